@@ -1,0 +1,1 @@
+"""Searches for a threshold, a band or a minimum score."""

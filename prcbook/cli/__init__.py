@@ -1,0 +1,1 @@
+"""The prcbook command."""

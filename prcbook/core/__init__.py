@@ -1,0 +1,1 @@
+"""Predictions, tallies, metrics and policies, on NumPy alone."""

@@ -1,0 +1,38 @@
+"""The error and the warning that prcbook raises.
+
+A message names an argument in backticks with an equals sign, such as `pos_label=`. The command
+line rewrites that form to its own flag.
+"""
+
+from collections.abc import Iterable
+
+_LONGEST_QUOTE = 60
+
+
+class InputError(ValueError):
+    """Bad input. The message names the argument or column, the row and the fix.
+
+    >>> import prcbook as pb
+    >>> try:
+    ...     pb.Band(lower=0.8, upper=0.2)
+    ... except pb.InputError as error:
+    ...     print(error)
+    The band's lower end 0.8 is above its upper end 0.2. Swap them.
+    """
+
+
+class TargetWarning(UserWarning):
+    """No policy reaches the target; the point's `explanation` gives the best that does."""
+
+
+def quote(value: object) -> str:
+    """A user's value as it appears in a message, cut short if it is long."""
+    text = repr(value.item() if hasattr(value, "item") and not hasattr(value, "__len__") else value)
+    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+
+
+def listing(values: Iterable[object], most: int = 8) -> str:
+    """Quoted values joined by commas, with a count of those left out."""
+    items = list(values)
+    shown = ", ".join(quote(item) for item in items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"

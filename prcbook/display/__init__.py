@@ -1,0 +1,1 @@
+"""HTML, text and plots. This layer formats numbers and computes none."""

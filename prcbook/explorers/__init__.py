@@ -1,0 +1,1 @@
+"""Widgets and their ES modules."""

@@ -1,0 +1,1 @@
+"""Data sets, exercise checks and the metric recipe."""

@@ -1,0 +1,42 @@
+"""Fixtures for what a machine may lack. Under CI a missing piece fails instead of skipping."""
+
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import SHARED_DATA, need
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    need(SHARED_DATA.is_dir(), "the published data sets are not in ../shared/data")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def poppler():
+    need(shutil.which("pdftotext"), "poppler's pdftotext is not on PATH")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    # Module scope: Playwright's event loop must end before other tests start kernels.
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    need(path, "Chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+        yield chromium
+        chromium.close()
