@@ -21,6 +21,10 @@ class InputError(ValueError):
     """
 
 
+class MissingInputError(InputError):
+    """The figure needs something that was not given, such as scores. Tables leave it out."""
+
+
 class TargetWarning(UserWarning):
     """No policy reaches the target; the point's `explanation` gives the best that does."""
 

@@ -1,0 +1,154 @@
+"""Deciding which classes there are, their order, and which one is positive."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from prcbook.core.errors import InputError, listing, quote
+from prcbook.core.labels import Coded, position, rest_of, spelled_like
+from prcbook.core.limits import MAX_CLASSES, MAX_LABEL_LENGTH
+from prcbook.core.origin import Origin
+from prcbook.core.types import Label
+
+_NUMBER_PAIRS = ((0, 1), (-1, 1))
+_WORD_PAIRS = (
+    ("no", "yes"),
+    ("negative", "positive"),
+    ("neg", "pos"),
+    ("false", "true"),
+    ("0", "1"),
+    ("-1", "1"),
+)
+_FEWEST_IDS = 30
+
+
+def check_column(column: Coded, role: str, origin: Origin, declared: bool) -> None:
+    """Refuse missing labels, mixed types, and ids or measurements in place of classes."""
+    what, values = origin.what(role), column.values
+    if column.codes.min() < 0:
+        missing = column.codes < 0
+        raise InputError(
+            f"{what} has no label at {origin.where(int(missing.argmax()))} "
+            f"({missing.sum():,} missing in all). Fill them in, or leave those rows out with "
+            "`drop_missing=`."
+        )
+    fractional = next((value for value in values if isinstance(value, float)), None)
+    all_different = len(values) >= _FEWEST_IDS and len(values) > 0.9 * len(column)
+    if len(values) > MAX_CLASSES or (not declared and (all_different or fractional is not None)):
+        example = values[0] if fractional is None else fractional
+        fix = (
+            f"The limit is {MAX_CLASSES:,} classes."
+            if len(values) > MAX_CLASSES
+            else "If these are classes, list them in `labels=`."
+        )
+        raise InputError(
+            f"{what} has {len(values):,} different values in {len(column):,} rows, such as "
+            f"{quote(example)}: this does not look like classes. Check that it is the right "
+            f"column, and not ids or scores. {fix}"
+        )
+    check_one_type(values, f"{what} mixes")
+
+
+def check_one_type(values: Iterable[Label], who: str) -> None:
+    """Refuse text beside numbers, since "1" and 1 may or may not be one class."""
+    examples = {isinstance(value, str): value for value in values}
+    if len(examples) > 1:
+        text, number = examples[True], examples[False]
+        raise InputError(
+            f"{who} text (str) labels such as {quote(text)} with {type(number).__name__} labels "
+            f"such as {quote(number)}. Convert them to one type."
+        )
+
+
+def declared_labels(names: Iterable[Any], seen: Sequence[Label], what: str) -> list[Label]:
+    """Class names from `labels` or from column names, in the data's own type."""
+    if isinstance(names, str | set | frozenset) or not isinstance(names, Iterable):
+        raise InputError(f"{what} must be a list of class names, in order.")
+    labels = [spelled_like(name, seen) for name in names]
+    repeated = [label for label, times in Counter(labels).items() if times > 1]
+    if repeated:
+        raise InputError(f"{what} names {listing(repeated)} more than once. Name each class once.")
+    if len(labels) > MAX_CLASSES:
+        raise InputError(f"{what} names {len(labels):,} classes. The limit is {MAX_CLASSES:,}.")
+    return labels
+
+
+def match_case(names: Sequence[Label], classes: Sequence[Label]) -> list[Label]:
+    """Column names as the classes spell them, since headers come in any case."""
+    exact, taken = set(classes), set(names)
+    spellings: dict[str, list[Label]] = {}
+    for label in classes:
+        if label not in taken:
+            spellings.setdefault(str(label).casefold(), []).append(label)
+    folded = Counter(str(name).casefold() for name in names)
+
+    def matched(name: Label) -> Label:
+        key = str(name).casefold()
+        options = spellings.get(key, [])
+        return options[0] if name not in exact and len(options) == 1 == folded[key] else name
+
+    return [matched(name) for name in names]
+
+
+def check_spellings(seen: Sequence[Label], declared: Sequence[Label]) -> list[str]:
+    """Refuse overlong labels and near twins; twins that were declared only get a note."""
+    groups: dict[str, list[Label]] = {}
+    for label in seen:
+        if isinstance(label, str):
+            if len(label) > MAX_LABEL_LENGTH:
+                raise InputError(
+                    f"The label {quote(label)} has {len(label):,} characters: this does not look "
+                    f"like classes. The limit is {MAX_LABEL_LENGTH:,}. Check the column."
+                )
+            groups.setdefault(label.casefold().removesuffix("."), []).append(label)
+    notes = []
+    for twins in groups.values():
+        if len(twins) > 1:
+            problem = f"The labels {listing(twins)} differ only by case or a final full stop"
+            if not set(twins) <= set(declared):
+                raise InputError(
+                    f"{problem}. Spell them alike or, if they are different classes, list every "
+                    "class in `labels=`."
+                )
+            notes.append(f"{problem}, and count as different classes.")
+    return notes
+
+
+def complete_pair(only: Label, positive: Label | None) -> list[Label]:
+    """Both classes of a binary task in which only one occurs."""
+    if isinstance(only, bool):
+        return [False, True]
+    if positive is not None and positive != only:
+        return sorted([only, positive], key=lambda label: (isinstance(label, str), label))
+    for numbers in _NUMBER_PAIRS:
+        if only in numbers:
+            return list(numbers)
+    if isinstance(only, str):
+        style = str.upper if only.isupper() else str.title if only.istitle() else str.lower
+        for words in _WORD_PAIRS:
+            if only.casefold() in words:
+                return [only if word == only.casefold() else style(word) for word in words]
+    return [rest_of(only), only]
+
+
+def infer_positive(labels: Sequence[Label]) -> int | None:
+    """The positive class where convention settles it, never by alphabet or position.
+
+    >>> infer_positive(["Yes", "No"]), infer_positive(["fraud", "ok"])
+    (0, None)
+    """
+    keys = [label.casefold() if isinstance(label, str) else label for label in labels]
+    for pair in (*_NUMBER_PAIRS, *_WORD_PAIRS):
+        if len(keys) == 2 and set(keys) == set(pair):
+            return keys.index(pair[1])
+    return None
+
+
+def find_positive(pos_label: Any, labels: Sequence[Label]) -> int:
+    """Where `pos_label` stands, in a task that can have one."""
+    if len(labels) != 2:
+        raise InputError(
+            f"`pos_label=` needs two classes, but there are {len(labels):,}: {listing(labels)}. "
+            "Leave it out, and use one_vs_rest() for one class against the others."
+        )
+    return position(pos_label, labels, "`pos_label=`")

@@ -1,0 +1,101 @@
+"""Curves as columns of equal length, read from a tally."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from prcbook.core.counts import divide
+from prcbook.core.tally import Tally
+from prcbook.core.types import Array
+
+CurveKind = Literal["pr", "roc", "coverage"]
+AXES: dict[CurveKind, tuple[str, str]] = {
+    "pr": ("recall", "precision"),
+    "roc": ("fpr", "recall"),
+    "coverage": ("coverage", "precision"),
+}
+
+
+def curve_columns(kind: CurveKind, tally: Tally) -> dict[str, Array]:
+    """One row for each threshold, highest first. A ROC curve starts at the origin."""
+    thresholds, tp, fp = tally.thresholds, tally.tp, tally.fp
+    if kind == "roc":
+        thresholds = np.concatenate([np.full(1, np.inf, thresholds.dtype), thresholds])
+        tp, fp = np.r_[0, tp], np.r_[0, fp]
+        rates = {"fpr": divide(fp, tally.negatives), "recall": divide(tp, tally.positives)}
+    elif kind == "pr":
+        rates = {"precision": divide(tp, tp + fp), "recall": divide(tp, tally.positives)}
+    else:
+        rates = {"precision": divide(tp, tp + fp), "coverage": divide(tp + fp, tally.total)}
+    right, wrong = ("right", "wrong") if kind == "coverage" else ("tp", "fp")
+    return {"threshold": thresholds, **rates, right: tp, wrong: fp}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A place on a curve. `row` is None if no threshold meets the target."""
+
+    values: dict[str, float]
+    row: int | None
+    interpolated: bool = False
+
+
+def read_off(
+    kind: CurveKind, columns: dict[str, Array], name: str, target: float, interpolate: bool
+) -> Reading:
+    """The best row that meets a target on one axis, judged on the other axis.
+
+    Interpolating moves along the straight line to the neighbouring row that misses the target.
+    """
+    other = next(axis for axis in AXES[kind] if axis != name)
+    shown = ("threshold", *AXES[kind])
+    rates = columns[name]
+    meets = rates <= target + 1e-12 if name == "fpr" else rates >= target - 1e-12
+    merit = np.where(meets, -columns[other] if other == "fpr" else columns[other], np.nan)
+    if np.isnan(merit).all():
+        return Reading(dict.fromkeys(shown, np.nan), None)
+    best = np.flatnonzero(merit == np.nanmax(merit))
+    # A rate that only grows is best at the end of a tie; any other at the start.
+    row = int(best[-1] if name in ("recall", "coverage") else best[0])
+    values = {column: float(columns[column][row]) for column in shown}
+    start, step = (int(best[-1]), 1) if name in ("precision", "fpr") else (int(best[0]), -1)
+    neighbour = start + step
+    if not (interpolate and 0 <= neighbour < len(rates) and not meets[neighbour]):
+        return Reading(values, row)
+    along = (target - rates[start]) / (rates[neighbour] - rates[start])
+    if along <= 1e-12:
+        return Reading(values, row)
+    ends = {
+        column: (float(columns[column][start]), float(columns[column][neighbour]))
+        for column in shown
+    }
+    between = {
+        column: near + along * (far - near) if np.isfinite(near + far) else min(near, far)
+        for column, (near, far) in ends.items()
+    }
+    return Reading({column: float(value) for column, value in between.items()}, row, True)
+
+
+def thin(x: Array, *ys: Array, cells: int = 600) -> Array:
+    """Indices that draw the same curve: the ends and extremes within each strip of monotone x."""
+    size = len(x)
+    if size <= 2 * cells:
+        return np.arange(size)
+    finite = x[np.isfinite(x)]
+    if not len(finite):
+        return np.array([0, size - 1])
+    edges = np.linspace(float(finite.min()), float(finite.max()), cells + 1)[1:-1]
+    cuts = np.searchsorted(x, edges) if x[0] <= x[-1] else size - np.searchsorted(x[::-1], edges)
+    bounds = np.unique(np.r_[0, cuts, size])
+    kept = [bounds[:-1], bounds[1:] - 1]
+    for y in ys:
+        for extreme in (np.minimum, np.maximum):
+            reached = np.repeat(extreme.reduceat(y, bounds[:-1]), np.diff(bounds))
+            hits = np.flatnonzero(y == reached)
+            kept.append(
+                hits[np.searchsorted(hits, bounds[:-1]).clip(max=len(hits) - 1)]
+                if len(hits)
+                else hits
+            )
+    return np.unique(np.concatenate(kept))

@@ -1,0 +1,96 @@
+"""Figures that come from each row's scores and not from a tally."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from prcbook.core.confusion import add_up
+from prcbook.core.counts import divide
+from prcbook.core.limits import ROW_SUM_SLACK
+from prcbook.core.types import Array
+from prcbook.core.work import blocks, in_parallel
+
+if TYPE_CHECKING:
+    from prcbook.core.predictions import Predictions
+
+# A true class scored exactly 0 costs 36.04, not infinity.
+EPSILON = float(np.finfo(np.float64).eps)
+NOT_PROBABILITIES = "the scores are not probabilities"
+NOT_NORMALISED = "the scores of an item do not add up to 1"
+
+
+def why_not_probabilities(predictions: "Predictions") -> str | None:
+    """Why the scores are no probability distribution, or None if they are."""
+    scores = _scores(predictions)
+    if not predictions.is_probability:
+        return NOT_PROBABILITIES
+    if scores.ndim == 2:
+        off = np.abs(scores.sum(axis=1, dtype=np.float64) - 1) > ROW_SUM_SLACK
+        if (off if predictions.weights is None else off & (predictions.weights > 0)).any():
+            return NOT_NORMALISED
+    return None
+
+
+def per_row(predictions: "Predictions", name: str, k: int = 1) -> Array:
+    """Each row's "log_loss", "brier" or "top_k_accuracy"."""
+    if name == "top_k_accuracy":
+        return (_rank_of_truth(predictions) < k).astype(np.float64)
+    scores, truth = _scores(predictions), predictions.truth
+    result = np.empty(len(truth))
+    for rows in blocks(len(truth), scores[:1].size or 1):
+        block = np.clip(scores[rows].astype(np.float64), 0, 1)
+        if block.ndim == 1:
+            own = np.where(truth[rows] == predictions.score_class, block, 1 - block)
+        else:
+            own = block[np.arange(len(block)), truth[rows]]
+        if name == "log_loss":
+            result[rows] = -np.log(np.clip(own, EPSILON, 1 - EPSILON))
+        elif block.ndim == 1:
+            result[rows] = (1 - own) ** 2
+        else:
+            block[np.arange(len(block)), truth[rows]] -= 1
+            # Two classes share one error, so it is counted once.
+            result[rows] = np.einsum("ij,ij->i", block, block) / (2 if block.shape[1] == 2 else 1)
+    return result
+
+
+def pairwise_auc(predictions: "Predictions") -> Array:
+    """The AUC of each class's score against each other class alone."""
+    truth, weights, support = predictions.truth, predictions.weights, predictions.support
+
+    def against_others(index: int) -> Array:
+        scores = predictions.class_scores(index)
+        own = np.flatnonzero(truth == index)
+        own = own[np.argsort(scores[own])]
+        below = np.cumsum(np.r_[0, np.ones(len(own)) if weights is None else weights[own]])
+        lower, upper = (np.searchsorted(scores[own], scores, side) for side in ("left", "right"))
+        beaten_by = below[-1] - (below[lower] + below[upper]) / 2
+        wins = add_up(truth, len(support), beaten_by if weights is None else beaten_by * weights)
+        areas: Array = divide(wins, support * float(support[index]))
+        return areas
+
+    classes = range(len(support))
+    areas = np.array(in_parallel(against_others, classes, len(truth) * len(classes), "Class pairs"))
+    np.fill_diagonal(areas, np.nan)
+    return areas
+
+
+def _scores(predictions: "Predictions") -> Array:
+    return predictions.class_scores(0) if predictions.scores is None else predictions.scores
+
+
+def _rank_of_truth(predictions: "Predictions") -> Array:
+    """How many classes come before the true one, with ties broken as decisions break them."""
+    scores, truth = _scores(predictions), predictions.truth
+    if predictions.task == "binary":
+        own, other = predictions.scores_of(truth), predictions.scores_of(1 - truth)
+        first = predictions.pos if predictions.pos is not None and predictions.is_probability else 0
+        behind: Array = (other > own) | ((other == own) & (truth != first))
+        return behind
+    ranks = np.empty(len(truth), np.int32)
+    columns = np.arange(scores.shape[1])
+    for rows in blocks(*scores.shape):
+        block, true = scores[rows], truth[rows, None]
+        own = np.take_along_axis(block, true, axis=1)
+        ranks[rows] = ((block > own) | ((block == own) & (columns < true))).sum(axis=1)
+    return ranks

@@ -1,0 +1,35 @@
+"""Where predictions came from, for messages and for a report's provenance."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The source of some predictions.
+
+    `roles` maps an argument of `read` (truth, score, pred, top_score, sample_weight, counts) to
+    the columns that played it, and `options` holds the arguments that the caller gave.
+    `line_of` turns a row's position into its line in the file.
+    """
+
+    name: str | None = None
+    path: str | None = None
+    sha256: str | None = None
+    roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    options: Mapping[str, object] = field(default_factory=dict)
+    dropped: int = 0
+    line_of: Callable[[int], int] | None = None
+
+    def where(self, row: int) -> str:
+        """A row as the user would look it up."""
+        return (
+            f"row {row} (counting from 0)" if self.line_of is None else f"line {self.line_of(row)}"
+        )
+
+    def what(self, role: str, column: int = 0) -> str:
+        """The column that played a role, or else the argument of `evaluate`."""
+        columns = self.roles.get(role)
+        if columns:
+            return f"column {columns[min(column, len(columns) - 1)]!r}"
+        return {"truth": "y_true", "score": "y_score", "pred": "y_pred"}.get(role, role)

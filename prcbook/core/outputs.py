@@ -1,0 +1,121 @@
+"""What a model said about some items, without the truth: all that a policy needs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from prcbook.core.errors import MissingInputError, listing
+from prcbook.core.labels import code_type
+from prcbook.core.types import Array, Label, Task
+from prcbook.core.work import blocks
+
+DEFAULT_THRESHOLD = 0.5
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Outputs:
+    """Scores and predicted classes. Classes are positions in `labels`; `pos` is the positive one.
+
+    `scores` has a column for each class, or is a vector for the class `score_class` of a binary
+    task. `pred` and `top` are the decisions and the confidence in them, where they were given.
+    """
+
+    labels: tuple[Label, ...]
+    pos: int | None = None
+    scores: Array | None = None
+    score_class: int | None = None
+    pred: Array | None = None
+    top: Array | None = None
+    is_probability: bool = True
+
+    @property
+    def task(self) -> Task:
+        return "binary" if len(self.labels) == 2 else "multiclass"
+
+    @property
+    def pos_label(self) -> Label | None:
+        return None if self.pos is None else self.labels[self.pos]
+
+    @property
+    def has_scores(self) -> bool:
+        """Whether every class has a score, which PR and ROC curves need."""
+        return self.scores is not None
+
+    @property
+    def has_decisions(self) -> bool:
+        """Whether the model decides without a policy. A lone logit does not."""
+        return self.pred is not None or self._scores_compare
+
+    @property
+    def has_top_score(self) -> bool:
+        """Whether each decision has a confidence, which a minimum score needs."""
+        return self.top is not None or self._scores_compare
+
+    @property
+    def _scores_compare(self) -> bool:
+        return self.scores is not None and (self.scores.ndim == 2 or self.is_probability)
+
+    def positive(self) -> int:
+        """The positive class, for what cannot do without one."""
+        if self.pos is None:
+            raise MissingInputError(
+                f"This needs a positive class. Give `pos_label=`: one of {listing(self.labels)}."
+            )
+        return self.pos
+
+    def class_scores(self, index: int) -> Array:
+        """Every item's score for one class."""
+        if self.scores is None:
+            raise MissingInputError(
+                "This needs a score for each class, but these predictions have "
+                f"{'classes only' if self.top is None else 'the top score only'}. "
+                "Give the scores as well."
+            )
+        if self.scores.ndim == 2:
+            return self.scores[:, index]
+        if index == self.score_class:
+            return self.scores
+        return 1 - self.scores if self.is_probability else -self.scores
+
+    @cached_property
+    def decided(self) -> Array:
+        """The class that each item gets without a policy."""
+        if self.pred is not None:
+            return self.pred
+        if self.scores is None or not self.has_decisions:
+            raise MissingInputError(
+                "These scores are not probabilities, so 0.5 is no natural threshold. Choose one "
+                "with choose_threshold(), or give one with at(pb.Threshold(...)) or `policy=`."
+            )
+        if self.pos is not None and self.is_probability:
+            flagged = self.class_scores(self.pos) >= DEFAULT_THRESHOLD
+            return (flagged if self.pos else ~flagged).astype(np.int8)
+        best = np.empty(len(self.scores), code_type(len(self.labels)))
+        for rows in blocks(*self.scores.shape):
+            best[rows] = self.scores[rows].argmax(axis=1)
+        return best
+
+    @cached_property
+    def top_score(self) -> Array:
+        """Each item's score for the class in `decided`."""
+        if self.top is not None:
+            return self.top
+        if self.scores is None or not self.has_top_score:
+            raise MissingInputError(
+                "This needs the confidence in each prediction. Give probabilities, a score for "
+                "each class, or `top_score=`."
+            )
+        return self.scores_of(self.decided)
+
+    def scores_of(self, classes: Array) -> Array:
+        """Each item's score for a class of its own."""
+        if self.scores is not None and self.scores.ndim == 2:
+            return np.take_along_axis(self.scores, classes[:, None], axis=1)[:, 0]
+        return np.where(classes == 1, self.class_scores(1), self.class_scores(0))
+
+    @property
+    def default_threshold(self) -> float | None:
+        """The threshold behind `decided`, if a threshold is what decides."""
+        by_score = self.pred is None and self.has_scores and self.is_probability
+        return DEFAULT_THRESHOLD if by_score and self.pos is not None else None

@@ -1,0 +1,302 @@
+"""Policies: small frozen values that turn scores into a class or into "unable to classify"."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+
+from prcbook.core.errors import InputError, listing, quote
+from prcbook.core.files import PathLike
+from prcbook.core.labels import code_type, spelled_like, tidy
+from prcbook.core.outputs import Outputs
+from prcbook.core.tally import in_type_of
+from prcbook.core.target import Target
+from prcbook.core.types import Array, Label
+
+
+class Cuts(Mapping[Label, float | None]):
+    """A read-only score for each class; it prints and compares as a dict."""
+
+    def __init__(self, cuts: Mapping[Any, Any], what: str) -> None:
+        self._cuts = {
+            spelled_like(label, ()): None
+            if cut is None
+            else _number(cut, f"{what} of {quote(label)}")
+            for label, cut in cuts.items()
+        }
+        if not self._cuts or len(self._cuts) != len(cuts):
+            raise InputError(f"{what} must name each class once.")
+
+    def __getitem__(self, label: Label) -> float | None:
+        return self._cuts[label]
+
+    def __iter__(self) -> Iterator[Label]:
+        return iter(self._cuts)
+
+    def __len__(self) -> int:
+        return len(self._cuts)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._cuts.items()))
+
+    def __repr__(self) -> str:
+        return repr(self._cuts)
+
+    def in_order(self, labels: Sequence[Label]) -> list[float | None]:
+        """The cuts of these classes, matched by name."""
+        cuts = {spelled_like(label, labels): cut for label, cut in self._cuts.items()}
+        known = set(labels)
+        missing = [label for label in labels if label not in cuts]
+        unknown = [label for label in cuts if label not in known]
+        if missing or unknown:
+            problem = (
+                f"has nothing for {listing(missing)}" if missing else f"names {listing(unknown)}"
+            )
+            raise InputError(
+                f"The policy {problem}, but the classes are {listing(labels)}. Give a score for "
+                "each of them, or None for one that is never answered."
+            )
+        return [cuts[label] for label in labels]
+
+
+Cut = float | Mapping[Any, float | None]
+
+
+@dataclass(frozen=True, repr=False)
+class Policy:
+    """What all policies share. Two are equal if their rule is, whatever else they carry.
+
+    A chosen policy carries its `labels`, `pos_label` and `target`, and in `chosen_on` a digest
+    of the data that chose it.
+
+    >>> import prcbook as pb
+    >>> isinstance(pb.Threshold(0.5), pb.Policy)
+    True
+    """
+
+    labels: tuple[Label, ...] | None = field(default=None, kw_only=True, compare=False)
+    pos_label: Label | None = field(default=None, kw_only=True, compare=False)
+    target: Target | None = field(default=None, kw_only=True, compare=False)
+    chosen_on: str | None = field(default=None, kw_only=True, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.labels is not None:
+            self._set("labels", tuple(spelled_like(label, ()) for label in self.labels))
+        self._set("pos_label", tidy(self.pos_label))
+
+    def _set(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
+
+    @property
+    def rule(self) -> dict[str, Any]:
+        """The fields that decide, by name."""
+        return {part.name: getattr(self, part.name) for part in fields(self) if part.compare}
+
+    def __repr__(self) -> str:
+        shown = ", ".join(repr(value) for value in self.rule.values())
+        return f"{type(self).__name__}({shown})"
+
+    def decide(self, outputs: Outputs) -> Array:
+        """Each item's class as a position in the labels, or their number for no answer."""
+        raise NotImplementedError
+
+    def for_each_label(self, labels: Sequence[Label]) -> "list[Policy]":
+        """The binary policy of each label of a multilabel task."""
+        raise InputError(
+            f"{type(self).__name__} picks one class for each item, which does not fit a multilabel "
+            "task. Use pb.Threshold or pb.Band."
+        )
+
+    def bound_to(self, predictions: Any, target: Target | None = None) -> Self:
+        """This rule, marked as chosen on some predictions for a target."""
+        return replace(
+            self,
+            labels=predictions.labels,
+            pos_label=predictions.pos_label,
+            target=target,
+            chosen_on=predictions.fingerprint,
+        )
+
+    def apply(
+        self, y_score: Any, labels: Sequence[Any] | None = None, *, y_pred: Any = None
+    ) -> Array:
+        """Label new items. None stands for "unable to classify".
+
+        Score columns follow `labels`, a DataFrame's column names, or the policy's own labels.
+        Beside `y_pred`, one column of scores is the confidence in it. A multilabel policy gives
+        True, False or None for each item and label.
+
+        >>> import prcbook as pb
+        >>> pb.Band(0.2, 0.7).apply([0.9, 0.5, 0.1]).tolist()
+        [1, None, 0]
+        """
+        from prcbook.core.applying import apply_policy
+
+        return apply_policy(self, y_score, labels, y_pred)
+
+    def save(self, path: PathLike) -> None:
+        """Write versioned JSON that `pb.load_policy` reads; see there for an example."""
+        from prcbook.core.policy_files import save_policy
+
+        save_policy(self, path)
+
+
+@dataclass(frozen=True, repr=False)
+class Threshold(Policy):
+    """Positive if the score is at least `threshold`. A dict gives one for each of many labels.
+
+    >>> Threshold(0.3).apply([0.3, 0.29]).tolist()
+    [1, 0]
+    """
+
+    threshold: Cut
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._set("threshold", _cut(self.threshold, "The threshold"))
+
+    def decide(self, outputs: Outputs) -> Array:
+        scores, positive = _positive_scores(self, outputs)
+        flagged = scores >= in_type_of(_single(self.threshold), scores)
+        return (flagged if positive else ~flagged).astype(np.int8)
+
+    def for_each_label(self, labels: Sequence[Label]) -> list[Policy]:
+        return [
+            Abstain() if cut is None else Threshold(cut) for cut in spread(self.threshold, labels)
+        ]
+
+
+@dataclass(frozen=True, repr=False)
+class Band(Policy):
+    """Positive from `upper` up, negative below `lower`, and unable to classify between.
+
+    With `include_lower`, a score equal to `lower` is negative too. Dicts give a band for each of
+    many labels.
+
+    >>> Band(0.2, 0.7, include_lower=True).apply([0.7, 0.3, 0.2]).tolist()
+    [1, None, 0]
+    """
+
+    lower: Cut
+    upper: Cut
+    include_lower: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._set("lower", _cut(self.lower, "The band's lower end"))
+        self._set("upper", _cut(self.upper, "The band's upper end"))
+        if self.include_lower not in (True, False):
+            raise InputError(
+                f"`include_lower=` is {quote(self.include_lower)}. Give True or False."
+            )
+        self._set("include_lower", bool(self.include_lower))
+        ends = [end for end in (self.lower, self.upper) if isinstance(end, Cuts)]
+        if ends:
+            self.for_each_label(list(ends[0]))
+        elif _single(self.lower) > _single(self.upper):
+            raise InputError(
+                f"The band's lower end {self.lower} is above its upper end {self.upper}. Swap them."
+            )
+
+    def __repr__(self) -> str:
+        closed = ", include_lower=True" if self.include_lower else ""
+        return f"Band(lower={self.lower!r}, upper={self.upper!r}{closed})"
+
+    def decide(self, outputs: Outputs) -> Array:
+        scores, positive = _positive_scores(self, outputs)
+        lower, upper = (in_type_of(_single(end), scores) for end in (self.lower, self.upper))
+        given = np.full(len(scores), 2, np.int8)
+        given[scores <= lower if self.include_lower else scores < lower] = 1 - positive
+        given[scores >= upper] = positive
+        return given
+
+    def for_each_label(self, labels: Sequence[Label]) -> list[Policy]:
+        return [
+            Band(
+                -math.inf if lower is None else lower,
+                math.inf if upper is None else upper,
+                self.include_lower,
+            )
+            for lower, upper in zip(
+                spread(self.lower, labels), spread(self.upper, labels), strict=True
+            )
+        ]
+
+
+@dataclass(frozen=True, repr=False)
+class MinScore(Policy):
+    """The predicted class if its score is at least `min_score`, else unable to classify.
+
+    A dict gives a minimum for each predicted class; None never answers.
+
+    >>> scores = [[0.8, 0.1, 0.1], [0.4, 0.3, 0.3]]
+    >>> MinScore(0.7).apply(scores, labels=["cat", "dog", "fox"]).tolist()
+    ['cat', None]
+    """
+
+    min_score: Cut
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._set("min_score", _cut(self.min_score, "The minimum score"))
+
+    def decide(self, outputs: Outputs) -> Array:
+        size = len(outputs.labels)
+        cuts = [math.inf if cut is None else cut for cut in spread(self.min_score, outputs.labels)]
+        kept = outputs.top_score >= in_type_of(np.array(cuts), outputs.top_score)[outputs.decided]
+        return np.where(kept, outputs.decided, code_type(size).type(size))
+
+
+@dataclass(frozen=True, repr=False)
+class Abstain(Policy):
+    """Classify nothing. This is what a target out of reach gives.
+
+    >>> Abstain().apply([0.9, 0.1]).tolist()
+    [None, None]
+    """
+
+    def decide(self, outputs: Outputs) -> Array:
+        column = outputs.decided if outputs.scores is None else outputs.scores
+        return np.full(len(column), len(outputs.labels), code_type(len(outputs.labels)))
+
+    def for_each_label(self, labels: Sequence[Label]) -> list[Policy]:
+        return [Abstain() for _ in labels]
+
+
+def spread(cut: Cut, labels: Sequence[Label]) -> list[float | None]:
+    """One cut for each class, from a shared one or a dict."""
+    return cut.in_order(labels) if isinstance(cut, Cuts) else [_single(cut)] * len(labels)
+
+
+def _number(value: Any, what: str) -> float:
+    if isinstance(value, Real) and not isinstance(value, bool) and value == value:
+        try:
+            return float(value)
+        except OverflowError:
+            pass
+    raise InputError(f"{what} is {quote(value)}. Give a number, such as 0.7.")
+
+
+def _cut(value: Any, what: str) -> Cut:
+    return Cuts(value, what) if isinstance(value, Mapping) else _number(value, what)
+
+
+def _single(cut: Cut) -> float:
+    if isinstance(cut, Mapping):
+        raise InputError(
+            "A threshold or band for each label fits a multilabel task only. Give one number, or "
+            "use pb.MinScore for a minimum in each predicted class."
+        )
+    return cut
+
+
+def _positive_scores(policy: Policy, outputs: Outputs) -> tuple[Array, int]:
+    if outputs.task != "binary":
+        raise InputError(
+            f"{type(policy).__name__} needs two classes, but there are {len(outputs.labels):,}. "
+            "Use pb.MinScore, or one_vs_rest() for one class against the others."
+        )
+    return outputs.class_scores(outputs.positive()), outputs.positive()

@@ -1,0 +1,156 @@
+"""Policies as versioned, readable JSON."""
+
+import json
+import math
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from prcbook.core.errors import InputError, listing, quote
+from prcbook.core.files import PathLike, write_files
+from prcbook.core.policies import Abstain, Band, Cuts, MinScore, Policy, Threshold
+from prcbook.core.target import Target
+
+FORMAT = 1
+_LARGEST_FILE = 64 << 20
+_KINDS: dict[str, type[Policy]] = {
+    "threshold": Threshold,
+    "band": Band,
+    "min_score": MinScore,
+    "abstain": Abstain,
+}
+_INFINITIES = {"inf": math.inf, "-inf": -math.inf}
+_FIX = "Restore the file, or choose the policy again and save it."
+
+
+def policy_to_dict(policy: Policy) -> dict[str, Any]:
+    """The JSON object of a policy."""
+    target = policy.target and {
+        part.name: value
+        for part in fields(Target)
+        if (value := getattr(policy.target, part.name)) != part.default
+    }
+    return {
+        "format": FORMAT,
+        "kind": next(name for name, kind in _KINDS.items() if isinstance(policy, kind)),
+        **{name: _encode(value) for name, value in policy.rule.items()},
+        "labels": None if policy.labels is None else list(policy.labels),
+        "pos_label": policy.pos_label,
+        "target": target,
+        "chosen_on": policy.chosen_on,
+    }
+
+
+def policy_to_json(policy: Policy) -> str:
+    """The text of a policy file."""
+    return json.dumps(policy_to_dict(policy), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def save_policy(policy: Policy, path: PathLike) -> None:
+    write_files({Path(path): policy_to_json(policy).encode()})
+
+
+def load_policy(path: PathLike) -> Policy:
+    """Read a policy that `policy.save` wrote.
+
+    >>> import prcbook as pb, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     pb.Threshold(0.7).save(f"{folder}/policy.json")
+    ...     pb.load_policy(f"{folder}/policy.json")
+    Threshold(0.7)
+    """
+    try:
+        with Path(path).open("rb") as stream:
+            content = stream.read(_LARGEST_FILE)
+    except OSError as error:
+        raise InputError(
+            f"Could not read the policy {path}: {error.strerror}. Check the path."
+        ) from error
+    try:
+        stored = json.loads(content, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The policy {path} is not valid JSON ({error}). {_FIX}") from error
+    return policy_from_dict(stored, f"The policy {path}")
+
+
+def policy_from_dict(stored: Any, what: str = "The policy") -> Policy:
+    """The policy that a JSON object describes."""
+    version = stored.get("format") if isinstance(stored, dict) else None
+    if type(version) is not int or version < 1:
+        raise InputError(f"{what} has no format number, so it is not a prcbook policy. {_FIX}")
+    if version > FORMAT:
+        raise InputError(
+            f"{what} has format {version}, which is newer than this prcbook reads ({FORMAT}). "
+            "Upgrade prcbook."
+        )
+    try:
+        return _build(stored)
+    except InputError as error:
+        raise InputError(f"{what} is damaged. {error} {_FIX}") from error
+
+
+def _build(stored: dict[str, Any]) -> Policy:
+    name = stored.get("kind")
+    if not isinstance(name, str) or name not in _KINDS:
+        raise InputError(f"Its kind is {quote(name)}, not one of {listing(_KINDS)}.")
+    parts = fields(_KINDS[name])
+    _check_keys(stored, {"format", "kind", *(part.name for part in parts)})
+    rule = [part.name for part in parts if part.compare]
+    missing = [key for key in rule if key not in stored]
+    if missing:
+        raise InputError(f"It has no {listing(missing)}.")
+    labels, pos_label, target = (stored.get(key) for key in ("labels", "pos_label", "target"))
+    if labels is not None:
+        if not isinstance(labels, list) or len(set(map(_label, labels))) != len(labels):
+            raise InputError("Its labels are not a list of different classes.")
+        if not labels or (pos_label is not None and pos_label not in labels):
+            raise InputError(f"Its positive class {quote(pos_label)} is not among its labels.")
+    if target is not None:
+        _check_keys(target, {part.name for part in fields(Target)})
+    if not isinstance(stored.get("chosen_on"), str | None):
+        raise InputError("Its chosen_on is not text.")
+    return _KINDS[name](
+        **{key: _decode(stored[key]) for key in rule},
+        labels=None if labels is None else tuple(labels),
+        pos_label=None if pos_label is None else _label(pos_label),
+        target=None if target is None else Target(**target),
+        chosen_on=stored.get("chosen_on"),
+    )
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    stored = dict(pairs)
+    if len(stored) != len(pairs):
+        raise ValueError("a key is repeated")
+    return stored
+
+
+def _check_keys(stored: Any, allowed: set[str]) -> None:
+    if not isinstance(stored, dict):
+        raise InputError(f"It has {quote(stored)} in place of an object.")
+    if unknown := sorted(stored.keys() - allowed):
+        raise InputError(f"It has the unknown key {listing(unknown)}.")
+
+
+def _label(value: Any) -> Any:
+    if not isinstance(value, str | int | float):
+        raise InputError(f"{quote(value)} is not a class name.")
+    return value
+
+
+def _encode(value: Any) -> Any:
+    # A list of objects, since JSON keys would turn the class 1 into "1".
+    if isinstance(value, Cuts):
+        return [{"label": label, "score": _encode(cut)} for label, cut in value.items()]
+    return repr(value) if isinstance(value, float) and math.isinf(value) else value
+
+
+def _decode(value: Any) -> Any:
+    if not isinstance(value, list):
+        return _INFINITIES.get(value, value) if isinstance(value, str) else value
+    if not all(isinstance(entry, dict) and entry.keys() == {"label", "score"} for entry in value):
+        raise InputError("Each class needs a label and a score.")
+    cuts = {_label(entry["label"]): _decode(entry["score"]) for entry in value}
+    if len(cuts) != len(value):
+        raise InputError("It names a class twice.")
+    return cuts

@@ -1,0 +1,153 @@
+"""Validated predictions of one class for each item, and their cached tallies.
+
+Everything above this module asks for counts through these methods, so a subclass can answer
+from a database in place of rows.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from prcbook.core import losses
+from prcbook.core.confusion import Confusion, add_up, cross_tabulate
+from prcbook.core.labels import rest_of
+from prcbook.core.outputs import Outputs
+from prcbook.core.rows import Rows, checksum
+from prcbook.core.tally import Tally
+from prcbook.core.types import Array
+from prcbook.core.work import in_parallel
+
+if TYPE_CHECKING:
+    from prcbook.core.policies import Policy
+
+_CACHED_CLASS_TALLIES = 4
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Predictions(Rows, Outputs):
+    """A model's outputs beside the truth. `build_predictions` makes one from raw columns."""
+
+    @cached_property
+    def support(self) -> Array:
+        """The weight of each true class."""
+        return add_up(self.truth, len(self.labels), self.weights)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for the same scores, whatever the order of rows and classes."""
+        return checksum(self.scores if self.top is None else self.top, self.weights, self.support)
+
+    @cached_property
+    def _class_tallies(self) -> dict[int, Tally]:
+        return {}
+
+    def class_tally(self, index: int) -> Tally:
+        """One class against the rest, at every distinct score."""
+        cache = self._class_tallies
+        if index not in cache:
+            # A full tally is three times its scores' size, so only a few are kept.
+            if len(cache) >= _CACHED_CLASS_TALLIES:
+                del cache[next(iter(cache))]
+            cache[index] = self._tally_class(index)
+        return cache[index]
+
+    def _tally_class(self, index: int) -> Tally:
+        scores = np.ascontiguousarray(self.class_scores(index))
+        return Tally.of(scores, self.truth == index, self.weights)
+
+    def area_tally(self, index: int) -> Tally:
+        """A tally that gives one class's areas, whichever is cheapest to get."""
+        ready = "corner_tallies" in self.__dict__
+        return self.corner_tallies[index] if ready else self.class_tally(index)
+
+    @cached_property
+    def corner_tallies(self) -> list[Tally]:
+        """Every class's tally, cut down to its corners."""
+        classes = range(len(self.labels))
+        if self.task == "binary":
+            return [self.class_tally(index) for index in classes]
+        size = len(self.truth) * len(classes)
+        return in_parallel(
+            lambda k: self._tally_class(k).corners(), classes, size, "Ranking classes"
+        )
+
+    @cached_property
+    def pooled_tally(self) -> Tally:
+        """Every pair of item and class as one binary task, for micro averages."""
+        classes = range(len(self.labels))
+        scores = np.concatenate([self.class_scores(index) for index in classes])
+        positive = np.concatenate([self.truth == index for index in classes])
+        weights = None if self.weights is None else np.tile(self.weights, len(classes))
+        return Tally.of(scores, positive, weights).corners()
+
+    @cached_property
+    def top_tally(self) -> Tally:
+        """Right (tp) and wrong (fp) decisions at each top score."""
+        return Tally.of(self.top_score, self.decided == self.truth, self.weights)
+
+    @cached_property
+    def top_tallies(self) -> list[Tally]:
+        """`top_tally` within each predicted class."""
+        order = np.argsort(self.decided, kind="stable")
+        ends = np.cumsum(np.bincount(self.decided, minlength=len(self.labels)))
+        scores, weights = self.top_score, self.weights
+        return [
+            Tally.of(
+                scores[rows], self.truth[rows] == k, None if weights is None else weights[rows]
+            )
+            for k, rows in enumerate(np.split(order, ends[:-1]))
+        ]
+
+    def confusion(self, policy: "Policy | None" = None) -> Confusion:
+        """The matrix of the model's own decisions, or of a policy's."""
+        size = len(self.labels)
+        given = self.decided if policy is None else policy.decide(self)
+        table = cross_tabulate(self.truth, given, (size, size + 1), self.weights)
+        withheld = np.zeros(size)
+        if table[:, size].any() and self.has_decisions:
+            withheld = cross_tabulate(self.decided, given == size, (size, 2), self.weights)[:, 1]
+        elif table[:, size].any():
+            withheld[:] = np.nan
+        return Confusion(self.labels, table, withheld)
+
+    @cached_property
+    def why_not_probabilities(self) -> str | None:
+        """Why log loss and the Brier score are undefined, if they are."""
+        return losses.why_not_probabilities(self)
+
+    def mean_loss(self, name: str, k: int = 1) -> float:
+        """The mean of "log_loss", "brier" or "top_k_accuracy" over the items."""
+        return self.mean(losses.per_row(self, name, k))
+
+    def pairwise_auc(self) -> Array:
+        """`[i, j]`: the AUC of class i's score between classes i and j; NaN if one is absent."""
+        return losses.pairwise_auc(self)
+
+    def take(self, index: Array) -> Self:
+        """Some of the rows, by position, with the same classes."""
+        self.need_rows("Selecting items")
+        return replace(self, **self._taken(index, "scores", "pred", "top"))
+
+    def with_positive(self, index: int) -> Self:
+        """The same binary task with the other, or a first, positive class."""
+        return self if index == self.pos else replace(self, pos=index)
+
+    def one_vs_rest(self, index: int) -> "Predictions":
+        """One class as a binary task. The model's own decisions carry over."""
+        if self.task == "binary":
+            if index == self.pos:
+                return self
+            return replace(self, pos=index, pred=self.decided if self.has_decisions else None)
+        label = self.labels[index]
+        return replace(
+            self,
+            labels=(rest_of(label), label),
+            pos=1,
+            truth=(self.truth == index).astype(np.int8),
+            scores=np.ascontiguousarray(self.class_scores(index)) if self.has_scores else None,
+            score_class=1,
+            pred=(self.decided == index).astype(np.int8),
+            top=None,
+        )

@@ -1,0 +1,79 @@
+"""What single-label and multilabel predictions share: weights, the user's table and provenance."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+from typing import Any, ClassVar
+
+import numpy as np
+
+from prcbook.core.errors import MissingInputError
+from prcbook.core.origin import Origin
+from prcbook.core.types import Array
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Rows:
+    """The truth of each row and what travels with it.
+
+    `data` is the user's own table as a pandas DataFrame. `row_numbers` are the rows' positions
+    in the input, where these are only some of them.
+    """
+
+    has_rows: ClassVar[bool] = True
+
+    truth: Array
+    sample_weight: Array | None = None
+    counts: Array | None = None
+    data: Any = None
+    row_numbers: Array | None = None
+    origin: Origin = field(default_factory=Origin)
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def weights(self) -> Array | None:
+        """What each row adds to a sum: its importance times its count."""
+        if self.sample_weight is None or self.counts is None:
+            return self.counts if self.sample_weight is None else self.sample_weight
+        product: Array = self.sample_weight * self.counts
+        return product
+
+    @cached_property
+    def n(self) -> int:
+        """The number of items."""
+        return len(self.truth) if self.counts is None else int(self.counts.sum())
+
+    def mean(self, per_row: Array) -> float:
+        """The weighted mean of one value for each row."""
+        total = len(per_row) if self.weights is None else self.weights.sum()
+        return float(np.average(per_row, weights=self.weights)) if total else np.nan
+
+    def need_rows(self, what: str) -> None:
+        """Refuse what cannot be done from counts alone."""
+        if not self.has_rows:
+            raise MissingInputError(
+                f"{what} needs the rows, but only counts were collected from this table. "
+                "Filter or sample it, and read the result as a pandas DataFrame."
+            )
+
+    def _taken(self, index: Array, *more: str) -> dict[str, Any]:
+        """The fields of a copy that keeps only some rows."""
+        numbers = np.arange(len(self.truth)) if self.row_numbers is None else self.row_numbers
+        columns = {
+            name: getattr(self, name) for name in ("truth", "sample_weight", "counts", *more)
+        }
+        return {
+            **{name: None if column is None else column[index] for name, column in columns.items()},
+            "data": None if self.data is None else self.data.iloc[index],
+            "row_numbers": numbers[index],
+        }
+
+
+def checksum(*arrays: Array | None) -> str:
+    """A short digest that ignores row order, to recognise the data that chose a policy."""
+    sums = [
+        (array.shape, int(array.view(f"u{array.itemsize}").sum(dtype=np.uint64)))
+        for array in arrays
+        if array is not None
+    ]
+    return sha256(repr(sums).encode()).hexdigest()[:16]
