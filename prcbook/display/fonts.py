@@ -12,9 +12,9 @@ from pathlib import Path
 _BEYOND_THE_USUAL = re.compile("[^\x00-\u024f\u2010-\u203a\u2190-\u22ff]")
 _INVISIBLE = {"Cc", "Cf", "Cs", "Zl", "Zp", "Zs"}
 _PREFERRED = (
-    "Noto Sans CJK", "Source Han Sans", "PingFang", "Hiragino Sans", "Microsoft YaHei",
-    "Yu Gothic", "Malgun Gothic", "Apple SD Gothic", "Noto Sans", "Segoe UI", "Nirmala UI",
-    "Arial Unicode",
+    "Noto Sans CJK SC", "Noto Sans CJK", "Source Han Sans", "PingFang", "Hiragino Sans",
+    "Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Apple SD Gothic", "Noto Sans", "Segoe UI",
+    "Nirmala UI", "Arial Unicode",
 )  # fmt: skip
 # These map characters to placeholders or to TeX's own encodings.
 _NOT_FOR_TEXT = re.compile(r"\.|Last ?Resort|cm[a-z]+10|STIX(NonUni|Size)|Adobe Blank")

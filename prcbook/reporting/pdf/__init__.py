@@ -1,0 +1,1 @@
+"""From HTML fragments to Typst source, and from that to a PDF."""

@@ -1,0 +1,156 @@
+// The look of the PDF. The converted notebook calls the functions below; a template that extends
+// this one can redefine any of them in its `style` block.
+
+#let ink = rgb("#1b222a")
+#let muted = rgb("#5c6773")
+#let hairline = 0.4pt + rgb("#d5dbe1")
+#let raised = rgb("#f4f6f8")
+#let sans-fonts = ("DejaVu Sans", ..fallback-fonts)
+#let serif-fonts = ("Libertinus Serif", ..sans-fonts)
+#let mono-fonts = ("DejaVu Sans Mono", ..sans-fonts)
+
+// No date, so that the same notebook gives the same bytes.
+#set document(title: document-title, date: none)
+#set text(font: sans-fonts, size: 9.2pt, fill: ink, lang: language, dir: ltr, hyphenate: false)
+#set par(leading: 0.72em, spacing: 1.25em)
+#set list(indent: 2pt, body-indent: 7pt, spacing: 0.9em, marker: text(fill: accent)[•])
+#set enum(indent: 1pt, body-indent: 5pt, spacing: 0.9em)
+#set page(
+  paper: paper,
+  margin: (x: 18mm, top: 19mm, bottom: 21mm),
+  footer: context {
+    set text(size: 7.2pt, fill: muted)
+    let letters = document-title.replace("\n", " ").clusters()
+    grid(
+      columns: (1fr, auto),
+      gutter: 2em,
+      if letters.len() > 90 { letters.slice(0, 90).join() + "…" } else { letters.join() },
+      counter(page).display("1 / 1", both: true),
+    )
+  },
+)
+#show link: set text(fill: accent)
+#show heading: set text(size: 9.6pt, weight: "bold")
+#show heading: set par(leading: 0.5em)
+#show heading: set block(above: 16pt, below: 8pt)
+#show heading.where(level: 1): set text(font: serif-fonts, size: 17pt, fill: accent)
+#show heading.where(level: 1): set block(above: 24pt, below: 11pt)
+#show heading.where(level: 2): set text(font: serif-fonts, size: 13pt)
+#show heading.where(level: 2): set block(above: 18pt, below: 9pt)
+
+// Headings, links and contents
+
+#let target(id) = label("id:" + id)
+#let anchor(id) = [#metadata(none)#target(id)]
+#let section(level: 1, id: "", body) = [#heading(level: level, body)#target(id)]
+#let jump(id, body) = context {
+  let found = query(target(id))
+  if found == () { body } else { link(found.first().location(), body) }
+}
+
+#let title-block() = block(width: 100%, below: 14pt, stroke: (bottom: 1.4pt + brand), inset: (bottom: 11pt), grid(
+  columns: (1fr, auto),
+  column-gutter: if logo == none { 0pt } else { 18pt },
+  align: horizon,
+  {
+    // A file name has no spaces to wrap at.
+    show regex("\\S{30,}"): word => word.text.clusters().join(h(0pt))
+    set par(leading: 0.45em, spacing: 10pt)
+    let size = if document-title.clusters().len() > 80 { 18pt } else { 25pt }
+    par(text(font: serif-fonts, size: size, weight: "bold", document-title))
+    if subtitle != "" { par(leading: 0.6em, text(size: 9.6pt, fill: muted, subtitle)) }
+  },
+  logo,
+))
+
+#let contents() = context {
+  let listed = entries
+  if listed.len() > 18 and listed.filter(entry => entry.level == 1).len() > 3 {
+    listed = listed.filter(entry => entry.level == 1)
+  }
+  let lines = ()
+  for entry in listed {
+    for found in query(selector(heading).and(target(entry.id))) {
+      let place = found.location()
+      lines.push(pad(left: (entry.level - 1) * 9pt, link(place, {
+        set text(fill: if entry.level == 1 { ink } else { muted })
+        found.body
+        box(width: 1fr, inset: (x: 3pt), repeat(gap: 1.5pt, text(fill: rgb("#aab3bc"))[.]))
+        sym.wj
+        text(fill: muted, str(counter(page).at(place).first()))
+      })))
+    }
+  }
+  if lines != () {
+    set text(size: 8pt)
+    set par(leading: 0.45em)
+    block(above: 16pt, below: 7pt, sticky: true, text(size: 6.8pt, weight: "bold", fill: muted, tracking: 0.8pt)[CONTENTS])
+    block(below: 18pt, grid(
+      columns: (1fr, 1fr),
+      column-gutter: 24pt,
+      ..lines.chunks(calc.ceil(lines.len() / 2)).map(column => stack(spacing: 6pt, ..column)),
+    ))
+  }
+}
+
+// Text
+
+#let inline-code(body) = highlight(fill: raised, extent: 1pt, radius: 1.5pt, text(size: 0.94em, body))
+#let divider() = line(length: 100%, stroke: hairline)
+#let right-to-left(body) = block(width: 100%, text(dir: rtl, align(right, body)))
+#let lead-in(body) = block(sticky: true, below: 0.9em, body)
+#let definition(body) = block(above: 0.75em, inset: (left: 14pt), body)
+#let quotation(body) = block(stroke: (left: 2pt + hairline.paint), inset: (left: 11pt, y: 3pt), body)
+#let equation(body) = block(width: 100%, align(center, body))
+// A line is measured to its baseline, so only what is unusually tall or deep makes it grow.
+#let formula(body, depth: 0pt, height: 0pt) = box(
+  inset: (bottom: -depth, top: -calc.max(0pt, calc.min(3pt, height - depth - 6pt))),
+  body,
+)
+#let panel(fill: none, stroke: none, whole: false, body) = block(
+  width: 100%, fill: fill, stroke: stroke, inset: (x: 10pt, y: 8pt), breakable: not whole, body,
+)
+#let note(fill: raised, stroke: (left: 2pt + accent), whole: false, body) = panel(
+  fill: fill, stroke: stroke, whole: whole, body,
+)
+#let listing(kind: "output", size: 8pt, whole: false, body) = {
+  let look = (
+    source: (fill: raised, radius: 3pt, inset: (x: 9pt, y: 8pt)),
+    output: (stroke: (left: 1.2pt + hairline.paint), inset: (x: 9pt, y: 3pt)),
+    stderr: (fill: rgb("#fdf8ec"), stroke: (left: 1.2pt + rgb("#c98a00")), inset: (x: 9pt, y: 7pt)),
+    error: (fill: rgb("#fdf2f1"), stroke: (left: 1.2pt + rgb("#d1453b")), inset: (x: 9pt, y: 7pt)),
+  )
+  block(width: 100%, breakable: not whole, ..look.at(kind), {
+    set text(size: size)
+    set par(leading: 0.62em)
+    body
+  })
+}
+
+// Tables and tiles
+
+#let table-caption(body) = block(sticky: true, below: 6pt, text(size: 8.4pt, body))
+#let table-part(body) = block(sticky: true, below: 4pt, text(size: 7pt, fill: muted, body))
+#let upright(length: auto, body) = box(rotate(-90deg, reflow: true, block(width: length, align(left, body))))
+#let data-table(columns: (), size: 8pt, header: 0, inset: 4pt, whole: false, ..cells) = block(
+  width: 100%,
+  breakable: not whole,
+  below: 14pt,
+  {
+    set text(size: size)
+    set par(leading: 0.5em, spacing: 0.6em)
+    set table.cell(breakable: false)
+    table(
+      columns: columns,
+      inset: inset,
+      align: (_, y) => if y < header { left + bottom } else { left + horizon },
+      stroke: (_, y) => (bottom: if y + 1 == header { 0.6pt + ink } else if y >= header { hairline }),
+      ..cells,
+    )
+  },
+)
+#let cards(across, ..tiles) = block(breakable: false, {
+  set par(leading: 0.45em, spacing: 0.65em)
+  grid(columns: (1fr,) * across, gutter: 6pt, inset: 8pt, ..tiles.pos().map(grid.cell.with(fill: raised)))
+})
+#let side-by-side(..halves) = grid(columns: (1fr, 1fr), column-gutter: 10pt, ..halves)
