@@ -1,0 +1,1 @@
+"""prcbook beside its peers. `python -m benchmarks` runs them all; docs/performance.md explains."""
