@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 from prcbook.reporting import live
 from prcbook.reporting.pages.code import highlight, terminal
 from prcbook.reporting.pages.markdown import markdown_to_html
+from prcbook.reporting.pages.maths import Macros
 from prcbook.reporting.pages.offline import make_offline
 from prcbook.reporting.pages.outline import Entry, number_headings, take_title
 from prcbook.reporting.pages.outputs import merge_streams, render_output
@@ -43,6 +44,7 @@ def build_document(
     expand_widgets(notebook)
     language = notebook.metadata.get("language_info", {}).get("name") or "python"
     parts: list[tuple[NotebookNode, Tag]] = []
+    macros: Macros = {}
     kept = []
     for cell in notebook.cells:
         tags = {tag.replace("_", "-").lower() for tag in cell.metadata.get("tags", [])}
@@ -56,10 +58,10 @@ def build_document(
             outputs = [] if _hides(tags, "output") else merge_streams(cell.outputs)
             cell.outputs = []
             for output in outputs:
-                if (fragment := render_output(output, folder, scripts=scripts)) is not None:
+                if (fragment := render_output(output, folder, macros, scripts=scripts)) is not None:
                     cell.outputs.append(output)
                     parts.append((output, fragment))
-        elif not _hides(tags, "input") and (fragment := _prose(cell, folder)) is not None:
+        elif not _hides(tags, "input") and (fragment := _prose(cell, folder, macros)) is not None:
             parts.append((cell, fragment))
     notebook.cells = kept
     fragments = [fragment for _, fragment in parts]
@@ -78,13 +80,13 @@ def _shows_code(cell: NotebookNode, tags: set[str], settings: Settings) -> bool:
     return bool(tags & {"show-input", "show-cell"}) or (settings.show_code and not collapsed)
 
 
-def _prose(cell: NotebookNode, folder: Path | None) -> Tag | None:
+def _prose(cell: NotebookNode, folder: Path | None, macros: Macros) -> Tag | None:
     source = cell.get("source", "")
     if not source.strip():
         return None
     written_as = cell.metadata.get("raw_mimetype") or cell.metadata.get("format")
     if cell.cell_type == "markdown" or written_as == "text/markdown":
-        fragment = markdown_to_html(source)
+        fragment = markdown_to_html(source, macros)
     elif written_as == "text/html":
         fragment = parse(source)
     elif written_as or source.startswith("---\n"):

@@ -8,7 +8,7 @@ from bs4 import NavigableString, Tag
 from mistune.plugins.table import table_in_list, table_in_quote
 
 from prcbook.reporting.pages.code import highlight
-from prcbook.reporting.pages.maths import formula
+from prcbook.reporting.pages.maths import Macros, formula
 from prcbook.reporting.pages.soup import elements, parse
 
 # Maths is lifted out first, since Markdown would take its _, * and | for its own.
@@ -37,10 +37,10 @@ class _Renderer(mistune.HTMLRenderer):
         return highlight(code, (info or "").strip().partition(" ")[0])
 
 
-def markdown_to_html(source: str) -> Tag:
+def markdown_to_html(source: str, macros: Macros) -> Tag:
     """The rendered fragment, not yet made safe.
 
-    >>> str(markdown_to_html("From *$5* to $6")).strip()
+    >>> str(markdown_to_html("From *$5* to $6", {})).strip()
     '<p>From <em>$5</em> to $6</p>'
     """
     marker = "prcbookmath"
@@ -62,7 +62,7 @@ def markdown_to_html(source: str) -> Tag:
     table_in_quote(convert)
     fragment = parse(str(convert(_MATHS.sub(lift, source))))
     if lifted:
-        _put_back(fragment, re.compile(marker + r"(\d+)x"), lifted)
+        _put_back(fragment, re.compile(marker + r"(\d+)x"), lifted, macros)
     if not source.isascii():
         for block in fragment.find_all(("p", "ul", "ol", "h1", "h2", "h3", "h4", "h5", "h6")):
             if _reads_right_to_left(block.get_text()):
@@ -70,7 +70,7 @@ def markdown_to_html(source: str) -> Tag:
     return fragment
 
 
-def latex_to_html(source: str) -> Tag:
+def latex_to_html(source: str, macros: Macros) -> Tag:
     """A `text/latex` output: formulas, with any text between them left as it is."""
     source = re.sub(r"(?<!\\)\\[\[\]]", "$$", re.sub(r"(?<!\\)\\[()]", "$", source.strip()))
     if "$" not in source and "\\" in source:
@@ -79,13 +79,15 @@ def latex_to_html(source: str) -> Tag:
     paragraph, done = elements(fragment)[0], 0
     for match in _MATHS.finditer(source):
         if any(match[kind] for kind in _KINDS):
-            paragraph.extend([source[done : match.start()], _formula(match)])
+            paragraph.extend([source[done : match.start()], _formula(match, macros)])
             done = match.end()
     paragraph.append(source[done:])
     return fragment
 
 
-def _put_back(fragment: Tag, marker: re.Pattern[str], lifted: list[re.Match[str]]) -> None:
+def _put_back(
+    fragment: Tag, marker: re.Pattern[str], lifted: list[re.Match[str]], macros: Macros
+) -> None:
     def as_written(text: str) -> str:
         return marker.sub(lambda found: lifted[int(found[1])][0], text)
 
@@ -98,16 +100,18 @@ def _put_back(fragment: Tag, marker: re.Pattern[str], lifted: list[re.Match[str]
                 node.replace_with(as_written(node))
             else:
                 parts = enumerate(marker.split(node))
-                node.replace_with(*(_formula(lifted[int(s)]) if i % 2 else s for i, s in parts))
+                node.replace_with(
+                    *(_formula(lifted[int(s)], macros) if i % 2 else s for i, s in parts)
+                )
 
 
-def _formula(match: re.Match[str]) -> Tag:
+def _formula(match: re.Match[str], macros: Macros) -> Tag:
     kind = next(kind for kind in _KINDS if match[kind])
     tex = match[kind]
     line = match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.start()]
     if line.lstrip().startswith(">"):
         tex = re.sub(r"\n[ \t]*(?:> ?)+", "\n", tex)
-    return formula(tex, display=_KINDS[kind])
+    return formula(tex, macros, display=_KINDS[kind])
 
 
 def _reads_right_to_left(text: str) -> bool:

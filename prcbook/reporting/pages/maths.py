@@ -19,13 +19,29 @@ _ALIGNED = re.compile(r"\\(begin|end)\{(?:align|aligned|eqnarray|split|flalign)\
 _GATHERED = re.compile(r"\\(begin|end)\{(?:gather|gathered|multline)\*?\}")
 _TAG = re.compile(r"\\tag\*?\{([^}]*)\}")
 _TEXT = re.compile(r"\\(?:text[a-z]*|mbox)\{[^{}]*\}")
+_GROUP = r"\{(?:[^{}]|" * 4 + r"\{[^{}]*\}" + r")*\}" * 4
+_DEFINITION = re.compile(
+    r"\\(?:(?:re)?newcommand|DeclareMathOperator|def)\*?\s*\{?(\\[a-zA-Z]+)\}?"
+    rf"\s*(?:\[\d\]|(?:#\d)+)?\s*{_GROUP}"
+)
+_COMMAND = re.compile(r"\\[a-zA-Z]+")
+_STYLED_NUMBER = re.compile(r'<mn mathvariant="(bold|double-struck)">([0-9]+)<')
+_ZERO = {"bold": 0x1D7CE, "double-struck": 0x1D7D8}
 _lock = threading.Lock()
 
+# Definitions by name. As in Jupyter, one holds for the rest of the notebook.
+Macros = dict[str, str]
 
-def formula(tex: str, *, display: bool) -> Tag:
+
+def formula(tex: str, macros: Macros, *, display: bool) -> Tag:
     """An image of the formula; its source, with a warning, if it cannot be drawn."""
-    tex = tex.strip()
-    drawing = _draw(tex, display)
+    for found in _DEFINITION.finditer(tex):
+        macros[found[1]] = found[0].replace("renewcommand", "newcommand", 1)
+    tex = _DEFINITION.sub("", tex).strip()
+    if not tex:
+        return Tag(name="span")
+    uses_macros = not macros.keys().isdisjoint(_COMMAND.findall(tex))
+    drawing = _draw(" ".join([*macros.values(), tex]) if uses_macros else tex, display)
     if drawing is None:
         warn(f"The formula {quote(tex)} could not be drawn and is shown as its source.")
         source = Tag(name="code")
@@ -50,6 +66,19 @@ def _normalise(tex: str) -> str:
     return " ".join(tex.split())
 
 
+def _mathml(tex: str, display: bool) -> str:
+    from ziamath.tex import tex2mml
+
+    mathml: str = tex2mml(_normalise(tex), inline=not display)
+    # ziamath sets rows and columns so close that 10 beside 200 reads as one number.
+    mathml = re.sub(r"<mtable(?![^>]*columnspacing)", '<mtable columnspacing="0.9em"', mathml)
+    mathml = mathml.replace('rowspacing="3pt"', 'rowspacing="0.6em"')
+    return _STYLED_NUMBER.sub(
+        lambda found: "<mn>" + "".join(chr(_ZERO[found[1]] + int(d)) for d in found[2]) + "<",
+        mathml,
+    )
+
+
 @lru_cache(maxsize=1024)
 def _draw(tex: str, display: bool) -> tuple[Picture, float] | None:
     import ziamath
@@ -60,9 +89,12 @@ def _draw(tex: str, display: bool) -> tuple[Picture, float] | None:
         saved = config.svg2, config.precision
         config.svg2, config.precision = False, 2
         try:
-            drawing = ziamath.Latex(_normalise(tex), size=_SIZE, inline=not display)
-            if any("\\" in (node.text or "")[:-1] for node in drawing.mathml.iter()):
+            drawing = ziamath.Math(_mathml(tex, display), size=_SIZE)
+            texts = [node.text or "" for node in drawing.mathml.iter()]
+            if any("\\" in text[:-1] for text in texts):
                 return None  # An unknown command would be drawn as if it were a word.
+            if not all(map(drawing.font.glyphindex, filter(str.isalpha, "".join(texts)))):
+                return None  # The maths font lacks the script, and would draw boxes.
             return from_bytes(drawing.svg().encode()), drawing.margin - drawing.getyofst()
         except Exception:  # Malformed TeX raises many types, AssertionError among them.
             return None

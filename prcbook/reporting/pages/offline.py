@@ -29,9 +29,10 @@ def make_offline(
     folder: Path | None,
     *,
     scripts: bool,
+    sheets: bool = False,
     attachments: Mapping[str, Any] | None = None,
 ) -> Tag:
-    """Edit the fragment in place. `scripts` keeps its own inline scripts and style sheets."""
+    """Edit the fragment in place. `scripts` and `sheets` keep its inline scripts and CSS."""
     for node in list(fragment.descendants):
         if isinstance(node, PreformattedString):  # Comments, doctypes and the like.
             node.extract()
@@ -40,10 +41,14 @@ def make_offline(
             _vet_attributes(tag, scripts)
         if tag.name == "img":
             _embed_image(tag, folder, attachments)
-        elif tag.name in ("script", "style"):
-            if not scripts or (tag.name == "script" and tag.has_attr("src")):
+        elif tag.name == "script":
+            if not scripts or tag.has_attr("src"):
                 tag.extract()
-            elif tag.name == "style" and tag.string and _CSS_FETCH.search(tag.string):
+        elif tag.name == "style":
+            # Browsers ignore `scoped`, so one DataFrame's rules would realign all the others.
+            if not sheets or (tag.has_attr("scoped") and ".dataframe" in (tag.string or "")):
+                tag.extract()
+            elif tag.string and _CSS_FETCH.search(tag.string):
                 tag.string = type(tag.string)(_CSS_FETCH.sub("", tag.string))
         elif tag.name in _EMBEDS:
             _replace_embed(tag, scripts)

@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 from prcbook.reporting.pages import pictures
 from prcbook.reporting.pages.code import highlight, terminal
 from prcbook.reporting.pages.markdown import latex_to_html, markdown_to_html
+from prcbook.reporting.pages.maths import Macros
 from prcbook.reporting.pages.offline import left_out, make_offline
 from prcbook.reporting.pages.problems import warn
 from prcbook.reporting.pages.soup import holding, parse
@@ -32,7 +33,9 @@ def merge_streams(outputs: Iterable[NotebookNode]) -> list[NotebookNode]:
     return merged
 
 
-def render_output(output: NotebookNode, folder: Path | None, *, scripts: bool) -> Tag | None:
+def render_output(
+    output: NotebookNode, folder: Path | None, macros: Macros, *, scripts: bool
+) -> Tag | None:
     """A self-contained fragment, or None if there is nothing to see."""
     if output.output_type == "stream":
         kind = "stderr" if output.name == "stderr" else "stdout"
@@ -44,16 +47,16 @@ def render_output(output: NotebookNode, folder: Path | None, *, scripts: bool) -
     has_image = any(mimetype in data for mimetype in pictures.IMAGE_TYPES)
     html = data.get("text/html", "")
     if html.strip() and (scripts or _ESTIMATOR_DIAGRAM not in html):
-        fragment = make_offline(parse(html), folder, scripts=scripts)
+        fragment = make_offline(parse(html), folder, scripts=scripts, sheets=True)
         runs = scripts and not _NEEDS_THE_NETWORK.search(html)
         if _is_visible(fragment) or (runs and not has_image):
             return fragment
         if not has_image:
             return _interactive_only() if re.search("<(div|canvas)", html) else None
     if "text/markdown" in data:
-        return make_offline(markdown_to_html(data["text/markdown"]), folder, scripts=False)
+        return make_offline(markdown_to_html(data["text/markdown"], macros), folder, scripts=False)
     if "text/latex" in data and not (has_image and "tabular" in data["text/latex"]):
-        return latex_to_html(data["text/latex"])
+        return latex_to_html(data["text/latex"], macros)
     if has_image:
         return _image(data, output.get("metadata", {}), folder)
     if "application/json" in data:

@@ -31,7 +31,7 @@ class Settings:
 
     @property
     def color_on_dark(self) -> Color:
-        return self.color.towards(WHITE, 0.3).readable_on(_DARK_GROUND)
+        return self.color.towards(WHITE, 0.45).readable_on(_DARK_GROUND)
 
 
 def read_settings(

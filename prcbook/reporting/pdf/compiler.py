@@ -14,7 +14,7 @@ from prcbook.reporting.pdf.measure import font_folder
 from prcbook.reporting.pdf.source import literal
 
 _UNREADABLE = b"""<svg xmlns="http://www.w3.org/2000/svg" width="400" height="30">
-<text x="0" y="20" font-size="12" font-style="italic" fill="#555">[Image: unreadable]</text></svg>"""
+<text y="20" font-size="12" font-style="italic" fill="#555">[Image: unreadable]</text></svg>"""
 
 
 @dataclass(frozen=True)
@@ -44,31 +44,40 @@ def choose_typefaces(text: str) -> Typefaces:
 
 
 def compile_pdf(source: str, files: Mapping[str, bytes], typefaces: Typefaces) -> bytes:
-    with tempfile.TemporaryDirectory(prefix="prcbook-") as name:
-        root = Path(name)
-        for file, content in {**files, "unreadable.svg": _UNREADABLE}.items():
-            (root / file).write_bytes(content)
+    try:
+        with tempfile.TemporaryDirectory(prefix="prcbook-") as name:
+            return _compile(source, files, typefaces, Path(name))
+    except OSError as error:
+        raise InputError(
+            f"Could not make the PDF's temporary files: {error.strerror or error}. "
+            "Free some space, or set TMPDIR to another folder."
+        ) from error
 
-        def run(text: str) -> bytes:
-            (root / "main.typ").write_bytes(text.encode())
-            pdf = typst.compile(root / "main.typ", root=root, font_paths=typefaces.fonts)
-            assert isinstance(pdf, bytes)
-            return pdf
 
+def _compile(source: str, files: Mapping[str, bytes], typefaces: Typefaces, root: Path) -> bytes:
+    for file, content in {**files, "unreadable.svg": _UNREADABLE}.items():
+        (root / file).write_bytes(content)
+
+    def run(text: str) -> bytes:
+        (root / "main.typ").write_bytes(text.encode())
+        pdf = typst.compile(root / "main.typ", root=root, font_paths=typefaces.fonts)
+        assert isinstance(pdf, bytes)
+        return pdf
+
+    try:
+        return run(source)
+    except RuntimeError:
+        pass  # Usually one damaged image, which should not cost the whole document.
+    for file in files:
         try:
-            return run(source)
-        except RuntimeError:
-            pass  # Usually one damaged image, which should not cost the whole document.
-        for file in files:
-            try:
-                run(f"#image({literal(file)})")
-            except RuntimeError as error:
-                warn(f"An image is left out of the PDF: {error}.")
-                source = source.replace(f"image({literal(file)}", 'image("unreadable.svg"')
-        try:
-            return run(source)
+            run(f"#image({literal(file)})")
         except RuntimeError as error:
-            raise InputError(
-                f"Typst could not typeset the PDF: {error}. If you gave a `template=`, check "
-                "its Typst code; it can read no files."
-            ) from error
+            warn(f"An image is left out of the PDF: {error}.")
+            source = source.replace(f"image({literal(file)}", 'image("unreadable.svg"')
+    try:
+        return run(source)
+    except RuntimeError as error:
+        raise InputError(
+            f"Typst could not typeset the PDF: {error}. If you gave a `template=`, check "
+            "its Typst code; it can read no files."
+        ) from error

@@ -13,7 +13,7 @@ _TABLE_SIZES = (8.2, 7.6, 7.0, 6.5)
 _MATRIX_SIZES = (8.2, 7.6, 7.0, 6.5, 6.0, 5.5, 5.0)
 _SPLIT_TABLE_SIZE, _SPLIT_MATRIX_SIZE = 7.0, 5.5
 # A shorter table is split instead, since turning would leave most of two pages empty.
-_FEWEST_ROWS_TO_TURN = 15
+_FEWEST_ROWS_TO_TURN = 24
 _DENSE_COLUMNS = 9
 _COMFORTABLE = 9.0
 

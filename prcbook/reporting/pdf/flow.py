@@ -106,6 +106,8 @@ class Flow:
             internal = address.startswith("#")
             target = f"jump({literal(unquote(address[1:]))})" if internal else None
             return [f"#{target or f'link({literal(address)})'}[{body}]"]
+        if tag.name == "details" and not (fill or sides or tag.find("table")):
+            sides = {"rest": "hairline"}
         if not (is_note or fill or sides):
             return self._blocks(tag.contents, frame)
         body = self._content(tag, frame.inside(20))

@@ -89,6 +89,8 @@ def _read_row(
             taken.update((y + j, x + i) for j in range(1, down) for i in range(across))
         style = {**passed_on, **style_of(tag)} if passed_on else style_of(tag)
         inner = inherit(frame, style)
+        if across > 1 and tag.name == "th" and "text-align" not in style and frame.align == "right":
+            inner = replace(inner, align="center")
         if inner.white_space == "nowrap":
             inner = replace(inner, white_space="normal")
         cells.append(Cell(tag, y, x, down, across, style, inner, measure(tag, inner)))

@@ -71,6 +71,8 @@ def convert_inline(tag: Tag, frame: Frame, figures: Figures) -> str:
     body = _children(tag, frame, figures)
     if tag.name in ("sub", "sup"):
         body = call("sub" if tag.name == "sub" else "super", body)
+    elif tag.name == "bdi" and not tag.get_text().isascii():
+        body = f'#"\u2068"{body}#"\u2069"'  # Keeps a right-to-left name from reordering its line.
     elif tag.name == "a":
         body = _link(attribute(tag, "href"), body)
     if fill:

@@ -72,10 +72,10 @@ def _part(grid: Grid, fit: Fit, part: Part, content: Content) -> str:
     whole = sum(heights) < page * (0.8 if grid.is_matrix and not fit.turned else 0.33)
     # Percentages keep the table inside the margins of a template that widens them.
     widths = "".join(f"{100 * width / fit.room:.3f}%, " for width in part.widths)
+    inset = f"(x: {fit.padding * fit.size:.2f}pt, y: {(0.36 if dense else 0.55) * fit.size:.2f}pt)"
     return (
         f"#data-table(columns: ({widths}), size: {fit.size}pt, header: {grid.header}, "
-        f"inset: (x: {fit.padding * fit.size:.2f}pt, y: {(0.36 if dense else 0.55) * fit.size:.2f}pt), "
-        f"whole: {str(whole).lower()}, {', '.join(filter(None, rows))})"
+        f"inset: {inset}, whole: {str(whole).lower()}, {', '.join(filter(None, rows))})"
     )
 
 

@@ -31,7 +31,7 @@
 )
 #show link: set text(fill: accent)
 #show heading: set text(size: 9.6pt, weight: "bold")
-#show heading: set par(leading: 0.5em)
+#show heading: set par(leading: 0.55em)
 #show heading: set block(above: 16pt, below: 8pt)
 #show heading.where(level: 1): set text(font: serif-fonts, size: 17pt, fill: accent)
 #show heading.where(level: 1): set block(above: 24pt, below: 11pt)
@@ -55,9 +55,10 @@
   {
     // A file name has no spaces to wrap at.
     show regex("\\S{30,}"): word => word.text.clusters().join(h(0pt))
-    set par(leading: 0.45em, spacing: 10pt)
-    let size = if document-title.clusters().len() > 80 { 18pt } else { 25pt }
-    par(text(font: serif-fonts, size: size, weight: "bold", document-title))
+    set par(spacing: 11pt)
+    let letters = document-title.clusters().len()
+    let size = if letters > 80 { 17pt } else if letters > 32 { 21pt } else { 25pt }
+    par(leading: 0.5 * size, text(font: serif-fonts, size: size, weight: "bold", document-title))
     if subtitle != "" { par(leading: 0.6em, text(size: 9.6pt, fill: muted, subtitle)) }
   },
   logo,
