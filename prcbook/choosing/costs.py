@@ -1,0 +1,220 @@
+"""What each outcome costs, and what a set of decisions costs in all."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from prcbook.core import wording
+from prcbook.core.counts import Counts
+from prcbook.core.decisions import Decisions
+from prcbook.core.errors import InputError, listing, quote
+from prcbook.core.labels import spelled_like
+from prcbook.core.multilabel import AnyPredictions, MultilabelPredictions
+from prcbook.core.predictions import Predictions
+from prcbook.core.types import Array, Label
+
+_OUTCOMES = ("fp", "fn", "tp", "tn")
+_MATRIX_FIX = "Give a square table of numbers, with true classes in rows and predicted in columns."
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Costs:
+    """The price of each outcome, and of sending one item to `review`. A gain is negative.
+
+    For many classes, `matrix` prices each pair of true class (row) and predicted class (column):
+    nested lists in the order of the labels, or a DataFrame or dict of dicts that names them.
+    Without one, `fp` is the price of any wrong answer and `tp` of any right one.
+
+    >>> import prcbook as pb
+    >>> ev = pb.evaluate([1, 0, 1, 0], [0.9, 0.6, 0.3, 0.1])
+    >>> costs = pb.Costs(fp=5, fn=50)
+    >>> costs.total(ev), costs.total(ev.choose_threshold(costs=costs))
+    (55.0, 5.0)
+    """
+
+    fp: float = 0.0
+    fn: float = 0.0
+    tp: float = 0.0
+    tn: float = 0.0
+    review: float = 0.0
+    matrix: Any = None
+    _names: tuple[Label, ...] | None = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        for name in (*_OUTCOMES, "review"):
+            object.__setattr__(self, name, _price(getattr(self, name), name))
+        by_outcome = any(getattr(self, name) for name in _OUTCOMES)
+        if self.matrix is None:
+            if not (by_outcome or self.review):
+                raise InputError("Every cost is 0. Give some, as in Costs(fp=5, fn=50, review=1).")
+            return
+        if by_outcome:
+            raise InputError("`matrix=` prices every outcome. Leave out fp, fn, tp and tn.")
+        names, rows = _read_matrix(self.matrix)
+        object.__setattr__(self, "matrix", rows)
+        object.__setattr__(self, "_names", names)
+
+    def __repr__(self) -> str:
+        given = [
+            f"{name}={price:.12g}"
+            for name in (*_OUTCOMES, "review")
+            if (price := getattr(self, name))
+        ]
+        if self.matrix is not None:
+            table: Any = [list(row) for row in self.matrix]
+            if self._names is not None:
+                rows = (dict(zip(self._names, row, strict=True)) for row in table)
+                table = dict(zip(self._names, rows, strict=True))
+            given.append(f"matrix={table}")
+        return f"Costs({', '.join(given)})"
+
+    def total(self, judged: Any) -> float:
+        """The cost of all the decisions of an evaluation or an operating point."""
+        return sum(
+            float((member.confusion.counts * self.table(member.predictions)).sum())
+            + self.review * float(member.confusion.unclassified.sum())
+            for member in _decisions_of(judged).members
+        )
+
+    def baselines(self, judged: Any) -> dict[str, float]:
+        """The totals to beat, by name: the default decisions, and doing without the model.
+
+        Doing nothing is flagging no item. Where no class is the positive one, it is leaving every
+        item to review.
+        """
+        predictions = _decisions_of(judged).predictions
+        members = _members(predictions)
+        totals = {}
+        if predictions.has_decisions:
+            totals["the default decisions"] = self.total(Decisions(predictions))
+        review_all = self.review * sum(float(member.support.sum()) for member in members)
+        if members[0].pos is None:
+            return {**totals, "doing nothing (every item goes to review)": review_all}
+        totals["doing nothing (no item is flagged)"] = sum(
+            float(member.support @ self.table(member)[:, 1 - member.positive()])
+            for member in members
+        )
+        return {**totals, "reviewing every item": review_all} if self.review else totals
+
+    def table(self, predictions: AnyPredictions) -> Array:
+        """The price of each pair of true and predicted class, in the order of the labels."""
+        labels = predictions.labels
+        if self.matrix is not None:
+            return self._matrix_for(labels)
+        if len(labels) == 2 and (predictions.pos is not None or self.fn or self.tn):
+            table = np.array([[self.tn, self.fp], [self.fn, self.tp]])
+            symmetric = self.fp == self.fn and self.tp == self.tn
+            assert isinstance(predictions, Predictions)
+            return table if symmetric or predictions.positive() else table[::-1, ::-1]
+        if len(labels) == 2:
+            assert isinstance(predictions, Predictions)
+            if self.fp or self.tp:
+                predictions.positive()
+        elif self.fn not in (0, self.fp) or self.tn not in (0, self.tp):
+            raise InputError(
+                f"With {len(labels):,} classes, every mistake is a false positive of one class and "
+                "a false negative of another. Give the price of a wrong answer as `fp=`, or price "
+                "each pair of classes with `matrix=`."
+            )
+        return np.where(np.eye(len(labels), dtype=bool), self.tp, self.fp)
+
+    def by_outcome(self, predictions: Predictions) -> "Prices":
+        """The prices of a binary task's outcomes, however they were given."""
+        table, yes = self.table(predictions), predictions.positive()
+        no = 1 - yes
+        return Prices(table[yes, yes], table[no, yes], table[yes, no], table[no, no], self.review)
+
+    def _matrix_for(self, labels: Sequence[Label]) -> Array:
+        table = np.array(self.matrix)
+        if self._names is None:
+            if len(table) != len(labels):
+                raise InputError(
+                    f"The cost matrix has {len(table)} rows for the {len(labels)} classes "
+                    f"{listing(labels)}. Give a row and a column for each."
+                )
+            return table
+        places = {spelled_like(name, labels): place for place, name in enumerate(self._names)}
+        if missing := [label for label in labels if label not in places]:
+            raise InputError(
+                f"The cost matrix has nothing for {listing(missing)}. Give a row and a column "
+                f"for each of {listing(labels)}."
+            )
+        order = [places[label] for label in labels]
+        return table[np.ix_(order, order)]
+
+
+@dataclass(frozen=True)
+class Prices:
+    """Costs as a binary search reads them."""
+
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+    review: float
+
+    def of(self, c: Counts) -> Any:
+        """The total at one or many operating points."""
+        answered = self.tp * c.tp + self.fp * c.fp + self.fn * c.fn + self.tn * c.tn
+        return answered + self.review * c.unclassified
+
+
+def money(total: float) -> str:
+    """A total as it is shown.
+
+    >>> money(1234.0), money(12.345), money(-0.004)
+    ('1,234', '12.35', '-0.004')
+    """
+    total = round(total, 9)
+    return wording.amount(total) if total == round(total) or abs(total) < 1 else f"{total:,.2f}"
+
+
+def _decisions_of(judged: Any) -> Decisions:
+    decisions = getattr(judged, "_decisions", judged)
+    if not isinstance(decisions, Decisions):
+        raise InputError(f"Give an evaluation or an operating point, not {type(judged).__name__}.")
+    return decisions
+
+
+def _members(predictions: AnyPredictions) -> list[Predictions]:
+    return predictions.members if isinstance(predictions, MultilabelPredictions) else [predictions]
+
+
+def _price(value: Any, name: str) -> float:
+    if isinstance(value, Real) and not isinstance(value, bool) and abs(value) < 1e100:  # type: ignore[operator]
+        return float(value)
+    raise InputError(f"The cost `{name}=` is {quote(value)}. Give a finite number, such as 5.")
+
+
+def _read_matrix(matrix: Any) -> tuple[tuple[Label, ...] | None, tuple[tuple[float, ...], ...]]:
+    if hasattr(matrix, "iloc") and hasattr(matrix, "columns"):
+        unnamed = all(type(axis).__name__ == "RangeIndex" for axis in matrix.axes)
+        if not (matrix.index.is_unique and matrix.columns.is_unique):
+            raise InputError("`matrix=` names a class twice. Name each once on each axis.")
+        matrix = matrix.to_numpy() if unnamed else matrix.to_dict("index")
+    names = None
+    if isinstance(matrix, Mapping):
+        names = tuple(spelled_like(name, ()) for name in matrix)
+        matrix = [_named_row(row, names) for row in matrix.values()]
+    try:
+        table = np.array(matrix, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"`matrix=` is not a table of numbers. {_MATRIX_FIX}") from error
+    if table.ndim != 2 or not 2 <= len(table) == table.shape[1]:
+        raise InputError(f"`matrix=` has shape {table.shape}. {_MATRIX_FIX}")
+    if not math.isfinite(table.sum()):
+        raise InputError(f"`matrix=` has a missing or infinite cost. {_MATRIX_FIX}")
+    return names, tuple(map(tuple, table.tolist()))
+
+
+def _named_row(row: Any, names: Sequence[Label]) -> list[Any]:
+    prices = {spelled_like(k, names): v for k, v in row.items()} if isinstance(row, Mapping) else {}
+    if prices.keys() != set(names):
+        raise InputError(
+            f"Each row of `matrix=` must name the same classes as its rows do: {listing(names)}."
+        )
+    return [prices[name] for name in names]

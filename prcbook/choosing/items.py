@@ -1,0 +1,25 @@
+"""Numbers of items, as opposed to sums of weights: what a queue and `min_count` are made of."""
+
+from dataclasses import replace
+from typing import TypeVar
+
+from prcbook.choosing.ties import DUST
+from prcbook.core.multilabel import MultilabelPredictions
+from prcbook.core.predictions import Predictions
+
+Either = TypeVar("Either", Predictions, MultilabelPredictions)
+
+
+def as_items(predictions: Either) -> Either:
+    """The same predictions with every importance at 1. A row without weight stays out."""
+    if predictions.sample_weight is None:
+        return predictions
+    predictions.need_rows("Counting items beside `sample_weight=`")
+    return replace(predictions, sample_weight=(predictions.sample_weight > 0).astype(float))
+
+
+def review_allowance(max_review: float | int | None, total: float) -> float:
+    """How much of `total` may go to review: items for an int budget, weight for a share."""
+    if max_review is None:
+        return total
+    return max_review if isinstance(max_review, int) else (max_review + DUST) * total

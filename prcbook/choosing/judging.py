@@ -1,0 +1,154 @@
+"""Does a policy's target hold on these predictions? Judged anew on every data set."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from prcbook.choosing.items import as_items, review_allowance
+from prcbook.choosing.targets import RATES, bound_of, holds, review_bound
+from prcbook.core import wording
+from prcbook.core.counts import divide
+from prcbook.core.decisions import Decisions
+from prcbook.core.multilabel import MultilabelPredictions
+from prcbook.core.policies import Abstain, MinScore
+from prcbook.core.predictions import Predictions
+from prcbook.core.target import Target
+from prcbook.core.types import Label
+
+
+@dataclass(frozen=True)
+class Check:
+    """One target beside what was measured.
+
+    `name` is the target's argument, and `label` the class that it is about, if it is about one
+    of several. `required` and `measured` are `target` and `value` as they are shown.
+    """
+
+    name: str
+    label: Label | None
+    title: str
+    target: float
+    value: float
+    required: str
+    measured: str
+    passed: bool
+
+    def __str__(self) -> str:
+        return f"{self.title} is {self.measured}, against a target of {self.required}"
+
+
+def checks(decisions: Decisions) -> list[Check]:
+    """Each target of the policy, measured. Without a target there are none.
+
+    Classes and labels that the policy leaves unanswered are not judged, as long as one remains.
+    """
+    target = decisions.policy and decisions.policy.target
+    if target is None:
+        return []
+    predictions = decisions.predictions
+    if isinstance(predictions, MultilabelPredictions):
+        members = list(zip(predictions.labels, decisions.members, strict=True))
+        live = [pair for pair in members if not _never_answers(pair[1])] or members
+        return [check for label, one in live for check in _binary_checks(one, target, label)]
+    if isinstance(decisions.policy, MinScore) or predictions.pos is None:
+        return list(_min_score_checks(decisions, target))
+    return list(_binary_checks(decisions, target, None))
+
+
+def met(decisions: Decisions) -> bool | None:
+    """Whether every target holds here, or None without a target."""
+    if decisions.policy is None or decisions.policy.target is None:
+        return None
+    if isinstance(decisions.policy, Abstain):
+        return False
+    return all(check.passed for check in checks(decisions))
+
+
+def verdict(decisions: Decisions) -> str | None:
+    """`met` as a sentence with its evidence, or None without a target."""
+    outcome = met(decisions)
+    if outcome is None:
+        return None
+    if isinstance(decisions.policy, Abstain):
+        return "The target is not met: no policy reached it, so nothing is classified."
+    found = checks(decisions)
+    shown = found if outcome else [check for check in found if not check.passed]
+    if not shown:
+        return "The target is met."
+    if outcome and len(shown) > 3:
+        return f"The target is met: all {len(shown):,} checks pass."
+    parts = [_in_sentence(str(check)) for check in shown[:3]]
+    if len(shown) > 3:
+        parts.append(f"{len(shown) - 3:,} more of the {len(found):,} checks fail")
+    return f"The target is {'met' if outcome else 'not met'}: {'; '.join(parts)}."
+
+
+def _in_sentence(text: str) -> str:
+    return text if text[1].isupper() else text[0].lower() + text[1:]
+
+
+def _never_answers(decisions: Decisions) -> bool:
+    rule = decisions.policy.rule if decisions.policy else {}
+    return not rule or (rule.get("lower"), rule.get("upper")) == (-np.inf, np.inf)
+
+
+def _binary_checks(decisions: Decisions, target: Target, label: Label | None) -> Iterator[Check]:
+    assert isinstance(decisions.predictions, Predictions)
+    counts = decisions.counts.of_class(decisions.predictions.positive())
+    for name, level in target.rates.items():
+        yield _rate_check(name, level, *RATES[name].function(counts), label)
+    yield from _review_check(decisions, target, label)
+
+
+def _min_score_checks(decisions: Decisions, target: Target) -> Iterator[Check]:
+    counts, labels = decisions.counts, decisions.predictions.labels
+    if target.precision is not None:
+        answered = np.flatnonzero(counts.predicted > 0)
+        if (target.per_class or target.every_class) and len(answered):
+            for k in answered:
+                right, kept = counts.tp[k], counts.predicted[k]
+                yield _rate_check("precision", target.precision, right, kept, labels[k])
+        else:
+            right, kept = counts.tp.sum(), counts.predicted.sum()
+            yield _rate_check("precision", target.precision, right, kept, None)
+    yield from _review_check(decisions, target, None)
+
+
+def _rate_check(name: str, level: float, part: float, whole: float, label: Label | None) -> Check:
+    return Check(
+        name,
+        label,
+        _titled(RATES[name].title, label),
+        level,
+        float(divide(part, whole)),
+        bound_of(name, level),
+        wording.rate(part, whole),
+        bool(holds(name, part, whole, level)),
+    )
+
+
+def _review_check(decisions: Decisions, target: Target, label: Label | None) -> Iterator[Check]:
+    budget = target.max_review
+    if budget is None:
+        return
+    assert isinstance(decisions.predictions, Predictions)
+    in_items = isinstance(budget, int)
+    if in_items and decisions.predictions.sample_weight is not None:
+        decisions = Decisions(as_items(decisions.predictions), decisions.policy)
+    confusion = decisions.confusion
+    queue, total = float(confusion.unclassified.sum()), float(confusion.table.sum())
+    yield Check(
+        "max_review",
+        label,
+        _titled("Review queue", label),
+        budget,
+        queue if in_items else float(divide(queue, total)),
+        review_bound(budget),
+        wording.counted(queue, "item") if in_items else wording.rate(queue, total),
+        queue <= review_allowance(budget, total),
+    )
+
+
+def _titled(title: str, label: Label | None) -> str:
+    return title if label is None else f"{title} of {wording.named(label)}"

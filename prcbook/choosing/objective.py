@@ -1,0 +1,92 @@
+"""What a search makes as good as it can: a metric, or the total cost."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from prcbook.choosing.costs import Prices
+from prcbook.core.counts import Counts
+from prcbook.core.errors import InputError
+from prcbook.core.measure import value_from_counts
+from prcbook.core.metric import Metric
+from prcbook.core.predictions import Predictions
+from prcbook.core.query import Query, resolve
+
+# One sum of outcomes over another, which is what makes an exact band search fast.
+_RATIOS_OF_SUMS = frozenset(
+    "accuracy coverage f1 fbeta fdr fnr fpr jaccard npv precision recall recall_overall "
+    "specificity".split()
+)
+# At full coverage, these never get worse with one more true or one fewer false positive.
+_MONOTONE = _RATIOS_OF_SUMS | {"balanced_accuracy"}
+
+
+@dataclass(frozen=True)
+class Objective:
+    """The aim of a binary search. `positive` is the positive class's place in the labels."""
+
+    aim: Query | Prices
+    positive: int = 1
+
+    @classmethod
+    def named(cls, predictions: Predictions, name: str) -> "Objective":
+        """A built-in metric of the positive class."""
+        return cls(resolve(predictions, name), predictions.positive())
+
+    @property
+    def name(self) -> str | None:
+        """The name of a built-in metric that is not an average, else None."""
+        if isinstance(self.aim, Prices) or self.aim.metric.is_custom or self.aim.average:
+            return None
+        return self.aim.metric.name
+
+    @property
+    def is_monotone(self) -> bool:
+        return self.name in _MONOTONE
+
+    @property
+    def is_ratio_of_sums(self) -> bool:
+        return self.name in _RATIOS_OF_SUMS
+
+    @property
+    def sign(self) -> int:
+        """1 if more is better, else -1."""
+        return 1 if isinstance(self.aim, Query) and self.aim.metric.higher_is_better else -1
+
+    def value(self, counts: Counts) -> Any:
+        """The figure at one or many operating points."""
+        if isinstance(self.aim, Prices):
+            return self.aim.of(counts)
+        if self.aim.metric.kind == "class" and not self.aim.average:
+            return self.aim.metric.compute(counts, **self.aim.parameters)
+        return value_from_counts(self.aim, counts.both_classes(self.positive))
+
+    def merit(self, counts: Counts) -> Any:
+        """The figure, turned so that more is better."""
+        return self.sign * self.value(counts)
+
+    def terms(self, counts: Counts) -> tuple[Any, Any]:
+        """The numerator and denominator of a ratio of sums."""
+        assert isinstance(self.aim, Query)
+        if self.name == "accuracy":
+            return counts.tp + counts.tn, counts.classified
+        if self.name == "coverage":
+            return counts.classified, counts.classified + counts.unclassified
+        part, whole = self.aim.metric.function(counts, **self.aim.parameters)
+        return part, whole
+
+
+def query_to_maximize(
+    predictions: Predictions,
+    metric: str | Metric,
+    beta: float | None,
+    label: Any = None,
+    average: str | None = None,
+) -> Query:
+    """Check that a metric is one that a policy can change."""
+    query = resolve(predictions, metric, label, average, **({} if beta is None else {"beta": beta}))
+    if query.metric.kind not in ("class", "overall"):
+        raise InputError(
+            f"{query.metric.name} comes from the scores alone, so no policy changes it. Give "
+            "`maximize=` a metric of decisions, such as 'f1', 'mcc' or 'balanced_accuracy'."
+        )
+    return query

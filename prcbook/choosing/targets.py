@@ -1,0 +1,100 @@
+"""What it takes to meet a rate target, on this sample or with a guarantee, and how it reads."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from prcbook.choosing.ties import reaches
+from prcbook.core import wording
+from prcbook.core.catalogue import METRICS
+from prcbook.core.target import RATE_TARGETS, Target
+from prcbook.core.types import Array
+from prcbook.uncertainty import guarantee
+
+RATES = {name: METRICS[name] for name in RATE_TARGETS}
+
+
+def holds(name: str, part: Any, whole: Any, level: float) -> Any:
+    """Whether a measured rate meets its target. An undefined one does not."""
+    if RATES[name].higher_is_better:
+        return reaches(part, whole, level)
+    return reaches(whole - part, whole, 1 - level)
+
+
+@dataclass(frozen=True)
+class Standard:
+    """The standard of proof: the sample alone, or a test that errs with probability `risk`.
+
+    `scale` pretends that the sample is so many times larger, to tell how much more is needed.
+    """
+
+    risk: float | None = None
+    scale: float = 1.0
+
+    @classmethod
+    def of(cls, target: Target, groups: int = 1) -> "Standard":
+        """Share the risk among the rate targets and, if they must hold together, the groups."""
+        if target.confidence_level is None:
+            return cls()
+        tests = len(target.rates) * (groups if target.jointly else 1)
+        return cls((1 - target.confidence_level) / tests)
+
+    def precise(self, right: Array, wrong: Array, level: float) -> Array:
+        """Which of some growing selections, given by their running counts, are precise enough."""
+        if self.risk is None:
+            return np.asarray(reaches(right, right + wrong, level))
+        if self.scale != 1:
+            right, wrong = np.floor(right * self.scale), np.ceil(wrong * self.scale)
+        return guarantee.proven_precise(right, wrong, level, self.risk)
+
+    def few_missed(self, missed: Array, total: float, level: float) -> Array:
+        """Where few enough of `total` items are missed for the rest to be a share `level`."""
+        if self.risk is None:
+            return np.asarray(reaches(total - missed, total, level))
+        allowed = guarantee.most_misses(round(total * self.scale), level, self.risk)
+        return missed <= allowed / self.scale
+
+
+def share(level: float) -> str:
+    """A target as the user gave it, never rounded.
+
+    >>> share(0.95), share(0.9995)
+    ('95%', '99.95%')
+    """
+    return f"{100 * level:.10g}%"
+
+
+def spoken(name: str) -> str:
+    """A rate's name inside a sentence."""
+    title = RATES[name].title
+    return title if title.isupper() else title.lower()
+
+
+def bound_of(name: str, level: float) -> str:
+    """The bound that a rate target sets, such as "at least 95%"."""
+    return f"at {'least' if RATES[name].higher_is_better else 'most'} {share(level)}"
+
+
+def review_bound(budget: float | int) -> str:
+    """The bound that a review budget sets."""
+    size = wording.counted(budget, "item") if isinstance(budget, int) else share(budget)
+    return f"at most {size}"
+
+
+def demands(target: Target) -> str:
+    """Everything that a target asks for, as a phrase; empty if it asks for nothing.
+
+    >>> demands(Target(precision=0.95, max_review=0.1))
+    'precision of at least 95% and at most 10% in review'
+    """
+    each = " in each class" if target.per_class or target.every_class else ""
+    parts = [
+        f"{'a ' if name == 'fpr' else ''}{spoken(name)} of {bound_of(name, level)}{each}"
+        for name, level in target.rates.items()
+    ]
+    if target.min_count > 1:
+        parts.append(f"at least {target.min_count:,} items kept{each and ' in each'}")
+    if target.max_review is not None:
+        parts.append(f"{review_bound(target.max_review)} in review")
+    return wording.joined(parts)
