@@ -1,14 +1,15 @@
 """What single-label and multilabel predictions share: weights, the user's table and provenance."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from prcbook.core.errors import MissingInputError
 from prcbook.core.origin import Origin
+from prcbook.core.slicing import group_rows
 from prcbook.core.types import Array
 
 
@@ -42,6 +43,30 @@ class Rows:
     def n(self) -> int:
         """The number of items."""
         return len(self.truth) if self.counts is None else int(self.counts.sum())
+
+    @property
+    def squared(self) -> Self:
+        """The same items with their sample weights squared, so that sums become variances."""
+        return self if self.sample_weight is None else self._with_squared_weights
+
+    @cached_property
+    def _with_squared_weights(self) -> Self:
+        assert self.sample_weight is not None
+        self.need_rows("An interval with `sample_weight=`")
+        return replace(self, sample_weight=self.sample_weight**2)
+
+    def take(self, index: Array) -> Self:
+        """Some of the rows, by position."""
+        raise NotImplementedError
+
+    def slices(self, column: Any) -> dict[Any, Self]:
+        """The items with each value of a column. Rows that weigh nothing make no slice."""
+        weights = self.weights
+        return {
+            value: self.take(rows)
+            for value, rows in group_rows(self.data, column, len(self.truth)).items()
+            if weights is None or weights[rows].any()
+        }
 
     def mean(self, per_row: Array) -> float:
         """The weighted mean of one value for each row."""

@@ -1,0 +1,108 @@
+"""Grouping rows by a column of the user's own table."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from prcbook.core.errors import InputError, MissingInputError, listing, quote
+from prcbook.core.labels import Coded, factorize
+from prcbook.core.types import Array
+
+MAX_SLICES = 1_000
+_MOST_MEASUREMENTS = 20
+_RANGES = 5
+
+
+def group_rows(data: Any, by: Any, rows: int) -> dict[Any, Array]:
+    """The positions of the rows with each value, in the values' order, with None for missing.
+
+    `by` names a column of `data`, lists several (the keys are then tuples), or holds a value for
+    each row. Measurements are cut into five ranges of about equal size.
+
+    >>> group_rows(None, ["b", "a", None, "b"], 4)
+    {'a': array([1]), 'b': array([0, 3]), None: array([2])}
+    """
+    columns = [_coded(column) for column in _columns(data, by, rows)]
+    codes = np.zeros(rows, np.int64)
+    keys: list[tuple[Any, ...]] = [()]
+    for column in columns:
+        size = len(column.values)
+        pairs, codes = np.unique(codes * size + column.codes, return_inverse=True)
+        if len(pairs) > MAX_SLICES:
+            raise InputError(
+                f"`by=` would make {len(pairs):,} slices, and the limit is {MAX_SLICES:,}. Use a "
+                "column with fewer values, or group them first."
+            )
+        keys = [(*keys[pair // size], column.values[pair % size]) for pair in pairs]
+    order = np.argsort(codes.astype(np.int16), kind="stable")
+    groups = np.split(order, np.cumsum(np.bincount(codes))[:-1])
+    return {key if len(key) > 1 else key[0]: group for key, group in zip(keys, groups, strict=True)}
+
+
+def _columns(data: Any, by: Any, rows: int) -> list[Any]:
+    if isinstance(by, str) or not hasattr(by, "__len__"):
+        return [_named(data, by)]
+    if isinstance(by, list | tuple) and data is not None and 0 < len(by) <= data.shape[1]:
+        known = all(isinstance(name, Hashable) and name in data.columns for name in by)
+        if known or len(by) != rows:
+            return [_named(data, name) for name in by]
+    if len(by) != rows:
+        raise InputError(
+            f"`by=` has {len(by):,} values but there are {rows:,} rows. Give a column's name, or "
+            "one value for each row."
+        )
+    return [by]
+
+
+def _named(data: Any, name: Any) -> Any:
+    if data is None:
+        raise MissingInputError(
+            f"There is no table to find the column {quote(name)} in. Give `data=` when you "
+            "evaluate, or give one value for each row in place of a name."
+        )
+    names = list(data.columns)
+    folded = str(name).strip().casefold()
+    matches = [i for i, other in enumerate(names) if other == name] or [
+        i for i, other in enumerate(names) if str(other).strip().casefold() == folded
+    ]
+    if len(matches) != 1:
+        problem = "more than one column" if matches else "no column"
+        raise InputError(f"There is {problem} {quote(name)}. Use one of {listing(names, 20)}.")
+    return data.iloc[:, matches[0]]
+
+
+def _coded(column: Any) -> Coded:
+    """Codes that follow the values' order, with the missing value last."""
+    if getattr(getattr(column, "dtype", None), "kind", None) == "f":
+        numbers = np.asarray(column, dtype=np.float64)
+        if (ranges := _in_ranges(numbers)) is not None:
+            return ranges
+    if hasattr(column, "factorize") and getattr(column, "ndim", 1) == 1:
+        try:
+            codes, values = column.factorize()
+        except (TypeError, NotImplementedError) as error:
+            raise InputError("`by=` must hold one value for each item, not lists.") from error
+        column = Coded(codes, list(values))
+    coded = factorize(column, "`by=`")
+    order = sorted(
+        range(len(coded.values)), key=lambda i: (isinstance(coded.values[i], str), coded.values[i])
+    )
+    places = np.append(np.argsort(order), len(order)).astype(np.int64)
+    return Coded(places[coded.codes], [*(coded.values[i] for i in order), None])
+
+
+def _in_ranges(numbers: Array) -> Coded | None:
+    known = ~np.isnan(numbers)
+    distinct = np.unique(numbers[known])
+    if len(distinct) <= _MOST_MEASUREMENTS or (distinct == np.rint(distinct)).all():
+        return None
+    shares = np.arange(_RANGES) / _RANGES
+    starts = np.unique(np.quantile(numbers[known], shares, method="higher"))
+    ends = [*distinct[np.searchsorted(distinct, starts[1:]) - 1], distinct[-1]]
+    digits = next(d for d in range(4, 18) if len({f"{x:.{d}g}" for x in starts}) == len(starts))
+    names = [
+        f"{low:.{digits}g} to {high:.{digits}g}" for low, high in zip(starts, ends, strict=True)
+    ]
+    codes = np.where(known, np.searchsorted(starts, numbers, side="right") - 1, len(names))
+    return Coded(codes, [*names, None])

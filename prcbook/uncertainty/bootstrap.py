@@ -1,0 +1,159 @@
+"""A figure in each resample: of a matrix's cells where that is enough, or else of the rows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from prcbook.core import losses
+from prcbook.core.counts import Counts, divide, stack
+from prcbook.core.decisions import Decisions
+from prcbook.core.measure import average_areas, item_terms, value_from_counts, within_label
+from prcbook.core.predictions import Predictions
+from prcbook.core.query import Query
+from prcbook.core.types import Array
+from prcbook.uncertainty.evidence import Evidence, class_column, tally_behind
+from prcbook.uncertainty.resampling import Plan, Resamples
+from prcbook.uncertainty.steps import Steps
+
+_STEPS_IN_AN_AVERAGE = 48
+_MOST_DRAWN_COUNTS = 2_000_000
+_FEWEST_DRAWS = 250
+# A resample cannot hold a kind of mistake that the sample lacks, so an empty cell gets half an item.
+_UNSEEN = 0.5
+
+
+def plan_for(classes: int, plan: Plan) -> Plan:
+    """Fewer draws for thousands of classes, to bound the memory."""
+    return replace(plan, draws=min(plan.draws, max(_MOST_DRAWN_COUNTS // classes, _FEWEST_DRAWS)))
+
+
+def matrix_draws(evidence: Evidence, plan: Plan) -> Counts:
+    """Every class's counts in resamples of a confusion matrix's cells."""
+    confusion = evidence.decisions.confusion
+    size = len(confusion.labels)
+    if size == 2:
+        return class_draws(evidence, 1, plan).both_classes()
+    filled = np.nonzero(confusion.table)
+    resamples = Resamples.of_cells(
+        confusion.table[filled],
+        evidence.squared.confusion.table[filled],
+        evidence.decisions.predictions.n,
+        plan_for(size, plan),
+    )
+    return _counts(resamples, *filled, size, confusion.withheld)
+
+
+def class_draws(evidence: Evidence, index: int, plan: Plan) -> Counts:
+    """One class's counts in resamples of its six outcomes against the rest."""
+    one, squared = (side.counts.of_class(index) for side in (evidence.decisions, evidence.squared))
+    sums, squares = (
+        np.array(
+            [
+                [c.tp, c.fn, c.unclassified_positives],
+                [c.fp, c.tn, max(c.unclassified - c.unclassified_positives, 0)],
+            ]
+        )
+        for c in (one, squared)
+    )
+    weight = np.nan_to_num(divide(squares.sum(axis=1), sums.sum(axis=1)))[:, None]
+    unseen = _UNSEEN * ((sums == 0) & [True, True, False])
+    sums, squares = sums + unseen * weight, squares + unseen * weight**2
+    items = evidence.decisions.predictions.n
+    drawn = Resamples.of_cells(sums.ravel(), squares.ravel(), items, plan).sums(np.arange(6), 6)
+    tp, fn, held, fp, tn, other_held = drawn.T
+    return Counts(tp, fp, fn, tn, held + other_held, held, one.withheld)
+
+
+def loss_draws(decisions: Decisions, query: Query, plan: Plan) -> Array:
+    """A mean loss in resamples of its distinct values."""
+    predictions = decisions.predictions
+    values, cells = np.unique(row_losses(decisions, query), return_inverse=True)
+    sums, squares = (np.bincount(cells, p.weights) for p in (predictions, predictions.squared))
+    resamples = Resamples.of_cells(sums, squares, predictions.n, plan)
+    means: Array = divide(resamples.total(values), resamples.total(1.0))
+    return means
+
+
+def row_losses(decisions: Decisions, query: Query) -> Array:
+    """Each row's loss; in a multilabel task, its mean over the labels."""
+    total = np.zeros(len(decisions.predictions.truth))
+    for member in decisions.members:
+        assert isinstance(member.predictions, Predictions)
+        total += losses.per_row(member.predictions, query.metric.name, **query.parameters)
+    return total / len(decisions.members)
+
+
+@dataclass(frozen=True, eq=False)
+class RowDraws:
+    """Figures in resamples of whole rows. Two models that share `resamples` are paired."""
+
+    decisions: Decisions
+    resamples: Resamples
+
+    def of(self, query: Query) -> Array:
+        """Any figure but ROC AUC, in each draw."""
+        member, inner = within_label(self.decisions, query)
+        if member is not self.decisions:
+            return RowDraws(member, self.resamples).of(inner)
+        kind = query.metric.kind
+        if kind == "item" or query.average == "samples":
+            return self._ratio(*item_terms(query, self.decisions.item_counts))
+        if kind == "loss":
+            return self._ratio(row_losses(self.decisions, query), 1.0)
+        if kind in ("ranking", "top"):
+            return self._top_area(query) if kind == "top" else self._area(query)
+        return np.asarray(value_from_counts(query, self.counts))
+
+    @cached_property
+    def counts(self) -> Counts:
+        decisions, predictions = self.decisions, self.decisions.predictions
+        if not isinstance(predictions, Predictions):
+            return stack(
+                [RowDraws(one, self.resamples).counts.of_class(1) for one in decisions.members]
+            )
+        size, withheld = len(predictions.labels), decisions.confusion.withheld
+        if (withheld > 0).any():
+            would_be = np.where(decisions.given == size, predictions.decided, size)
+            withheld = self.resamples.sums(would_be, size + 1)[:, :-1]
+        return _counts(self.resamples, predictions.truth, decisions.given, size, withheld)
+
+    def _ratio(self, part: Array, whole: Array | float) -> Array:
+        ratios: Array = divide(self.resamples.total(part), self.resamples.total(whole))
+        return ratios
+
+    def _top_area(self, query: Query) -> Array:
+        predictions = self.decisions.predictions
+        assert isinstance(predictions, Predictions)
+        steps = Steps.of(tally_behind(predictions, query), is_aurc=True)
+        scores = predictions.top_score
+        if query.index is not None:
+            scores = np.where(predictions.decided == query.index, scores, -np.inf)
+        cells = steps.cells(scores, predictions.decided == predictions.truth)
+        return steps.area(self.resamples.sums(cells, steps.width))
+
+    def _area(self, query: Query) -> Array:
+        predictions = self.decisions.predictions
+        classes = range(len(predictions.labels))
+
+        def sums(steps: Steps, index: int) -> Array:
+            return self.resamples.sums(steps.cells(*class_column(predictions, index)), steps.width)
+
+        if query.average in (None, "micro"):
+            steps = Steps.of(tally_behind(predictions, query), is_aurc=False)
+            pooled = classes if query.index is None else [query.index]
+            return steps.area(np.asarray(sum(sums(steps, index) for index in pooled)))
+        areas, support = [], []
+        for index in map(int, np.flatnonzero(predictions.support)):
+            steps = Steps.of(predictions.corner_tallies[index], False, _STEPS_IN_AN_AVERAGE)
+            drawn = sums(steps, index)
+            areas.append(steps.area(drawn))
+            support.append(drawn[:, : steps.width // 2].sum(axis=1))
+        return np.asarray(average_areas(query, np.column_stack(areas), np.column_stack(support)))
+
+
+def _counts(resamples: Resamples, truth: Array, given: Array, size: int, withheld: Array) -> Counts:
+    outcome = (given != truth).astype(np.intp) + (given == size)
+    right, missed, held = np.split(resamples.sums(outcome * size + truth, 3 * size), 3, axis=1)
+    alarms = resamples.sums(np.where(outcome == 1, given, size), size + 1)[:, :-1]
+    return Counts.of_classes(right, right + missed, right + alarms, held, withheld)

@@ -1,0 +1,113 @@
+"""How much evidence stands behind a figure. Counts add to it; sample weights never do."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from prcbook.core.counts import Counts, divide
+from prcbook.core.decisions import Decisions
+from prcbook.core.measure import fraction_from_counts, measure, top_tally_of
+from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.predictions import Predictions
+from prcbook.core.query import Query
+from prcbook.core.tally import Tally
+from prcbook.core.types import Array
+from prcbook.uncertainty.spreads import Spread, wilson
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Decisions beside their twin with squared sample weights, whose sums are variances."""
+
+    decisions: Decisions
+
+    @cached_property
+    def squared(self) -> Decisions:
+        predictions = self.decisions.predictions
+        if predictions.sample_weight is None:
+            return self.decisions
+        return Decisions(predictions.squared, self.decisions.policy)
+
+    def share(self, query: Query) -> Spread:
+        """Wilson's interval of a figure that is a share of independent items."""
+        fraction = measure(self.decisions, query).fraction
+        assert fraction is not None
+        if self.squared is self.decisions:
+            return wilson(*fraction)
+        squares = measure(self.squared, query).fraction
+        assert squares is not None
+        return weighted_share(fraction, squares, self._likely_weights(query))
+
+    def _likely_weights(self, query: Query) -> Array | None:
+        """What an item would weigh in and outside the part, going by its true class."""
+        if query.metric.kind != "class" or query.index is None:
+            return None
+        sides = []
+        for counts in (self.squared.counts, self.decisions.counts):
+            own, others = counts.actual, counts.fp + counts.tn
+            either_way = Counts(own, others, own, others, 0.0, counts.unclassified_positives)
+            part, whole = fraction_from_counts(query, either_way) or (0, 0)
+            sides.append(np.array([part, whole - part]))
+        weights: Array = divide(*sides)
+        return weights
+
+
+def weighted_share(
+    fraction: tuple[float, float], squares: tuple[float, float], likely: Array | None = None
+) -> Spread:
+    """Wilson's interval for the effective numbers of items in and outside the part, reweighted.
+
+    A side without items borrows its weight from `likely`, or else from the other side.
+    """
+    sums, powers = (np.array([part, whole - part]) for part, whole in (fraction, squares))
+    filled = (sums > 1e-12 * fraction[1]) & (powers > 0)
+    if not filled.any():
+        return wilson(0, 0)
+    weights = np.where(filled, divide(powers, sums), np.nan if likely is None else likely)
+    inside, outside = np.where(weights > 0, weights, weights[filled][0])
+    part, rest = sums * filled / (inside, outside)
+    return wilson(part, part + rest).through(
+        lambda share: share * inside / (share * inside + (1 - share) * outside),
+        fraction[0] / fraction[1],
+    )
+
+
+def effective_items(predictions: AnyPredictions) -> Array:
+    """How many equally weighted items each class is worth: Kish's effective sample size."""
+    support = predictions.support.astype(np.float64)
+    if predictions.sample_weight is None:
+        return support
+    sizes: Array = np.nan_to_num(divide(support**2, predictions.squared.support))
+    return sizes.round(9)
+
+
+def tally_behind(predictions: AnyPredictions, query: Query) -> Tally:
+    """The one tally that an area of one class, a micro area or an AURC is read from."""
+    if query.metric.kind == "top":
+        assert isinstance(predictions, Predictions)
+        return top_tally_of(predictions, query.index)
+    return predictions.pooled_tally if query.index is None else predictions.area_tally(query.index)
+
+
+def gains_at(tally: Tally, thresholds: Array) -> tuple[Array, Array]:
+    """The positives and the negatives that each of some descending thresholds lets in."""
+    if thresholds is tally.thresholds:
+        return np.diff(tally.tp, prepend=0), np.diff(tally.fp, prepend=0)
+    passed = len(tally) - np.searchsorted(tally.thresholds[::-1], thresholds)
+    tp, fp = (np.where(passed > 0, column[passed - 1], 0) for column in (tally.tp, tally.fp))
+    return np.diff(tp, prepend=0), np.diff(fp, prepend=0)
+
+
+def step_of(scores: Array, thresholds: Array) -> Array:
+    """The first of some descending thresholds that each score passes, or else their number."""
+    return len(thresholds) - np.searchsorted(thresholds[::-1].copy(), scores, side="right")
+
+
+def class_column(
+    predictions: AnyPredictions, index: int, rows: Array | slice = slice(None)
+) -> tuple[Array, Array]:
+    """Some rows' scores for one class or label, and whether they belong to it."""
+    if isinstance(predictions, Predictions):
+        return predictions.class_scores(index)[rows], predictions.truth[rows] == index
+    return class_column(predictions.members[index], 1, rows)

@@ -1,0 +1,194 @@
+"""An interval for every figure, each by the method that suits it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import Protocol, cast
+
+import numpy as np
+
+from prcbook.core.catalogue import METRICS
+from prcbook.core.counts import Counts
+from prcbook.core.decisions import Decisions
+from prcbook.core.errors import MissingInputError
+from prcbook.core.measure import measure, value_from_counts, within_label
+from prcbook.core.query import Query
+from prcbook.core.types import Array
+from prcbook.uncertainty import bootstrap, influence, spreads
+from prcbook.uncertainty.evidence import Evidence, effective_items, tally_behind
+from prcbook.uncertainty.resampling import DRAWS, SEED, Plan, Resamples
+from prcbook.uncertainty.spreads import Bounds, Spread
+from prcbook.uncertainty.steps import Steps
+
+# With 30 items, a 95% interval of a rate near one half still spans 34 points.
+FEWEST_ITEMS = 30
+_MOST_RESAMPLED_SCORES = 500_000
+_MOST_RESAMPLED_CLASSES = 200
+_SAME_AS_A_SHARE_WHEN_POOLED = ("precision", "recall", "recall_overall", "fnr", "fdr")
+
+
+class Summed(Protocol):
+    """What predictions without rows offer in place of each row's loss."""
+
+    def loss_variance(self, name: str) -> float:
+        """The variance of the mean loss."""
+
+
+def interval(
+    decisions: Decisions,
+    query: Query,
+    confidence_level: float = 0.95,
+    *,
+    draws: int = DRAWS,
+    seed: int = SEED,
+) -> Bounds:
+    """The interval of one figure; both ends are NaN if the figure is undefined."""
+    z = spreads.z_of(confidence_level)
+    return Uncertainty(decisions, Plan(draws, seed)).of(query).bounds(z)
+
+
+def intervals(
+    decisions: Decisions,
+    queries: Iterable[Query],
+    confidence_level: float = 0.95,
+    *,
+    draws: int = DRAWS,
+    seed: int = SEED,
+) -> list[Bounds]:
+    """The same as `interval` for each query, with shared draws, and NaN for what needs rows."""
+    z = spreads.z_of(confidence_level)
+    uncertainty = Uncertainty(decisions, Plan(draws, seed))
+    return [uncertainty.if_known(query).bounds(z) for query in queries]
+
+
+def too_small(decisions: Decisions) -> Array:
+    """For each class or label, whether it has too few true items to judge."""
+    try:
+        return effective_items(decisions.predictions) < FEWEST_ITEMS
+    except MissingInputError:
+        return np.zeros(len(decisions.predictions.labels), dtype=bool)
+
+
+def is_share_of_items(decisions: Decisions, query: Query) -> bool:
+    """Whether a figure is a proportion to which each item adds at most one trial."""
+    metric = query.metric
+    if not metric.is_share:
+        return False
+    if decisions.predictions.task == "multilabel":
+        return query.index is not None or metric.name in ("exact_match", "accuracy")
+    pooled = metric.name in _SAME_AS_A_SHARE_WHEN_POOLED
+    return query.average is None or (query.average == "micro" and pooled)
+
+
+def is_too_large_to_resample(decisions: Decisions, query: Query) -> bool:
+    """Whether an average of areas is better served by the normal limit of its bootstrap."""
+    if query.metric.kind != "ranking" or query.index is not None:
+        return False
+    predictions = decisions.predictions
+    classes = len(predictions.labels)
+    return (
+        not predictions.has_rows
+        or classes > _MOST_RESAMPLED_CLASSES
+        or classes * len(predictions.truth) > _MOST_RESAMPLED_SCORES
+    )
+
+
+class Uncertainty:
+    """The spreads of one set of decisions' figures. Draws are made once and shared."""
+
+    def __init__(self, decisions: Decisions, plan: Plan | None = None) -> None:
+        self._decisions, self._plan = decisions, plan or Plan()
+        self._evidence = Evidence(decisions)
+
+    def if_known(self, query: Query) -> Spread:
+        """As `of`, but with no interval in place of an error where it would take the rows."""
+        value = measure(self._decisions, query).value
+        try:
+            return self._around(value, query)
+        except MissingInputError:
+            return spreads.unknown(value, "it needs the rows")
+
+    def of(self, query: Query) -> Spread:
+        return self._around(measure(self._decisions, query).value, query)
+
+    def _around(self, value: float, query: Query) -> Spread:
+        member, inner = within_label(self._decisions, query)
+        if member is not self._decisions:
+            return Uncertainty(member, self._plan)._around(value, inner)
+        if math.isnan(value):
+            return spreads.unknown(value, "the figure is undefined")
+        if is_share_of_items(self._decisions, query):
+            return self._evidence.share(query)
+        if query.metric is METRICS["f1"] and query.index is not None:
+            # F1 rises with the Jaccard index, which is a proportion.
+            overlap = self._evidence.share(replace(query, metric=METRICS["jaccard"]))
+            return overlap.through(lambda share: 2 * share / (1 + share), value)
+        if query.metric is METRICS["f1"] and query.average == "micro" and not self._is_multilabel:
+            return self._evidence.share(replace(query, metric=METRICS["precision"]))
+        spread = self._estimated(value, query)
+        low, high = spread.bounds(2.0)
+        if high - low <= 1e-12 * abs(value):
+            return self._without_variation(value, query)
+        return spread.within(*query.metric.range)
+
+    @property
+    def _is_multilabel(self) -> bool:
+        return self._decisions.predictions.task == "multilabel"
+
+    def _estimated(self, value: float, query: Query) -> Spread:
+        predictions, metric = self._decisions.predictions, query.metric
+        is_auc = metric is METRICS["roc_auc"]
+        if is_auc or is_too_large_to_resample(self._decisions, query):
+            method = "DeLong" if is_auc else "delta method"
+            if not 1e-12 < value < 1 - 1e-12:
+                return spreads.normal(value, 0, method)
+            return spreads.logit_normal(value, influence.area_variance(predictions, query), method)
+        if metric.kind == "loss" and not predictions.has_rows:
+            variance = cast("Summed", predictions).loss_variance(metric.name)
+            return spreads.normal(value, variance, "normal")
+        return spreads.from_draws(value, self._draws(query))
+
+    def _draws(self, query: Query) -> Array:
+        predictions, kind = self._decisions.predictions, query.metric.kind
+        if kind == "loss":
+            return bootstrap.loss_draws(self._decisions, query, self._plan)
+        if kind == "top" or (kind == "ranking" and query.index is not None):
+            tally, squares = (tally_behind(p, query) for p in (predictions, predictions.squared))
+            steps = Steps.of(tally, is_aurc=kind == "top")
+            return steps.resampled(tally, squares, predictions.n, self._plan)
+        if kind == "class" and query.index is not None:
+            counts = bootstrap.class_draws(self._evidence, query.index, self._plan)
+            return np.asarray(query.metric.compute(counts, **query.parameters))
+        if kind == "ranking" or self._is_multilabel:
+            return self._row_draws.of(query)
+        return np.asarray(value_from_counts(query, self._matrix_draws))
+
+    @cached_property
+    def _matrix_draws(self) -> Counts:
+        return bootstrap.matrix_draws(self._evidence, self._plan)
+
+    @cached_property
+    def _row_draws(self) -> bootstrap.RowDraws:
+        predictions = self._decisions.predictions
+        plan = bootstrap.plan_for(len(predictions.labels), self._plan)
+        return bootstrap.RowDraws(self._decisions, Resamples.of_rows(predictions, plan))
+
+    def _without_variation(self, value: float, query: Query) -> Spread:
+        """A flawless or constant sample is not certainty: treat the figure as a proportion."""
+        lowest, highest = query.metric.range
+        if math.isinf(highest - lowest):
+            return spreads.unknown(value, "it is the same in every resample")
+        predictions = self._decisions.predictions
+        sizes = effective_items(predictions)
+        if query.metric.kind == "ranking" and query.index is not None:
+            items = float(sizes[query.index])
+            if query.metric is METRICS["roc_auc"]:
+                items = min(items, max(predictions.n - items, 1))
+        elif query.average == "macro" or query.metric.name == "balanced_accuracy":
+            items = float(np.count_nonzero(sizes) ** 2 / (1 / sizes[sizes > 0]).sum())
+        else:
+            items = float(min(sizes.sum(), predictions.n) or predictions.n)
+        span = highest - lowest
+        share = spreads.wilson(items * (value - lowest) / span, items)
+        return share.through(lambda part: lowest + span * part, value)

@@ -1,0 +1,119 @@
+"""Seeded resamples of items. Every figure is a formula of sums, so only sums are drawn."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+
+from prcbook.core.errors import InputError, quote
+from prcbook.core.rows import Rows
+from prcbook.core.types import Array
+
+DRAWS = 1000
+SEED = 0
+MOST_UNITS_DRAWN = 1024
+_MOST_DRAWS = 100_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How many resamples to draw, and from which seed."""
+
+    draws: int = DRAWS
+    seed: int = SEED
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.draws, Integral) or not 100 <= self.draws <= _MOST_DRAWS:
+            raise InputError(
+                f"`draws=` is {quote(self.draws)}. Give a whole number from 100 to {_MOST_DRAWS:,}."
+            )
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise InputError(f"`seed=` is {quote(self.seed)}. Give a whole number, 0 or more.")
+
+
+class Resamples:
+    """Resamples of units, where unit i stands for `counts[i]` like items of weight `weights[i]`.
+
+    A few units are drawn with replacement. Many get the double-or-nothing bootstrap, in which a
+    coin doubles or drops each item, with the coins read from a Hadamard matrix. All draws then
+    cost one pass over the units and one small transform, in place of a pass for each draw.
+    """
+
+    def __init__(self, counts: Array, weights: Array | None, items: int, plan: Plan) -> None:
+        self._draws = plan.draws
+        self._weights = np.ones(1) if weights is None else weights
+        self._times: Array | None = None
+        random = np.random.default_rng(plan.seed)
+        if len(counts) <= MOST_UNITS_DRAWN:
+            self._times = _with_replacement(counts, items, plan.draws, random) * self._weights
+            return
+        self._side = 1 << ((int(plan.draws) - 1).bit_length() + 1) // 2
+        self._group = random.integers(self._side**2, size=len(counts))
+        swing = np.sqrt(counts) * (2 * random.integers(2, size=len(counts), dtype=np.int8) - 1)
+        self._mass, self._swing = counts * self._weights, swing * self._weights
+        # Rescaling each draw to the same number of items matters to figures that are totals.
+        extra = self._toss(np.bincount(self._group, swing, self._side**2)[:, None])
+        extra += np.sqrt(max(items - counts.sum(), 0)) * random.standard_normal(extra.shape)
+        self._scale = items / (items + extra)
+
+    @classmethod
+    def of_rows(cls, rows: Rows, plan: Plan) -> "Resamples":
+        """Each row is a unit."""
+        rows.need_rows("This interval")
+        counts = np.ones(len(rows.truth)) if rows.counts is None else rows.counts
+        return cls(counts, rows.sample_weight, rows.n, plan)
+
+    @classmethod
+    def of_cells(cls, sums: Array, squares: Array, items: int, plan: Plan) -> "Resamples":
+        """Each cell of a table is a unit, given the sums of its items' weights and their squares.
+
+        Unequal weights act as fewer items of one weight, with the same sum and the same variance.
+        """
+        filled = (sums > 0) & (squares > 0)
+        weights = np.divide(squares, sums, out=np.ones(len(sums)), where=filled)
+        return cls(np.where(filled, sums / weights, 0), weights, items, plan)
+
+    def sums(self, cells: Array, width: int) -> Array:
+        """The weight in each of `width` cells in each draw, given each unit's cell."""
+        if self._times is not None:
+            members = np.zeros((len(cells), width))
+            members[np.arange(len(cells)), cells] = 1
+            drawn: Array = self._times @ members
+            return drawn
+        totals = np.bincount(cells, self._mass, width)
+        swings = np.bincount(self._group * width + cells, self._swing, self._side**2 * width)
+        drawn = self._toss(swings.reshape(-1, width))
+        drawn += totals
+        drawn *= drawn > 1e-12 * totals  # Rounding dust must not make an empty cell count.
+        drawn *= self._scale
+        return drawn
+
+    def total(self, values: Array | float) -> Array:
+        """The weighted sum of one value for each unit, in each draw."""
+        if self._times is not None:
+            drawn: Array = self._times @ np.broadcast_to(values, self._times.shape[1:])
+            return drawn
+        swings = np.bincount(self._group, self._swing * values, self._side**2)
+        drawn = (self._toss(swings[:, None]) + (self._mass * values).sum()) * self._scale
+        return drawn[:, 0]
+
+    def _toss(self, swings: Array) -> Array:
+        """Multiply by a Hadamard matrix, as the Kronecker product of two small ones."""
+        side, signs = self._side, np.ones((1, 1))
+        while len(signs) < side:
+            signs = np.block([[signs, signs], [signs, -signs]])
+        half = (signs @ swings.reshape(side, -1)).reshape(side, side, -1)
+        tossed: Array = (signs @ half).reshape(side * side, -1)[: self._draws]
+        return tossed
+
+
+def _with_replacement(counts: Array, items: int, draws: int, random: np.random.Generator) -> Array:
+    units = len(counts)
+    if items <= 4 * units and counts.sum() == items and (counts == np.rint(counts)).all():
+        picks = np.repeat(np.arange(units), counts.astype(np.intp))
+        picks = picks[random.integers(items, size=(draws, items))]
+        picks += np.arange(draws)[:, None] * units
+        return np.bincount(picks.ravel(), minlength=draws * units).reshape(draws, units)
+    # The last share is of the items that carry no weight.
+    shares = np.append(counts, max(items - counts.sum(), 0))
+    return random.multinomial(items, shares / shares.sum(), size=draws)[:, :-1]

@@ -1,0 +1,68 @@
+"""Average precision and AURC in resamples, from a tally cut down to a few hundred steps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from prcbook.core.counts import divide
+from prcbook.core.tally import Tally
+from prcbook.core.types import Array
+from prcbook.uncertainty.evidence import gains_at, step_of
+from prcbook.uncertainty.resampling import Plan, Resamples
+
+STEPS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """The thresholds at which an area gains, with neighbours merged where there are too many.
+
+    Merging shifts all draws alike, and they are centred on the exact figure afterwards.
+    `middle` is how far into each step its precision is read: at the end, unless it was merged.
+    """
+
+    thresholds: Array
+    middle: Array
+    is_aurc: bool
+
+    @classmethod
+    def of(cls, tally: Tally, is_aurc: bool, most: int = STEPS) -> "Steps":
+        if not is_aurc:
+            tally = tally.take(np.flatnonzero(np.diff(tally.tp, prepend=0) > 0))
+        ends = np.arange(len(tally))
+        if len(tally) > most:
+            # Steps stay short in both recall and the log of rank, which is what precision follows.
+            kept = tally.tp + tally.fp
+            gained = kept if is_aurc else tally.tp
+            by_rank = np.searchsorted(kept, np.geomspace(kept[0], kept[-1], most // 2))
+            by_gain = np.searchsorted(gained, np.linspace(0, gained[-1], most // 2))
+            ends = np.unique(np.r_[by_rank, by_gain, ends[-1]].clip(max=ends[-1]))
+        merged = np.diff(ends, prepend=-1)
+        return cls(tally.thresholds[ends], (merged + 1) / (2 * merged), is_aurc)
+
+    @property
+    def width(self) -> int:
+        """Positives at each step and below the last, then the same for negatives."""
+        return 2 * (len(self.thresholds) + 1)
+
+    def cells(self, scores: Array, positive: Array) -> Array:
+        """Each row's cell."""
+        cells: Array = step_of(scores, self.thresholds) + ~positive * (self.width // 2)
+        return cells
+
+    def resampled(self, tally: Tally, squares: Tally, items: int, plan: Plan) -> Array:
+        """The area in resamples of the counts at each step."""
+        edges = np.append(self.thresholds, np.array(-np.inf, self.thresholds.dtype))
+        sums, powers = (np.concatenate(gains_at(source, edges)) for source in (tally, squares))
+        resamples = Resamples.of_cells(sums, powers, items, plan)
+        return self.area(resamples.sums(np.arange(self.width), self.width))
+
+    def area(self, sums: Array) -> Array:
+        """The area in each draw, from its weight in each cell."""
+        found, alarms = (half[:, :-1] for half in np.split(sums, 2, axis=1))
+        entered = found + alarms
+        tp, kept = (part.cumsum(axis=1) - (1 - self.middle) * part for part in (found, entered))
+        precision = np.divide(tp, kept, out=tp, where=kept > 0)
+        gains = entered if self.is_aurc else found
+        mean: Array = divide(np.einsum("ij,ij->i", gains, precision), gains.sum(axis=1))
+        return 1 - mean if self.is_aurc else mean
