@@ -9,7 +9,8 @@ from nbformat import NotebookNode
 from traitlets import Bool, Unicode, default, validate
 
 from prcbook.core.bundled import TEMPLATES
-from prcbook.reporting.pdf.source import keep_headings_with_turned_pages, literal
+from prcbook.reporting.pdf.pagination import keep_together
+from prcbook.reporting.pdf.source import literal
 
 _TEMPLATE_NAMES = ("prcbook_html", "prcbook_pdf")
 
@@ -101,5 +102,5 @@ class PdfExporter(ReportExporter):
         figures = resources.pop("prcbook_figures")
         typefaces = choose_typefaces(source + figures.text)
         fallbacks = "".join(f"{literal(family)}, " for family in typefaces.fallbacks)
-        source = f"#let fallback-fonts = ({fallbacks})\n{keep_headings_with_turned_pages(source)}"
+        source = f"#let fallback-fonts = ({fallbacks})\n{keep_together(source)}"
         return compile_pdf(source, figures.files, typefaces), resources

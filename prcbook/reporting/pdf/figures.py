@@ -9,8 +9,9 @@ from prcbook.reporting.pages import pictures
 from prcbook.reporting.pages.soup import attribute, classes, elements
 from prcbook.reporting.pdf.fitting import PAGE_HEIGHT
 from prcbook.reporting.pdf.source import literal
-from prcbook.reporting.pdf.styles import Frame, points, style_of
+from prcbook.reporting.pdf.styles import POINTS_PER_PIXEL, Frame, points, style_of
 
+_PICTURE = re.compile(r'#box\(image\("[^"]*", alt: "(?:[^"\\]|\\.)*", width: [\d.]+%\)\)')
 # An HTML parser puts every name in lower case, and SVG minds.
 _SVG_NAMES = {
     name.lower(): name
@@ -56,7 +57,7 @@ class Figures:
         style, shape = style_of(tag), picture.width / picture.height
         width = points(style.get("width") or attribute(tag, "width"), frame)
         height = points(style.get("height") or attribute(tag, "height"), frame)
-        width = width or (height * shape if height else picture.width * 0.75)
+        width = width or (height * shape if height else picture.width * POINTS_PER_PIXEL)
         width = min(width, frame.width, 0.88 * PAGE_HEIGHT * shape)
         alt = attribute(tag, "alt") or attribute(tag, "aria-label")
         arguments = f"{literal(self.add(picture))}, alt: {literal(alt)}"
@@ -69,6 +70,10 @@ class Figures:
         if not style.get("vertical-align", "").startswith("-"):
             depth = -depth
         return f"#formula({image}, depth: {depth:.2f}pt, height: {width / shape:.2f}pt)"
+
+
+def is_one_picture(markup: str) -> bool:
+    return _PICTURE.fullmatch(markup) is not None
 
 
 def _inline(svg: Tag) -> pictures.Picture:

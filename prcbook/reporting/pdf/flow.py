@@ -12,7 +12,7 @@ from prcbook.reporting.pages.offline import is_safe_link
 from prcbook.reporting.pages.outline import HEADINGS
 from prcbook.reporting.pages.soup import attribute, classes, elements
 from prcbook.reporting.pdf import styles
-from prcbook.reporting.pdf.figures import Figures
+from prcbook.reporting.pdf.figures import Figures, is_one_picture
 from prcbook.reporting.pdf.fitting import PAGE_WIDTH
 from prcbook.reporting.pdf.inline import convert_inline, convert_text
 from prcbook.reporting.pdf.measure import DEEPEST, is_block, is_hidden, text_width
@@ -46,8 +46,11 @@ class Flow:
 
         def end_paragraph() -> None:
             if text := "".join(run).strip():
-                aligned = frame.align not in (None, "left")
-                blocks.append(f"#align({frame.align})[{text}]" if aligned else text)
+                if frame.align not in (None, "left"):
+                    text = f"#align({frame.align})[{text}]"
+                elif not frame.nested and is_one_picture(text):
+                    text = call("picture", text)
+                blocks.append(text)
             run.clear()
 
         for node in nodes:
@@ -80,7 +83,7 @@ class Flow:
             blocks = [self._list(tag, style, frame)]
         elif tag.name == "blockquote":
             blocks = [call("quotation", self._content(tag, frame.inside(14)))]
-        elif tag.name in ("summary", "dt"):
+        elif tag.name in ("summary", "dt") or {"prcbook-heading", "prcbook-lead"} & set(kinds):
             blocks = [call("lead-in", self._content(tag, frame.inside()))]
         elif tag.name == "dd":
             blocks = [call("definition", self._content(tag, frame.inside(14)))]
@@ -111,9 +114,8 @@ class Flow:
         if not (is_note or fill or sides):
             return self._blocks(tag.contents, frame)
         body = self._content(tag, frame.inside(20))
-        whole = str(len(body) < 1500 and "#box(image" not in body).lower()
         kind = "note" if is_note else "panel"
-        return [call(kind, body, fill=fill, stroke=styles.stroke(sides), whole=whole)]
+        return [call(kind, body, fill=fill, stroke=styles.stroke(sides))]
 
     def _heading(self, tag: Tag, frame: Frame) -> str:
         level = attribute(tag, "data-level") or "3"

@@ -25,12 +25,16 @@ class Cell:
 
 @dataclass(frozen=True)
 class Grid:
-    """`header` counts the rows that repeat on each page, `stub` the columns that name a row."""
+    """`header` counts the rows that repeat on each page, `stub` the columns that name a row.
+
+    `footer` is the first row of totals.
+    """
 
     cells: list[Cell]
     rows: int
     columns: int
     header: int
+    footer: int | None
     stub: int
     is_matrix: bool
 
@@ -39,12 +43,15 @@ def read_grid(table: Tag, frame: Frame) -> Grid:
     cells: list[Cell] = []
     taken: set[tuple[int, int]] = set()
     top = header = 0
+    footer = None
     for section, rows in _sections(table):
         outer = inherit(frame, style_of(section)) if section is not table else frame
         for offset, row in enumerate(rows):
             cells += _read_row(row, top + offset, len(rows) - offset, taken, outer)
         if section.name == "thead" and not top:
             header = len(rows)
+        elif section.name == "tfoot":
+            footer = footer or top
         top += len(rows)
     data_rows = {cell.row for cell in cells if cell.tag.name == "td"}
     if not header and data_rows and min(data_rows) > 0:
@@ -55,7 +62,7 @@ def read_grid(table: Tag, frame: Frame) -> Grid:
     body = (cell.column for cell in cells if cell.row >= header and _is_data(cell))
     around = (table, *table.parents)
     is_matrix = any("prcbook-matrix" in classes(tag) for tag in around)
-    return Grid(cells, top, columns, header, min(body, default=0), is_matrix)
+    return Grid(cells, top, columns, header, footer, min(body, default=0), is_matrix)
 
 
 def _is_data(cell: Cell) -> bool:
@@ -77,7 +84,7 @@ def _read_row(
 ) -> list[Cell]:
     row_style = style_of(row)
     frame = inherit(frame, row_style)
-    passed_on = {k: v for k, v in row_style.items() if k.startswith(("background", "border"))}
+    passed_on = {k: v for k, v in row_style.items() if k.startswith("background")}
     cells, x = [], 0
     for tag in _children(row, "td", "th"):
         while (y, x) in taken:

@@ -32,8 +32,7 @@ def convert_text(text: str, frame: Frame) -> str:
         text = text.strip(" ")
     if not text:
         return before
-    # Spacing of no width allows a break and, unlike U+200B, is not copied with the text.
-    body = "#h(0pt)".join(f"#{literal(piece)}" for piece in breakable_pieces(text, frame))
+    body = "#may-break".join(f"#{literal(piece)}" for piece in breakable_pieces(text, frame))
     look = {
         "size": f"{frame.scale:.3f}em" if frame.scale != 1 else None,
         "weight": '"bold"' if frame.bold else None,

@@ -13,6 +13,8 @@ from prcbook.reporting.pages.soup import attribute, classes
 from prcbook.reporting.pdf.source import paint
 
 INK = Color(0x1B, 0x22, 0x2A)
+# Less than CSS's 0.75, since text is smaller on paper and figures should keep in step with it.
+POINTS_PER_PIXEL = 0.66
 Style = Mapping[str, str]
 
 _COLOR = r"(?:rgba?|hsla?)\([^)]*\)|#\w+|\b[a-zA-Z]+\b"
@@ -57,13 +59,14 @@ _ALIGNMENTS = {
 class Frame:
     """What an element inherits: the room it has, in points, and the look of its text.
 
-    `size` is that of the enclosing block and `scale` the text's size relative to it. `nested`
-    is true inside a container, where a page cannot be turned.
+    `size` is that of the enclosing block and `scale` the text's size relative to it; text of
+    `pixels` has a scale of 1. `nested` is true inside a container, where a page cannot be turned.
     """
 
     width: float
     size: float
     scale: float = 1.0
+    pixels: float = 14.0
     bold: bool = False
     italic: bool = False
     mono: bool = False
@@ -137,7 +140,7 @@ def _inherit(frame: Frame, style: tuple[tuple[str, str], ...]) -> Frame:
         elif name == "font-family":
             frame = replace(frame, mono="mono" in value or "courier" in value)
         elif name == "font-size":
-            frame = replace(frame, scale=min(max(_scale(value, frame.scale), 0.65), 2.6))
+            frame = replace(frame, scale=min(max(_scale(value, frame), 0.65), 2.6))
         elif name == "color":
             frame = replace(frame, ink=parse_color(value) or frame.ink)
         elif name == "opacity" and re.fullmatch(r"0?\.\d+", value):
@@ -152,14 +155,14 @@ def _inherit(frame: Frame, style: tuple[tuple[str, str], ...]) -> Frame:
     return frame
 
 
-def _scale(value: str, current: float) -> float:
-    match = _LENGTH.fullmatch(value)
+def _scale(value: str, frame: Frame) -> float:
+    match, current = _LENGTH.fullmatch(value), frame.scale
     if not match:
         return current * (0.85 if "small" in value else 1.2 if "large" in value else 1)
     number, unit = float(match[1]), match[2]
     if unit in ("em", "%"):
         return current * number / (100 if unit == "%" else 1)
-    return number * PIXELS_PER_UNIT.get(unit, 1) / 15
+    return number * PIXELS_PER_UNIT.get(unit, 1) / frame.pixels
 
 
 def points(value: str, frame: Frame) -> float | None:
@@ -168,7 +171,9 @@ def points(value: str, frame: Frame) -> float | None:
     if not match or float(match[1]) <= 0:
         return None
     per_unit = {"%": frame.width / 100, "em": frame.size * frame.scale}
-    return float(match[1]) * per_unit.get(match[2], PIXELS_PER_UNIT.get(match[2], 1) * 0.75)
+    return float(match[1]) * per_unit.get(
+        match[2], PIXELS_PER_UNIT.get(match[2], 1) * POINTS_PER_PIXEL
+    )
 
 
 def background(style: Style) -> str | None:

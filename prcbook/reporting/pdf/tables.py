@@ -10,7 +10,8 @@ from prcbook.reporting.pages.soup import classes
 from prcbook.reporting.pdf import fitting
 from prcbook.reporting.pdf.fitting import Fit, Part
 from prcbook.reporting.pdf.grid import Cell, Grid, read_grid
-from prcbook.reporting.pdf.source import TURN_PAGE, call, literal
+from prcbook.reporting.pdf.pagination import TURN_PAGE
+from prcbook.reporting.pdf.source import call, literal
 from prcbook.reporting.pdf.styles import Frame, background, borders, inherit, stroke, style_of
 
 Content = Callable[[Tag, Frame], str]
@@ -21,7 +22,8 @@ _VERTICAL = {"top": "top", "middle": "horizon", "bottom": "bottom"}
 
 def convert_table(table: Tag, frame: Frame, content: Content) -> list[str]:
     """The table's blocks. `content` converts what a cell or the caption holds."""
-    start = replace(frame, scale=1.0, align="right" if _holds_data(table) else None, nested=True)
+    align = "right" if _holds_data(table) else None
+    start = replace(frame, scale=1.0, pixels=12.6, align=align, nested=True)
     grid = read_grid(table, start)
     blocks = []
     if isinstance(caption := table.find("caption", recursive=False), Tag):
@@ -50,6 +52,7 @@ def _part(grid: Grid, fit: Fit, part: Part, content: Content) -> str:
     leading = 0.5 if dense else 0.75
     slots: list[list[str | None]] = [["[]"] * len(part.columns) for _ in range(grid.rows)]
     heights = [0.0] * grid.rows
+    placed = []
     for cell in grid.cells:
         first = bisect_left(part.columns, cell.column)
         end = bisect_left(part.columns, cell.column + cell.columns)
@@ -62,8 +65,15 @@ def _part(grid: Grid, fit: Fit, part: Part, content: Content) -> str:
             heights[y] = max(heights[y], height / cell.rows)
         frame = replace(cell.frame, width=width, size=fit.size, align=None)
         body = content(cell.tag, frame) if cell.tag.contents else ""
-        slots[cell.row][first] = _cell(cell, body, end - first, height, grid)
+        placed.append((cell, first, end - first, body))
+    for cell, first, columns, body in placed:
+        # One unbreakable cell makes its row so, and what runs off the page is then lost.
+        breakable = cell.rows > 1 or heights[cell.row] > _TALL_ROW
+        slots[cell.row][first] = _cell(cell, body, columns, breakable, grid)
     page = fitting.TURNED_HEIGHT if fit.turned else fitting.PAGE_HEIGHT
+    for row, height in zip(slots, heights, strict=True):
+        if height > _TALL_ROW:
+            row[:] = ["table.cell(breakable: true)[]" if slot == "[]" else slot for slot in row]
     rows = [", ".join(filter(None, row)) for row in slots]
     if grid.header:
         repeat = "true" if sum(heights[: grid.header]) < page / 2 else "false"
@@ -75,18 +85,19 @@ def _part(grid: Grid, fit: Fit, part: Part, content: Content) -> str:
     inset = f"(x: {fit.padding * fit.size:.2f}pt, y: {(0.36 if dense else 0.55) * fit.size:.2f}pt)"
     return (
         f"#data-table(columns: ({widths}), size: {fit.size}pt, header: {grid.header}, "
-        f"inset: {inset}, whole: {str(whole).lower()}, {', '.join(filter(None, rows))})"
+        f"footer: {grid.footer or 'none'}, inset: {inset}, "
+        f"whole: {str(whole).lower()}, {', '.join(filter(None, rows))})"
     )
 
 
-def _cell(cell: Cell, body: str, columns: int, height: float, grid: Grid) -> str:
+def _cell(cell: Cell, body: str, columns: int, breakable: bool, grid: Grid) -> str:
     vertical = _VERTICAL.get(cell.style.get("vertical-align", ""))
     if cell.rows > 1 and cell.row >= grid.header and not grid.is_matrix:
         vertical = "top"
     arguments = {
         "colspan": columns if columns > 1 else None,
         "rowspan": cell.rows if cell.rows > 1 else None,
-        "breakable": "true" if cell.rows > 1 or height > _TALL_ROW else None,
+        "breakable": "true" if breakable else None,
         "align": " + ".join(filter(None, (cell.frame.align, vertical))),
         "fill": background(cell.style),
         "stroke": stroke(borders(cell.style)),

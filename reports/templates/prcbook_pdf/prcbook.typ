@@ -9,6 +9,9 @@
 #let serif-fonts = ("Libertinus Serif", ..sans-fonts)
 #let mono-fonts = ("DejaVu Sans Mono", ..sans-fonts)
 
+// Unlike U+200B, this is not copied with the text. Typst drops spacing of no width at all.
+#let may-break = h(0.001pt)
+
 // No date, so that the same notebook gives the same bytes.
 #set document(title: document-title, date: none)
 #set text(font: sans-fonts, size: 9.2pt, fill: ink, lang: language, dir: ltr, hyphenate: false)
@@ -24,7 +27,7 @@
     grid(
       columns: (1fr, auto),
       gutter: 2em,
-      if letters.len() > 90 { letters.slice(0, 90).join() + "…" } else { letters.join() },
+      if letters.len() > 70 { letters.slice(0, 70).join() + "…" } else { letters.join() },
       counter(page).display("1 / 1", both: true),
     )
   },
@@ -54,7 +57,7 @@
   align: horizon,
   {
     // A file name has no spaces to wrap at.
-    show regex("\\S{30,}"): word => word.text.clusters().join(h(0pt))
+    show regex("\\S{30,}"): word => word.text.clusters().join(may-break)
     set par(spacing: 11pt)
     let letters = document-title.clusters().len()
     let size = if letters > 80 { 17pt } else if letters > 32 { 21pt } else { 25pt }
@@ -100,20 +103,21 @@
 #let divider() = line(length: 100%, stroke: hairline)
 #let right-to-left(body) = block(width: 100%, text(dir: rtl, align(right, body)))
 #let lead-in(body) = block(sticky: true, below: 0.9em, body)
+#let introduction(body) = block(sticky: true, width: 100%, body)
 #let definition(body) = block(above: 0.75em, inset: (left: 14pt), body)
 #let quotation(body) = block(stroke: (left: 2pt + hairline.paint), inset: (left: 11pt, y: 3pt), body)
+#let picture(body) = block(width: 100%, align(center, body))
 #let equation(body) = block(width: 100%, align(center, body))
 // A line is measured to its baseline, so only what is unusually tall or deep makes it grow.
 #let formula(body, depth: 0pt, height: 0pt) = box(
   inset: (bottom: -depth, top: -calc.max(0pt, calc.min(3pt, height - depth - 6pt))),
   body,
 )
-#let panel(fill: none, stroke: none, whole: false, body) = block(
-  width: 100%, fill: fill, stroke: stroke, inset: (x: 10pt, y: 8pt), breakable: not whole, body,
+#let panel(fill: none, stroke: none, body) = context block(
+  width: 100%, fill: fill, stroke: stroke, inset: (x: 10pt, y: 8pt), body,
+  breakable: measure(body, width: 450pt).height > 140pt,
 )
-#let note(fill: raised, stroke: (left: 2pt + accent), whole: false, body) = panel(
-  fill: fill, stroke: stroke, whole: whole, body,
-)
+#let note(fill: raised, stroke: (left: 2pt + accent), body) = panel(fill: fill, stroke: stroke, body)
 #let listing(kind: "output", size: 8pt, whole: false, body) = {
   let look = (
     source: (fill: raised, radius: 3pt, inset: (x: 9pt, y: 8pt)),
@@ -133,7 +137,7 @@
 #let table-caption(body) = block(sticky: true, below: 6pt, text(size: 8.4pt, body))
 #let table-part(body) = block(sticky: true, below: 4pt, text(size: 7pt, fill: muted, body))
 #let upright(length: auto, body) = box(rotate(-90deg, reflow: true, block(width: length, align(left, body))))
-#let data-table(columns: (), size: 8pt, header: 0, inset: 4pt, whole: false, ..cells) = block(
+#let data-table(columns: (), size: 8pt, header: 0, footer: none, inset: 4pt, whole: false, ..cells) = block(
   width: 100%,
   breakable: not whole,
   below: 14pt,
@@ -145,7 +149,7 @@
       columns: columns,
       inset: inset,
       align: (_, y) => if y < header { left + bottom } else { left + horizon },
-      stroke: (_, y) => (bottom: if y + 1 == header { 0.6pt + ink } else if y >= header { hairline }),
+      stroke: (_, y) => (bottom: if y + 1 == header { 0.6pt + ink } else if y + 1 == footer { 0.6pt + muted } else if y >= header { hairline }),
       ..cells,
     )
   },
