@@ -2,20 +2,21 @@
 
 import math
 import unicodedata
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
 from typing import Any
 
 import numpy as np
 
+from prcbook.core.distinct import number_array, number_items
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.types import Array, Label
 from prcbook.core.work import blocks
 
 _SMALL_RANGE = 1 << 16
+# Padding that a person cannot see: NULs, spaces of no width, stray byte-order marks.
+_INVISIBLE = "\x00\u200b\u2060\ufeff"
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,18 @@ def code_type(classes: int) -> np.dtype[Any]:
     return np.dtype(np.int8 if classes < 127 else np.int16 if classes < 32_767 else np.int32)
 
 
+def clean(text: str) -> str:
+    """The text without padding, with its accents composed.
+
+    >>> clean(" cafe\\u0301\\xa0") == "caf\\xe9"
+    True
+    """
+    text = str.strip(text)
+    while (trimmed := text.strip(_INVISIBLE).strip()) != text:
+        text = trimmed
+    return unicodedata.normalize("NFC", text)
+
+
 def tidy(value: Any) -> Label | None:
     """A label in its plain Python form, or None if it is missing.
 
@@ -45,7 +58,7 @@ def tidy(value: Any) -> Label | None:
     if isinstance(value, bytes):
         value = value.decode("utf-8", "backslashreplace")
     if isinstance(value, str):
-        return unicodedata.normalize("NFC", str.strip(value)) or None
+        return clean(value) or None
     if isinstance(value, float):
         return None if math.isnan(value) else int(value) if value.is_integer() else value
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
@@ -105,16 +118,19 @@ def _distinct(column: Any, what: str) -> Coded:
             return Coded(offsets.astype(code_type(len(span))), span)
         found, codes = np.unique(values, return_inverse=True)
         return Coded(codes, found.tolist())
-    return _distinct_objects(values.tolist(), what)
+    return _distinct_objects(values, what)
 
 
-def _distinct_objects(items: Sequence[Any], what: str) -> Coded:
-    places: defaultdict[Any, int] = defaultdict(count().__next__)
+def _distinct_objects(items: Sequence[Any] | Array, what: str) -> Coded:
     try:
-        codes = np.fromiter(map(places.__getitem__, items), np.int32, len(items))
+        return Coded(
+            *(number_array(items) if isinstance(items, np.ndarray) else number_items(items))
+        )
     except TypeError as error:
-        raise InputError(f"{what} must hold one label for each item, not lists.") from error
-    return Coded(codes, list(places))
+        raise InputError(
+            f"{what} mixes single labels with lists. Give one label for each item or, for a "
+            "multilabel task, a list for each."
+        ) from error
 
 
 def spelled_like(name: Any, classes: Sequence[Label]) -> Label:

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from prcbook.core.errors import quote
+from prcbook.core.types import Array
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -10,7 +13,8 @@ class Origin:
 
     `roles` maps an argument of `read` (truth, score, pred, top_score, sample_weight, counts) to
     the columns that played it, and `options` holds the arguments that the caller gave.
-    `line_of` turns a row's position into its line in the file.
+    `line_of` turns a row's position in the input into its line (or other `unit`) in the file.
+    `kept` is set only while the rows left after dropping are validated: their input positions.
     """
 
     name: str | None = None
@@ -20,16 +24,19 @@ class Origin:
     options: Mapping[str, object] = field(default_factory=dict)
     dropped: int = 0
     line_of: Callable[[int], int] | None = None
+    unit: str = "line"
+    kept: Array | None = field(default=None, compare=False, repr=False)
 
     def where(self, row: int) -> str:
         """A row as the user would look it up."""
-        return (
-            f"row {row} (counting from 0)" if self.line_of is None else f"line {self.line_of(row)}"
-        )
+        row = row if self.kept is None else int(self.kept[row])
+        if self.line_of is None:
+            return f"row {row} (counting from 0)"
+        return f"{self.unit} {self.line_of(row)}"
 
     def what(self, role: str, column: int = 0) -> str:
         """The column that played a role, or else the argument of `evaluate`."""
         columns = self.roles.get(role)
         if columns:
-            return f"column {columns[min(column, len(columns) - 1)]!r}"
+            return f"column {quote(columns[min(column, len(columns) - 1)])}"
         return {"truth": "y_true", "score": "y_score", "pred": "y_pred"}.get(role, role)

@@ -1,0 +1,242 @@
+"""Arrays, lists, tensors and series to Predictions. NumPy input is neither copied nor wrapped."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from prcbook.core.errors import InputError, listing, quote
+from prcbook.core.labels import factorize
+from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.numbers import as_numbers
+from prcbook.core.origin import Origin
+from prcbook.core.types import Array
+from prcbook.reading import vectors
+from prcbook.reading.assembling import assemble
+from prcbook.reading.columns import LISTS, Column, Columns, LabelSets, Numbers, labels_in
+from prcbook.reading.matching import classes_of_columns
+from prcbook.reading.objects import check_indexes, is_columnar, is_frame, is_pandas, to_numpy
+
+_PEEK = 64
+
+
+def from_arrays(
+    y_true: Any,
+    y_score: Any = None,
+    *,
+    y_pred: Any = None,
+    top_score: Any = None,
+    data: Any = None,
+    labels: Sequence[Any] | None = None,
+    pos_label: Any = None,
+    sample_weight: Any = None,
+    counts: Any = None,
+    drop_missing: bool = False,
+) -> AnyPredictions:
+    """Validate what `evaluate` was given. Beside `data`, any argument may name its columns.
+
+    >>> from_arrays(["no", "yes"], [0.2, 0.9]).pos_label
+    'yes'
+    >>> from_arrays([{"a"}, {"a", "b"}], y_pred=[{"a"}, {"b"}]).task
+    'multilabel'
+    """
+    if y_true is None:
+        raise InputError("y_true is None. Give the true class of each item.")
+    labels = as_label_list(labels)
+    frame = None if data is None else _as_frame(data)
+    arguments = {
+        "truth": y_true,
+        "score": y_score,
+        "pred": y_pred,
+        "top_score": top_score,
+        "sample_weight": sample_weight,
+        "counts": counts,
+    }
+    given = {role: value for role, value in arguments.items() if value is not None}
+    roles = {role: names for role in given if (names := _column_names(given[role], frame, role))}
+    for role, names in roles.items():
+        given[role] = _select(frame, names)
+    options = {"labels": labels, "pos_label": pos_label, "drop_missing": drop_missing or None}
+    origin = Origin(
+        roles={role: tuple(map(str, names)) for role, names in roles.items()},
+        options={name: value for name, value in options.items() if value is not None},
+    )
+    check_indexes({**{origin.what(role): value for role, value in given.items()}, "data": data})
+    return assemble(
+        _columns(given, labels, origin),
+        labels=labels,
+        pos_label=pos_label,
+        data=frame,
+        origin=origin,
+        drop_missing=drop_missing,
+    )
+
+
+def as_label_list(labels: Any) -> list[Any] | None:
+    """`labels` as a list, whatever ordered container it came in."""
+    if labels is None:
+        return None
+    if isinstance(labels, str | bytes | set | frozenset | Mapping) or not np.iterable(labels):
+        raise InputError("`labels=` must be a list of class names, in order.")
+    return list(labels.to_pylist() if hasattr(labels, "to_pylist") else _plain_items(list(labels)))
+
+
+def _as_frame(data: Any) -> Any:
+    if is_pandas(data) and is_frame(data):
+        return data
+    if is_pandas(data) and hasattr(data, "to_frame"):
+        return data.to_frame()
+    from prcbook.reading.frames import from_memory
+
+    return from_memory(data).frame
+
+
+def _column_names(value: Any, frame: Any, role: str) -> list[Any]:
+    what = Origin().what(role)
+    if isinstance(value, str):
+        if frame is None:
+            raise InputError(
+                f"{what} is the text {quote(value)}. To name a column, give its table as `data=`; "
+                "to read a file, use pb.read()."
+            )
+        names = [value]
+    elif frame is not None and isinstance(value, list | tuple) and value:
+        names = list(value)
+        is_text = len(names) <= frame.shape[1] and all(isinstance(name, str) for name in names)
+        if not is_text or (role in ("truth", "pred") and len(names) == len(frame)):
+            return []
+    else:
+        return []
+    if unknown := [name for name in names if name not in frame.columns]:
+        raise InputError(
+            f"{what} names {listing(unknown)}, but `data=` has the columns "
+            f"{listing(frame.columns, 20)}. Use one of those."
+        )
+    if frame[names].shape[1] != len(names):
+        raise InputError(f"`data=` has several columns named {listing(names)}. Rename them.")
+    return names
+
+
+def _select(frame: Any, names: list[Any]) -> Any:
+    return frame[names[0]] if len(names) == 1 else frame[names]
+
+
+def _columns(given: dict[str, Any], labels: list[Any] | None, origin: Origin) -> Columns:
+    plain = {role: _unwrap(value, origin.what(role)) for role, value in given.items()}
+    sides = {role: plain.pop(role) for role in ("truth", "pred") if role in plain}
+    found: dict[str, Any] = {role: _numbers(value, role, origin) for role, value in plain.items()}
+    found |= _label_columns(sides, found.get("score"), origin)
+    for role in ("truth", "pred", "score"):
+        column = found.get(role)
+        if isinstance(column, Numbers) and column.classes is not None:
+            others = [found.get(side) for side in ("truth", "pred") if side != role]
+            known = labels_in(*(others if role == "score" else others[: role == "pred"]))
+            found[role] = replace(column, classes=classes_of_columns(column.classes, known, labels))
+    return Columns(**found)
+
+
+def _unwrap(value: Any, what: str) -> Any:
+    """A list, a NumPy array, or a pandas Series or DataFrame of several columns."""
+    if isinstance(value, list | tuple | range):
+        return _plain_items(list(value) if isinstance(value, range) else value)
+    if not is_columnar(value) and not isinstance(value, Mapping):
+        return to_numpy(value, what)
+    from prcbook.reading.frames import as_series
+
+    if is_frame(value) or isinstance(value, Mapping):
+        frame = _as_frame(value)
+        return frame.iloc[:, 0] if frame.shape[1] == 1 else frame
+    return as_series(value, what)
+
+
+def _plain_items(items: Sequence[Any]) -> Sequence[Any]:
+    """A list that was filled in a loop often holds tensors."""
+    if items and hasattr(items[0], "__array__") and not isinstance(items[0], np.generic):
+        return [item.tolist() if hasattr(item, "tolist") else item for item in items]
+    return items
+
+
+def _peek(value: Any) -> list[Any]:
+    if is_frame(value) or getattr(value, "ndim", 1) > 1:
+        return []
+    head = value.iloc[:_PEEK] if is_pandas(value) else value[:_PEEK]
+    return list(head.tolist() if hasattr(head, "tolist") else head)
+
+
+def _numbers(value: Any, role: str, origin: Origin) -> Numbers:
+    names = None
+    if is_pandas(value):
+        from prcbook.reading.series import even_lists, plain_array
+
+        if is_frame(value):
+            names = list(value.columns)
+            if len(set(value.dtypes)) == 1 and isinstance(value.dtypes.iloc[0], np.dtype):
+                value = value.to_numpy()
+            elif names:
+                value = np.column_stack([plain_array(cells) for _, cells in value.items()])
+        elif (matrix := even_lists(value)) is not None:
+            value = matrix
+        elif any(map(vectors.is_vector, _peek(value))):
+            value = value.tolist()
+        else:
+            names, value = [value.name], plain_array(value)
+    cells = [cell for cell in _peek(value) if vectors.is_vector(cell)]
+    if cells and (not isinstance(value, list | tuple) or not _is_row_of_numbers(cells[0])):
+        return vectors.stack(value, origin, role)
+    return Numbers(as_numbers(value, role, origin), names)
+
+
+def _is_row_of_numbers(cell: Any) -> bool:
+    return isinstance(cell, list | tuple) and not any(map(vectors.is_vector, cell))
+
+
+def _label_columns(
+    sides: dict[str, Any], score: Numbers | None, origin: Origin
+) -> dict[str, Column]:
+    """Lists are indicators if, on both sides, they form a matrix of 0 and 1; else label names."""
+    lists = {
+        role: value.tolist() if hasattr(value, "tolist") else value
+        for role, value in sides.items()
+        if any(isinstance(cell, LISTS) for cell in _peek(value))
+    }
+    width = score.values.shape[1] if score is not None and score.values.ndim == 2 else None
+    matrices = {role: _as_matrix(cells, width) for role, cells in lists.items()}
+    if all(matrix is not None for matrix in matrices.values()):
+        sides, lists = sides | matrices, {}
+    return {
+        role: LabelSets.of(lists[role], origin.what(role))
+        if role in lists
+        else _label_column(value, role, origin)
+        for role, value in sides.items()
+    }
+
+
+def _as_matrix(cells: Sequence[Any], width: int | None) -> Array | None:
+    if not all(isinstance(cell, list | tuple | np.ndarray) for cell in cells):
+        return None
+    lengths = {len(cell) for cell in cells}
+    if lengths == {1}:
+        return np.fromiter((cell[0] for cell in cells), object, len(cells))
+    if len(lengths) > 1 or lengths == {0} or (width and lengths != {width}):
+        return None
+    try:
+        matrix = np.array(cells)
+    except ValueError:
+        return None
+    if matrix.dtype.kind not in "biuf":
+        return None
+    return matrix if matrix.dtype.kind == "f" or np.isin(matrix, (0, 1)).all() else None
+
+
+def _label_column(value: Any, role: str, origin: Origin) -> Column:
+    if is_frame(value):
+        return _numbers(value, role, origin)
+    if is_pandas(value):
+        from prcbook.reading.series import code_series
+
+        return code_series(value, origin.what(role))
+    if isinstance(value, np.ndarray) and value.ndim == 2 and value.shape[1] > 1:
+        exact = value.dtype.kind in "biu"
+        return Numbers(value if exact else as_numbers(value, role, origin))
+    return factorize(value, origin.what(role))

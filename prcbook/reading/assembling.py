@@ -1,0 +1,198 @@
+"""From the values of each role to Predictions: dropping rows, and lining up many labels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from prcbook.core import classes, numbers
+from prcbook.core.build import build_predictions
+from prcbook.core.errors import InputError, listing, quote
+from prcbook.core.labels import Coded, spelled_like
+from prcbook.core.multilabel import AnyPredictions, build_multilabel
+from prcbook.core.origin import Origin
+from prcbook.core.types import Array, Label
+from prcbook.core.wording import counted
+from prcbook.reading.columns import Column, Columns, LabelSets, Numbers, labels_in, missing_rows
+from prcbook.reading.limits import check_shape
+from prcbook.reading.matching import match_names
+
+
+def assemble(
+    columns: Columns,
+    *,
+    labels: Sequence[Any] | None,
+    pos_label: Any,
+    data: Any,
+    origin: Origin,
+    drop_missing: bool,
+    notes: Sequence[str] = (),
+) -> AnyPredictions:
+    """Validate the columns as whichever task their truth describes."""
+    assert columns.truth is not None
+    rows = len(columns.truth)
+    for role, column in {**columns.given, "data": data}.items():
+        if column is not None:
+            numbers.check_length(column, rows, role, origin)
+    kept = complete_rows(columns, origin) if drop_missing and rows else None
+    if kept is None:
+        return _build(columns, labels, pos_label, data, origin, notes)
+    dropped = np.flatnonzero(~kept)
+    note = (
+        f"Dropped {counted(len(dropped), 'row')} of {rows:,} for a missing or unreadable value, "
+        f"the first at {origin.where(int(dropped[0]))}."
+    )
+    positions = np.flatnonzero(kept)
+    built = _build(
+        columns.keeping(kept),
+        labels,
+        pos_label,
+        None if data is None else data.iloc[positions],
+        replace(origin, kept=positions),
+        [*notes, note],
+    )
+    return replace(built, origin=replace(origin, dropped=len(dropped)), row_numbers=positions)
+
+
+def complete_rows(columns: Columns, origin: Origin) -> Array | None:
+    """A mask of the rows that have every value, or None if all do."""
+    gaps = {role: missing_rows(column) for role, column in columns.given.items()}
+    keep: Array = ~np.any(list(gaps.values()), axis=0)
+    if not keep.any():
+        worst = max(gaps, key=lambda role: gaps[role].sum())
+        raise InputError(
+            f"Every row has a missing or unreadable value, most often in {origin.what(worst)}, so "
+            "`drop_missing=` leaves nothing. Check that column."
+        )
+    return None if keep.all() else keep
+
+
+def _values(column: Numbers | None) -> Array | None:
+    return None if column is None else column.values
+
+
+def _build(
+    columns: Columns,
+    labels: Sequence[Any] | None,
+    pos_label: Any,
+    data: Any,
+    origin: Origin,
+    notes: Sequence[str],
+) -> AnyPredictions:
+    shared: dict[str, Any] = {
+        "sample_weight": _values(columns.sample_weight),
+        "counts": _values(columns.counts),
+        "data": data,
+        "origin": origin,
+    }
+    truth, score, pred = columns.truth, columns.score, columns.pred
+    if isinstance(truth, Coded) and not isinstance(pred, LabelSets):
+        if isinstance(pred, Numbers):
+            raise InputError(
+                f"{origin.what('pred')} has several columns but {origin.what('truth')} has one "
+                "class for each item. Give one predicted class each; scores go in `y_score=`."
+            )
+        return build_predictions(
+            truth,
+            _values(score),
+            y_pred=pred,
+            top_score=_values(columns.top_score),
+            score_names=None if score is None else score.classes,
+            labels=labels,
+            pos_label=pos_label,
+            notes=notes,
+            **shared,
+        )
+    for name, value in (("pos_label", pos_label), ("top_score", columns.top_score)):
+        if value is not None:
+            raise InputError(f"`{name}=` does not fit a multilabel task. Leave it out.")
+    assert truth is not None
+    names = _label_order(columns, labels, origin)
+    indicators = line_up(truth, names, "truth", origin)
+    if len(indicators) > 1 and (indicators.sum(axis=1) == 1).all():
+        notes = [
+            *notes,
+            "Every item has exactly one true label, yet each label is judged by itself. If the "
+            "classes exclude each other, give the truth as one class for each item.",
+        ]
+    return build_multilabel(
+        indicators,
+        None if score is None else line_up(score, names, "score", origin),
+        y_pred=None if pred is None else line_up(pred, names, "pred", origin),
+        labels=names,
+        notes=notes,
+        **shared,
+    )
+
+
+def _label_order(columns: Columns, labels: Sequence[Any] | None, origin: Origin) -> list[Label]:
+    given = [each for each in (columns.truth, columns.score, columns.pred) if each is not None]
+    seen = labels_in(*(each for each in given if not isinstance(each, Numbers)))
+    classes.check_one_type(seen, "The lists of labels mix")
+    named = [each.classes for each in given if isinstance(each, Numbers) and each.classes]
+    if labels is not None:
+        order = classes.declared_labels(labels, seen, "`labels=`")
+    elif named:
+        order = classes.declared_labels(named[0], seen, "The list of columns")
+    elif isinstance(columns.truth, Numbers):
+        order = list(range(columns.truth.values.shape[1]))
+    else:
+        order = classes.declared_labels(sorted(seen), seen, origin.what("truth"))
+    classes.check_spellings(seen, order if labels is not None or named else ())
+    if not order:
+        raise InputError(f"{origin.what('truth')} holds no label in any row. Check it.")
+    return order
+
+
+def line_up(column: Column, order: Sequence[Label], role: str, origin: Origin) -> Array:
+    """A matrix with a column for each label, in this order."""
+    if not isinstance(column, Numbers):
+        return _indicators(column, order, role, origin)
+    matrix = column.values[:, None] if column.values.ndim == 1 else column.values
+    if column.classes is None:
+        if matrix.shape[1] != len(order):
+            raise InputError(
+                f"{origin.what(role)} has {counted(matrix.shape[1], 'column')} but there are "
+                f"{counted(len(order), 'label')}: {listing(order)}. Give a column for each, and "
+                "name them, in order, in `labels=`."
+            )
+        return matrix
+    matched = match_names([str(name) for name in column.classes], order)
+    if not len(matched) == len(order) == len(column.classes):
+        raise InputError(
+            f"The {role} columns are for {listing(column.classes)}, but the labels are "
+            f"{listing(order)}. Give one column for each label."
+        )
+    places = {label: at for at, label in matched.items()}
+    wanted = [places[label] for label in order]
+    return matrix if wanted == sorted(wanted) else matrix[:, wanted]
+
+
+def _indicators(
+    column: Coded | LabelSets, order: Sequence[Label], role: str, origin: Origin
+) -> Array:
+    missing = missing_rows(column)
+    if missing.any():
+        raise InputError(
+            f"{origin.what(role)} is missing at {origin.where(int(missing.argmax()))} "
+            f"({missing.sum():,} missing in all). Write [] for no labels, or leave those rows out "
+            "with `drop_missing=`."
+        )
+    if isinstance(column, Coded):
+        column = LabelSets(column, np.arange(len(column)), missing)
+    places = {label: at for at, label in enumerate(order)}
+    items = column.items
+    found = np.array([places.get(spelled_like(x, order), -1) for x in items.values], np.intp)
+    positions = found[items.codes]
+    if (positions < 0).any():
+        at = int(positions.argmin())
+        raise InputError(
+            f"{origin.what(role)} has {quote(items.values[items.codes[at]])} at "
+            f"{origin.where(int(column.owners[at]))}, but the labels are {listing(order)}. Add it "
+            "to the score columns and to `labels=`, or correct it."
+        )
+    check_shape(len(column), len(order))
+    matrix = np.zeros((len(column), len(order)), np.int8, order="F")
+    matrix[column.owners, positions] = 1
+    return matrix

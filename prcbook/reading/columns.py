@@ -1,0 +1,105 @@
+"""The forms that a role's values take on their way from a file or an array to Predictions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from prcbook.core.errors import InputError, quote
+from prcbook.core.labels import Coded, factorize, tidy
+from prcbook.core.types import Array
+
+LISTS = (list, tuple, set, frozenset, np.ndarray)
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A vector or matrix, NaN where a value is missing, and each column's class if known."""
+
+    values: Array
+    classes: Sequence[Any] | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+
+@dataclass(frozen=True)
+class LabelSets:
+    """Any number of labels for each item: `items[i]` belongs to the row `owners[i]`."""
+
+    items: Coded
+    owners: Array
+    missing: Array
+
+    def __len__(self) -> int:
+        return len(self.missing)
+
+    @classmethod
+    def of(cls, cells: Sequence[Any], what: str) -> "LabelSets":
+        """From a list of labels in each cell. A lone label is a list of one."""
+        missing = np.array([not isinstance(x, LISTS) and tidy(x) is None for x in cells], bool)
+        lists = [cell if isinstance(cell, LISTS) else [cell] for cell in cells]
+        flat = list(chain.from_iterable(lists))
+        if nested := [item for item in flat if isinstance(item, (*LISTS, dict))]:
+            raise InputError(f"{what} has {quote(nested[0])} as a label. Give flat lists of names.")
+        owners = np.repeat(np.arange(len(lists)), [len(each) for each in lists])
+        items = factorize(flat, what)
+        named = items.codes >= 0
+        return cls(Coded(items.codes[named], items.values), owners[named], missing)
+
+
+Column = Coded | Numbers | LabelSets
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The values of each role."""
+
+    truth: Column | None = None
+    score: Numbers | None = None
+    pred: Column | None = None
+    top_score: Numbers | None = None
+    sample_weight: Numbers | None = None
+    counts: Numbers | None = None
+
+    @property
+    def given(self) -> dict[str, Column]:
+        found = {role.name: getattr(self, role.name) for role in fields(self)}
+        return {role: column for role, column in found.items() if column is not None}
+
+    def keeping(self, keep: Array) -> "Columns":
+        """Only the rows that a mask selects."""
+        kept: dict[str, Any] = {role: _keeping(each, keep) for role, each in self.given.items()}
+        return Columns(**kept)
+
+
+def missing_rows(column: Column) -> Array:
+    """A mask of the rows that lack a value."""
+    if isinstance(column, Coded):
+        return column.codes < 0
+    if isinstance(column, LabelSets):
+        return column.missing
+    return np.asarray(np.isnan(column.values).reshape(len(column), -1).any(axis=1))
+
+
+def _keeping(column: Column, keep: Array) -> Column:
+    if isinstance(column, Coded):
+        return Coded(column.codes[keep], column.values)
+    if isinstance(column, Numbers):
+        return replace(column, values=column.values[keep])
+    stays = keep[column.owners]
+    items = factorize(Coded(column.items.codes[stays], column.items.values), "The labels")
+    return LabelSets(items, (np.cumsum(keep) - 1)[column.owners[stays]], column.missing[keep])
+
+
+def labels_in(*columns: Column | None) -> list[Any]:
+    """Every class that these columns mention."""
+    found: list[Any] = []
+    for column in columns:
+        if isinstance(column, Numbers):
+            found += column.classes or ()
+        elif column is not None:
+            found += column.values if isinstance(column, Coded) else column.items.values
+    return list(dict.fromkeys(found))
