@@ -9,10 +9,11 @@ import numpy as np
 
 from prcbook.core import classes, losses, numbers
 from prcbook.core.errors import InputError
+from prcbook.core.fingerprints import fingerprint_of
 from prcbook.core.labels import rest_of
 from prcbook.core.origin import Origin
 from prcbook.core.predictions import Predictions
-from prcbook.core.rows import Rows, checksum
+from prcbook.core.rows import Rows
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array, Label, Task
 from prcbook.core.work import in_parallel
@@ -71,7 +72,7 @@ class MultilabelPredictions(Rows):
 
     @cached_property
     def fingerprint(self) -> str:
-        return checksum(self.scores, self.weights, self.support)
+        return fingerprint_of(self.scores, self.support)
 
     def one_vs_rest(self, index: int) -> Predictions:
         return self.members[index]

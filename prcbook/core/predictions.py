@@ -12,9 +12,10 @@ import numpy as np
 
 from prcbook.core import losses
 from prcbook.core.confusion import Confusion, add_up, cross_tabulate
+from prcbook.core.fingerprints import fingerprint_of
 from prcbook.core.labels import rest_of
 from prcbook.core.outputs import Outputs
-from prcbook.core.rows import Rows, checksum
+from prcbook.core.rows import Rows
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array
 from prcbook.core.work import in_parallel
@@ -37,7 +38,7 @@ class Predictions(Rows, Outputs):
     @cached_property
     def fingerprint(self) -> str:
         """Equal for the same scores, whatever the order of rows and classes."""
-        return checksum(self.scores if self.top is None else self.top, self.weights, self.support)
+        return fingerprint_of(self.scores if self.top is None else self.top, self.support)
 
     @cached_property
     def _class_tallies(self) -> dict[int, Tally]:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from hashlib import sha256
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -76,10 +75,7 @@ class Rows:
     def need_rows(self, what: str) -> None:
         """Refuse what cannot be done from counts alone."""
         if not self.has_rows:
-            raise MissingInputError(
-                f"{what} needs the rows, but only counts were collected from this table. "
-                "Filter or sample it, and read the result as a pandas DataFrame."
-            )
+            raise rows_needed(what)
 
     def _taken(self, index: Array, *more: str) -> dict[str, Any]:
         """The fields of a copy that keeps only some rows."""
@@ -94,11 +90,8 @@ class Rows:
         }
 
 
-def checksum(*arrays: Array | None) -> str:
-    """A short digest that ignores row order, to recognise the data that chose a policy."""
-    sums = [
-        (array.shape, int(array.view(f"u{array.itemsize}").sum(dtype=np.uint64)))
-        for array in arrays
-        if array is not None
-    ]
-    return sha256(repr(sums).encode()).hexdigest()[:16]
+def rows_needed(what: str) -> MissingInputError:
+    return MissingInputError(
+        f"{what} needs the rows, but only counts were collected from this table. "
+        "Filter or sample it, and read the result as a pandas DataFrame."
+    )

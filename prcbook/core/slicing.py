@@ -11,7 +11,7 @@ from prcbook.core.types import Array
 
 MAX_SLICES = 1_000
 _MOST_MEASUREMENTS = 20
-_RANGES = 5
+RANGES = 5
 
 
 def group_rows(data: Any, by: Any, rows: int) -> dict[Any, Array]:
@@ -23,30 +23,35 @@ def group_rows(data: Any, by: Any, rows: int) -> dict[Any, Array]:
     >>> group_rows(None, ["b", "a", None, "b"], 4)
     {'a': array([1]), 'b': array([0, 3]), None: array([2])}
     """
-    columns = [_coded(column) for column in _columns(data, by, rows)]
+    columns = [in_order(column) for column in _columns(data, by, rows)]
     codes = np.zeros(rows, np.int64)
     keys: list[tuple[Any, ...]] = [()]
     for column in columns:
         size = len(column.values)
         pairs, codes = np.unique(codes * size + column.codes, return_inverse=True)
-        if len(pairs) > MAX_SLICES:
-            raise InputError(
-                f"`by=` would make {len(pairs):,} slices, and the limit is {MAX_SLICES:,}. Use a "
-                "column with fewer values, or group them first."
-            )
+        check_slices(len(pairs))
         keys = [(*keys[pair // size], column.values[pair % size]) for pair in pairs]
     order = np.argsort(codes.astype(np.int16), kind="stable")
     groups = np.split(order, np.cumsum(np.bincount(codes))[:-1])
     return {key if len(key) > 1 else key[0]: group for key, group in zip(keys, groups, strict=True)}
 
 
+def check_slices(found: int, at_least: bool = False) -> None:
+    """Refuse more slices than anyone could read."""
+    if found > MAX_SLICES:
+        raise InputError(
+            f"`by=` would make {'at least ' * at_least}{found:,} slices, and the limit is "
+            f"{MAX_SLICES:,}. Use a column with fewer values, or group them first."
+        )
+
+
 def _columns(data: Any, by: Any, rows: int) -> list[Any]:
     if isinstance(by, str) or not hasattr(by, "__len__"):
-        return [_named(data, by)]
+        return [named_column(data, by)]
     if isinstance(by, list | tuple) and data is not None and 0 < len(by) <= data.shape[1]:
         known = all(isinstance(name, Hashable) and name in data.columns for name in by)
         if known or len(by) != rows:
-            return [_named(data, name) for name in by]
+            return [named_column(data, name) for name in by]
     if len(by) != rows:
         raise InputError(
             f"`by=` has {len(by):,} values but there are {rows:,} rows. Give a column's name, or "
@@ -55,7 +60,8 @@ def _columns(data: Any, by: Any, rows: int) -> list[Any]:
     return [by]
 
 
-def _named(data: Any, name: Any) -> Any:
+def named_column(data: Any, name: Any) -> Any:
+    """A column of a DataFrame, whatever the case of its name."""
     if data is None:
         raise MissingInputError(
             f"There is no table to find the column {quote(name)} in. Give `data=` when you "
@@ -72,7 +78,7 @@ def _named(data: Any, name: Any) -> Any:
     return data.iloc[:, matches[0]]
 
 
-def _coded(column: Any) -> Coded:
+def in_order(column: Any) -> Coded:
     """Codes that follow the values' order, with the missing value last."""
     if getattr(getattr(column, "dtype", None), "kind", None) == "f":
         numbers = np.asarray(column, dtype=np.float64)
@@ -95,14 +101,24 @@ def _coded(column: Any) -> Coded:
 def _in_ranges(numbers: Array) -> Coded | None:
     known = ~np.isnan(numbers)
     distinct = np.unique(numbers[known])
-    if len(distinct) <= _MOST_MEASUREMENTS or (distinct == np.rint(distinct)).all():
+    if not are_measurements(distinct):
         return None
-    shares = np.arange(_RANGES) / _RANGES
+    shares = np.arange(RANGES) / RANGES
     starts = np.unique(np.quantile(numbers[known], shares, method="higher"))
     ends = [*distinct[np.searchsorted(distinct, starts[1:]) - 1], distinct[-1]]
-    digits = next(d for d in range(4, 18) if len({f"{x:.{d}g}" for x in starts}) == len(starts))
-    names = [
-        f"{low:.{digits}g} to {high:.{digits}g}" for low, high in zip(starts, ends, strict=True)
-    ]
+    names = range_names(starts, ends)
     codes = np.where(known, np.searchsorted(starts, numbers, side="right") - 1, len(names))
     return Coded(codes, [*names, None])
+
+
+def are_measurements(distinct: Array) -> bool:
+    """Whether a column's distinct floats are better cut into ranges than taken one by one."""
+    return len(distinct) > _MOST_MEASUREMENTS and not (distinct == np.rint(distinct)).all()
+
+
+def range_names(starts: Any, ends: Any) -> list[str]:
+    """Names with just enough digits to tell the ranges apart."""
+    digits = next(d for d in range(4, 18) if len({f"{x:.{d}g}" for x in starts}) == len(starts))
+    return [
+        f"{low:.{digits}g} to {high:.{digits}g}" for low, high in zip(starts, ends, strict=True)
+    ]
