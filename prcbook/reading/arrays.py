@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from prcbook.core.errors import InputError, listing, quote
-from prcbook.core.labels import factorize
+from prcbook.core.labels import factorize, tidy
 from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.numbers import as_numbers
 from prcbook.core.origin import Origin
@@ -15,7 +15,7 @@ from prcbook.core.types import Array
 from prcbook.reading import vectors
 from prcbook.reading.assembling import assemble
 from prcbook.reading.columns import LISTS, Column, Columns, LabelSets, Numbers, labels_in
-from prcbook.reading.matching import classes_of_columns
+from prcbook.reading.matching import classes_of_columns, classes_of_keys
 from prcbook.reading.objects import check_indexes, is_columnar, is_frame, is_pandas, to_numpy
 
 _PEEK = 64
@@ -132,7 +132,8 @@ def _columns(given: dict[str, Any], labels: list[Any] | None, origin: Origin) ->
         if isinstance(column, Numbers) and column.classes is not None:
             others = [found.get(side) for side in ("truth", "pred") if side != role]
             known = labels_in(*(others if role == "score" else others[: role == "pred"]))
-            found[role] = replace(column, classes=classes_of_columns(column.classes, known, labels))
+            match = classes_of_keys if column.keyed else classes_of_columns
+            found[role] = replace(column, classes=match(column.classes, known, labels))
     return Columns(**found)
 
 
@@ -194,15 +195,12 @@ def _is_row_of_numbers(cell: Any) -> bool:
 def _label_columns(
     sides: dict[str, Any], score: Numbers | None, origin: Origin
 ) -> dict[str, Column]:
-    """Lists are indicators if, on both sides, they form a matrix of 0 and 1; else label names."""
     lists = {
         role: value.tolist() if hasattr(value, "tolist") else value
         for role, value in sides.items()
         if any(isinstance(cell, LISTS) for cell in _peek(value))
     }
-    width = score.values.shape[1] if score is not None and score.values.ndim == 2 else None
-    matrices = {role: _as_matrix(cells, width) for role, cells in lists.items()}
-    if all(matrix is not None for matrix in matrices.values()):
+    if matrices := as_matrices(lists, score):
         sides, lists = sides | matrices, {}
     return {
         role: LabelSets.of(lists[role], origin.what(role))
@@ -212,21 +210,44 @@ def _label_columns(
     }
 
 
+def as_matrices(lists: dict[str, list[Any]], score: Numbers | None) -> dict[str, Array] | None:
+    """Lists are indicators if on every side they form a matrix of 0 and 1, and else label names.
+
+    Lists that all hold one label come back as a vector.
+    """
+    width = score.values.shape[1] if score is not None and score.values.ndim == 2 else None
+    found = {role: _as_matrix(cells, width) for role, cells in lists.items()}
+    matrices = {role: matrix for role, matrix in found.items() if matrix is not None}
+    agree = len(matrices) == len(lists) and len({each.ndim for each in matrices.values()}) == 1
+    return matrices if agree else None
+
+
 def _as_matrix(cells: Sequence[Any], width: int | None) -> Array | None:
-    if not all(isinstance(cell, list | tuple | np.ndarray) for cell in cells):
+    rows = [cell for cell in cells if isinstance(cell, list | tuple | np.ndarray)]
+    if any(
+        tidy(cell) is not None for cell in cells if not isinstance(cell, list | tuple | np.ndarray)
+    ):
         return None
-    lengths = {len(cell) for cell in cells}
-    if lengths == {1}:
-        return np.fromiter((cell[0] for cell in cells), object, len(cells))
-    if len(lengths) > 1 or lengths == {0} or (width and lengths != {width}):
+    lengths = {len(row) for row in rows}
+    if (
+        len(lengths) != 1
+        or (size := lengths.pop()) == 0
+        or (size > 1 and width not in (None, size))
+    ):
         return None
+    if len(rows) < len(cells):
+        rows = [cell if isinstance(cell, LISTS) else [np.nan] * size for cell in cells]
+    if size == 1:
+        return np.fromiter((row[0] for row in rows), object, len(rows))
     try:
-        matrix = np.array(cells)
-    except ValueError:
+        matrix = np.array(rows)
+        if matrix.dtype == object:
+            matrix = matrix.astype(np.float64)
+    except (TypeError, ValueError, OverflowError):
         return None
-    if matrix.dtype.kind not in "biuf":
+    if matrix.dtype.kind not in "biuf" or matrix.ndim != 2:
         return None
-    return matrix if matrix.dtype.kind == "f" or np.isin(matrix, (0, 1)).all() else None
+    return None if ((matrix > 1) | (matrix < 0)).any() else matrix
 
 
 def _label_column(value: Any, role: str, origin: Origin) -> Column:

@@ -16,10 +16,14 @@ LISTS = (list, tuple, set, frozenset, np.ndarray)
 
 @dataclass(frozen=True)
 class Numbers:
-    """A vector or matrix, NaN where a value is missing, and each column's class if known."""
+    """A vector or matrix, NaN where a value is missing, and each column's class if known.
+
+    `keyed` classes were the keys of mappings, so their order means nothing.
+    """
 
     values: Array
     classes: Sequence[Any] | None = None
+    keyed: bool = False
 
     def __len__(self) -> int:
         return len(self.values)
@@ -49,6 +53,13 @@ class LabelSets:
         named = items.codes >= 0
         return cls(Coded(items.codes[named], items.values), owners[named], missing)
 
+    def with_items(self, items: Coded) -> "LabelSets":
+        """The same rows with labels respelled. One that is now missing makes its row so."""
+        named = items.codes >= 0
+        missing = self.missing.copy()
+        missing[self.owners[~named]] = True
+        return LabelSets(Coded(items.codes[named], items.values), self.owners[named], missing)
+
 
 Column = Coded | Numbers | LabelSets
 
@@ -68,6 +79,22 @@ class Columns:
     def given(self) -> dict[str, Column]:
         found = {role.name: getattr(self, role.name) for role in fields(self)}
         return {role: column for role, column in found.items() if column is not None}
+
+    def with_classes(self, classes: Sequence[Any]) -> "Columns":
+        """Name the columns of every matrix that has one for each of these classes.
+
+        A truth of 0, 1, 2 beside names that are text counts along those names.
+        """
+        named: dict[str, Any] = {}
+        positions = set(range(len(classes)))
+        is_text = all(isinstance(label, str) for label in classes)
+        for role, column in self.given.items():
+            if isinstance(column, Numbers):
+                if column.classes is None and column.values.shape[1:] == (len(classes),):
+                    named[role] = replace(column, classes=classes)
+            elif isinstance(column, Coded) and is_text and set(column.values) <= positions:
+                named[role] = Coded(column.codes, [classes[at] for at in column.values])
+        return replace(self, **named)
 
     def keeping(self, keep: Array) -> "Columns":
         """Only the rows that a mask selects."""

@@ -1,6 +1,7 @@
 """Tables that are already in memory: pandas, Polars, Arrow, mappings and lists of records."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ def from_memory(source: Any) -> Table:
     """A Table over the user's own data, which is never changed."""
     if isinstance(source, pd.DataFrame):
         check_shape(0, source.shape[1])
-        return make_table(source)
+        return replace(make_table(source), original=source)
     if isinstance(source, np.ndarray) and source.dtype.names:
         return from_columns({name: source[name] for name in source.dtype.names})
     if isinstance(source, Mapping):

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
+from prcbook.core.classes import infer_positive
 from prcbook.core.labels import clean, tidy
 from prcbook.reading.names import split_name
 from prcbook.reading.text import fold, whole_number, words
@@ -54,6 +55,22 @@ def match_names(names: Sequence[str], classes: Sequence[Any]) -> dict[int, Any]:
     return matched
 
 
+def match_by_convention(names: Sequence[str], classes: Sequence[Any]) -> dict[int, Any]:
+    """Match two pairs such as negative/positive and 0/1, each of which has a positive side."""
+    named, actual = infer_positive(names), infer_positive(classes)
+    if named is None or actual is None:
+        return {}
+    return {named: classes[actual], 1 - named: classes[1 - actual]}
+
+
+def classes_of_keys(
+    keys: Sequence[Any], classes: Sequence[Any], labels: Sequence[Any] | None
+) -> list[Any]:
+    """The class of each key of a mapping. Unlike columns, keys are never matched by order."""
+    named = classes_of_columns([str(key) for key in keys], classes, labels)
+    return list(keys) if named is None else named
+
+
 def classes_of_columns(
     columns: Sequence[Any], classes: Sequence[Any], labels: Sequence[Any] | None = None
 ) -> list[Any] | None:
@@ -71,6 +88,8 @@ def classes_of_columns(
     known = list(classes if labels is None else map(tidy, labels))
     readings = [(names, match_names(names, known)) for names in _readings(columns)]
     names, matched = max(readings, key=lambda reading: len(reading[1]))
+    if len(matched) < len(columns):
+        matched = match_by_convention(names, known) or matched
     if len(columns) == 1:
         return list(matched.values()) or None
     if labels is not None and len(matched) < len(columns) == len(known):
@@ -99,13 +118,16 @@ def _readings(columns: Sequence[Any]) -> list[list[str]]:
     if len(parts) == len(names) and len({part.family for part in parts}) == 1:
         readings.insert(0, [part.label for part in parts])
     if len(names) > 1:
-        start = len(_up_to_a_gap(commonprefix(names)))
-        end = len(_up_to_a_gap(commonprefix([name[::-1] for name in names])))
+        start = len(_shared_start(names))
+        end = len(_shared_start([name[::-1] for name in names]))
         readings.append([name[start : len(name) - end] or name for name in names])
     return readings
 
 
-def _up_to_a_gap(shared: str) -> str:
+def _shared_start(names: Sequence[str]) -> str:
+    """What every name starts with, up to the last gap between words."""
+    pairs = zip(min(names), max(names), strict=False)
+    shared = "".join(first for first, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
     while shared[-1:].isalnum():
         shared = shared[:-1]
     return shared

@@ -28,7 +28,7 @@ PRED = _names(
 SCORE = _names(
     "score scores y_score y_scores prob probs proba probas probability probabilities y_prob "
     "y_proba pred_prob pred_probs pred_proba pred_score y_pred_prob y_pred_proba predict_proba "
-    "predicted_prob predicted_probability predicted_score"
+    "predicted_prob predicted_proba predicted_probability predicted_score model_score"
 )
 CONFIDENCE = _names("confidence top_score prediction_score prediction_confidence")
 
@@ -58,15 +58,16 @@ _PATTERNS = tuple(
         ("{}_", r"(?P<stem>confidence|probability|prob|score|p)\s*[(\[](?P<c>.+)[)\]]"),
         ("{}_", rf"\.?(?P<stem>{_PREFIXES}){_GAP}(?P<c>.+)"),
         ("{}#", r"(?P<stem>probability|proba|prob|score|p)(?P<c>[0-9]+)"),
-        ("_{}", rf"(?P<c>.+){_GAP}(?P<stem>probability|proba|prob|score)"),
+        ("_{}", rf"(?P<c>.+){_GAP}(?P<stem>probability|proba|prob|score|true|pred)"),
     )
 )
 _NAMES_ITS_TRUTH = re.compile(r"prediction\s*\((?P<truth>.+)\)", re.IGNORECASE | re.DOTALL)
 
-TRUTH_FAMILIES = frozenset({"true_", "ytrue_", "truth_", "actual_", "target_", "label_"})
-PRED_FAMILIES = frozenset({"pred_", "ypred_", "predicted_", "prediction_"})
+TRUTH_FAMILIES = frozenset({"true_", "ytrue_", "truth_", "actual_", "target_", "label_", "_true"})
+PRED_FAMILIES = frozenset({"pred_", "ypred_", "predicted_", "prediction_", "_pred"})
 LOGIT_FAMILIES = frozenset({"logit_", "logits_"})
-BARE = ""
+# A feature such as credit_score is named like these.
+VAGUE_FAMILIES = frozenset({"score_", "scores_", "score#", "_score", "p_", "p#"})
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,10 @@ def truth_named_in(name: str) -> str | None:
     """KNIME and RapidMiner put the truth column's name in the prediction's."""
     match = _NAMES_ITS_TRUTH.fullmatch(clean(name))
     return match["truth"] if match else None
+
+
+def sounds_predicted(name: str) -> bool:
+    return bool(re.search(r"pred|model|guess|output|hat\b|baseline", words(name)))
 
 
 def kind_of(name: str) -> str | None:

@@ -1,8 +1,11 @@
 """A table as it came out of a file or frame, before any column has a meaning."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -10,7 +13,10 @@ from numpy.typing import NDArray
 
 from prcbook.core.errors import InputError
 from prcbook.core.labels import clean
+from prcbook.core.origin import Origin
 from prcbook.reading.text import spell
+
+PERCENT_HEADING = re.compile(r"\s?(?:\(\s?%\s?\)|\[\s?%\s?\]|\s%)$")
 
 
 @dataclass(frozen=True)
@@ -55,15 +61,42 @@ class Table:
     name: str | None = None
     path: str | None = None
     sha256: str | None = None
-    repeated: frozenset[str] = field(default_factory=frozenset)
+    original: pd.DataFrame | None = None
 
     @property
     def columns(self) -> list[str]:
         return list(self.frame.columns)
 
+    @cached_property
+    def _headings(self) -> dict[str, str]:
+        return dict(zip(self.frame.columns, self.header, strict=True))
+
+    def written(self, column: str) -> str:
+        """A column's heading, without the number that tells repeats apart or a % sign."""
+        return PERCENT_HEADING.sub("", clean(self._headings[column]))
+
+    @property
+    def origin(self) -> Origin:
+        line_of = None if self.lines is None else partial(_line_of, self.lines)
+        return Origin(self.name, self.path, self.sha256, line_of=line_of, unit=self.unit)
+
     def where(self, row: int) -> str:
         """A row's place as the user would look it up."""
-        return f"{self.unit} {row if self.lines is None else self.lines[row]}"
+        return self.origin.where(row)
+
+    @contextmanager
+    def named_in_errors(self) -> Iterator[None]:
+        """Start messages with the file's name, since one command can read several."""
+        try:
+            yield
+        except InputError as error:
+            if self.name is not None:
+                error.args = (f"{self.name}: {error}",)
+            raise
+
+
+def _line_of(lines: NDArray[np.int64], row: int) -> int:
+    return int(lines[row])
 
 
 def make_table(
@@ -81,20 +114,15 @@ def make_table(
     names = [clean(name) or f"column {at}" for at, name in enumerate(written, 1)]
     uses = Counter(names)
     seen: Counter[str] = Counter()
-    repeated = set()
     for at, name in enumerate(names):
         seen[name] += 1
         if seen[name] > 1:
             names[at] = f"{name} #{seen[name]}"
             while names[at] in uses:
                 names[at] += "#"
-        if uses[name] > 1:
-            repeated.add(names[at])
     named = frame.copy(deep=False)
     named.columns = pd.Index(names, dtype=object)
-    return Table(
-        named, written, spelled, lines, unit, sep, notes=tuple(notes), repeated=frozenset(repeated)
-    )
+    return Table(named, written, spelled, lines, unit, sep, notes=tuple(notes))
 
 
 def _spell_name(name: object) -> str:

@@ -70,7 +70,7 @@ def stack(cells: Sequence[Any], origin: Origin, role: str = "score") -> Numbers:
     mappings = [row for row in rows if isinstance(row, dict)]
     classes = None
     if mappings:
-        keys = list(dict.fromkeys(key for row in mappings for key in row))
+        keys = sorted({key for row in mappings for key in row}, key=_natural_order)
         check_shape(len(rows), len(keys))
         rows = [[row.get(key) for key in keys] if isinstance(row, dict) else None for row in rows]
         classes = [tidy(key) for key in keys]
@@ -88,7 +88,12 @@ def stack(cells: Sequence[Any], origin: Origin, role: str = "score") -> Numbers:
         values = np.array(filled, dtype=np.float64).reshape(len(rows), width)
     except (TypeError, ValueError, OverflowError):
         values = np.array([[_number(item) for item in row] for row in filled])
-    return Numbers(values, classes)
+    return Numbers(values, classes, keyed=True)
+
+
+def _natural_order(key: Any) -> tuple[int, str]:
+    text = str(key)
+    return (len(text) if text.isdigit() else 0), text
 
 
 def _number(item: Any) -> float:

@@ -1,0 +1,199 @@
+"""Reading the values of each role out of a table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from prcbook.core.errors import InputError, listing, quote
+from prcbook.core.labels import Coded, factorize, tidy
+from prcbook.core.origin import Origin
+from prcbook.core.wording import counted
+from prcbook.reading import vectors
+from prcbook.reading.arrays import as_matrices
+from prcbook.reading.classes import as_text, find_gaps, holds_lists, indicator_values, typed
+from prcbook.reading.columns import Column, Columns, LabelSets, Numbers, labels_in, missing_rows
+from prcbook.reading.lists import parse_list, split_labels
+from prcbook.reading.matching import classes_of_columns, classes_of_keys
+from prcbook.reading.numbers import NumberReader
+from prcbook.reading.roles import Roles
+from prcbook.reading.series import even_lists
+from prcbook.reading.survey import Survey
+from prcbook.reading.text import spell
+
+
+class Extractor:
+    """Turns the columns that have a role into values, and collects `notes` on the way."""
+
+    def __init__(
+        self,
+        survey: Survey,
+        roles: Roles,
+        origin: Origin,
+        labels: Sequence[Any] | None,
+        decimal: str | None,
+    ) -> None:
+        self._survey, self._table, self._roles = survey, survey.table, roles
+        self._origin, self._labels = origin, labels
+        self._lone = {
+            role: roles.by_role[role][0]
+            for role in ("top_score", "sample_weight", "counts")
+            if role in roles.by_role
+        }
+        self._numbers = NumberReader(self._table, [*roles.score, *self._lone.values()], decimal)
+        self.notes: list[str] = []
+
+    def columns(self) -> Columns:
+        score = self._scores()
+        found: dict[str, Any] = self._sides(score)
+        for role, name in self._lone.items():
+            found[role] = Numbers(self._numbers.read(name, whole=role == "counts"))
+        if score is not None and score.classes is not None and score.keyed:
+            known = labels_in(found.get("truth"), found.get("pred"))
+            score = replace(score, classes=classes_of_keys(score.classes, known, self._labels))
+        if percent := self._numbers.percent_columns:
+            self.notes.append(f"Read {listing(percent)} as percentages.")
+        return self._best_of_few(Columns(score=score, **found))
+
+    def check_complete(self, columns: Columns) -> None:
+        """Refuse the first cell that is missing or unreadable, and count the rows like it."""
+        gaps = {role: missing_rows(column) for role, column in columns.given.items()}
+        rows = np.any(list(gaps.values()), axis=0)
+        if not rows.any():
+            return
+        row = int(rows.argmax())
+        role = next(role for role in gaps if gaps[role][row])
+        column, names = columns.given[role], self._roles.by_role.get(role) or self._roles.score
+        at = 0
+        if isinstance(column, Numbers) and len(names) > 1:
+            at = int(np.isnan(column.values[row]).argmax())
+        cell = self._table.frame[names[at]].iloc[row]
+        is_label = role in ("truth", "pred")
+        noun = "label" if is_label else "score" if "score" in role else "number"
+        problem = f"is missing a {noun}"
+        fix = "Fill in the value"
+        if tidy(cell) is not None:
+            problem, fix = f"has {quote(cell)}, which is not a {noun},", "Correct it"
+            if role == "score" and self._roles.score_is_vector:
+                problem = f"has {quote(cell)}, which is not a score for every class,"
+            elif isinstance(column, Coded):
+                fix = "If it is a class, list every class in `labels=`. Otherwise correct it"
+            elif role == "score" and gaps[role].all():
+                fix = "Predicted classes go in `pred=`. Otherwise correct it"
+        raise InputError(
+            f"Column {quote(names[at])} {problem} at {self._origin.where(row)} "
+            f"({counted(rows.sum(), 'row')} with a missing or unreadable value in all). "
+            f"{fix}, or leave such rows out with `drop_missing=`."
+        )
+
+    def _scores(self) -> Numbers | None:
+        names = self._roles.score
+        if not names:
+            return None
+        if self._roles.score_is_vector:
+            cells = self._table.frame[names[0]]
+            if (matrix := even_lists(cells)) is not None:
+                return Numbers(matrix)
+            parsed = [parse_list(x) if isinstance(x, str) else x for x in cells.tolist()]
+            return vectors.stack(parsed, self._origin)
+        columns = [self._numbers.read(name) for name in names]
+        values = columns[0] if len(columns) == 1 else np.stack(columns).T
+        return Numbers(values, self._roles.score_classes)
+
+    def _best_of_few(self, columns: Columns) -> Columns:
+        """Lists that score only each item's top few classes still give the best, and its score."""
+        score = columns.score
+        if not self._roles.score_is_vector or self._roles.multilabel:
+            return columns
+        if score is None or score.classes is None or columns.pred is not None:
+            return columns
+        sizes = (~np.isnan(score.values)).sum(axis=1)
+        if sizes.max() == len(score.classes) > 1 or not sizes.any():
+            return columns
+        best = np.nan_to_num(score.values, nan=-np.inf).argmax(axis=1)
+        self.notes.append(
+            f"{quote(self._roles.score[0])} scores only the top {sizes.max()} of the classes in "
+            "each row, so the best one and its score were used."
+        )
+        return replace(
+            columns,
+            score=None,
+            pred=factorize(Coded(np.where(sizes > 0, best, -1), score.classes), ""),
+            top_score=Numbers(score.values[np.arange(len(best)), best]),
+        )
+
+    def _sides(self, score: Numbers | None) -> dict[str, Column]:
+        """The truth and the predictions, whose labels have to be spelled alike."""
+        found: dict[str, Column] = {}
+        lists: dict[str, list[Any]] = {}
+        for role in ("truth", "pred"):
+            names = self._roles.by_role.get(role, ())
+            if len(names) > 1:
+                written = [self._table.written(name) for name in names]
+                values = np.stack([indicator_values(self._table.frame[name]) for name in names]).T
+                classes = classes_of_columns(written, labels_in(found.get("truth")), self._labels)
+                if classes and self._table.spelled and role == "truth":
+                    classes = list(map(typed([spell(x) for x in classes]).get, map(spell, classes)))
+                found[role] = Numbers(values, classes)
+            elif names and self._roles.multilabel:
+                lists[role] = self._lists(names[0])
+            elif names:
+                found[role] = self._survey.coded(names[0])
+        matrices = None if self._roles.label_sep else as_matrices(lists, score)
+        for role, cells in lists.items():
+            what = self._origin.what(role)
+            if matrices is None:
+                found[role] = LabelSets.of(cells, what)
+            else:
+                matrix = matrices[role]
+                found[role] = Numbers(matrix) if matrix.ndim == 2 else factorize(matrix, what)
+        return (
+            self._retyped(found, score) if self._table.spelled or self._roles.label_sep else found
+        )
+
+    def _lists(self, name: str) -> list[Any]:
+        cells = self._table.frame[name]
+        if holds_lists(cells):
+            return cells.tolist()
+        coded = self._survey.coded(name)
+        if self._survey.lists(name):
+            parsed = [_whole_numbers(parse_list(str(text))) for text in coded.values]
+            blank = None
+        else:
+            mark = self._roles.label_sep
+            parsed = [split_labels(spell(x), mark) if mark else [x] for x in coded.values]
+            blank = []
+            if empty := int((coded.codes < 0).sum()):
+                self.notes.append(f"{quote(name)} is empty in {counted(empty, 'row')}: no labels.")
+        parsed.append(blank)
+        return [parsed[code] for code in coded.codes.tolist()]
+
+    def _retyped(self, sides: dict[str, Column], score: Numbers | None) -> dict[str, Column]:
+        texts = {
+            role: as_text(side if isinstance(side, Coded) else side.items)
+            for role, side in sides.items()
+            if not isinstance(side, Numbers)
+        }
+        declared = [*(self._labels or ()), *labels_in(score)]
+        lone = score is not None and score.values.ndim == 1
+        gaps, doubtful = find_gaps([each.values for each in texts.values()], declared, lone)
+        if doubtful:
+            self.notes.append(
+                f"{listing(sorted(doubtful))} was read as a class. If it marks a missing label, "
+                "empty those cells."
+            )
+        seen = dict.fromkeys(x for each in texts.values() for x in each.values if x not in gaps)
+        classes = typed(seen)
+        for role, coded in texts.items():
+            side = sides[role]
+            items = factorize(Coded(coded.codes, [classes.get(x) for x in coded.values]), "")
+            sides[role] = side.with_items(items) if isinstance(side, LabelSets) else items
+        return sides
+
+
+def _whole_numbers(items: Any) -> Any:
+    """NumPy prints [0 1 0] and [0. 1.] without commas, so those arrive as text."""
+    if isinstance(items, list) and all(x in ("0", "1", "0.", "1.") for x in items):
+        return [int(item[0]) for item in items]
+    return items

@@ -1,0 +1,103 @@
+"""Bytes to text, whatever system saved them."""
+
+import codecs
+
+from prcbook.core.errors import InputError
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+_CODE_PAGES = [
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("cp932", "gb18030", "cp949", "cp950"),
+]
+_SAMPLE = 2**20
+
+
+def decode(raw: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    """The text, and a note if its encoding had to be inferred."""
+    known = encoding or _declared(raw)
+    if known:
+        return _decode_as(raw, known), []
+    try:
+        return raw.decode("utf-8"), []
+    except UnicodeDecodeError:
+        pass
+    guess = _code_page(raw)
+    note = (
+        f"The file is not UTF-8 and was read as {guess}. "
+        "If names look garbled, give its `encoding=`."
+    )
+    return _decode_as(raw, guess), [note] if guess != "utf-8" else []
+
+
+def _declared(raw: bytes) -> str | None:
+    for mark, encoding in _MARKS:
+        if raw.startswith(mark):
+            return encoding
+    # Without a mark, UTF-16 shows as a zero in every other byte of its digits and separators.
+    head = raw[:4096]
+    even, odd = head[0::2].count(0), head[1::2].count(0)
+    if max(even, odd) > len(head) / 8 and min(even, odd) < max(even, odd) / 4:
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return None
+
+
+def _decode_as(raw: bytes, encoding: str) -> str:
+    try:
+        text = raw.decode(encoding).lstrip("\ufeff")
+        if not encoding.lower().startswith(("utf-8", "utf-16", "utf-32", "cp")):
+            text.encode()  # a few codecs can make lone surrogates, which nothing can print
+    except UnicodeDecodeError as error:
+        line = raw[: error.start].count(b"\n") + 1
+        raise InputError(
+            f"Line {line} is not valid {encoding} text: the file is damaged or mixes encodings. "
+            "Save it as UTF-8, or give its `encoding=`."
+        ) from error
+    except (LookupError, ValueError) as error:
+        raise InputError(
+            f"The file cannot be read with `encoding=` {encoding!r}. "
+            "Usual encodings are 'utf-8', 'utf-16' and 'cp1252'."
+        ) from error
+    return text
+
+
+def _code_page(raw: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    lenient = raw[:_SAMPLE].decode("utf-8", "replace")
+    broken = lenient.count("\ufffd")
+    sound = len(lenient) - len(lenient.encode("ascii", "ignore")) - broken
+    if sound > 2 * broken:
+        return "utf-8"  # mostly UTF-8: a code page would quietly split its classes in two
+    telling = b"\n".join(
+        dict.fromkeys(line for line in raw[: 16 * _SAMPLE].splitlines() if not line.isascii())
+    )[:_SAMPLE].rsplit(b"\n", 1)[0]
+    if _reads_as_western(telling):
+        return "cp1252"
+    best = from_bytes(telling, cp_isolation=_CODE_PAGES).best()
+    if best is None:
+        raise InputError(
+            "The file is not text in any usual encoding, nor Parquet, Excel or .npz. "
+            "Save it as UTF-8 CSV, or give its `encoding=`."
+        )
+    return best.encoding
+
+
+def _reads_as_western(raw: bytes) -> bool:
+    """Western accents stand among plain letters; other scripts make long runs of high bytes.
+
+    A table has too little prose for statistical detection to tell the Latin code pages apart.
+    """
+    try:
+        text = raw.decode("cp1252")
+    except UnicodeDecodeError:
+        return False
+    high = [at for at, letter in enumerate(text) if letter > "\x7f"]
+    beside_another = sum(after - at == 1 for at, after in zip(high, high[1:], strict=False))  # noqa: RUF007
+    odd = sum(text[at] in "³¹¥¯¿¾¼ƒ„†‡ˆ‰‹˜" for at in high)  # noqa: RUF001
+    return beside_another <= len(high) / 4 and odd <= len(high) / 10

@@ -1,0 +1,266 @@
+"""CSV and its relatives. Arrow parses regular files; the csv module takes the untidy ones."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
+from numpy.typing import NDArray
+
+from prcbook.core.errors import InputError
+from prcbook.core.wording import counted
+from prcbook.reading.formats.grid import check_header, find_body, find_header, title_note
+from prcbook.reading.limits import MAX_BYTES, MAX_HEADER_LINE, check_shape
+from prcbook.reading.table import Table, make_table
+
+_SEPARATORS = (",", ";", "\t", "|")
+_SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_SAMPLE_LINES = 2 * MAX_HEADER_LINE
+_SAMPLE_CHARACTERS = 2**20
+_BATCH_CELLS = 200_000
+
+
+@dataclass
+class _Cells:
+    """Everything below the header, as columns of text."""
+
+    columns: list[pa.ChunkedArray]
+    lines: NDArray[np.int64]
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Start:
+    """Where the table starts when cells are split at `sep`."""
+
+    sep: str
+    above: list[list[str]]
+    header: list[str]
+    line: int
+    last_line: int
+    strength: tuple[int, int, bool, int]
+
+
+def read_delimited(text: str, sep: str | None, wanted: Collection[str]) -> Table:
+    """The table in a text, with every cell as it was written."""
+    if declared := _SEP_LINE.match(text):
+        sep, text = sep or declared[1], text[declared.end() :]
+    with _long_cells_allowed():
+        start = _find_start(text, sep, wanted)
+        check_header(start.header, f"line {start.line}")
+        offset = sum(len(line[0]) for line in islice(_LINE.finditer(text), start.last_line))
+        body, header = text[offset:], start.header
+        if _has_row_names(text[:offset], body, start):
+            header = ["", *header]
+        check_shape(_count_breaks(body), len(header))
+        cells = _read_cells(body, start.sep, len(header), start.last_line + 1, text[:offset])
+    found = find_body(header, cells.columns, lambda row: f"line {cells.lines[row]}")
+    table = pa.table({str(at): cells.columns[at] for at in found.columns})
+    if found.columns and len(found.rows) < len(cells.lines):
+        table = table.take(found.rows)
+    return make_table(
+        table.to_pandas(),
+        found.header,
+        spelled=True,
+        lines=cells.lines[found.rows],
+        unit="line",
+        sep=start.sep,
+        notes=[*title_note(start.above, f"line {start.line}"), *cells.notes, *found.notes],
+    )
+
+
+@contextmanager
+def _long_cells_allowed() -> Iterator[None]:
+    before = csv.field_size_limit(MAX_BYTES - 1)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(before)
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (line[0] for line in _LINE.finditer(text))
+
+
+def _count_breaks(text: str) -> int:
+    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+
+
+def _find_start(text: str, sep: str | None, wanted: Collection[str]) -> _Start:
+    sample: list[str] = []
+    size = 0
+    for line in islice(_lines(text), _SAMPLE_LINES):
+        if size > _SAMPLE_CHARACTERS:
+            break
+        sample.append(line[: 4 * _SAMPLE_CHARACTERS])
+        size += len(line)
+    tried = (_try_separator(sample, each, wanted) for each in ([sep] if sep else _SEPARATORS))
+    starts = [start for start in tried if start]
+    if not starts:
+        raise InputError("The file is empty. Check the step that wrote it.")
+    best = max(starts, key=lambda start: start.strength)
+    if sep is None and len(best.header) == 1:
+        spaced = _try_separator(sample, " ", wanted)
+        if spaced and spaced.strength[2] and spaced.strength > best.strength:
+            best = spaced
+    check_shape(1, len(best.header))
+    return best
+
+
+def _try_separator(sample: list[str], sep: str, wanted: Collection[str]) -> _Start | None:
+    reader = csv.reader(sample, delimiter=sep, skipinitialspace=True)
+    rows, ends = [], [0]
+    for row in reader:
+        if not rows:
+            check_shape(1, len(row))
+        rows.append(row)
+        ends.append(reader.line_num)
+    found = find_header(rows, wanted)
+    if found is None:
+        return None
+    header = rows[found.row]
+    below = [len(row) for row in rows[found.row + 1 :] if any(row)]
+    regular = sum(width == len(header) for width in below) >= 0.8 * len(below)
+    strength = (*found.strength[:2], regular, len(header))
+    return _Start(
+        sep, rows[: found.row], header, ends[found.row] + 1, ends[found.row + 1], strength
+    )
+
+
+def _has_row_names(head: str, body: str, start: _Start) -> bool:
+    """R's write.table quotes a name before each row, and gives that column no heading."""
+    if not (head.startswith('"') and body.startswith('"')):
+        return False
+    rows = list(islice(csv.reader(_lines(body), delimiter=start.sep), _SAMPLE_LINES))
+    rows = [row for row in rows if row]
+    wider = all(len(row) == len(start.header) + 1 for row in rows) and any(row[-1] for row in rows)
+    return wider and len({row[0] for row in rows}) == len(rows)
+
+
+def _read_cells(body: str, sep: str, width: int, first_line: int, head: str) -> _Cells:
+    if '"' in body and sep == "\t" and '"' not in head and _quotes_are_text(body, width):
+        return _read_untidy(body, sep, width, first_line, csv.QUOTE_NONE)
+    cells = _read_regular(body, sep, width, first_line) or _read_untidy(
+        body, sep, width, first_line, csv.QUOTE_MINIMAL
+    )
+    spans = np.flatnonzero(np.diff(cells.lines, append=first_line + _count_breaks(body)) > 1)
+    if len(spans) and width > 1 and _each_line_is_a_row(body, sep, width):
+        cells.notes.append(
+            f"A quoted cell at line {cells.lines[spans[0]]} runs over lines that look like rows. "
+            "It was read as one cell; check for a stray quote mark."
+        )
+    return cells
+
+
+def _each_line_is_a_row(body: str, sep: str, width: int) -> bool:
+    return all(line.count(sep) == width - 1 for line in _lines(body) if line.strip())
+
+
+def _quotes_are_text(body: str, width: int) -> bool:
+    """Many TSV writers never quote, so a quote mark in their cells is only a character."""
+    if width == 1 or not _each_line_is_a_row(body, "\t", width):
+        return False
+    cells = re.finditer(r'(?:^|(?<=[\t\r\n]))"[^\t\r\n]*', body)
+    return any(not re.fullmatch(r'"(?:[^"]|"")*" *', cell[0]) for cell in cells)
+
+
+def _read_regular(body: str, sep: str, width: int, first_line: int) -> _Cells | None:
+    """None unless every quote is in order and every row is full: Arrow forgives too much."""
+    if sep == " " or not sep.isascii() or body.startswith("\ufeff") or "\0" in body:
+        return None
+    raw = body.encode()
+    if '"' in body:
+        mark = f"\\x{ord(sep):02x}"
+        cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" {mark}\r\n][^{mark}\r\n]*)?)'
+        pattern = rf"\A(?:{cell}[{mark}\r\n])*{cell}\z"
+        if not pc.match_substring_regex(pa.scalar(raw, pa.large_binary()), pattern).as_py():
+            return None
+    names = [str(at) for at in range(width)]
+    try:
+        table = arrow_csv.read_csv(
+            io.BytesIO(raw),
+            arrow_csv.ReadOptions(column_names=names, block_size=2**22),
+            arrow_csv.ParseOptions(
+                delimiter=sep, newlines_in_values='"' in body, ignore_empty_lines=False
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    lines = np.arange(first_line, first_line + table.num_rows, dtype=np.int64)
+    if _count_breaks(body) + (body[-1] not in "\r\n") > table.num_rows:
+        for cells in table.columns:
+            lines[1:] += np.cumsum(pc.count_substring_regex(cells, r"\r\n?|\n").to_numpy())[:-1]
+    return _Cells(table.columns, lines)
+
+
+def _read_untidy(body: str, sep: str, width: int, first_line: int, quoting: int) -> _Cells:
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    lines: list[int] = []
+    short: list[int] = []
+    rows = _rows(body, sep, first_line, quoting)
+    while batch := list(islice(rows, max(1, _BATCH_CELLS // width))):
+        for line, row in batch:
+            lines.append(line)
+            if len(row) < width:
+                short += [line] if "".join(row).strip("\x1a\0 \t") else []
+                row += [""] * (width - len(row))
+            elif "".join(row[width:]).strip():
+                raise InputError(
+                    f"Line {line} has {len(row)} cells but the header has {width}. Put quotes "
+                    f"around cells that hold {sep!r} (decimal commas too), or give the `sep=`."
+                )
+        for column, cells in zip(
+            chunks, zip(*(row for _, row in batch), strict=False), strict=False
+        ):
+            column.append(pa.array(cells, pa.large_string()))
+    notes = [
+        f"{counted(len(short), 'line')} had fewer cells than the header, the first being line "
+        f"{line}. The cells absent at the end were read as empty."
+        for line in short[:1]
+    ]
+    columns = [pa.chunked_array(column, pa.large_string()) for column in chunks]
+    return _Cells(columns, np.array(lines, dtype=np.int64), notes)
+
+
+def _rows(body: str, sep: str, first_line: int, quoting: int) -> Iterator[tuple[int, list[str]]]:
+    """Each row with its line. A quote left open would swallow rows, so that is an error."""
+    taken: list[str] = []
+
+    def source() -> Iterator[str]:
+        for text in _lines(body):
+            taken.append(text)
+            yield text
+
+    padded = sep == " " or ' "' in body
+    reader = csv.reader(
+        source(),
+        delimiter=sep,
+        quoting=quoting,  # type: ignore[arg-type]
+        skipinitialspace=padded,
+        strict=True,
+    )
+    line = first_line
+    while True:
+        try:
+            row = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if len(taken) > 1 or taken[0].count('"') % 2:
+                raise InputError(
+                    f"A quote mark on line {line} is not closed where its cell ends. Close it, "
+                    'and double any quote mark ("") inside a quoted cell.'
+                ) from error
+            row = next(csv.reader(taken, delimiter=sep, skipinitialspace=True))
+        yield line, row
+        line += len(taken)
+        taken.clear()

@@ -1,0 +1,101 @@
+"""Files and tables to Predictions."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.predictions import Predictions
+from prcbook.core.wording import counted
+from prcbook.reading.assembling import assemble
+from prcbook.reading.extracting import Extractor
+from prcbook.reading.own_table import users_table
+from prcbook.reading.request import Request
+from prcbook.reading.roles import find_roles
+from prcbook.reading.sources import load_table
+from prcbook.reading.survey import Survey
+from prcbook.reading.table import Dialect, Table
+
+
+def read_predictions(
+    source: Any,
+    *,
+    truth: Any = None,
+    score: Any = None,
+    pred: Any = None,
+    top_score: Any = None,
+    labels: Any = None,
+    pos_label: Any = None,
+    sample_weight: Any = None,
+    counts: Any = None,
+    drop_missing: bool = False,
+    sheet: str | int | None = None,
+    sep: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    label_sep: str | None = None,
+) -> AnyPredictions:
+    """The predictions in a file, a stream, standard input ("-") or a table in memory.
+
+    >>> import io
+    >>> read_predictions(io.StringIO("Label;Score\\nyes;0,9\\nno;0,2\\n")).scores
+    array([0.9, 0.2])
+    """
+    asked = {
+        "truth": truth,
+        "score": score,
+        "pred": pred,
+        "top_score": top_score,
+        "labels": labels,
+        "pos_label": pos_label,
+        "sample_weight": sample_weight,
+        "counts": counts,
+        "drop_missing": drop_missing,
+    }
+    dialect = Dialect(sheet, sep, decimal, encoding, label_sep)
+    request = Request.of(**asked)
+    table = load_table(source, dialect, request.wanted)
+    with table.named_in_errors():
+        return _from_table(table, request, dialect)
+
+
+def _from_table(table: Table, request: Request, dialect: Dialect) -> AnyPredictions:
+    survey = Survey(table)
+    roles = find_roles(table, request, label_sep=dialect.label_sep, survey=survey)
+    spellings = {name: value for name, value in asdict(dialect).items() if value is not None}
+    origin = replace(table.origin, roles=roles.by_role, options=request.options | spellings)
+    extractor = Extractor(survey, roles, origin, request.labels, dialect.decimal)
+    columns = extractor.columns()
+    if not request.drop_missing:
+        extractor.check_complete(columns)
+    if table.classes is not None:
+        columns = columns.with_classes(table.classes)
+    predictions = assemble(
+        columns,
+        labels=request.labels,
+        pos_label=request.pos_label,
+        data=users_table(table),
+        origin=origin,
+        drop_missing=request.drop_missing,
+        notes=[roles.sentence, *table.notes, *roles.notes, *extractor.notes],
+    )
+    return replace(predictions, notes=(*predictions.notes, *_overruled(predictions)))
+
+
+def _overruled(predictions: AnyPredictions) -> list[str]:
+    """Some tools, H2O among them, predict at a threshold of their own."""
+    if not isinstance(predictions, Predictions) or predictions.top is not None:
+        return []
+    if predictions.pred is None or predictions.scores is None:
+        return []
+    by_score = replace(predictions, pred=None)
+    if not by_score.has_decisions:
+        return []
+    differing = int(np.count_nonzero(predictions.top_score < by_score.top_score))
+    if not differing:
+        return []
+    return [
+        f"In {counted(differing, 'row')}, {predictions.origin.what('pred')} is not the class with "
+        "the highest score. The decisions are that column's, unless a policy replaces them."
+    ]

@@ -1,0 +1,346 @@
+"""Which column is the truth, which the scores and which the predictions."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from prcbook.core.classes import infer_positive
+from prcbook.core.errors import InputError, listing, quote
+from prcbook.core.labels import tidy
+from prcbook.reading import names
+from prcbook.reading.classes import find_gaps, holds_lists, typed
+from prcbook.reading.lists import find_separator, split_labels
+from prcbook.reading.matching import classes_of_columns, match_names
+from prcbook.reading.request import ROLES, Request, find_columns
+from prcbook.reading.score_columns import Group, Search, is_confidence
+from prcbook.reading.survey import Survey
+from prcbook.reading.table import Table
+from prcbook.reading.text import fold, spell
+
+_DESCRIPTIONS = {
+    "truth": "the truth",
+    "score": "the scores",
+    "pred": "the predictions",
+    "top_score": "the confidence in them",
+    "sample_weight": "weights",
+    "counts": "counts",
+}
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns that play each role.
+
+    `score_classes` gives the class of each score column, where their names say. `label_sep` joins
+    the labels in a cell of a multilabel table.
+    """
+
+    truth: Group = ()
+    score: Group = ()
+    pred: Group = ()
+    top_score: str | None = None
+    sample_weight: str | None = None
+    counts: str | None = None
+    score_classes: tuple[Any, ...] | None = None
+    score_is_vector: bool = False
+    multilabel: bool = False
+    label_sep: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def by_role(self) -> dict[str, Group]:
+        given = {role: getattr(self, role) for role in ROLES}
+        return {role: x if isinstance(x, tuple) else (x,) for role, x in given.items() if x}
+
+    @property
+    def sentence(self) -> str:
+        """Which columns were used as what."""
+        parts = [f"{listing(x, 6)} as {_DESCRIPTIONS[role]}" for role, x in self.by_role.items()]
+        return f"Columns used: {'; '.join(parts)}."
+
+
+def find_roles(
+    table: Table,
+    request: Request,
+    *,
+    classes: Sequence[Any] = (),
+    label_sep: str | None = None,
+    survey: Survey | None = None,
+) -> Roles:
+    """The roles in a table, or in a sample of one. `classes` adds any that the sample lacks.
+
+    >>> from prcbook.reading.frames import from_memory
+    >>> table = from_memory({"id": [1, 2], "Label": ["a", "b"], "prob_b": [0.2, 0.9]})
+    >>> find_roles(table, Request()).sentence
+    "Columns used: 'Label' as the truth; 'prob_b' as the scores."
+    """
+    survey = survey or Survey(table)
+    roles = asked_roles(table, request)
+    if not roles.truth:
+        roles = replace(roles, truth=_find_truth(survey, roles))
+    roles = _with_pred(survey, roles)
+    roles = _with_task(survey, roles, label_sep)
+    return with_scores(survey, roles, request, classes)
+
+
+def asked_roles(table: Table, request: Request) -> Roles:
+    """The roles that the caller gave."""
+    found: dict[str, Any] = {}
+    for role in ROLES:
+        columns = [
+            x for name in request.names(role) for x in find_columns(name, table.columns, role)
+        ]
+        if role in ("truth", "score", "pred"):
+            found[role] = tuple(columns)
+        elif len(columns) > 1:
+            raise InputError(f"`{role}=` takes one column, not {listing(columns)}. Name one.")
+        elif columns:
+            found[role] = columns[0]
+    roles = Roles(**found)
+    uses = Counter(name for columns in roles.by_role.values() for name in columns)
+    if twice := [name for name, times in uses.items() if times > 1]:
+        raise InputError(f"The column {quote(twice[0])} is named twice. Give it one role.")
+    return roles
+
+
+def _free(survey: Survey, roles: Roles) -> list[str]:
+    used = {name for columns in roles.by_role.values() for name in columns}
+    return [name for name in survey.table.columns if name not in used]
+
+
+def _only(candidates: Sequence[Group], role: str) -> Group:
+    if len(candidates) > 1:
+        shown = " or ".join(listing(group, 4) for group in candidates[:6])
+        raise InputError(
+            f"More than one column could be {_DESCRIPTIONS[role].removesuffix(' in them')}: "
+            f"{shown}. Choose with `{role}=`."
+        )
+    return candidates[0] if candidates else ()
+
+
+def _find_truth(survey: Survey, roles: Roles) -> Group:
+    free = _free(survey, roles)
+    pointed = {fold(truth) for name in survey.keys if (truth := names.truth_named_in(name))}
+    if found := [(name,) for name in free if fold(name) in pointed]:
+        return _only(found, "truth")
+    named = survey.named(names.TRUTH, free)
+    found = [(name,) for name in named if not survey.is_fractional(name)]
+    found += _indicator_families(survey, free)
+    found = found or [(name,) for name in named or survey.named(names.TRUTH_AT_A_PINCH, free)]
+    if found := found or _named_by_scores(survey, free):
+        return _only(found, "truth")
+    alike, telling = _holding_the_classes(survey, roles, free)
+    if len(alike) == 1 and telling:
+        return (alike[0],)
+    hint = f", perhaps {listing(alike)}" if alike else ""
+    if len(survey.keys) == 1:
+        hint += ", or give the `sep=` between cells"
+    raise InputError(
+        f"No column is named like the truth (such as truth, label or y_true); the columns are "
+        f"{listing(survey.keys, 20)}. Name it with `truth=`{hint}."
+    )
+
+
+def _indicator_families(survey: Survey, free: list[str]) -> list[Group]:
+    """Columns true_<c>. One that holds something else still belongs if a score_<c> exists."""
+    scored = {
+        fold(text)
+        for family, members in survey.families.items()
+        if family not in names.TRUTH_FAMILIES
+        for text in members.values()
+    }
+    found = []
+    for family in sorted(names.TRUTH_FAMILIES & survey.families.keys()):
+        group = tuple(
+            name
+            for name, text in survey.families[family].items()
+            if name in free
+            and survey.keys[name] not in names.TRUTH | names.PRED | names.SCORE
+            and (fold(text) in scored or survey.is_indicator(name))
+        )
+        if len(group) > 1 and any(map(survey.is_indicator, group)):
+            found.append(group)
+    return found
+
+
+def _named_by_scores(survey: Survey, free: list[str]) -> list[Group]:
+    """Beside score_spam, a column spam or true_spam of 0 and 1 is its truth."""
+    plain = {fold(name): name for name in free}
+    for family in names.TRUTH_FAMILIES & survey.families.keys():
+        plain |= {
+            fold(text): name for name, text in survey.families[family].items() if name in free
+        }
+    found = []
+    for family, members in survey.families.items():
+        twins = tuple(plain.get(fold(text), "") for text in members.values())
+        if (
+            family not in names.TRUTH_FAMILIES
+            and all(twins)
+            and all(map(survey.is_indicator, twins))
+        ):
+            found.append(twins)
+    return list({frozenset(group): group for group in found}.values())
+
+
+def _holding_the_classes(survey: Survey, roles: Roles, free: list[str]) -> tuple[list[str], bool]:
+    """Columns of the predicted classes, and whether those are too unusual for a feature."""
+    preds = roles.pred or _pred_candidates(survey, free)
+    classes = [spell(label) for name in preds[:1] for label in survey.labels(name)] or [
+        text
+        for members in survey.families.values()
+        if len(members) > 1 and survey.sum_to_one(list(members))
+        for text in members.values()
+    ]
+    wanted = set(map(fold, classes))
+    alike = []
+    for name in free:
+        if name not in preds and not names.sounds_predicted(name):
+            found = {fold(spell(cell)) for cell in survey.cells(name) if tidy(cell) is not None}
+            if 2 * len(found & wanted) > max(len(found), len(wanted)):
+                alike.append(name)
+    words = all(isinstance(label, str) and len(label) > 1 for label in typed(classes).values())
+    return alike, words and infer_positive(classes) is None
+
+
+def _pred_candidates(survey: Survey, free: Sequence[str]) -> list[str]:
+    return [
+        name
+        for name in free
+        if (survey.keys[name] in names.PRED or names.truth_named_in(name))
+        and not survey.is_fractional(name)
+        and not survey.has_score_vectors(name)
+    ]
+
+
+def _with_pred(survey: Survey, roles: Roles) -> Roles:
+    if roles.pred:
+        return roles
+    free = _free(survey, roles)
+    found = _pred_candidates(survey, free)
+    if not found and len(roles.truth) == 1:
+        classes = survey.labels(roles.truth[0])
+        for name in survey.named(names.PRED_AT_A_PINCH, free):
+            given = [spell(label) for label in survey.labels(name)]
+            found += [name] if 2 * len(match_names(given, classes)) >= len(given) > 0 else []
+    if found and roles.score and (rivals := _rivals(survey, free, roles.score)):
+        note = (
+            f"{listing(found)} was not used, as it may belong with {listing(rivals)} and not with "
+            "the scores that were named. To use it, give it as `pred=`."
+        )
+        return replace(roles, notes=(*roles.notes, note))
+    return replace(roles, pred=_only([(name,) for name in found], "pred"))
+
+
+def _rivals(survey: Survey, free: Sequence[str], chosen: Group) -> list[str]:
+    """Another model's scores."""
+    rivals = [x for x in free if names.kind_of(x) == "score" and survey.is_fractional(x)]
+    return [] if survey.sum_to_one([*chosen, *rivals]) else rivals
+
+
+def _with_task(survey: Survey, roles: Roles, label_sep: str | None) -> Roles:
+    lone = [group[0] for group in (roles.truth, roles.pred) if len(group) == 1]
+    frame = survey.table.frame
+    if len(roles.truth) > 1 or any(holds_lists(frame[x]) or survey.lists(x) for x in lone):
+        joined = [x for x in lone if not holds_lists(frame[x]) and not survey.lists(x)]
+        if label_sep != "" or not survey.table.spelled or len(joined) == len(lone):
+            roles, lone = replace(roles, multilabel=True), joined
+    if label_sep is not None:
+        return replace(roles, multilabel=roles.multilabel or bool(label_sep), label_sep=label_sep)
+    cells = [x for name in lone if not survey.lists(name) for x in survey.labels(name)]
+    cells = [cell for cell in cells if isinstance(cell, str)]
+    named = {fold(text) for members in survey.families.values() for text in members.values()}
+    mark = find_separator(cells, named | set(map(fold, survey.keys)), survey.table.sep == ";")
+    if mark is not None:
+        note = (
+            f"Cells such as {quote(next(cell for cell in cells if mark in cell))} were read as "
+            f"lists of labels joined by {mark!r}. If each is one class, give an empty `label_sep=`."
+        )
+        return replace(roles, multilabel=True, label_sep=mark, notes=(*roles.notes, note))
+    if example := next((cell for cell in cells if "|" in cell or ";" in cell), None):
+        note = f"{quote(example)} was read as one label. If it joins several, give `label_sep=`."
+        return replace(roles, notes=(*roles.notes, note))
+    return roles
+
+
+def _classes_seen(survey: Survey, roles: Roles, more: Sequence[Any]) -> list[Any]:
+    if len(roles.truth) > 1:
+        return classes_of_columns([survey.table.written(x) for x in roles.truth], ()) or []
+    lone = [group[0] for group in (roles.truth, roles.pred) if len(group) == 1]
+    seen = [label for name in lone for label in survey.labels(name)]
+    if mark := roles.label_sep:
+        seen = [label for cell in seen for label in split_labels(spell(cell), mark)]
+    seen = list(dict.fromkeys([*seen, *(x for x in map(tidy, more) if x is not None)]))
+    if not survey.table.spelled:
+        return seen
+    texts = list(dict.fromkeys(map(spell, seen)))
+    named = [text for members in survey.families.values() for text in members.values()]
+    headed = set(map(fold, [*named, *survey.keys, *map(str, more)]))
+    gaps, _ = find_gaps([texts], [x for x in texts if fold(x) in headed], lone_score=False)
+    return list(dict.fromkeys(typed([text for text in texts if text not in gaps]).values()))
+
+
+def with_scores(survey: Survey, roles: Roles, request: Request, more: Sequence[Any]) -> Roles:
+    """The roles with the scores found, and each score column matched to its class."""
+    free = _free(survey, roles)
+    classes = _classes_seen(survey, roles, [*more, *(request.labels or ())])
+    closed = request.labels is not None
+    search = Search(survey, free, classes, roles.truth, roles.multilabel, closed)
+    if roles.multilabel and not roles.pred:
+        families = sorted(names.PRED_FAMILIES & survey.families.keys())
+        found = [group for family in families if (group := search.family(family, indicators=True))]
+        roles = replace(roles, pred=_only(found, "pred"))
+    if not roles.score and not roles.top_score:
+        roles = _with_found_scores(search, roles, request)
+    vector = len(roles.score) == 1 and bool(survey.lists(roles.score[0]))
+    named = None
+    if roles.score and not vector:
+        written = [survey.table.written(name) for name in roles.score]
+        named = classes_of_columns(written, classes, request.labels)
+    return replace(roles, score_is_vector=vector, score_classes=named and tuple(named))
+
+
+def _with_found_scores(search: Search, roles: Roles, request: Request) -> Roles:
+    survey = search.survey
+    found = search.candidates()
+    confidence = [
+        (name,) for name in survey.named(names.CONFIDENCE, search.free) if survey.is_numeric(name)
+    ]
+    if not roles.multilabel and all(len(x) == 1 and not survey.lists(x[0]) for x in found):
+        found += confidence
+    if found and request.pred and (rivals := _pred_candidates(survey, search.free)):
+        note = (
+            f"{listing(found[0])} was not used, as it may belong with {listing(rivals)} and not "
+            "with the predictions that were named. To use it, give `score=` or `top_score=`."
+        )
+        return replace(roles, notes=(*roles.notes, note))
+    score = _only(found, "score")
+    if not score:
+        return _without_scores(search, roles)
+    lone = len(score) == 1 and not survey.lists(score[0]) and not roles.multilabel
+    if lone and classes_of_columns([survey.table.written(score[0])], search.classes) is None:
+        if len(roles.pred) == 1:
+            if is_confidence(survey, score[0], roles.pred[0], search.classes, request.pos_label):
+                return replace(roles, top_score=score[0])
+        elif score in confidence and not (survey.numbers(score[0]) < 0.5).any():
+            raise InputError(
+                f"Column {quote(score[0])} looks like the confidence in a predicted class, but no "
+                "column holds that class. Name it with `pred=` or, if this is the positive "
+                "class's score, give it as `score=`."
+            )
+    return replace(roles, score=score)
+
+
+def _without_scores(search: Search, roles: Roles) -> Roles:
+    alike = search.lookalikes()
+    if not roles.pred:
+        hint = f" The scores may be in {listing(alike)}." if alike else ""
+        raise InputError(
+            "No column is named like scores or predictions (such as score, prob_<class> or pred); "
+            f"the columns are {listing(search.survey.keys, 20)}. Name the scores with `score=`, "
+            f"or predicted classes with `pred=`.{hint}"
+        )
+    if named := [name for name in alike if names.kind_of(name) == "score"]:
+        note = f"{listing(named)} was not used. If it holds this model's scores, give `score=`."
+        return replace(roles, notes=(*roles.notes, note))
+    return roles
