@@ -1,5 +1,7 @@
 """The title block, the contents, the pages and users' own templates."""
 
+import re
+
 import pytest
 
 from prcbook.core.errors import InputError
@@ -16,6 +18,7 @@ from tests.export.documents import (
     showing,
     words_of,
 )
+from tests.support import ROOT
 
 
 def test_the_first_heading_becomes_the_title():
@@ -97,6 +100,13 @@ def test_a_folder_extends_both_templates(tmp_path, kind):
     assert words_of(notebook("# T\n\nBody"), kind, template=tmp_path).startswith(
         "T Confidential Body"
     )
+
+
+def test_the_templates_in_the_manual(tmp_path, kind):
+    manual = (ROOT / "docs" / "export.md").read_text(encoding="utf-8")
+    for template, name in re.findall(r"```jinja\n(\{# house/(\S+) .*?)```", manual, re.DOTALL):
+        (tmp_path / name).write_text(template)
+    assert "Internal use only" in words_of(notebook("Body"), kind, template=tmp_path)
 
 
 def test_a_pdf_template_can_redefine_a_function(tmp_path):
