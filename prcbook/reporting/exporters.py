@@ -51,7 +51,9 @@ class ReportExporter(TemplateExporter):
     def _create_environment(self) -> Environment:
         environment: Environment = super()._create_environment()  # type: ignore[no-untyped-call]
         own = PrefixLoader({name: FileSystemLoader(TEMPLATES / name) for name in _TEMPLATE_NAMES})
-        environment.loader = ChoiceLoader([own, *filter(None, [environment.loader])])
+        # nbconvert looks here last, so a `--template-file` named index would lose to ours.
+        given = FileSystemLoader(self.extra_template_paths)
+        environment.loader = ChoiceLoader([own, given, *filter(None, [environment.loader])])
         environment.autoescape = self.output_mimetype == "text/html"
         return environment
 

@@ -6,6 +6,7 @@ import pytest
 
 from prcbook.core.errors import InputError
 from prcbook.reporting.export import render
+from prcbook.reporting.exporters import HtmlExporter
 from tests.export.documents import (
     SVG,
     code,
@@ -107,6 +108,12 @@ def test_the_templates_in_the_manual(tmp_path, kind):
     for template, name in re.findall(r"```jinja\n(\{# house/(\S+) .*?)```", manual, re.DOTALL):
         (tmp_path / name).write_text(template)
     assert "Internal use only" in words_of(notebook("Body"), kind, template=tmp_path)
+
+
+def test_nbconverts_template_file_may_be_named_index(tmp_path):
+    (file := tmp_path / "index.html.j2").write_text("Mine")
+    page, _ = HtmlExporter(template_file=str(file)).from_notebook_node(notebook())
+    assert page == "Mine"
 
 
 def test_a_pdf_template_can_redefine_a_function(tmp_path):
