@@ -13,8 +13,21 @@ from prcbook.core.query import Query, resolve
 
 # One sum of outcomes over another, which is what makes an exact band search fast.
 _RATIOS_OF_SUMS = frozenset(
-    "accuracy coverage f1 fbeta fdr fnr fpr jaccard npv precision recall recall_overall "
-    "specificity".split()
+    [
+        "accuracy",
+        "coverage",
+        "f1",
+        "fbeta",
+        "fdr",
+        "fnr",
+        "fpr",
+        "jaccard",
+        "npv",
+        "precision",
+        "recall",
+        "recall_overall",
+        "specificity",
+    ]
 )
 # At full coverage, these never get worse with one more true or one fewer false positive.
 _MONOTONE = _RATIOS_OF_SUMS | {"balanced_accuracy"}

@@ -1,0 +1,162 @@
+"""Choosing an operating point: the methods that an evaluation has for it."""
+
+import warnings
+from typing import TYPE_CHECKING, Any
+
+from prcbook.api.judged import Judged
+from prcbook.choosing import choosers
+from prcbook.choosing.choice import Choice
+from prcbook.choosing.costs import Costs
+from prcbook.core.decisions import Decisions
+from prcbook.core.errors import TargetWarning
+from prcbook.core.metric import Metric
+
+if TYPE_CHECKING:
+    from prcbook.api.point import OperatingPoint
+
+
+class Choosers(Judged):
+    """Every cut is searched. Targets are inclusive, and all of them must hold.
+
+    A target out of reach gives a `TargetWarning` and a point whose policy is `pb.Abstain()`; its
+    `explanation` has the best that can be reached.
+    """
+
+    def choose_threshold(
+        self,
+        *,
+        precision: float | None = None,
+        recall: float | None = None,
+        fpr: float | None = None,
+        maximize: str | Metric | None = None,
+        beta: float | None = None,
+        costs: Costs | None = None,
+        confidence_level: float | None = None,
+        jointly: bool = True,
+    ) -> "OperatingPoint":
+        """The best threshold of a binary task, or one for each label of a multilabel task.
+
+        It has the most recall under `precision` or `fpr`, and the most precision under `recall`
+        alone. To aim at something else, give `costs`, or `maximize` a metric's name or a
+        `pb.Metric` (with `beta` for "fbeta").
+
+        With `confidence_level`, the targets hold on new data with at least that probability: for
+        all labels at once, or with `jointly=False` for each on its own.
+
+        >>> import prcbook as pb
+        >>> ev = pb.read(pb.datasets.toy_binary())
+        >>> ev.choose_threshold(precision=0.9).policy
+        Threshold(0.7)
+        >>> ev.choose_threshold(maximize="f1").policy
+        Threshold(0.3)
+        """
+        chosen = choosers.choose_threshold(
+            self._predictions,
+            precision=precision,
+            recall=recall,
+            fpr=fpr,
+            maximize=maximize,
+            beta=beta,
+            costs=costs,
+            confidence_level=confidence_level,
+            jointly=jointly,
+        )
+        return self._point(chosen)
+
+    def choose_band(
+        self,
+        *,
+        precision: float | None = None,
+        recall: float | None = None,
+        npv: float | None = None,
+        max_review: float | int | None = None,
+        maximize: str | Metric | None = None,
+        beta: float | None = None,
+        costs: Costs | None = None,
+        confidence_level: float | None = None,
+        jointly: bool = True,
+    ) -> "OperatingPoint":
+        """The best two thresholds, between which items go to review; one pair for each label.
+
+        It has the most coverage under `precision` with `npv` or `recall`, which are over the
+        classified items. `max_review` caps the queue, as a share of all items (a float) or a
+        number of items (an int); given alone, it gives the most accuracy. `costs`, `maximize`,
+        `confidence_level` and `jointly` are as in `choose_threshold`, but recall has no guarantee.
+
+        >>> import prcbook as pb
+        >>> point = pb.read(pb.datasets.toy_binary()).choose_band(precision=0.9, npv=0.75)
+        >>> point.policy, point.coverage
+        (Band(lower=0.2, upper=0.7, include_lower=True), 0.75)
+        """
+        chosen = choosers.choose_band(
+            self._predictions,
+            precision=precision,
+            recall=recall,
+            npv=npv,
+            max_review=max_review,
+            maximize=maximize,
+            beta=beta,
+            costs=costs,
+            confidence_level=confidence_level,
+            jointly=jointly,
+        )
+        return self._point(chosen)
+
+    def choose_min_score(
+        self,
+        *,
+        precision: float | None = None,
+        per_class: bool = False,
+        every_class: bool = False,
+        min_count: int = 1,
+        max_review: float | int | None = None,
+        maximize: str | Metric | None = None,
+        beta: float | None = None,
+        label: Any = None,
+        average: str | None = None,
+        costs: Costs | None = None,
+        confidence_level: float | None = None,
+        jointly: bool = True,
+    ) -> "OperatingPoint":
+        """The best minimum score for the predicted class; items below it go to review.
+
+        It has the most coverage at which a share `precision` of the answers are right. With
+        `per_class`, each predicted class gets its own minimum and must reach the precision; one
+        that cannot is never answered. With `every_class`, they share one minimum and each class
+        that it answers must reach the precision. `min_count` is the fewest items to keep: in
+        each such class, or else in all.
+
+        `max_review`, `costs`, `maximize` (with `beta`, `label` or `average`, as in `metric`),
+        `confidence_level` and `jointly` are as in `choose_band`.
+
+        >>> import prcbook as pb
+        >>> ev = pb.read(pb.datasets.toy_multiclass())
+        >>> ev.choose_min_score(precision=0.95).policy
+        MinScore(0.7)
+        >>> ev.choose_min_score(precision=0.95, per_class=True).policy
+        MinScore({1: 0.7, 2: None, 3: 0.4})
+        """
+        chosen = choosers.choose_min_score(
+            self._predictions,
+            precision=precision,
+            per_class=per_class,
+            every_class=every_class,
+            min_count=min_count,
+            max_review=max_review,
+            maximize=maximize,
+            beta=beta,
+            label=label,
+            average=average,
+            costs=costs,
+            confidence_level=confidence_level,
+            jointly=jointly,
+        )
+        return self._point(chosen)
+
+    def _point(self, chosen: Choice) -> "OperatingPoint":
+        from prcbook.api.point import OperatingPoint
+
+        if not chosen.reached:
+            warnings.warn(chosen.explanation, TargetWarning, stacklevel=3)
+        decisions = Decisions(self._predictions, chosen.policy)
+        return OperatingPoint(decisions, explanation=chosen.explanation, costs=chosen.costs)

@@ -1,0 +1,250 @@
+"""Choosing a threshold or a band for one binary task, and explaining the outcome."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from prcbook.choosing import choice
+from prcbook.choosing.band import BandSearch, Pair
+from prcbook.choosing.choice import Choice, paragraph, under
+from prcbook.choosing.costs import Prices
+from prcbook.choosing.items import as_items
+from prcbook.choosing.ladders import thinned
+from prcbook.choosing.objective import Objective
+from prcbook.choosing.targets import RATES, Standard, demands, share, spoken
+from prcbook.choosing.threshold import find_threshold
+from prcbook.choosing.ties import near_top
+from prcbook.core import wording
+from prcbook.core.counts import Counts
+from prcbook.core.policies import Abstain, Band, Policy, Threshold
+from prcbook.core.predictions import Predictions
+from prcbook.core.tally import Tally
+from prcbook.core.target import Target
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A policy with its outcomes. `queue` is its review load in the budget's units."""
+
+    policy: Policy
+    counts: Counts
+    where: str
+    queue: float = 0.0
+    spacing: float = 0.0
+
+    def rate(self, name: str) -> str:
+        return wording.rate(*RATES[name].function(self.counts))
+
+
+@dataclass(frozen=True)
+class BinaryChooser:
+    """What thresholds and bands share. A subclass searches and words its own kind of policy."""
+
+    predictions: Predictions
+    target: Target
+    tally: Tally
+    noun = "policy"
+
+    def find(self, target: Target, objective: Objective, standard: Standard) -> Spot | None:
+        raise NotImplementedError
+
+    def describe(self, spot: Spot, objective: Objective) -> list[str | None]:
+        raise NotImplementedError
+
+    def choose(self, objective: Objective, standard: Standard) -> Choice:
+        """The best policy, or `Abstain` with the reasons why there is none."""
+        spot = self.find(self.target, objective, standard)
+        grid = choice.grid_sentence([self.tally])
+        if spot is None:
+            reasons = self._why_not(objective, standard)
+            return Choice(Abstain(), paragraph([*reasons, grid]), reached=False)
+        limits = [choice.spacing_sentence(spot.spacing), grid]
+        return Choice(spot.policy, paragraph([*self.describe(spot, objective), *limits]))
+
+    def objective(self, name: str) -> Objective:
+        return Objective.named(self.predictions, name)
+
+    def best_words(self, spot: Spot, objective: Objective, shown: list[str]) -> str:
+        """What the policy is best at, under which targets, and the rates that follow."""
+        aim = objective.aim
+        if isinstance(aim, Prices):
+            claim = "the lowest cost"
+        else:
+            title = aim.title if aim.metric.is_custom else lowered(aim.title)
+            claim = f"the best {title}"
+            if objective.name not in (*shown, "coverage"):
+                claim += f" ({aim.format(float(objective.value(spot.counts)))})"
+        rates = wording.joined(f"{spoken(name)} {spot.rate(name)}" for name in shown)
+        return f"{claim}{under(demands(self.target))}: {rates}"
+
+    def _why_not(self, objective: Objective, standard: Standard) -> list[str | None]:
+        plain = replace(self.target, confidence_level=None)
+        spot = None if standard.risk is None else self.find(plain, objective, Standard())
+        if spot is None:
+            return [f"No {self.noun} has {demands(plain)}.", *self._trade_offs(plain)]
+        rates = wording.joined(f"{spoken(name)} {spot.rate(name)}" for name in plain.rates)
+        rough = replace(self, tally=thinned(self.tally, choice.ESTIMATE_RUNGS))
+
+        def suffices(scale: float) -> bool:
+            larger = replace(standard, scale=scale)
+            return rough.find(self.target, self.objective("coverage"), larger) is not None
+
+        return [
+            f"This sample reaches {demands(plain)} ({spot.where}: {rates}), but "
+            f"{choice.too_little_evidence(self.target)}.",
+            choice.more_items(self.predictions.n, self.target, suffices),
+        ]
+
+    def _trade_offs(self, target: Target) -> list[str | None]:
+        """The best that each target can be while the others hold."""
+        label = wording.named(self.predictions.pos_label)
+        if not self.tally.positives and (target.precision or target.recall):
+            return [f"No item here belongs to {label}."]
+        if not self.tally.negatives and (target.fpr or target.npv):
+            return [f"Every item here belongs to {label}."]
+        found = [self._best_rate(name, replace(target, **{name: None})) for name in target.rates]
+        if not any(found):
+            found = [self._best_rate(name, Target()) for name in target.rates]
+        return found
+
+    def _best_rate(self, name: str, others: Target) -> str | None:
+        spot = self.find(others, self.objective(name), Standard())
+        if spot is None:
+            return None
+        opening = f"With {demands(others)}, the" if demands(others) else "The"
+        return f"{opening} best {spoken(name)} is {spot.rate(name)}, {spot.where}."
+
+
+def lowered(title: str) -> str:
+    """A metric's title inside a sentence."""
+    is_name = not title[1:2].islower() or title.startswith(("Matthews", "Cohen", "Jaccard"))
+    return title if is_name else title[0].lower() + title[1:]
+
+
+class ThresholdChooser(BinaryChooser):
+    noun = "threshold"
+
+    def find(self, target: Target, objective: Objective, standard: Standard) -> Spot | None:
+        place = find_threshold(self.tally, target, objective, standard)
+        if place is None:
+            return None
+        cut = float(self.tally.thresholds[place])
+        spot = Spot(Threshold(cut), self.tally.counts(place), f"at {wording.score(cut)}")
+        if isinstance(objective.aim, Prices) and self._idle_wins(spot, target, objective):
+            return Spot(Threshold(math.inf), self._idle, "flagging nothing")
+        return spot
+
+    @property
+    def _idle(self) -> Counts:
+        return Counts(*np.array([0, 0, self.tally.positives, self.tally.negatives]))
+
+    def _idle_wins(self, spot: Spot, target: Target, objective: Objective) -> bool:
+        merits = np.array([objective.merit(spot.counts), objective.merit(self._idle)])
+        allowed = target.precision is None and target.recall is None
+        return allowed and not np.isnan(merits).any() and not near_top(merits)[0]
+
+    def describe(self, spot: Spot, objective: Objective) -> list[str | None]:
+        if spot.policy == Threshold(math.inf):
+            return ["Flagging nothing is cheaper than any threshold: the model does not pay here."]
+        shown = ["precision", "recall", *(["fpr"] if self.target.fpr else [])]
+        cut = wording.score(spot.policy.rule["threshold"])
+        proven = " that can be guaranteed," if self.target.confidence_level else ""
+        opening = f"Of all thresholds{proven or ','} {cut} has"
+        sentences: list[str | None] = [f"{opening} {self.best_words(spot, objective, shown)}."]
+        if not isinstance(objective.aim, Prices) and self._idle_wins(spot, self.target, objective):
+            idle = objective.aim.format(float(objective.value(self._idle)))
+            sentences.append(f"Flagging nothing at all would do better, at {idle}.")
+        return sentences
+
+
+class BandChooser(BinaryChooser):
+    noun = "band"
+
+    def _search(self, target: Target, standard: Standard) -> BandSearch:
+        queue = self.tally
+        if isinstance(self.target.max_review, int) and self.predictions.sample_weight is not None:
+            queue = as_items(self.predictions).class_tally(self.predictions.positive())
+        return BandSearch(self.tally, queue, target, standard)
+
+    def find(self, target: Target, objective: Objective, standard: Standard) -> Spot | None:
+        search = self._search(target, standard)
+        if not search.is_possible:
+            return None
+        pair = search.best(objective)
+        band, queue = self._band(pair), search.load[pair.lower] - search.load[pair.upper]
+        counts = search.counts(pair.upper, pair.lower).map(float)
+        return Spot(band, counts, _sides(band), float(queue), pair.spacing)
+
+    def _band(self, pair: Pair) -> Band:
+        def above(cut: int) -> float:
+            return float(self.tally.thresholds[cut - 1]) if cut else math.inf
+
+        if pair.lower == len(self.tally):
+            return Band(-math.inf, above(pair.upper), self.tally.exact)
+        if self.tally.exact:
+            return Band(above(pair.lower + 1), above(pair.upper), include_lower=True)
+        # A grid knows the lowest score of each cell, but not the highest.
+        return Band(above(pair.lower), above(pair.upper))
+
+    def describe(self, spot: Spot, objective: Objective) -> list[str | None]:
+        shown = ["precision", *(["recall"] if self.target.recall else []), "npv"]
+        proven = " that can be guaranteed" if self.target.confidence_level else ""
+        counts = spot.counts
+        coverage = wording.rate(counts.classified, self.tally.total)
+        sentences: list[str | None] = [
+            f"Of all bands{proven}, the one that is {spot.where} has "
+            f"{self.best_words(spot, objective, shown)}.",
+            f"It classifies {coverage} of the items and leaves {self._queue(spot)} to review.",
+        ]
+        if self.target.recall and counts.unclassified_positives:
+            overall = wording.rate(counts.tp, counts.support)
+            sentences.append(f"Counting the positives in review as missed, recall is {overall}.")
+        if objective.name == "coverage" and len(self.target.rates) == 1:
+            sentences.append(
+                "One target alone needs no review queue; give `precision=` together with `npv=` "
+                "or `recall=`."
+            )
+        return sentences
+
+    def _queue(self, spot: Spot) -> str:
+        return wording.amount(spot.queue) if spot.queue else "none"
+
+    def _trade_offs(self, target: Target) -> list[str | None]:
+        sentences = super()._trade_offs(target)
+        if target.max_review is None:
+            return sentences
+        spot = self.find(replace(target, max_review=None), self.objective("coverage"), Standard())
+        if spot is None:
+            return [*sentences, "No larger budget would be enough."]
+        part = wording.percent(spot.counts.unclassified / self.tally.total)
+        needed = f"The targets need {wording.counted(spot.queue, 'item')} in review ({part})."
+        return [*sentences, needed, self._limiting_class(target, spot)]
+
+    def _limiting_class(self, target: Target, spot: Spot) -> str | None:
+        """Blame the side whose target, once dropped from the most lenient band, frees the most."""
+        assert isinstance(spot.policy, Band)
+        tally, positive = self.tally, self.predictions.positive()
+        # The cut with the fewest errors is where the two sides would meet without any target.
+        natural = int(np.argmin(np.r_[0, tally.fp - tally.tp]))
+        flagged = tally.tp[natural - 1] + tally.fp[natural - 1] if natural else 0
+        withheld = min(max(flagged - spot.counts.predicted, 0), spot.counts.unclassified)
+        upper_side = 2 * withheld >= spot.counts.unclassified
+        name = "precision" if upper_side else "npv" if target.npv else "recall"
+        label = self.predictions.labels[positive if upper_side else 1 - positive]
+        level = target.rates.get(name)
+        if level is None:
+            return None
+        return (
+            f"The class that limits it is {wording.named(label)}: most of that queue would get "
+            f"this answer, but for the {spoken(name)} of {share(level)}."
+        )
+
+
+def _sides(band: Band) -> str:
+    lower, upper = band.rule["lower"], band.rule["upper"]
+    positive = "never positive" if upper == math.inf else f"positive from {wording.score(upper)}"
+    if math.isinf(lower):
+        return f"{positive} and {'never' if lower < 0 else 'always'} negative"
+    reach = "up to" if band.include_lower else "below"
+    return f"{positive} and negative {reach} {wording.score(lower)}"

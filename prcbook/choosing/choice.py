@@ -1,0 +1,115 @@
+"""What a chooser gives back, and the sentences that all of them share."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from prcbook.choosing.costs import Costs, money
+from prcbook.choosing.targets import share
+from prcbook.core import wording
+from prcbook.core.decisions import Decisions
+from prcbook.core.policies import Policy
+from prcbook.core.tally import Tally
+from prcbook.core.target import Target
+
+# Rungs kept for the estimate of how many more items a guarantee would take.
+ESTIMATE_RUNGS = 2000
+_LARGEST_SCALE = 1000
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A policy and the reasons for it. Unless the target is `reached`, it is `Abstain`."""
+
+    policy: Policy
+    explanation: str
+    costs: Costs | None = None
+    reached: bool = True
+
+
+def paragraph(sentences: Iterable[str | None]) -> str:
+    """The sentences that apply, in a row."""
+    return " ".join(sentence for sentence in sentences if sentence)
+
+
+def under(demands: str) -> str:
+    """The targets as the end of a sentence about the best policy."""
+    return demands and f" with {demands}"
+
+
+def cost_sentence(costs: Costs, decisions: Decisions) -> str:
+    """The total of a policy beside the totals to beat."""
+    others = (f"{money(total)} for {name}" for name, total in costs.baselines(decisions).items())
+    return f"It costs {money(costs.total(decisions))} in all, against {wording.joined(others)}."
+
+
+def outlook(target: Target, groups: str | None = None) -> str | None:
+    """What to expect on new data. `groups` names what has a target each, such as "class"."""
+    if not target.rates:
+        return None
+    if target.confidence_level is None:
+        return (
+            "On new data, a policy that only just meets a target here misses it about half the "
+            "time; `confidence_level=` guards against that."
+        )
+    what = "the rate targets hold" if len(target.rates) > 1 else "the target holds"
+    claim = f"With {share(target.confidence_level)} confidence, {what} on new data like this"
+    if groups and target.jointly:
+        claim += f", in every answered {groups} at once"
+    elif groups:
+        claim += f", for each {groups} on its own; that some {groups} misses is more likely"
+    budget = "" if target.max_review is None else " The review budget is met on this sample only."
+    return f"{claim}.{budget}"
+
+
+def grid_sentence(tallies: Iterable[Tally]) -> str | None:
+    """The error bound of a search on counts that were collected at some scores only."""
+    grids = [tally for tally in tallies if not tally.exact and len(tally)]
+    if not grids:
+        return None
+    sizes = (tally.tp + tally.fp for tally in grids)
+    widest = max(max(kept[0], (kept[1:] - kept[:-1]).max(initial=0)) for kept in sizes)
+    return (
+        "The counts were collected on a grid of scores: they are exact at this policy, and any "
+        f"other cut is within {wording.counted(widest, 'item')} of one that was tried."
+    )
+
+
+def spacing_sentence(spacing: float) -> str | None:
+    """The error bound of a search that skipped some cuts."""
+    if not spacing:
+        return None
+    return (
+        "This metric has no fast exact search, so not every cut was tried; any other is within "
+        f"{wording.counted(math.ceil(spacing), 'item')} of one that was."
+    )
+
+
+def more_items(size: int, target: Target, suffices: Callable[[float], bool]) -> str:
+    """How much larger a sample a guarantee would take. `suffices` tries a multiple of this one."""
+    if any(level == 1 for name, level in target.rates.items() if name != "fpr"):
+        return "No sample can prove a rate of 100%; aim a little lower."
+    low, high = 1.0, 2.0
+    while not suffices(high):
+        if high > _LARGEST_SCALE:
+            return (
+                "There is so little to spare that more labelled items are unlikely to help; "
+                "ease the target."
+            )
+        low, high = high, 2 * high
+    for _ in range(7):
+        middle = (low + high) / 2
+        low, high = (low, middle) if suffices(middle) else (middle, high)
+    extra = max(1, math.ceil(size * (high - 1)))
+    step = 10 ** max(0, len(str(extra)) - 2)
+    return (
+        f"If the rates stay as they are, about {-(-extra // step) * step:,} more labelled "
+        f"{'item' if extra == 1 else 'items'} would do it; so might an easier target or a lower "
+        "`confidence_level=`."
+    )
+
+
+def too_little_evidence(target: Target) -> str:
+    """The opening of an explanation where only the guarantee fails."""
+    confidence = share(target.confidence_level or 0.0)
+    return f"that is too little evidence to promise it with {confidence} confidence"

@@ -1,0 +1,292 @@
+"""The three choosers as functions on predictions: checks, defaults, and one choice per label.
+
+`api.choosers` documents the arguments.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from prcbook.choosing import choice
+from prcbook.choosing.binary import BandChooser, BinaryChooser, ThresholdChooser
+from prcbook.choosing.choice import Choice, paragraph
+from prcbook.choosing.costs import Costs
+from prcbook.choosing.gating import MinScoreChooser
+from prcbook.choosing.ladders import Ladders
+from prcbook.choosing.min_score import Aim
+from prcbook.choosing.objective import Objective, query_to_maximize
+from prcbook.choosing.targets import Standard, demands
+from prcbook.core import wording
+from prcbook.core.decisions import Decisions
+from prcbook.core.errors import InputError, quote
+from prcbook.core.metric import Metric
+from prcbook.core.multilabel import AnyPredictions, MultilabelPredictions
+from prcbook.core.policies import Abstain, Band, Policy, Threshold
+from prcbook.core.predictions import Predictions
+from prcbook.core.target import Target
+
+_EXPLAINED_LABELS = 3
+
+
+def choose_threshold(
+    predictions: AnyPredictions,
+    *,
+    precision: float | None = None,
+    recall: float | None = None,
+    fpr: float | None = None,
+    maximize: str | Metric | None = None,
+    beta: float | None = None,
+    costs: Costs | None = None,
+    confidence_level: float | None = None,
+    jointly: bool = True,
+) -> Choice:
+    """The best threshold of a binary task, or of each label."""
+    target = Target(
+        precision=precision,
+        recall=recall,
+        fpr=fpr,
+        confidence_level=confidence_level,
+        jointly=jointly,
+    )
+    _check_binary(predictions, "A threshold")
+    _check_request(predictions, target, maximize, beta, costs, "`recall=`, `fpr=`")
+    default = "precision" if precision is None and fpr is None else "recall"
+    aim = costs or (default if maximize is None else maximize)
+    return _choose_binary(ThresholdChooser, predictions, target, aim, beta)
+
+
+def choose_band(
+    predictions: AnyPredictions,
+    *,
+    precision: float | None = None,
+    recall: float | None = None,
+    npv: float | None = None,
+    max_review: float | int | None = None,
+    maximize: str | Metric | None = None,
+    beta: float | None = None,
+    costs: Costs | None = None,
+    confidence_level: float | None = None,
+    jointly: bool = True,
+) -> Choice:
+    """The best band of a binary task, or of each label."""
+    target = Target(
+        precision=precision,
+        recall=recall,
+        npv=npv,
+        max_review=max_review,
+        confidence_level=confidence_level,
+        jointly=jointly,
+    )
+    _check_binary(predictions, "A band")
+    _check_request(predictions, target, maximize, beta, costs, "`npv=`, `recall=`, `max_review=`")
+    if recall is not None and confidence_level is not None:
+        raise InputError(
+            "A band's recall depends on both of its ends, and there is no proof of a guarantee "
+            "for it. Give `npv=` in place of `recall=`, or leave out `confidence_level=`."
+        )
+    default = "coverage" if target.rates else "accuracy"
+    aim = costs or (default if maximize is None else maximize)
+    return _choose_binary(BandChooser, predictions, target, aim, beta)
+
+
+def choose_min_score(
+    predictions: AnyPredictions,
+    *,
+    precision: float | None = None,
+    per_class: bool = False,
+    every_class: bool = False,
+    min_count: int = 1,
+    max_review: float | int | None = None,
+    maximize: str | Metric | None = None,
+    beta: float | None = None,
+    label: Any = None,
+    average: str | None = None,
+    costs: Costs | None = None,
+    confidence_level: float | None = None,
+    jointly: bool = True,
+) -> Choice:
+    """The best minimum score for the model's own decisions."""
+    target = Target(
+        precision=precision,
+        per_class=per_class,
+        every_class=every_class,
+        min_count=min_count,
+        max_review=max_review,
+        confidence_level=confidence_level,
+        jointly=jointly,
+    )
+    if isinstance(predictions, MultilabelPredictions):
+        raise InputError(
+            "A minimum score gates one class for each item, but this task is multilabel. Use "
+            "choose_threshold() or choose_band(), which choose for each label."
+        )
+    _check_request(predictions, target, maximize, beta, costs, "`max_review=`")
+    if per_class and every_class:
+        raise InputError(
+            "Give `per_class=` for a minimum score in each class, or `every_class=` for one that "
+            "they share, not both."
+        )
+    if every_class and precision is None:
+        raise InputError("`every_class=` asks for a precision in every class. Give `precision=`.")
+    aim: Aim = costs or ("accuracy" if precision is None else "coverage")
+    if maximize is not None:
+        aim = _min_score_aim(predictions, target, maximize, beta, label, average)
+    elif label is not None or average is not None:
+        raise InputError(
+            "`label=` and `average=` go with `maximize=`. For a target in one class, use "
+            "one_vs_rest()."
+        )
+    ladders = Ladders(predictions, count_items=min_count > 1 or isinstance(target.max_review, int))
+    chosen = MinScoreChooser(ladders, target).choose(aim)
+    return _finish(
+        chosen, predictions, target, costs, "class" if per_class or every_class else None
+    )
+
+
+def _check_binary(predictions: AnyPredictions, what: str) -> None:
+    if predictions.task == "multiclass":
+        raise InputError(
+            f"{what} needs two classes, but there are {len(predictions.labels):,}. Use "
+            f"choose_min_score(), or one_vs_rest({quote(predictions.labels[0])}) for one class "
+            "against the others."
+        )
+
+
+def _check_request(
+    predictions: AnyPredictions,
+    target: Target,
+    maximize: object,
+    beta: object,
+    costs: object,
+    other_targets: str,
+) -> None:
+    if costs is not None and not isinstance(costs, Costs):
+        raise InputError(f"`costs=` is {quote(costs)}. Give pb.Costs(fp=..., fn=...).")
+    if costs is not None and maximize is not None:
+        raise InputError("Give `maximize=` or `costs=`, not both: each says what is best.")
+    if beta is not None and maximize is None:
+        raise InputError("`beta=` is for F-beta. Give `maximize=` as 'fbeta' with it.")
+    if target.confidence_level is not None and not target.rates:
+        raise InputError(
+            "`confidence_level=` guarantees a rate, and no rate is asked for. Give a target such "
+            "as `precision=`, or leave it out."
+        )
+    if not target.rates and target.max_review is None and costs is None and maximize is None:
+        raise InputError(
+            f"Say what to aim for: a target (`precision=`, {other_targets}), a metric for "
+            "`maximize=` such as 'f1', or `costs=`."
+        )
+    if target.confidence_level is not None and predictions.sample_weight is not None:
+        raise InputError(
+            "`confidence_level=` needs items that are equal evidence, but `sample_weight=` is "
+            "given. Leave out one of them; if a row stands for several items, use `counts=`."
+        )
+
+
+def _min_score_aim(
+    predictions: Predictions,
+    target: Target,
+    maximize: str | Metric,
+    beta: float | None,
+    label: Any,
+    average: str | None,
+) -> Aim:
+    query = query_to_maximize(predictions, maximize, beta, label, average)
+    if not query.metric.is_custom:
+        if query.key == "coverage":
+            return "coverage"
+        if query.key in ("accuracy", "precision_micro", "recall_micro", "f1_micro"):
+            return "accuracy"
+    if target.per_class:
+        raise InputError(
+            f"There is no exact search for the best {query.key} with a minimum score for each "
+            "class. Give `maximize=` as 'accuracy' or 'coverage', use `costs=`, or leave out "
+            "`per_class=`."
+        )
+    return query
+
+
+def _choose_binary(
+    kind: type[BinaryChooser],
+    predictions: AnyPredictions,
+    target: Target,
+    aim: str | Metric | Costs,
+    beta: float | None,
+) -> Choice:
+    many = isinstance(predictions, MultilabelPredictions)
+    members = (
+        predictions.members if isinstance(predictions, MultilabelPredictions) else [predictions]
+    )
+    standard = Standard.of(target, len(members))
+    choices = []
+    for member in members:
+        positive = member.positive()
+        chooser = kind(member, target, member.class_tally(positive))
+        choices.append(chooser.choose(_objective(member, aim, beta, many), standard))
+    chosen = _for_all_labels(predictions, target, kind.noun, choices) if many else choices[0]
+    costs = aim if isinstance(aim, Costs) else None
+    return _finish(chosen, predictions, target, costs, "label" if many else None)
+
+
+def _objective(
+    member: Predictions, aim: str | Metric | Costs, beta: float | None, is_label: bool
+) -> Objective:
+    if isinstance(aim, Costs):
+        return Objective(aim.by_outcome(member), member.positive())
+    query = query_to_maximize(member, aim, beta)
+    if is_label and query.average == "micro":
+        raise InputError(
+            "Each label gets its own policy, which cannot aim at a micro average. Give "
+            f"`maximize=` as {query.metric.name!r}, which also gives the best macro average."
+        )
+    if is_label and query.average:
+        query = replace(query, average=None, index=member.positive())
+    return Objective(query, member.positive())
+
+
+def _for_all_labels(
+    predictions: AnyPredictions, target: Target, noun: str, choices: list[Choice]
+) -> Choice:
+    by_label = dict(zip(predictions.labels, choices, strict=True))
+    failed = [label for label, one in by_label.items() if not one.reached]
+    names = wording.joined(map(wording.named, failed), most=30)
+    if len(failed) == len(choices):
+        opening = f"No label has a {noun} with {demands(target)}."
+    elif failed:
+        opening = (
+            f"{len(choices) - len(failed):,} of the {len(choices):,} labels have a {noun} with "
+            f"{demands(target)}; {names} {'is' if len(failed) == 1 else 'are'} never answered."
+        )
+    else:
+        opening = f"Each label has its own {noun}{choice.under(demands(target))}."
+    shown = failed[:_EXPLAINED_LABELS] or predictions.labels[:1]
+    details = (f"For {wording.named(label)}: {by_label[label].explanation}" for label in shown)
+    explanation = paragraph([opening, *details])
+    if len(failed) == len(choices):
+        return Choice(Abstain(), explanation, reached=False)
+
+    def cuts(name: str) -> dict[Any, float | None]:
+        return {label: one.policy.rule.get(name) for label, one in by_label.items()}
+
+    policy: Policy = (
+        Threshold(cuts("threshold"))
+        if noun == "threshold"
+        else Band(cuts("lower"), cuts("upper"), include_lower=True)
+    )
+    return Choice(policy, explanation)
+
+
+def _finish(
+    chosen: Choice,
+    predictions: AnyPredictions,
+    target: Target,
+    costs: Costs | None,
+    groups: str | None,
+) -> Choice:
+    has_target = bool(target.rates) or target.max_review is not None or not chosen.reached
+    policy = chosen.policy.bound_to(predictions, target if has_target else None)
+    sentences: list[str | None] = [chosen.explanation]
+    if chosen.reached:
+        if costs is not None:
+            sentences.append(choice.cost_sentence(costs, Decisions(predictions, policy)))
+        sentences.append(choice.outlook(target, groups))
+    return Choice(policy, paragraph(sentences), costs, chosen.reached)

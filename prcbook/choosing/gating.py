@@ -1,0 +1,273 @@
+"""Choosing a minimum score for the model's own decisions, and explaining the outcome."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from prcbook.choosing import choice
+from prcbook.choosing.binary import lowered
+from prcbook.choosing.choice import Choice, paragraph, under
+from prcbook.choosing.costs import Costs, money
+from prcbook.choosing.items import review_allowance
+from prcbook.choosing.ladders import Ladder, Ladders
+from prcbook.choosing.min_score import (
+    Aim,
+    Found,
+    affordable_rungs,
+    find_per_class,
+    find_shared,
+    precise_rungs,
+)
+from prcbook.choosing.targets import Standard, demands, share
+from prcbook.choosing.ties import near_top
+from prcbook.core import wording
+from prcbook.core.measure import value_from_counts
+from prcbook.core.policies import Abstain, MinScore
+from prcbook.core.query import Query
+from prcbook.core.target import Target
+
+_NAMED_CLASSES = 4
+
+
+@dataclass(frozen=True)
+class MinScoreChooser:
+    ladders: Ladders
+    target: Target
+
+    def choose(self, aim: Aim) -> Choice:
+        """The best policy, or `Abstain` with the reasons why there is none."""
+        standard = self._standard()
+        found = self._find(self.target, aim, standard)
+        used = self.ladders.classes if self.target.per_class else [self.ladders.overall]
+        grid = choice.grid_sentence(ladder.tally for ladder in used)
+        if found is None:
+            return Choice(Abstain(), paragraph([*self._why_not(standard), grid]), reached=False)
+        if self.target.per_class:
+            scores = map(Ladder.score, used, found.rungs)
+            policy = MinScore(dict(zip(self.ladders.predictions.labels, scores, strict=True)))
+        else:
+            score = used[0].score(found.rungs[0])
+            policy = MinScore(math.inf if score is None else score)
+        sentences = [
+            self._headline(found, aim),
+            *self._unanswered(found, standard),
+            _gap_sentence(found.gap, aim),
+            choice.spacing_sentence(found.spacing),
+            grid,
+        ]
+        return Choice(policy, paragraph(sentences))
+
+    def _standard(self) -> Standard:
+        if self.target.per_class:
+            return Standard.of(self.target, sum(len(one.tally) > 0 for one in self.ladders.classes))
+        return Standard.of(self.target, len(self.ladders.classes) if self.target.every_class else 1)
+
+    def _find(self, target: Target, aim: Aim, standard: Standard) -> Found | None:
+        search = find_per_class if target.per_class else find_shared
+        return search(self.ladders, target, aim, standard)
+
+    def _name(self, index: int) -> str:
+        return wording.named(self.ladders.predictions.labels[index])
+
+    def _steps(self, found: Found) -> list[tuple[Ladder, int]]:
+        used = self.ladders.classes if self.target.per_class else [self.ladders.overall]
+        return list(zip(used, found.rungs, strict=True))
+
+    def _figures(self, found: Found) -> str:
+        steps = self._steps(found)
+        kept, total = sum(one.kept[r] for one, r in steps), sum(one.kept[-1] for one, _ in steps)
+        precision = wording.rate(sum(one.right[r] for one, r in steps), kept)
+        return f"coverage {wording.rate(kept, total)} and precision {precision}"
+
+    def _queue(self, found: Found) -> str:
+        steps, budget = self._steps(found), self.target.max_review
+        queue = sum(one.load(budget)[-1] - one.load(budget)[r] for one, r in steps)
+        total = sum(one.load(budget)[-1] for one, _ in steps)
+        return f"{wording.counted(queue, 'item')} in review ({wording.percent(queue / total)})"
+
+    def _headline(self, found: Found, aim: Aim) -> str:
+        if not any(found.rungs):
+            free = isinstance(aim, Costs) and not aim.review
+            return "Reviewing every item is cheaper than any minimum score" + (
+                ", since review is free. Give its price as `review=` in the costs." if free else "."
+            )
+        claim = "the lowest cost" if isinstance(aim, Costs) else f"the best {aim}"
+        if isinstance(aim, Query):
+            value = value_from_counts(aim, self.ladders.counts(np.array(found.rungs)))[0]
+            title = aim.title if aim.metric.is_custom else lowered(aim.title)
+            claim = f"the best {title} ({aim.format(float(value))})"
+        proven = " that can be guaranteed" if self.target.confidence_level else ""
+        if self.target.per_class:
+            opening = f"Of all minimum scores by class{proven}, these have"
+        else:
+            score = wording.score(self.ladders.overall.score(found.rungs[0]) or 0.0)
+            opening = f"Of all minimum scores{proven}, {score} has"
+        return f"{opening} {claim}{under(demands(self.target))}: {self._figures(found)}."
+
+    def _unanswered(self, found: Found, standard: Standard) -> list[str]:
+        """Name the classes that the policy never gives, and say why."""
+        if not any(found.rungs) or not (self.target.per_class or self.target.every_class):
+            return []
+        rungs = found.rungs if self.target.per_class else self.ladders.class_rungs(found.rungs[0])
+        silent = [k for k, rung in enumerate(rungs) if not rung]
+        if not silent:
+            return []
+        names = wording.joined(map(self._name, silent), most=30)
+        if self.target.every_class:
+            return [f"No prediction of {names} scores that high, so there is nothing to judge."]
+        if len(silent) > _NAMED_CLASSES:
+            first = silent[0]
+            return [
+                f"{len(silent):,} classes are never answered: {names}.",
+                f"For {self._name(first)}, {self._shortfall(first, standard)}.",
+            ]
+        return [
+            f"{self._name(k)} is never answered: {self._shortfall(k, standard)}." for k in silent
+        ]
+
+    def _shortfall(self, index: int, standard: Standard) -> str:
+        ladder, target = self.ladders.classes[index], self.target
+        if not len(ladder.tally):
+            return "the model never predicts it"
+        if precise_rungs(ladder, target, standard).any():
+            return "its items are better left to review"
+        sized = np.flatnonzero(precise_rungs(ladder, replace(target, precision=None), Standard()))
+        if not len(sized):
+            made = wording.counted(ladder.items[-1], "prediction")
+            return f"it has {made}, fewer than the {target.min_count:,} of `min_count=`"
+        rung = sized[near_top(ladder.precision[sized])][-1]
+        best = f"its best precision is {wording.rate(ladder.right[rung], ladder.kept[rung])}"
+        if precise_rungs(ladder, target, Standard()).any():
+            return f"{best}, which is too little evidence for a guarantee"
+        return best
+
+    def _why_not(self, standard: Standard) -> list[str | None]:
+        plain = replace(self.target, confidence_level=None)
+        found = None if standard.risk is None else self._find(plain, "coverage", Standard())
+        if found is None:
+            noun = "choice of minimum scores" if plain.per_class else "minimum score"
+            return [f"No {noun} has {demands(plain)}.", *self._trade_offs(plain)]
+        opening = (
+            f"This sample reaches {demands(plain)} ({self._figures(found)}), but "
+            f"{choice.too_little_evidence(self.target)}."
+        )
+        classes = self.ladders.classes if plain.every_class else []
+        weak = [
+            self._name(k)
+            for k, one in enumerate(classes)
+            if not precise_rungs(one, plain, standard).any()
+        ]
+        rough = replace(self, ladders=replace(self.ladders, thin=choice.ESTIMATE_RUNGS))
+
+        def suffices(scale: float) -> bool:
+            return rough._find(plain, "coverage", replace(standard, scale=scale)) is not None
+
+        return [
+            opening,
+            f"A shared score needs proof for every class, and {wording.joined(weak)} "
+            f"{'has' if len(weak) == 1 else 'have'} none; `per_class=True` can leave a class out."
+            if weak
+            else None,
+            choice.more_items(self.ladders.predictions.n, self.target, suffices),
+        ]
+
+    def _trade_offs(self, target: Target) -> list[str | None]:
+        """The best precision within the budget, the budget it needs, and the class to blame."""
+        unlimited = replace(target, max_review=None)
+        lenient = self._find(unlimited, "coverage", Standard())
+        if target.precision is None:
+            if lenient is None:
+                return ["There are too few predictions for that; lower `min_count=`."]
+            return [f"The classes that are too small leave {self._queue(lenient)}."]
+        opening = "The" if target.max_review is None else "Within that budget, the"
+        best, blame = (
+            self._best_by_class(target, lenient) if target.per_class else self._best_shared(target)
+        )
+        needed = None
+        if target.max_review is not None and lenient is not None:
+            needed = f"Precision of {share(target.precision)} needs {self._queue(lenient)}."
+        elif target.max_review is not None:
+            needed = "No larger budget would be enough."
+        if best is None:
+            return ["There are too few predictions for that; lower `min_count=`.", needed]
+        return [f"{opening} best precision {best}.", needed, blame]
+
+    def _best_shared(self, target: Target) -> tuple[str | None, str | None]:
+        ladders, overall = self.ladders, self.ladders.overall
+        any_precision = replace(target, precision=None)
+        precision = overall.precision
+        allowed = affordable_rungs(overall, target) & (overall.kept > 0)
+        if target.every_class:
+            precision = np.ones(len(precision))
+            for ladder, places in zip(ladders.classes, ladders.places, strict=True):
+                own = np.where(
+                    precise_rungs(ladder, any_precision, Standard()), ladder.precision, -1
+                )
+                own[0] = 1
+                runs = np.diff(places, prepend=0, append=len(precision))
+                np.minimum(precision, np.repeat(own, runs), out=precision)
+            allowed &= precision >= 0
+        else:
+            allowed &= precise_rungs(overall, any_precision, Standard())
+        rungs = np.flatnonzero(allowed)
+        if not len(rungs):
+            return None, None
+        rung = int(rungs[near_top(precision[rungs])][-1])
+        steps = list(zip(ladders.classes, ladders.class_rungs(rung), strict=True))
+        at = f"at {wording.score(overall.score(rung) or 0.0)}"
+        if target.every_class:
+            worst = int(np.nanargmin([one.precision[r] for one, r in steps]))
+            best = f"that every class reaches is {wording.percent(precision[rung])}, {at}"
+        else:
+            level = target.precision or 1.0
+            worst = int(np.argmax([level * one.kept[r] - one.right[r] for one, r in steps]))
+            best = f"is {wording.rate(overall.right[rung], overall.kept[rung])}, {at}"
+        ladder, own_rung = steps[worst]
+        rate = wording.rate(ladder.right[own_rung], ladder.kept[own_rung])
+        return (
+            best,
+            f"The class that limits it is {self._name(worst)}, with precision {rate} there.",
+        )
+
+    def _best_by_class(
+        self, target: Target, lenient: Found | None
+    ) -> tuple[str | None, str | None]:
+        classes, budget = self.ladders.classes, target.max_review
+        any_precision = replace(target, precision=None)
+        # An item is kept at any target up to the best precision of a rung that includes it.
+        reach = [
+            np.maximum.accumulate(
+                np.where(precise_rungs(one, any_precision, Standard()), one.precision, -1)[:0:-1]
+            )[::-1]
+            for one in classes
+        ]
+        levels = np.concatenate(reach)
+        order = np.argsort(-levels)
+        kept = np.cumsum(np.concatenate([np.diff(one.load(budget)) for one in classes])[order])
+        enough = kept[-1] - kept <= review_allowance(budget, kept[-1])
+        level = levels[order[enough.argmax()]]
+        if level < 0:
+            return None, None
+        if lenient is None:
+            closest = int(np.argmax([tops.max(initial=-1) for tops in reach]))
+            blame = f"{self._name(closest)} comes closest: {self._shortfall(closest, Standard())}."
+        else:
+            queues = [one.load(budget)[-1] - one.load(budget)[r] for one, r in self._steps(lenient)]
+            worst = int(np.argmax(queues))
+            blame = (
+                f"The class that limits it is {self._name(worst)}, whose predictions make up "
+                f"{wording.amount(queues[worst])} of those."
+            )
+        return f"in each answered class is {wording.percent(level)}", blame
+
+
+def _gap_sentence(gap: float, aim: Aim) -> str | None:
+    if not gap:
+        return None
+    better = (
+        f"cheaper by more than {money(gap)}"
+        if isinstance(aim, Costs)
+        else f"more accurate by more than {100 * min(gap, 1):.2g} percentage points"
+    )
+    return f"There were too many combinations to try them all, but none is {better}."
