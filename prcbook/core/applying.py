@@ -51,6 +51,12 @@ def is_multilabel(policy: Policy) -> bool:
     return False
 
 
+def known_classes(policy: Policy) -> list[Label]:
+    """The classes that a policy names, as its labels or in its rule."""
+    by_class = next((cut for cut in policy.rule.values() if isinstance(cut, Cuts)), None)
+    return list(policy.labels or by_class or ())
+
+
 def apply_policy(policy: Policy, y_score: Any, labels: Sequence[Any] | None, y_pred: Any) -> Array:
     """The work behind `Policy.apply`."""
     scores = numbers.as_numbers(y_score, "score", Origin())
@@ -79,8 +85,7 @@ def _singled_out(policy: Policy, labels: Sequence[Label]) -> int | None:
 def _column_classes(
     policy: Policy, y_score: Any, scores: Array, labels: Sequence[Any] | None
 ) -> list[Label]:
-    by_class = next((cut for cut in policy.rule.values() if isinstance(cut, Cuts)), None)
-    known = list(policy.labels or by_class or ())
+    known = known_classes(policy)
     columns = list(getattr(y_score, "column_names", getattr(y_score, "columns", ())))
     if columns and columns != list(range(len(columns))):
         wanted = known if labels is None else classes.declared_labels(labels, known, "`labels=`")
@@ -89,7 +94,7 @@ def _column_classes(
             return named
     if labels is not None:
         return classes.declared_labels(labels, known, "`labels=`")
-    if policy.labels is None and by_class and scores.ndim == 2:
+    if policy.labels is None and known and scores.ndim == 2:
         # A dict's order says nothing about columns, so they sort as in evaluate().
         return sorted(known, key=lambda label: (isinstance(label, str), label))
     if not known and policy.pos_label not in (None, 0, 1):

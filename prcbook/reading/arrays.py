@@ -124,7 +124,7 @@ def _select(frame: Any, names: list[Any]) -> Any:
 
 def _columns(given: dict[str, Any], labels: list[Any] | None, origin: Origin) -> Columns:
     plain = {role: _unwrap(value, origin.what(role)) for role, value in given.items()}
-    sides = {role: plain.pop(role) for role in ("truth", "pred") if role in plain}
+    sides: dict[str, Any] = {role: plain.pop(role) for role in ("truth", "pred") if role in plain}
     found: dict[str, Any] = {role: _numbers(value, role, origin) for role, value in plain.items()}
     found |= _label_columns(sides, found.get("score"), origin)
     for role in ("truth", "pred", "score"):
@@ -223,7 +223,7 @@ def as_matrices(lists: dict[str, list[Any]], score: Numbers | None) -> dict[str,
 
 
 def _as_matrix(cells: Sequence[Any], width: int | None) -> Array | None:
-    rows = [cell for cell in cells if isinstance(cell, list | tuple | np.ndarray)]
+    rows: list[Any] = [cell for cell in cells if isinstance(cell, list | tuple | np.ndarray)]
     if any(
         tidy(cell) is not None for cell in cells if not isinstance(cell, list | tuple | np.ndarray)
     ):

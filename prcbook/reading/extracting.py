@@ -44,13 +44,14 @@ class Extractor:
         self._numbers = NumberReader(self._table, [*roles.score, *self._lone.values()], decimal)
         self.notes: list[str] = []
 
-    def columns(self) -> Columns:
+    def columns(self, classes: Sequence[Any] = ()) -> Columns:
+        """The values of each role. `classes` are any that are known from elsewhere."""
         score = self._scores()
         found: dict[str, Any] = self._sides(score)
         for role, name in self._lone.items():
             found[role] = Numbers(self._numbers.read(name, whole=role == "counts"))
         if score is not None and score.classes is not None and score.keyed:
-            known = labels_in(found.get("truth"), found.get("pred"))
+            known = list(classes) or labels_in(found.get("truth"), found.get("pred"))
             score = replace(score, classes=classes_of_keys(score.classes, known, self._labels))
         if percent := self._numbers.percent_columns:
             self.notes.append(f"Read {listing(percent)} as percentages.")
@@ -159,7 +160,7 @@ class Extractor:
         coded = self._survey.coded(name)
         if self._survey.lists(name):
             parsed = [_whole_numbers(parse_list(str(text))) for text in coded.values]
-            blank = None
+            blank: list[Any] | None = None
         else:
             mark = self._roles.label_sep
             parsed = [split_labels(spell(x), mark) if mark else [x] for x in coded.values]

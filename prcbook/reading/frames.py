@@ -54,7 +54,7 @@ def to_series(cells: pa.ChunkedArray) -> "pd.Series[Any]":
     elif pa.types.is_string_view(kind):
         cells = cells.cast(pa.large_string())
     elif pa.types.is_nested(kind) or (pa.types.is_integer(kind) and cells.null_count):
-        return pd.Series(pd.arrays.ArrowExtensionArray(cells))  # type: ignore[attr-defined]
+        return pd.Series(pd.arrays.ArrowExtensionArray(cells))
     series: pd.Series[Any] = cells.to_pandas()
     return series
 

@@ -79,7 +79,7 @@ def find_roles(
     roles = asked_roles(table, request)
     if not roles.truth:
         roles = replace(roles, truth=_find_truth(survey, roles))
-    roles = _with_pred(survey, roles)
+    roles = with_pred(survey, roles)
     roles = _with_task(survey, roles, label_sep)
     return with_scores(survey, roles, request, classes)
 
@@ -122,10 +122,10 @@ def _only(candidates: Sequence[Group], role: str) -> Group:
 def _find_truth(survey: Survey, roles: Roles) -> Group:
     free = _free(survey, roles)
     pointed = {fold(truth) for name in survey.keys if (truth := names.truth_named_in(name))}
-    if found := [(name,) for name in free if fold(name) in pointed]:
-        return _only(found, "truth")
+    if pointed_at := [(name,) for name in free if fold(name) in pointed]:
+        return _only(pointed_at, "truth")
     named = survey.named(names.TRUTH, free)
-    found = [(name,) for name in named if not survey.is_fractional(name)]
+    found: list[Group] = [(name,) for name in named if not survey.is_fractional(name)]
     found += _indicator_families(survey, free)
     found = found or [(name,) for name in named or survey.named(names.TRUTH_AT_A_PINCH, free)]
     if found := found or _named_by_scores(survey, free):
@@ -213,7 +213,8 @@ def _pred_candidates(survey: Survey, free: Sequence[str]) -> list[str]:
     ]
 
 
-def _with_pred(survey: Survey, roles: Roles) -> Roles:
+def with_pred(survey: Survey, roles: Roles) -> Roles:
+    """The roles with the column of predicted classes found, if there is one."""
     if roles.pred:
         return roles
     free = _free(survey, roles)
@@ -297,7 +298,7 @@ def with_scores(survey: Survey, roles: Roles, request: Request, more: Sequence[A
     if roles.score and not vector:
         written = [survey.table.written(name) for name in roles.score]
         named = classes_of_columns(written, classes, request.labels)
-    return replace(roles, score_is_vector=vector, score_classes=named and tuple(named))
+    return replace(roles, score_is_vector=vector, score_classes=tuple(named) if named else None)
 
 
 def _with_found_scores(search: Search, roles: Roles, request: Request) -> Roles:

@@ -42,7 +42,7 @@ def even_lists(cells: "pd.Series[Any]") -> Array | None:
     """An Arrow column of number lists as a matrix, if all are present and of one length."""
     if not is_arrow_list(cells) or not len(cells):
         return None
-    lists = cells.array.__arrow_array__()  # type: ignore[attr-defined]
+    lists = cells.array.__arrow_array__()
     inner = getattr(lists.type, "value_type", pa.null())
     if lists.null_count or not (pa.types.is_floating(inner) or pa.types.is_integer(inner)):
         return None

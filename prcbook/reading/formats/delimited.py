@@ -117,7 +117,8 @@ def _find_start(text: str, sep: str | None, wanted: Collection[str]) -> _Start:
 
 def _try_separator(sample: list[str], sep: str, wanted: Collection[str]) -> _Start | None:
     reader = csv.reader(sample, delimiter=sep, skipinitialspace=True)
-    rows, ends = [], [0]
+    rows: list[list[str]] = []
+    ends = [0]
     for row in reader:
         if not rows:
             check_shape(1, len(row))

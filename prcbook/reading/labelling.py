@@ -1,0 +1,187 @@
+"""Applying a policy to a file that has scores but no truth."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prcbook.core.applying import apply_policy, is_multilabel, known_classes
+from prcbook.core.classes import complete_pair
+from prcbook.core.errors import InputError, listing, quote
+from prcbook.core.labels import Coded, spelled_like
+from prcbook.core.numbers import finite_range
+from prcbook.core.policies import Policy
+from prcbook.core.types import Array, Label
+from prcbook.core.wording import counted
+from prcbook.reading import names
+from prcbook.reading.assembling import complete_rows
+from prcbook.reading.classes import typed
+from prcbook.reading.columns import Columns
+from prcbook.reading.extracting import Extractor
+from prcbook.reading.matching import match_names
+from prcbook.reading.own_table import users_table
+from prcbook.reading.request import Request
+from prcbook.reading.roles import Roles, asked_roles, with_pred, with_scores
+from prcbook.reading.sources import load_table
+from prcbook.reading.survey import Survey
+from prcbook.reading.table import Dialect, Table
+from prcbook.reading.text import fold, spell
+from prcbook.reading.writing import format_of, table_bytes
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A table's `rows` and the policy's `answers` for them, a column each; None is no answer."""
+
+    table: Table
+    rows: Array
+    answers: dict[str, Array]
+    notes: list[str]
+
+    @property
+    def unanswered(self) -> Array:
+        """A mask of the rows that go to review."""
+        return np.asarray(np.any([pd.isna(column) for column in self.answers.values()], axis=0))
+
+    def content(self, path: Path, only_unanswered: bool = False) -> bytes:
+        """The table with the answers as its last columns, in the format of this file name."""
+        table, suffix = self.table, format_of(path)
+        as_written = suffix in (".csv", ".tsv") or table.sep is None
+        frame = (table.frame if as_written else users_table(table)).iloc[self.rows]
+        added = {name: pd.Series(cells, dtype=object) for name, cells in self.answers.items()}
+        frame = pd.concat([frame.reset_index(drop=True), pd.DataFrame(added)], axis=1)
+        if suffix in (".csv", ".tsv") or len(set(table.header)) == len(table.header):
+            frame.columns = pd.Index([*table.header, *added], dtype=object)
+        chosen = frame[self.unanswered] if only_unanswered else frame
+        # Semicolons go with decimal commas, which are copied as they were written.
+        return table_bytes(chosen, path, ";" if table.sep == ";" else None)
+
+
+def label_table(
+    policy: Policy, source: Any, request: Request, dialect: Dialect, column: str = "decision"
+) -> Labelled:
+    """What a policy decides for each row of a file or table.
+
+    >>> from prcbook.core.policies import Band
+    >>> table = {"id": ["a", "b"], "score": [0.9, 0.5]}
+    >>> label_table(Band(0.2, 0.7), table, Request(), Dialect()).answers["decision"].tolist()
+    [1, None]
+    """
+    policy = _with_positive(policy, request.pos_label)
+    table = load_table(source, dialect, request.wanted)
+    with table.named_in_errors():
+        survey = Survey(table)
+        roles = _find_roles(policy, survey, request)
+        origin = replace(table.origin, roles=roles.by_role)
+        extractor = Extractor(survey, roles, origin, request.labels, dialect.decimal)
+        columns = extractor.columns(known_classes(policy))
+        columns = columns if table.classes is None else columns.with_classes(table.classes)
+        notes = [roles.sentence, *table.notes, *roles.notes, *extractor.notes]
+        rows = np.arange(len(table.frame))
+        if not request.drop_missing:
+            extractor.check_complete(columns)
+        elif (keep := complete_rows(columns, origin)) is not None:
+            columns, rows = columns.keeping(keep), rows[keep]
+            notes.append(f"Dropped {counted((~keep).sum(), 'row')} without a readable value.")
+        for role in ("score", "top_score"):
+            if (numbers := getattr(columns, role)) is not None:
+                finite_range(numbers.values, role, replace(origin, kept=rows))
+        answers = _decide(policy, columns, request, column)
+        if taken := [name for name in answers if fold(name) in map(fold, table.columns)]:
+            raise InputError(
+                f"There is already a column {quote(taken[0])}. Name the new one with `column=`."
+            )
+    return Labelled(table, rows, answers, notes)
+
+
+def _with_positive(policy: Policy, pos_label: Any) -> Policy:
+    if pos_label is None:
+        return policy
+    label = spelled_like(pos_label, known_classes(policy))
+    if policy.pos_label not in (None, label) or is_multilabel(policy):
+        raise InputError("The policy already says what is positive. Leave `pos_label=` out.")
+    return replace(policy, pos_label=label)
+
+
+def _find_roles(policy: Policy, survey: Survey, request: Request) -> Roles:
+    classes = known_classes(policy) or list(request.labels or ()) or _scored_classes(survey)
+    roles = replace(asked_roles(survey.table, request), multilabel=is_multilabel(policy))
+    if not roles.multilabel:
+        roles = with_pred(survey, roles)
+    try:
+        roles = with_scores(survey, roles, replace(request, pos_label=policy.pos_label), classes)
+    except InputError as error:
+        if policy.labels is not None:
+            error.args = (f"{error} The policy is for the classes {listing(policy.labels)}.",)
+        raise
+    if not roles.score and not roles.top_score:
+        raise InputError(
+            f"A policy needs scores, but only the predicted classes in {listing(roles.pred)} were "
+            "found. Name the scores with `score=` or `top_score=`."
+        )
+    if policy.labels is not None and roles.score_classes is None and not request.wanted:
+        _check_labelled_rows(survey, list(policy.labels))
+    return replace(roles, pred=()) if roles.multilabel else roles
+
+
+def _scored_classes(survey: Survey) -> list[Label]:
+    """For a policy that names no classes, those in names such as prob_<c>."""
+    texts = [
+        text
+        for family, members in survey.families.items()
+        for name, text in members.items()
+        if family not in names.TRUTH_FAMILIES
+        and survey.keys[name] not in names.SCORE | names.CONFIDENCE
+        and names.key(text) not in names.NOT_CLASSES
+        and survey.is_fractional(name)
+        and survey.is_probability(name)
+    ]
+    return list(typed(texts).values())
+
+
+def _check_labelled_rows(survey: Survey, labels: list[Label]) -> None:
+    """Unnamed scores fit any policy, so a truth column is the only sign of the wrong file."""
+    for name in survey.named(names.TRUTH, survey.keys)[:1]:
+        seen = [spell(label) for label in survey.labels(name)]
+        if seen and not match_names(seen, labels):
+            raise InputError(
+                f"The policy is for the classes {listing(labels)}, but column {quote(name)} has "
+                f"{listing(seen)}. If this is the right file, name its scores with `score=`."
+            )
+
+
+def _decide(policy: Policy, columns: Columns, request: Request, column: str) -> dict[str, Array]:
+    scores = columns.score or columns.top_score
+    assert scores is not None
+    classes = list(scores.classes or request.labels or ()) or None
+    pred = columns.pred if isinstance(columns.pred, Coded) else None
+    if columns.top_score is not None:
+        if pred is None:
+            raise InputError("`top_score=` is the confidence in a predicted class. Give `pred=`.")
+        classes = classes or known_classes(policy) or sorted(pred.values, key=str)
+    elif scores.values.ndim == 1 and not is_multilabel(policy):
+        if scores.classes and policy.labels is None:
+            policy = _about(policy, scores.classes[0], request, pred)
+        elif not scores.classes and pred is not None:
+            # Beside predictions an unnamed score would be taken for the confidence in them.
+            positive = 1 if policy.pos_label is None else policy.pos_label
+            classes = [positive]
+            policy = policy if policy.labels else _about(policy, positive, request, pred)
+    answers = apply_policy(policy, scores.values, classes, pred)
+    if answers.ndim == 1:
+        return {column: answers}
+    marks = np.array([0, 1, None], object)[np.where(pd.isna(answers), 2, answers.astype(bool))]
+    labels = classes or known_classes(policy)
+    return {f"{column}_{label}": marks[:, at] for at, label in enumerate(labels)}
+
+
+def _about(policy: Policy, scored: Label, request: Request, pred: Coded | None) -> Policy:
+    """A policy that names no classes, given those that a lone score implies."""
+    seen = known_classes(policy) or list(request.labels or (pred.values if pred else ()))
+    scored = spelled_like(scored, seen)
+    others = [label for label in (*seen, policy.pos_label) if label not in (scored, None)]
+    pair = complete_pair(scored, None) if not others else [others[0], scored]
+    positive = scored if policy.pos_label is None else policy.pos_label
+    return replace(policy, labels=tuple(pair), pos_label=positive)
