@@ -1,3 +1,87 @@
-"""Precision, recall and coverage for people who ship an operating point."""
+"""Precision, recall and coverage: choose an operating point, teach it, report it.
+
+>>> import prcbook as pb
+>>> ev = pb.evaluate([1, 1, 0, 1, 0], [0.9, 0.7, 0.4, 0.3, 0.2])
+>>> ev.choose_threshold(precision=0.9).policy
+Threshold(0.7)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
+
+# Each name loads on first use, so that importing prcbook, and `prcbook --help`, stay quick.
+_HOMES = {
+    "api.curves": "Curve CurvePoint Curves",
+    "api.entry": "evaluate from_estimator read",
+    "api.evaluation": "Evaluation",
+    "api.matrices": "ConfusionMatrix LabelMatrices",
+    "api.point": "OperatingPoint",
+    "api.requirements": "Requirements",
+    "api.tables": "ClassTable MetricTable",
+    "choosing.costs": "Costs",
+    "core.errors": "InputError TargetWarning",
+    "core.metric": "Metric",
+    "core.policies": "Abstain Band MinScore Policy Threshold",
+    "core.policy_files": "load_policy",
+    "reporting.export": "export",
+    "teaching": "datasets",
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+
+__all__ = [
+    "Abstain",
+    "Band",
+    "ClassTable",
+    "ConfusionMatrix",
+    "Costs",
+    "Curve",
+    "CurvePoint",
+    "Curves",
+    "Evaluation",
+    "InputError",
+    "LabelMatrices",
+    "Metric",
+    "MetricTable",
+    "MinScore",
+    "OperatingPoint",
+    "Policy",
+    "Requirements",
+    "TargetWarning",
+    "Threshold",
+    "datasets",
+    "evaluate",
+    "export",
+    "from_estimator",
+    "load_policy",
+    "read",
+]
+
+if TYPE_CHECKING:
+    from prcbook.api.curves import Curve, CurvePoint, Curves
+    from prcbook.api.entry import evaluate, from_estimator, read
+    from prcbook.api.evaluation import Evaluation
+    from prcbook.api.matrices import ConfusionMatrix, LabelMatrices
+    from prcbook.api.point import OperatingPoint
+    from prcbook.api.requirements import Requirements
+    from prcbook.api.tables import ClassTable, MetricTable
+    from prcbook.choosing.costs import Costs
+    from prcbook.core.errors import InputError, TargetWarning
+    from prcbook.core.metric import Metric
+    from prcbook.core.policies import Abstain, Band, MinScore, Policy, Threshold
+    from prcbook.core.policy_files import load_policy
+    from prcbook.reporting.export import export
+    from prcbook.teaching import datasets
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOME_OF:
+            raise AttributeError(f"module 'prcbook' has no attribute {name!r}")
+        if name == "datasets":
+            return import_module("prcbook.teaching.datasets")
+        globals()[name] = value = getattr(import_module(f"prcbook.{_HOME_OF[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

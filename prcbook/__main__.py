@@ -1,0 +1,6 @@
+"""`python -m prcbook`."""
+
+from prcbook.cli.main import main
+
+if __name__ == "__main__":
+    main(prog_name="prcbook")

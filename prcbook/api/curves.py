@@ -1,0 +1,231 @@
+"""Curves as users hold them: tables that can be read off and plotted."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from prcbook.api.shown import Shown
+from prcbook.core import wording
+from prcbook.core.catalogue import METRICS
+from prcbook.core.curves import AXES, CurveKind, Reading, read_off
+from prcbook.core.decisions import Decisions
+from prcbook.core.errors import InputError, listing, quote
+from prcbook.core.labels import position
+from prcbook.core.target import check_share
+from prcbook.core.traces import Trace
+from prcbook.core.types import Label
+from prcbook.display import sentences
+from prcbook.display.blocks import Lead, Picture, Row, Table, Text, View
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+CURVE_NAMES = {"pr": "PR curve", "roc": "ROC curve", "coverage": "Precision-coverage curve"}
+_MOST_LISTED = 12
+
+
+class CurvePoint(Shown, Mapping[str, float]):
+    """A place on a curve: its `threshold` and its two rates, as attributes or by name.
+
+    They are NaN if no threshold reaches the target.
+
+    >>> import prcbook as pb
+    >>> point = pb.read(pb.datasets.toy_binary()).pr_curve().at(precision=0.9)
+    >>> point.threshold, point["recall"], point.interpolated
+    (0.7, 0.5, False)
+    """
+
+    def __init__(self, reading: Reading) -> None:
+        self._values, self.interpolated = reading.values, reading.interpolated
+
+    def __getitem__(self, name: str) -> float:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __getattr__(self, name: str) -> float:
+        if name.startswith("_") or name not in self._values:
+            raise AttributeError(name)
+        return self._values[name]
+
+    def _view(self) -> View:
+        threshold, *rates = self._values.items()
+        if math.isnan(threshold[1]):
+            return [Text("No threshold reaches this target.")]
+        figures = " and ".join(f"{name} is {wording.percent(value)}" for name, value in rates)
+        text = f"At a threshold of {wording.score(threshold[1])}, {figures}."
+        caveat = " This is interpolated: no threshold gives exactly these figures on this data."
+        return [Text(text + caveat * self.interpolated)]
+
+
+class Curve(Shown):
+    """A PR, ROC or precision-coverage curve: one row for each distinct score, highest first.
+
+    >>> import prcbook as pb
+    >>> pb.evaluate([0, 1, 1], [0.2, 0.5, 0.7]).pr_curve().to_frame()["recall"].tolist()
+    [0.5, 1.0, 1.0]
+    """
+
+    def __init__(self, trace: Trace) -> None:
+        self._trace = trace
+        _ = trace.outline  # Missing scores are refused now, and not when the curve is shown.
+
+    @property
+    def label(self) -> Label | None:
+        """The class, or None for all classes together."""
+        return self._trace.label
+
+    @property
+    def area(self) -> float:
+        """Average precision, ROC AUC, or the area under the risk-coverage curve."""
+        return self._trace.area
+
+    def at(
+        self,
+        *,
+        precision: float | None = None,
+        recall: float | None = None,
+        fpr: float | None = None,
+        coverage: float | None = None,
+        interpolate: bool = False,
+    ) -> CurvePoint:
+        """The best point that meets a target on one of this curve's two rates."""
+        given = {"precision": precision, "recall": recall, "fpr": fpr, "coverage": coverage}
+        targets = {name: value for name, value in given.items() if value is not None}
+        kind = self._trace.kind
+        if len(targets) != 1 or not targets.keys() <= set(AXES[kind]):
+            first, second = AXES[kind]
+            raise InputError(f"Give one target for this curve: `{second}=` or `{first}=`.")
+        ((name, value),) = targets.items()
+        target = 0.0 if name == "fpr" and value == 0 else check_share(value, name)
+        return CurvePoint(read_off(kind, self._trace.columns, name, target, interpolate))
+
+    def to_frame(self) -> pd.DataFrame:
+        """The threshold, the two rates and the counts behind them."""
+        import pandas as pd
+
+        return pd.DataFrame(self._trace.columns)
+
+    def plot(
+        self,
+        ax: Axes | None = None,
+        *,
+        x: str | None = None,
+        name: str | None = None,
+        interpolate: bool = False,
+        **style: Any,
+    ) -> Axes:
+        """Draw the curve or, with `x="threshold"`, both of its rates against the threshold.
+
+        `name` is the curve's name in the legend, and `style` goes to matplotlib's `plot`.
+        `interpolate` joins the points with straight lines in place of steps.
+        """
+        from prcbook.display import curve_plots
+
+        if x == "threshold":
+            return curve_plots.plot_against_threshold(self._trace, ax, interpolate)
+        _check_axis(x, self._trace.kind)
+        name = style.pop("label", name)
+        return curve_plots.plot_curve(self._trace, ax, name, interpolate, **style)
+
+    @property
+    def _summary(self) -> str:
+        trace = self._trace
+        whose = "all classes" if trace.label is None else wording.named(trace.label)
+        opening = f"{CURVE_NAMES[trace.kind]} of {whose}"
+        if math.isnan(trace.area):
+            return f"{opening}: undefined, since {METRICS[trace.area_name].undefined}."
+        if trace.kind == "coverage":
+            right = wording.rate(trace.outline.positives, trace.outline.total)
+            return f"{opening}: precision is {right} when every item is answered."
+        name, chance = (
+            ("ROC AUC", 0.5) if trace.kind == "roc" else ("average precision", trace.base_rate)
+        )
+        return f"{opening}: {name} {wording.decimal(trace.area)}, against {wording.decimal(chance)} by chance."
+
+    def _picture(self, x: str | None = None) -> Picture:
+        alt = self._summary if x is None else "The curve's two rates at each threshold."
+        return Picture(lambda ax: self.plot(ax, x=x), alt)
+
+    def _view(self) -> View:
+        trace = self._trace
+        view: View = [Lead(self._summary), Row([self._picture(), self._picture("threshold")])]
+        if len(trace.tally) > _MOST_LISTED:
+            return [*view, Text(f"to_frame() has its {len(trace.tally):,} thresholds.", muted=True)]
+        columns, rates = trace.columns, AXES[trace.kind][::-1]
+        rows = [
+            [wording.score(float(threshold)), *(wording.percent(columns[r][row]) for r in rates)]
+            for row, threshold in enumerate(columns["threshold"])
+        ]
+        return [*view, Table(["Threshold", *(METRICS[name].title for name in rates)], rows)]
+
+
+class Curves(Shown, Mapping[Label, Curve]):
+    """The curve of each class against the rest, by class.
+
+    >>> import prcbook as pb
+    >>> pb.read(pb.datasets.toy_multiclass()).roc_curve()[3].area
+    1.0
+    """
+
+    def __init__(self, kind: CurveKind, decisions: Decisions) -> None:
+        self._kind, self._decisions = kind, decisions
+        self._labels = decisions.predictions.labels
+        _ = decisions.predictions.corner_tallies
+
+    def _traces(self) -> Iterator[Trace]:
+        return (Trace(self._kind, self._decisions, index) for index in range(len(self)))
+
+    def __getitem__(self, label: Any) -> Curve:
+        try:
+            return Curve(Trace(self._kind, self._decisions, position(label, self._labels)))
+        except InputError as error:
+            raise KeyError(label) from error
+
+    def __iter__(self) -> Iterator[Label]:
+        return iter(self._labels)
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def at(self, **target: Any) -> dict[Label, CurvePoint]:
+        """`Curve.at` for each class."""
+        return {label: curve.at(**target) for label, curve in self.items()}
+
+    def to_frame(self) -> pd.DataFrame:
+        """Every class's curve in one long table, with a column `label`."""
+        import pandas as pd
+
+        frames = (pd.DataFrame({"label": t.label, **t.columns}) for t in self._traces())
+        return pd.concat(frames, ignore_index=True)
+
+    def plot(self, ax: Axes | None = None, *, x: str | None = None) -> Axes:
+        """All curves on one pair of axes. Of more than eight, the weakest are named."""
+        from prcbook.display.curve_plots import plot_curves
+
+        if x == "threshold":
+            raise InputError(
+                f"Thresholds are plotted for one class. Give `label=`: one of {listing(self)}."
+            )
+        _check_axis(x, self._kind)
+        return plot_curves(list(self._traces()), ax)
+
+    def _view(self) -> View:
+        name = next(self._traces()).area_name
+        mean = sentences.figure(self._decisions, name, average="macro")
+        lead = (
+            f"{CURVE_NAMES[self._kind]} of each class against the rest. {mean.query.title}: {mean}."
+        )
+        return [Lead(lead), Picture(self.plot, lead, (7.0, 3.7))]
+
+
+def _check_axis(x: str | None, kind: CurveKind) -> None:
+    if x not in (None, AXES[kind][0]):
+        raise InputError(f"`x=` is {quote(x)}. Use 'threshold' or {AXES[kind][0]!r}.")

@@ -1,0 +1,145 @@
+"""The three ways to an evaluation: from arrays, from a table, and from a fitted model."""
+
+from collections.abc import Sequence
+from typing import Any
+from weakref import WeakSet
+
+from prcbook.api.evaluation import Evaluation
+from prcbook.core.decisions import Decisions
+from prcbook.core.errors import InputError
+from prcbook.core.multilabel import AnyPredictions
+
+Columns = str | Sequence[str] | None
+# Predictions that reading their file again would give back, unlike a slice or a roll-up of them.
+AS_READ: WeakSet[AnyPredictions] = WeakSet()
+
+
+def evaluate(
+    y_true: Any,
+    y_score: Any = None,
+    *,
+    y_pred: Any = None,
+    top_score: Any = None,
+    data: Any = None,
+    labels: Sequence[Any] | None = None,
+    pos_label: Any = None,
+    sample_weight: Any = None,
+    counts: Any = None,
+    drop_missing: bool = False,
+) -> Evaluation:
+    """Evaluate predictions given as arrays, lists or columns.
+
+    `y_score` is the positive class's score, or a column for each class in the order of `labels`.
+    Predicted classes go in `y_pred`, and the confidence in them in `top_score`. `data` is your
+    own table of the same rows, for slices and listings. `sample_weight` is importance, while
+    `counts` says that a row stands for that many items.
+
+    >>> evaluate([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.2]).metric("roc_auc")
+    0.75
+    >>> evaluate(["cat", "dog", "fox"], y_pred=["cat", "dog", "dog"]).metric("recall", label="fox")
+    0.0
+    """
+    from prcbook.reading.arrays import from_arrays
+
+    predictions = from_arrays(
+        y_true,
+        y_score,
+        y_pred=y_pred,
+        top_score=top_score,
+        data=data,
+        labels=labels,
+        pos_label=pos_label,
+        sample_weight=sample_weight,
+        counts=counts,
+        drop_missing=drop_missing,
+    )
+    return Evaluation(Decisions(predictions))
+
+
+def read(
+    path_or_frame: Any,
+    *,
+    truth: Columns = None,
+    score: Columns = None,
+    pred: Columns = None,
+    top_score: str | None = None,
+    labels: Sequence[Any] | None = None,
+    pos_label: Any = None,
+    sample_weight: str | None = None,
+    counts: str | None = None,
+    drop_missing: bool = False,
+    sheet: str | int | None = None,
+    sep: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    label_sep: str | None = None,
+) -> Evaluation:
+    """Evaluate the predictions in a file or a table. Usual column names need no options.
+
+    `truth`, `score`, `pred`, `top_score`, `sample_weight` and `counts` name columns. The last
+    five options settle what a file leaves open: its sheet, its separator, its decimal mark, its
+    encoding, and what parts the labels in a multilabel cell.
+
+    >>> import pandas as pd
+    >>> frame = pd.DataFrame({"truth": ["spam", "ham", "spam"], "p_spam": [0.9, 0.2, 0.4]})
+    >>> read(frame).metric("recall")
+    0.5
+    """
+    from prcbook.reading.read import read_predictions
+
+    predictions = read_predictions(
+        path_or_frame,
+        truth=truth,
+        score=score,
+        pred=pred,
+        top_score=top_score,
+        labels=labels,
+        pos_label=pos_label,
+        sample_weight=sample_weight,
+        counts=counts,
+        drop_missing=drop_missing,
+        sheet=sheet,
+        sep=sep,
+        decimal=decimal,
+        encoding=encoding,
+        label_sep=label_sep,
+    )
+    AS_READ.add(predictions)
+    return Evaluation(Decisions(predictions))
+
+
+def from_estimator(
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    labels: Sequence[Any] | None = None,
+    pos_label: Any = None,
+    sample_weight: Any = None,
+    counts: Any = None,
+) -> Evaluation:
+    """Evaluate a fitted model with scikit-learn's interface on the items `X` and their truth `y`.
+
+    Scores come from `predict_proba`, or else `decision_function`, and the decisions are those of
+    `predict`. If `X` is a table, its columns are there for slices and listings.
+
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
+    >>> from_estimator(LogisticRegression().fit(X, y), X, y).metric("accuracy")
+    1.0
+    """
+    from prcbook.api.estimators import model_outputs
+
+    if not any(hasattr(model, name) for name in ("predict", "predict_proba", "decision_function")):
+        raise InputError(
+            f"{type(model).__name__} has no predict, predict_proba or decision_function. Give a "
+            "fitted classifier, or give its predictions to pb.evaluate()."
+        )
+    return evaluate(
+        y,
+        **model_outputs(model, X, y, labels),
+        data=X if hasattr(X, "columns") else None,
+        pos_label=pos_label,
+        sample_weight=sample_weight,
+        counts=counts,
+    )

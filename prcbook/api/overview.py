@@ -1,0 +1,60 @@
+"""The parts of the display of an evaluation or an operating point."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from prcbook.api.matrices import LabelMatrices, matrix_of
+from prcbook.api.tables import score_entries
+from prcbook.core import scorecard
+from prcbook.core.decisions import Decisions
+from prcbook.display import sentences, tables
+from prcbook.display.blocks import Block, Picture, Row, Text, View
+from prcbook.display.matrix import matrix_blocks, pairs_table
+from prcbook.display.sizes import ranked_size
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_BESIDE_A_PICTURE = 4
+_MOST_IN_AN_OVERVIEW = 30
+
+
+def context(decisions: Decisions) -> Text:
+    """What was judged, and how."""
+    rule = f", decided {sentences.describe_rule(decisions)}" if decisions.exist else ""
+    return Text(
+        f"{sentences.describe_data(decisions)}{rule}. Ranges are 95% intervals.", muted=True
+    )
+
+
+def glance(decisions: Decisions) -> Block:
+    """The leading figures as cards."""
+    return tables.cards(score_entries(decisions, scorecard.glance_queries(decisions), 0.95))
+
+
+def ranked_picture(decisions: Decisions) -> Picture:
+    """The items by score, with the cuts drawn in."""
+
+    def draw(ax: Axes) -> None:
+        from prcbook.display.ranked_plots import plot_ranked
+
+        plot_ranked(decisions, ax)
+
+    alt = f"The items in order of score. {sentences.headline(decisions)}"
+    return Picture(draw, alt, ranked_size(decisions))
+
+
+def evidence(decisions: Decisions) -> View:
+    """The matrix and the picture, side by side while they are small."""
+    pictures = [ranked_picture(decisions)] if scorecard.can_rank(decisions) else []
+    if not decisions.exist:
+        return [*pictures]
+    if decisions.predictions.task == "multilabel":
+        return LabelMatrices(decisions, None, False)._view()[1:]
+    size = len(decisions.predictions.labels)
+    if size > _MOST_IN_AN_OVERVIEW:
+        pairs = pairs_table(decisions.confusion, 10)
+        return [Row([*([pairs] if pairs else []), *pictures])]
+    matrix = matrix_blocks(matrix_of(decisions))
+    return [Row([*matrix, *pictures])] if size <= _MOST_BESIDE_A_PICTURE else [*matrix, *pictures]

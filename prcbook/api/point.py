@@ -1,0 +1,99 @@
+"""A policy at work on labelled items."""
+
+from typing import Any, Self
+
+from prcbook.api import overview
+from prcbook.api.exploring import Exploring
+from prcbook.api.reviewing import Reviewing
+from prcbook.choosing import judging
+from prcbook.choosing.costs import Costs, money
+from prcbook.core.decisions import Decisions
+from prcbook.core.policies import Policy
+from prcbook.display import rules, sentences
+from prcbook.display.blocks import Lead, Note, Table, Text, View
+
+Call = tuple[str, dict[str, Any]]
+
+
+class OperatingPoint(Reviewing, Exploring):
+    """What `at` and the choosers return. Rates are over the classified items.
+
+    >>> import prcbook as pb
+    >>> point = pb.read(pb.datasets.toy_multiclass()).choose_min_score(precision=0.95)
+    >>> point.policy, point.coverage, point.met
+    (MinScore(0.7), 0.5, True)
+    """
+
+    def __init__(
+        self,
+        decisions: Decisions,
+        explanation: str | None = None,
+        costs: Costs | None = None,
+        call: Call | None = None,
+    ) -> None:
+        super().__init__(decisions)
+        # `call` is the chooser and its arguments, so that a report can repeat the choice.
+        self._explanation, self._costs, self._call = explanation, costs, call
+
+    def _like(self, decisions: Decisions) -> Self:
+        return type(self)(decisions, costs=self._costs)
+
+    @property
+    def policy(self) -> Policy:
+        assert self._decisions.policy is not None
+        return self._decisions.policy
+
+    @property
+    def coverage(self) -> float:
+        """The share of all items that get an answer."""
+        return self.metric("coverage")
+
+    @property
+    def met(self) -> bool | None:
+        """Whether the policy's target holds on these items, or None if it has no target."""
+        return judging.met(self._decisions)
+
+    @property
+    def cost(self) -> float | None:
+        """The total cost of these decisions, if costs were given."""
+        return None if self._costs is None else self._costs.total(self._decisions)
+
+    @property
+    def explanation(self) -> str:
+        """Why this point was chosen or, for a given policy, what it does here."""
+        verdict = judging.verdict(self._decisions)
+        described = " ".join(filter(None, [sentences.point_sentence(self._decisions), verdict]))
+        return self._explanation or described
+
+    def _status(self) -> View:
+        """Whether the target holds, and how far to trust that."""
+        view: View = []
+        if said := self._explanation or judging.verdict(self._decisions):
+            titles = {True: "✓ Target met.", False: "✗ Target not met.", None: ""}
+            title = titles[self.met] if self._explanation else titles[self.met][:1]
+            view.append(Note(said, "wrong" if self.met is False else "right", title))
+        if self._decisions.optimistic and "optimistic" not in (said or ""):
+            view.append(Text(sentences.OPTIMISTIC, muted=True))
+        return view
+
+    def _cost_table(self) -> View:
+        if self._costs is None:
+            return []
+        own = self._costs.total(self._decisions)
+        rows = [["This policy", money(own), ""]] + [
+            [name.capitalize(), money(total), money(total - own)]
+            for name, total in self._costs.baselines(self._decisions).items()
+        ]
+        return [Table(["Decisions", "Total cost", "This policy saves"], rows)]
+
+    def _view(self) -> View:
+        decisions = self._decisions
+        return [
+            Lead(sentences.point_sentence(decisions)),
+            overview.context(decisions),
+            *self._status(),
+            overview.glance(decisions),
+            *overview.evidence(decisions),
+            *rules.cuts_by_class(decisions),
+            *self._cost_table(),
+        ]

@@ -1,0 +1,111 @@
+"""The `prcbook` command: its subcommands, its messages and its exit status."""
+
+import io
+import os
+import re
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from prcbook import __version__
+from prcbook.cli.export import export
+from prcbook.cli.metrics import metrics
+from prcbook.core.errors import InputError
+
+COMMANDS = [metrics, export]
+BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130
+_ARGUMENT = re.compile(r"`(\w+)=`")
+_FLAGS = {"sample_weight": "weight", "y_pred": "pred", "y_score": "score", "y_true": "truth"}
+_DEBUG = "prcbook.debug"
+
+
+def _remember_debug(context: click.Context, _: click.Parameter, value: bool) -> None:
+    if value:
+        context.meta[_DEBUG] = True
+
+
+_debug_option = click.option(
+    "--debug",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_remember_debug,
+    help="Show the traceback of an error.",
+)
+
+
+class _Program(click.Group):
+    """Turns every failure into one line on standard error and an exit status."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        def say(kind: str, message: object) -> None:
+            command = self.commands.get(ctx.invoked_subcommand or "", self)
+            click.echo(f"{kind}: {_with_flags(str(message), command)}", err=True)
+
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: say("Warning", message)
+                return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except BrokenPipeError:
+            # The reader has seen enough. Python would complain again when it flushes on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(141)
+        except (Exception, KeyboardInterrupt) as error:
+            message, status = _explain(error)
+            if ctx.meta.get(_DEBUG):
+                import traceback
+
+                traceback.print_exc()
+            say("Error", message)
+            ctx.exit(status)
+
+
+def _explain(error: BaseException) -> tuple[str, int]:
+    if isinstance(error, InputError):
+        return str(error), BAD_INPUT
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted. Earlier outputs are unchanged.", INTERRUPTED
+    if isinstance(error, OSError):
+        return f"{error}. Check the path, its permissions and the free space.", BAD_INPUT
+    if isinstance(error, MemoryError):
+        return "Out of memory. Give a folder of Parquet files, which is not loaded.", BAD_INPUT
+    problem = f"{type(error).__name__}: {error}"
+    return f"prcbook failed unexpectedly ({problem}). --debug shows where.", INTERNAL_ERROR
+
+
+def _with_flags(message: str, command: click.Command) -> str:
+    """The library names Python arguments; here they become the flags that the command has."""
+    known = {flag for parameter in command.params for flag in parameter.opts}
+
+    def flag(found: re.Match[str]) -> str:
+        name = "--" + _FLAGS.get(found[1], found[1]).replace("_", "-")
+        return name if name in known else found[0]
+
+    controls = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+    return controls.sub(lambda found: repr(found[0])[1:-1], _ARGUMENT.sub(flag, message))
+
+
+@click.group(
+    cls=_Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, prog_name="prcbook")
+@_debug_option
+def main() -> None:
+    """Precision, recall and coverage: evaluate predictions, choose a threshold, write a report.
+
+    Exit status: 0 done, 1 a requirement failed, 2 bad input.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+for _command in COMMANDS:
+    main.add_command(_debug_option(_command))

@@ -1,0 +1,197 @@
+"""The options that `report` and `metrics` share, in the groups that their help shows."""
+
+import csv
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from prcbook.cli.config import load_config
+
+Decorator = Callable[[Any], Any]
+PATH = click.Path(path_type=Path, allow_dash=True)
+
+
+class _Grouped(click.Option):
+    def __init__(self, *names: Any, group: str, **settings: Any) -> None:
+        super().__init__(*names, **settings)
+        self.group = group
+
+
+class GroupedCommand(click.Command):
+    """A command whose help lists its options under headings."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                groups.setdefault(getattr(parameter, "group", "Other"), []).append(record)
+        for heading in sorted(groups, key=lambda name: name == "Other"):
+            with formatter.section(heading):
+                formatter.write_dl(groups[heading], col_max=26)
+
+
+def option(*names: str, **settings: Any) -> tuple[tuple[str, ...], dict[str, Any]]:
+    return names, settings
+
+
+def group(heading: str, *options: tuple[tuple[str, ...], dict[str, Any]]) -> Decorator:
+    """One decorator that adds several options under a heading."""
+
+    def add(command: Any) -> Any:
+        for names, settings in reversed(options):
+            command = click.option(*names, cls=_Grouped, group=heading, **settings)(command)
+        return command
+
+    return add
+
+
+class _Budget(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+    """A number of items if it is whole, else a share of them."""
+
+    name = "budget"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> float | int:
+        text = str(value).strip()
+        try:
+            if text.endswith("%"):
+                return float(text[:-1]) / 100
+            return int(text) if text.isdigit() else float(text)
+        except ValueError:
+            self.fail(f"{text!r} is not a number. Write 200 for items, or 0.1 or 10% for a share.")
+
+
+class _Share(_Budget):
+    name = "share"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> float:
+        return float(super().convert(value, param, ctx))
+
+
+def _split_labels(_: Any, __: Any, typed: tuple[str, ...]) -> list[str] | None:
+    return next(csv.reader(typed), []) if len(typed) == 1 else list(typed) or None
+
+
+SHARE = _Share()
+_COLUMN: dict[str, Any] = {"metavar": "COLUMN"}
+_PRICE: dict[str, Any] = {"type": float, "metavar": "PRICE"}
+
+reading = group(
+    "Reading",
+    option("--truth", multiple=True, help="The true class; repeat for multilabel.", **_COLUMN),
+    option("--score", multiple=True, help="The score; repeat for each class.", **_COLUMN),
+    option("--pred", multiple=True, help="The predicted class.", **_COLUMN),
+    option("--top-score", help="The confidence in the predicted class.", **_COLUMN),
+    option("--weight", "sample_weight", help="Each row's importance.", **_COLUMN),
+    option("--counts", help="How many items each row stands for.", **_COLUMN),
+    option(
+        "--labels",
+        multiple=True,
+        callback=_split_labels,
+        metavar="A,B,...",
+        help="Every class, in order: with commas, or repeated.",
+    ),
+    option("--pos-label", metavar="CLASS", help="The positive class of a binary task."),
+    option("--drop-missing", is_flag=True, help="Leave out rows with a missing label or score."),
+    option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    option("--sep", metavar="CHAR", help="The column separator, if it is not recognised."),
+    option("--decimal", metavar="CHAR", help="The decimal mark, if it is not recognised."),
+    option("--encoding", metavar="NAME", help="The text encoding, if it is not recognised."),
+    option("--label-sep", metavar="CHAR", help="What parts the labels in a multilabel cell."),
+)
+READING = [
+    "truth",
+    "score",
+    "pred",
+    "top_score",
+    "sample_weight",
+    "counts",
+    "labels",
+    "pos_label",
+    "drop_missing",
+    "sheet",
+    "sep",
+    "decimal",
+    "encoding",
+    "label_sep",
+]
+
+fixed_policy = group(
+    "Using a fixed policy",
+    option("--policy", type=PATH, metavar="FILE", help="A saved policy."),
+    option("--threshold", type=float, metavar="SCORE", help="Positive from this score up."),
+    option("--band", type=float, nargs=2, metavar="LOW HIGH", help="Review the scores between."),
+    option("--min-score", type=float, metavar="SCORE", help="Answer from this top score up."),
+)
+
+targets = group(
+    "Choosing a policy",
+    option("--precision", type=SHARE, help="The least precision, such as 0.95 or 95%."),
+    option("--recall", type=SHARE, help="The least recall."),
+    option("--fpr", type=SHARE, help="The highest false positive rate."),
+    option("--npv", type=SHARE, help="The least negative predictive value; makes a band."),
+    option("--maximize", metavar="METRIC", help="The metric to make best, such as f1."),
+    option("--beta", type=float, help="The beta of --maximize fbeta."),
+    option("--max-review", type=_Budget(), help="The largest review queue: 200 items, or 10%."),
+    option("--per-class", is_flag=True, help="A minimum score for each predicted class."),
+    option("--every-class", is_flag=True, help="One minimum score at which every class passes."),
+    option("--min-count", type=int, metavar="N", help="Drop a class that keeps fewer items."),
+    option("--confidence-level", type=SHARE, help="Guarantee the targets on new data."),
+    option(
+        "--chooser",
+        type=click.Choice(["threshold", "band", "min-score"]),
+        help="The kind of policy, if the targets leave it open.",
+    ),
+    option("--choose-on", type=PATH, metavar="FILE", help="Choose on this file; check on FILE."),
+    option("--save-policy", type=PATH, metavar="FILE", help="Save the policy as JSON."),
+)
+
+costs = group(
+    "Costs (without another target or policy, the cheapest policy is chosen)",
+    option("--cost-fp", help="A false positive or, of many classes, any wrong answer.", **_PRICE),
+    option("--cost-fn", help="A false negative.", **_PRICE),
+    option("--cost-tp", help="A true positive; a gain is negative.", **_PRICE),
+    option("--cost-tn", help="A true negative.", **_PRICE),
+    option("--cost-review", help="Sending one item to review.", **_PRICE),
+    option(
+        "--cost-matrix",
+        type=PATH,
+        metavar="FILE",
+        help="A CSV of prices, with true classes in rows and predicted ones in columns.",
+    ),
+)
+
+judging = group(
+    "Judging",
+    option(
+        "--require",
+        multiple=True,
+        metavar="'METRIC>=N'",
+        help="Exit with 1 unless this holds, as in 'precision[cat]>=0.95'. Repeat for more.",
+    ),
+    option("--by", multiple=True, help="Slice by this column. Repeat for more.", **_COLUMN),
+    option("--baseline", type=PATH, metavar="FILE", help="Compare with these predictions."),
+    option(
+        "--paired",
+        is_flag=True,
+        help="The baseline is another model on the same items, not another period.",
+    ),
+)
+
+config = click.option(
+    "--config",
+    type=click.Path(path_type=Path),
+    is_eager=True,
+    expose_value=False,
+    callback=load_config,
+    metavar="FILE",
+    help="A TOML file of options. Those typed here win.",
+)
+
+
+def evaluation_options(command: Any) -> Any:
+    """The predictions file and every shared option."""
+    for add in (config, judging, costs, targets, fixed_policy, reading):
+        command = add(command)
+    return click.argument("file", type=PATH)(command)

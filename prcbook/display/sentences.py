@@ -1,0 +1,222 @@
+"""What a set of decisions amounts to, in sentences that a product manager can read."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from prcbook.core.counts import Counts, divide
+from prcbook.core.decisions import Decisions
+from prcbook.core.measure import Measurement, measure
+from prcbook.core.policies import Abstain, Band, MinScore, Policy, Threshold
+from prcbook.core.query import resolve
+from prcbook.core.wording import amount, counted, decimal, joined, named, percent, rate, score
+
+OPTIMISTIC = (
+    "These figures are optimistic, since this data also chose the policy. Check it on other data."
+)
+
+
+def figure(decisions: Decisions, name: str, **details: Any) -> Measurement:
+    return measure(decisions, resolve(decisions.predictions, name, **details))
+
+
+def describe_data(decisions: Decisions) -> str:
+    """The task and its size."""
+    predictions = decisions.predictions
+    items, size = counted(predictions.n, "item"), len(predictions.labels)
+    weighted = ", weighted" if predictions.sample_weight is not None else ""
+    if predictions.task == "multilabel":
+        return f"{items}{weighted}, each with any of {counted(size, 'label')}"
+    if predictions.pos is None:
+        return f"{items}{weighted}, in {size:,} classes"
+    share = percent(predictions.support[predictions.pos] / predictions.support.sum())
+    return (
+        f"{items}{weighted}, {share} of them in the positive class {named(predictions.pos_label)}"
+    )
+
+
+def describe_rule(decisions: Decisions) -> str:
+    """How scores become answers."""
+    policy, predictions = decisions.policy, decisions.predictions
+    if policy is None:
+        if predictions.default_threshold is not None:
+            return f"at the default threshold of {score(predictions.default_threshold)}"
+        return "as the model predicted" if predictions.pred is not None else "by the top score"
+    return describe_policy(policy)
+
+
+def describe_policy(policy: Policy) -> str:
+    by_class = any(isinstance(cut, Mapping) for cut in policy.rule.values())
+    if isinstance(policy, Abstain):
+        return "with a policy that never answers"
+    if by_class:
+        nouns = {Threshold: "threshold for each label", Band: "band for each label"}
+        return f"with a {nouns.get(type(policy), 'minimum score for each class')}"  # type: ignore[call-overload]
+    cuts = [score(cut) for cut in policy.rule.values() if isinstance(cut, float)]
+    if isinstance(policy, Band):
+        return f"with a band from {cuts[0]} to {cuts[1]}"
+    return f"at a {'minimum score' if isinstance(policy, MinScore) else 'threshold'} of {cuts[0]}"
+
+
+def headline(decisions: Decisions) -> str:
+    """The one sentence that answers "how good is it?"."""
+    predictions = decisions.predictions
+    if not decisions.exist:
+        return _ranking_headline(decisions)
+    if decisions.policy is not None:
+        return point_sentence(decisions)
+    if predictions.task == "multilabel":
+        pooled = decisions.counts.map(lambda part: part.sum())
+        return (
+            f"The model finds {rate(pooled.tp, pooled.actual)} of the true labels, and "
+            f"{_flags_sentence(pooled, 'labels it gives')}."
+        )
+    if predictions.pos is None:
+        return against_chance(decisions)
+    counts, name = decisions.counts.of_class(predictions.pos), named(predictions.pos_label)
+    found = f"The model finds {rate(counts.tp, counts.actual)} of the {name} items"
+    if not counts.actual:
+        found = f"There are no {name} items to find"
+    return f"{found}, and {_flags_sentence(counts, 'items it flags')}."
+
+
+def _flags_sentence(counts: Counts, what: str) -> str:
+    if not counts.predicted:
+        return "it flags nothing"
+    return f"{rate(counts.tp, counts.predicted)} of the {what} are right"
+
+
+def _ranking_headline(decisions: Decisions) -> str:
+    average = None if decisions.predictions.pos is not None else "macro"
+    area = figure(decisions, "roc_auc", average=average)
+    if area.reason:
+        return f"The scores cannot be judged: {area.reason}."
+    return (
+        f"A positive item outscores a negative one {percent(area.value)} of the time, against 50% "
+        "by chance. The scores are not probabilities, so nothing is decided until you choose a "
+        "threshold."
+    )
+
+
+def point_sentence(decisions: Decisions) -> str:
+    """What a policy does: its coverage, its precision and its review queue."""
+    predictions, counts = decisions.predictions, decisions.counts
+    opening = describe_rule(decisions)
+    opening = opening[0].upper() + opening[1:]
+    multilabel = predictions.task == "multilabel"
+    left = counts.unclassified.sum() if multilabel else counts.unclassified.flat[0]
+    review = f"{amount(left)} {'goes' if left == 1 else 'go'} to review"
+    if not counts.classified.any():
+        return f"{opening}, nothing is classified; {review}."
+    by_top_score = isinstance(decisions.policy, MinScore)
+    if predictions.pos is None or by_top_score:
+        own = counts.map(lambda part: part.sum())
+    else:
+        own = counts.of_class(predictions.pos)
+    precision, recall = rate(own.tp, own.predicted), rate(own.tp, own.actual)
+    if isinstance(decisions.policy, Threshold) and not left:
+        whose = "over all labels" if multilabel else f"for {named(predictions.pos_label)}"
+        return f"{opening}, precision {whose} is {precision} and recall is {recall}."
+    what = "label decisions are made" if multilabel else "items are classified"
+    also = "" if by_top_score else f" and recall {recall}"
+    return (
+        f"{opening}, {percent(figure(decisions, 'coverage').value)} of {what}, with precision "
+        f"{precision}{also}; {review if left else 'none go to review'}."
+    )
+
+
+def against_chance(decisions: Decisions) -> str:
+    """Accuracy beside that of always naming the largest class."""
+    counts, predictions = decisions.counts, decisions.predictions
+    if not counts.classified.any():
+        return "No item is classified."
+    if predictions.task == "multilabel":
+        wrong, total = (counts.fp + counts.fn).sum(), counts.classified.sum()
+        blind = np.minimum(counts.actual, counts.fp + counts.tn).sum()
+        return (
+            f"{rate(wrong, total)} of the label decisions are wrong, against "
+            f"{percent(blind / total)} for always giving each label's commoner answer."
+        )
+    largest, total = int(counts.actual.argmax()), counts.actual.sum()
+    some = "classified " if counts.unclassified.any() else ""
+    return (
+        f"The model is right on {rate(counts.tp.sum(), total)} of the {some}items, against "
+        f"{percent(counts.actual[largest] / total)} for always answering "
+        f"{named(predictions.labels[largest])}."
+    )
+
+
+def strengths(decisions: Decisions) -> list[str]:
+    """How good the model is against chance, beyond the headline."""
+    predictions, found = decisions.predictions, []
+    positive = predictions.pos
+    if decisions.exist and against_chance(decisions) != headline(decisions):
+        found.append(against_chance(decisions))
+    if decisions.exist and positive is not None:
+        counts = decisions.counts.of_class(positive)
+        lift = divide(counts.tp * counts.classified, counts.predicted * counts.actual)
+        if not math.isnan(lift):
+            found.append(
+                f"An item that it flags is {lift:,.1f} times as likely to be "
+                f"{named(predictions.pos_label)} as one picked at random "
+                f"({percent(counts.tp / counts.predicted)} against "
+                f"{percent(counts.actual / counts.classified)})."
+            )
+    elif decisions.exist and predictions.task != "multilabel":
+        balanced = figure(decisions, "balanced_accuracy")
+        if not balanced.reason:
+            classes = np.count_nonzero(predictions.support)
+            found.append(
+                f"If every class were equally common, it would be right on "
+                f"{percent(balanced.value)}, against {percent(1 / classes)} for guessing."
+            )
+    if predictions.has_scores:
+        area = figure(decisions, "roc_auc", average="macro" if positive is None else None)
+        member = "a class's own item above another"
+        if positive is not None:
+            member = f"an item that is {named(predictions.pos_label)} above one that is not"
+        if not area.reason and decisions.exist:
+            found.append(
+                f"Its scores rank {member} {percent(area.value)} of the time (ROC AUC "
+                f"{decimal(area.value)}); guessing gets 50%."
+            )
+    return found
+
+
+def failures(decisions: Decisions) -> list[str]:
+    """Where the mistakes are."""
+    predictions = decisions.predictions
+    if not decisions.exist or not decisions.counts.classified.any():
+        return []
+    counts, labels = decisions.counts, predictions.labels
+    if not (counts.fn.any() or counts.fp.any()):
+        return ["It makes no mistake on the items that it classifies here."]
+    if predictions.pos is not None:
+        own, name = counts.of_class(predictions.pos), named(predictions.pos_label)
+        other = named(labels[1 - predictions.pos])
+        missed = f"It misses {rate(own.fn, own.actual)} of the {name} items, calling them {other}."
+        alarms = f"It wrongly flags {rate(own.fp, own.fp + own.tn)} of the {other} items."
+        return [text for text, size in ((missed, own.fn), (alarms, own.fp)) if size]
+    found = [
+        _weakest(labels, counts.tp, counts.actual, "It finds the fewest of"),
+        _weakest(labels, counts.tp, counts.predicted, "Its least reliable answers are"),
+    ]
+    if predictions.task == "multiclass":
+        ((true, given, size),) = decisions.confusion.worst_pairs(1)
+        found.append(
+            f"Its commonest mistake is to call {named(labels[true])} {named(labels[given])}: "
+            f"{rate(size, counts.fn.sum())} of all mistakes."
+        )
+    return [text for text in found if text]
+
+
+def _weakest(labels: Any, parts: Any, wholes: Any, opening: str) -> str:
+    rates = divide(parts, wholes)
+    worst = [k for k in np.argsort(rates, kind="stable") if rates[k] < 1]
+    worst = worst[: 1 if len(labels) < 4 else 2 if len(labels) < 10 else 3]
+    if len(worst) == 1:
+        opening = opening.replace("answers are", "answer is")
+    named_rates = (f"{named(labels[k])} at {rate(parts[k], wholes[k])}" for k in worst)
+    return f"{opening} {joined(named_rates)}." if worst else ""

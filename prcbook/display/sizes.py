@@ -1,0 +1,36 @@
+"""How large pictures are. A view needs this before anything is drawn, so no matplotlib here."""
+
+from collections.abc import Mapping
+
+from prcbook.core.decisions import Decisions
+from prcbook.core.policies import MinScore
+
+MOST_ROWS = 30
+_FEW_ITEMS = 16
+
+
+def rows_size(rows: int) -> tuple[float, float]:
+    """In inches, for a picture with a row for each class."""
+    return 6.4, 1.4 + 0.21 * min(rows, MOST_ROWS)
+
+
+def ranked_size(decisions: Decisions, by_class: bool = False) -> tuple[float, float]:
+    """In inches, for the picture of ranked items."""
+    predictions = decisions.predictions
+    lanes = len(predictions.labels) if splits_by_class(decisions, by_class) else 1
+    if has_few_items(decisions):
+        return max(5.0, 0.5 * predictions.n + 1.2), 1.05 + 1.0 * lanes
+    return rows_size(lanes) if lanes > 1 else (4.6, 3.3)
+
+
+def splits_by_class(decisions: Decisions, asked: bool) -> bool:
+    """A minimum score for each class has no one cut, so it always splits."""
+    policy = decisions.policy
+    return asked or (isinstance(policy, MinScore) and isinstance(policy.min_score, Mapping))
+
+
+def has_few_items(decisions: Decisions) -> bool:
+    """Whether each item can be drawn."""
+    predictions = decisions.predictions
+    few = predictions.n <= _FEW_ITEMS and len(predictions.labels) <= 8
+    return few and predictions.has_rows and predictions.weights is None
