@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.origin import Origin
 from prcbook.core.predictions import Predictions
 from prcbook.core.wording import counted
+from prcbook.reading import engines
 from prcbook.reading.assembling import assemble
 from prcbook.reading.extracting import Extractor
 from prcbook.reading.own_table import users_table
@@ -55,6 +57,8 @@ def read_predictions(
     }
     dialect = Dialect(sheet, sep, decimal, encoding, label_sep)
     request = Request.of(**asked)
+    if engines.takes(source):
+        return engines.read_on_engine(source, request, dialect)
     table = load_table(source, dialect, request.wanted)
     with table.named_in_errors():
         return _from_table(table, request, dialect)
@@ -93,9 +97,14 @@ def _overruled(predictions: AnyPredictions) -> list[str]:
     if not by_score.has_decisions:
         return []
     differing = int(np.count_nonzero(predictions.top_score < by_score.top_score))
+    return overruled_note(differing, predictions.origin)
+
+
+def overruled_note(differing: int, origin: Origin) -> list[str]:
+    """What to say of rows whose predicted class does not have the highest score."""
     if not differing:
         return []
     return [
-        f"In {counted(differing, 'row')}, {predictions.origin.what('pred')} is not the class with "
+        f"In {counted(differing, 'row')}, {origin.what('pred')} is not the class with "
         "the highest score. The decisions are that column's, unless a policy replaces them."
     ]

@@ -1,0 +1,208 @@
+"""One scan of a table: its classes, and everything that could be wrong with its rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import pyarrow as pa
+
+from prcbook.core import classes, numbers
+from prcbook.core.errors import InputError, quote
+from prcbook.core.labels import Coded, factorize
+from prcbook.core.limits import MAX_CLASSES
+from prcbook.core.origin import Origin
+from prcbook.core.types import Array
+from prcbook.core.wording import counted
+from prcbook.reading.engines.opening import Frame, LazyTable
+from prcbook.reading.engines.values import NumberColumns, as_classes, plain_label
+from prcbook.reading.request import Request
+from prcbook.reading.roles import Roles
+from prcbook.reading.survey import Survey
+
+_MOST_PAIRS = 4_000_000
+_AMOUNTS = {"importance": "sample_weight", "items": "counts"}
+
+
+class Somewhere(Origin):
+    """An engine's rows have no order, so a message cannot point at one."""
+
+    def where(self, row: int) -> str:
+        return "one or more rows"
+
+
+@dataclass(frozen=True)
+class _Summary(Coded):
+    """The distinct labels of a column of `rows` rows."""
+
+    rows: int
+
+    def __len__(self) -> int:
+        return self.rows
+
+
+class Census:
+    """The rows grouped by their stored truth and prediction, and by whether a number is missing."""
+
+    def __init__(self, table: LazyTable, survey: Survey, roles: Roles, request: Request) -> None:
+        self.roles, self._table, self._request = roles, table, request
+        self.origin = Somewhere(roles=roles.by_role)
+        self.numbers = NumberColumns(table, survey, table.frame)
+        self.numbers.add(roles)
+        self.sides = {
+            role: names[0] for role in ("truth", "pred") if (names := getattr(roles, role))
+        }
+        for role, name in self.sides.items():
+            # Ids in place of classes would make as many groups as rows.
+            if len((sampled := survey.coded(name)).values) > MAX_CLASSES:
+                classes.check_column(
+                    Coded(sampled.codes[sampled.codes >= 0], sampled.values),
+                    role,
+                    self.origin,
+                    True,
+                )
+        labels = {
+            role: plain_label(self.numbers.inner(name), self.numbers.kind(name))
+            for role, name in self.sides.items()
+        }
+        gaps = [nw.col(column).is_null() for column in self.numbers.sources]
+        gap = nw.any_horizontal(*gaps, ignore_nulls=False) if gaps else nw.lit(False)
+        self.frame: Frame = self.numbers.frame.with_columns(**labels, gap=gap)
+        self._groups = self._scan()
+        self.rows = int(self._column("rows").sum())
+        self.stored: dict[str, list[Any]] = {}
+        places = {}
+        for role in self.sides:
+            encoded = self._groups[role].combine_chunks().dictionary_encode("encode")
+            self.stored[role], places[role] = (
+                encoded.dictionary.to_pylist(),
+                encoded.indices.to_numpy(),
+            )
+        declared = [*(request.labels or ()), *(self.numbers.score_classes or ())]
+        found = as_classes(
+            list(self.stored.values()), table.spelled, declared, len(self.numbers.scores) == 1
+        )
+        self.labels = dict(zip(self.sides, found, strict=True))
+        self._codes = {role: self.labels[role].codes[places[role]] for role in self.sides}
+        self._complete = ~self._column("gap") & np.all(
+            [x >= 0 for x in self._codes.values()], axis=0
+        )
+        self.kept = int(self._column("rows")[self._complete].sum())
+
+    def check(self) -> None:
+        """Refuse what the same rows would be refused for in memory."""
+        if self._column("ragged").any():
+            raise InputError(
+                f"The lists in {self.origin.what('score')} differ in length. Give each row a score "
+                f"for every class; most have {len(self.numbers.scores)}."
+            )
+        if self.kept < self.rows and not (self._request.drop_missing and self.kept):
+            raise self._gap_error()
+        if not np.isfinite(self.score_range).all():
+            role = "top_score" if self.roles.top_score else "score"
+            raise InputError(
+                f"{self.origin.what(role) if len(self.roles.score) < 2 else 'A score'} is infinite in one or more rows. "
+                "Replace infinities with finite numbers."
+            )
+        self._check_amounts()
+        declared = self._request.labels is not None or len(self.numbers.scores) > 1
+        for role in self.sides:
+            found = self.classes(role)
+            summary = _Summary(np.arange(len(found)), found, self.kept)
+            classes.check_column(summary, role, self.origin, declared)
+
+    def classes(self, role: str) -> list[Any]:
+        """The labels that occur in complete rows, in an order that does not depend on the engine."""
+        found = factorize(Coded(self._codes[role][self._complete], self.labels[role].values), "")
+        return sorted(found.values, key=lambda label: (isinstance(label, str), label))
+
+    @cached_property
+    def score_range(self) -> tuple[float, float]:
+        if "low" not in self._groups.column_names:
+            return 0.0, 1.0
+        return float(self._kept("low").min()), float(self._kept("high").max())
+
+    def has_two_scores(self) -> bool:
+        """Whether a lone score is really a hard label. The sample usually says that it is not."""
+        low, high = self.score_range
+        sampled = self.numbers.survey.numbers(self.roles.score[0])
+        if low == high or ((sampled > low) & (sampled < high)).any():
+            return False
+        between = self.frame.filter(nw.col("s0").is_between(low, high, "none")).select("s0")
+        return not len(self._table.engine.collect(between.head(1), "Checking rows"))
+
+    def _scan(self) -> pa.Table:
+        sums = {"rows": nw.len(), "ragged": nw.col("ragged").cast(nw.Int32).max()}
+        sources = self.numbers.sources
+        if scores := [column for column in sources if column not in _AMOUNTS]:
+            sums |= {
+                "low": nw.min_horizontal(*scores).min(),
+                "high": nw.max_horizontal(*scores).max(),
+            }
+        for column in _AMOUNTS.keys() & sources.keys():
+            sums |= {f"{column}_low": nw.col(column).min(), f"{column}_high": nw.col(column).max()}
+        if "items" in sources:
+            items = nw.col("items")
+            sums["items_sum"] = items.sum()
+            sums["items_broken"] = nw.when(items.clip(0.0, 2.0**53) % 1.0 != 0).then(items).max()
+            if "importance" in sources:
+                sums["weight_high"] = (items * nw.col("importance")).max()
+        query = self.frame.group_by(*self.sides, "gap").agg(**sums).head(_MOST_PAIRS)
+        groups = self._table.engine.collect(query, "Checking rows")
+        if len(groups) == _MOST_PAIRS:
+            raise InputError(
+                f"{' and '.join(map(self.origin.what, self.sides))}: there are millions of different "
+                "values, which does not look like classes. Check that they are not ids or scores."
+            )
+        return groups
+
+    def _column(self, name: str) -> Array:
+        column: Array = self._groups[name].to_numpy()
+        return column
+
+    def _kept(self, name: str) -> Array:
+        kept: Array = self._column(name)[self._complete]
+        return kept
+
+    def _check_amounts(self) -> None:
+        """Give the in-memory checks each column's extremes."""
+        for column, role in _AMOUNTS.items():
+            if column in self.numbers.sources:
+                values = np.r_[
+                    self._kept(f"{column}_low").min(), self._kept(f"{column}_high").max()
+                ]
+                if not np.isfinite(values).all():
+                    raise InputError(
+                        f"{self.origin.what(role)} is infinite in one or more rows. Use finite numbers."
+                    )
+                if column == "items":
+                    broken = self._kept("items_broken")
+                    values = np.r_[values, broken[~np.isnan(broken)][:1]]
+                given = (values, None) if role == "sample_weight" else (None, values)
+                numbers.as_weights(*given, len(values), self.origin)
+        if "items" in self.numbers.sources:
+            numbers.as_weights(None, [self._kept("items_sum").sum()], 1, self.origin)
+        if "weight_high" in self._groups.column_names and not self._kept("weight_high").any():
+            raise InputError("Every row has a zero weight or count. Give some row both.")
+
+    def _gap_error(self) -> InputError:
+        rows = self._column("rows")
+        gaps = {name: rows[self._codes[role] < 0].sum() for role, name in self.sides.items()}
+        if self._column("gap").any():
+            sources = self.numbers.sources
+            nulls = self.frame.select(*(nw.col(x).is_null().cast(nw.Int64).sum() for x in sources))
+            found = self._table.engine.collect(nulls, "Checking rows")
+            for column, name in sources.items():
+                gaps[name] = max(gaps.get(name, 0), int(found[column][0].as_py()))
+        name = max(gaps, key=gaps.__getitem__)
+        problem = "is missing a label" if name in self.sides.values() else "has no readable number"
+        fix = "Check that column"
+        if self.kept:
+            fix = "Fill in the values, or leave such rows out with `drop_missing=`"
+        elif name in self.roles.score:
+            fix += ". Predicted classes go in `pred=`"
+        return InputError(
+            f"Column {quote(name)} {problem} in {counted(gaps[name], 'row')} ({self.rows - self.kept:,} of "
+            f"{self.rows:,} have a missing or unreadable value). {fix}."
+        )

@@ -1,0 +1,163 @@
+"""Decisions and losses as Narwhals expressions, each the twin of a NumPy one in the core.
+
+They read the columns truth, pred, top and s0, s1 and so on, and those that `with_decisions` adds.
+Scores are float64 here; float32 ones are rounded back wherever NumPy would round them.
+"""
+
+import math
+from collections.abc import Sequence
+
+import narwhals as nw
+import numpy as np
+
+from prcbook.core.errors import MissingInputError
+from prcbook.core.limits import ROW_SUM_SLACK
+from prcbook.core.losses import EPSILON
+from prcbook.core.outputs import DEFAULT_THRESHOLD, Outputs
+from prcbook.core.policies import Abstain, Band, MinScore, Policy, Threshold, spread
+from prcbook.core.tally import in_type_of
+from prcbook.reading.engines.opening import Frame, lookup
+
+TRUTH, DECIDED, TOP = nw.col("truth"), nw.col("decided"), nw.col("top")
+
+
+def code(index: int) -> nw.Expr:
+    return nw.lit(index, nw.Int32)
+
+
+def score_columns(model: Outputs) -> list[str]:
+    """The columns that hold scores: none, one, or one for each class."""
+    if model.scores is None:
+        return []
+    return [f"s{k}" for k in range(len(model.labels) if model.scores.ndim == 2 else 1)]
+
+
+def total(terms: Sequence[nw.Expr]) -> nw.Expr:
+    """A sum as a balanced tree, since engines limit how deep an expression may nest."""
+    half = len(terms) // 2
+    return total(terms[:half]) + total(terms[half:]) if half else terms[0]
+
+
+def complement(probability: nw.Expr, dtype: np.dtype[np.floating]) -> nw.Expr:
+    """1 - p, rounded as the scores' own type would round it."""
+    rest = 1.0 - probability
+    return rest.cast(nw.Float32).cast(nw.Float64) if dtype == np.float32 else rest
+
+
+def class_score(model: Outputs, index: int) -> nw.Expr:
+    assert model.scores is not None
+    if model.scores.ndim == 2:
+        return nw.col(f"s{index}")
+    lone = nw.col("s0")
+    if index == model.score_class:
+        return lone
+    return complement(lone, model.scores.dtype) if model.is_probability else 0.0 - lone
+
+
+def score_of(model: Outputs, classes: nw.Expr) -> nw.Expr:
+    """Each row's score for a class of its own."""
+    last = len(model.labels) - 1
+    found = [nw.when(classes == k).then(class_score(model, k)) for k in range(last)]
+    return nw.coalesce(*found, class_score(model, last))
+
+
+def with_weights(frame: Frame, importance: nw.Expr) -> Frame:
+    """Add what each row adds to a sum (weight) and to a variance (squared)."""
+    frame = frame.with_columns(importance=importance)
+    weight = nw.col("importance") * nw.col("items")
+    return frame.with_columns(weight=weight, squared=weight * nw.col("importance"))
+
+
+def with_decisions(frame: Frame, model: Outputs) -> Frame:
+    """Add the model's own class, -1 if it has none, and its confidence if it has one."""
+    if not model.has_decisions:
+        return frame.with_columns(decided=code(-1))
+    if model.pred is not None:
+        frame = frame.with_columns(decided=nw.col("pred"))
+    elif model.pos is not None and model.is_probability:
+        flagged = class_score(model, model.pos) >= DEFAULT_THRESHOLD
+        frame = frame.with_columns(decided=_either(flagged, model.pos, 1 - model.pos))
+    else:
+        columns = score_columns(model)
+        firsts = [nw.when(nw.col(name) == TOP).then(code(k)) for k, name in enumerate(columns)]
+        frame = frame.with_columns(top=nw.max_horizontal(*columns))
+        return frame.with_columns(decided=nw.coalesce(*firsts))
+    if model.top is None and model.has_top_score:
+        return frame.with_columns(top=score_of(model, DECIDED))
+    return frame
+
+
+def may_be_overruled(model: Outputs) -> bool:
+    """Whether a predicted class was given beside scores that could decide otherwise."""
+    return model.pred is not None and model.top is None and model.has_top_score
+
+
+def given(frame: Frame, model: Outputs, policy: Policy) -> nw.Expr:
+    """Each row's class under a policy, or the number of classes for no answer."""
+    unanswered = len(model.labels)
+    if type(policy) is Abstain:
+        return code(unanswered)
+    if type(policy) is MinScore:
+        cuts = spread(policy.min_score, model.labels)
+        lowest = {k: _cut(model, cut) for k, cut in enumerate(cuts) if cut is not None}
+        shared = len(lowest) == len(cuts) and len(set(lowest.values())) == 1
+        bar = lowest[0] if shared else lookup(frame, "decided", lowest, math.inf)
+        return nw.when(bar <= TOP).then(DECIDED).otherwise(code(unanswered))
+    if type(policy) is not Threshold and type(policy) is not Band:
+        raise MissingInputError(f"The policy {type(policy).__name__} needs the rows.")
+    positive = model.positive()
+    score = class_score(model, positive)
+    if isinstance(policy, Threshold):
+        return _either(score >= _cut(model, policy.threshold), positive, 1 - positive)
+    lower, upper = _cut(model, policy.lower), _cut(model, policy.upper)
+    below = score <= lower if policy.include_lower else score < lower
+    otherwise = _either(below, 1 - positive, unanswered)
+    return nw.when(score >= upper).then(code(positive)).otherwise(otherwise)
+
+
+def with_losses(frame: Frame, model: Outputs) -> Frame:
+    """Add each row's log_loss and brier, and whether its scores fail to add up to 1 (off)."""
+    columns = score_columns(model)
+    clipped = [nw.col(name).clip(0.0, 1.0) for name in columns]
+    if len(columns) == 1:
+        own = nw.when(model.score_class == TRUTH).then(clipped[0]).otherwise(1.0 - clipped[0])
+        frame = frame.with_columns(own=own, off=nw.lit(False))
+        brier = _square(1.0 - nw.col("own"))
+    else:
+        off = (total([nw.col(name) for name in columns]) - 1.0).abs() > ROW_SUM_SLACK
+        frame = frame.with_columns(own=score_of(model, TRUTH), off=off)
+        gaps = [_square(score - (k == TRUTH).cast(nw.Float64)) for k, score in enumerate(clipped)]
+        brier = total(gaps) * (0.5 if len(columns) == 2 else 1.0)
+    return frame.with_columns(
+        log_loss=0.0 - nw.col("own").clip(EPSILON, 1 - EPSILON).log(), brier=brier
+    )
+
+
+def with_rank(frame: Frame, model: Outputs) -> Frame:
+    """Add how many classes come before the true one, with ties broken as decisions break them."""
+    order = list(range(len(model.labels)))
+    if model.pos == 1 and model.is_probability:
+        order.reverse()
+    place = TRUTH if order[0] == 0 else 1 - TRUTH
+    own = nw.col("own")
+    ahead = [
+        ((class_score(model, k) > own) | ((class_score(model, k) == own) & (place > at)))
+        for at, k in enumerate(order)
+    ]
+    frame = frame.with_columns(own=score_of(model, TRUTH))
+    return frame.with_columns(rank=total([one.cast(nw.Int32) for one in ahead]))
+
+
+def _either(condition: nw.Expr, then: int, otherwise: int) -> nw.Expr:
+    return nw.when(condition).then(code(then)).otherwise(code(otherwise))
+
+
+def _square(value: nw.Expr) -> nw.Expr:
+    return value * value
+
+
+def _cut(model: Outputs, cut: object) -> float:
+    scores = model.top if model.scores is None else model.scores
+    assert scores is not None
+    assert isinstance(cut, float)
+    return float(in_type_of(cut, scores))

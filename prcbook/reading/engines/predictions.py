@@ -1,0 +1,324 @@
+"""Predictions whose rows stay on an engine. Every count is the answer to a query."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, NoReturn, Self
+
+import narwhals as nw
+import numpy as np
+
+from prcbook.core import losses
+from prcbook.core.confusion import Confusion, add_up, cross_tabulate
+from prcbook.core.fingerprints import digest
+from prcbook.core.labels import rest_of
+from prcbook.core.outputs import Outputs
+from prcbook.core.policies import Policy
+from prcbook.core.predictions import Predictions
+from prcbook.core.rows import rows_needed
+from prcbook.core.tally import Tally
+from prcbook.core.types import Array
+from prcbook.reading.engines import formulas, grid, shortcuts, slices
+from prcbook.reading.engines.cells import Cells
+from prcbook.reading.engines.grid import Groups
+from prcbook.reading.engines.opening import lookup
+from prcbook.reading.engines.scans import Scans
+from prcbook.reading.engines.uncollected import uncollected
+
+_GRID_NOTE = "Curves use a grid"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class EnginePredictions(Predictions):
+    """The slice `part` of a table, or all of it, summed by the column `summed`.
+
+    `whole` is set for one class against the rest: the predictions and the class that it came from,
+    whose counts it reuses.
+    """
+
+    has_rows: ClassVar[bool] = False
+
+    scans: Scans
+    part: int | None = None
+    summed: str = "weight"
+    whole: "tuple[EnginePredictions, int] | None" = None
+
+    @cached_property
+    def weights(self) -> Array | None:
+        return self.counts if self.sample_weight is None else self.sample_weight
+
+    @cached_property
+    def n(self) -> int:
+        return self.whole[0].n if self.whole else int(self._overview["items"].sum())
+
+    @cached_property
+    def support(self) -> Array:
+        if self.whole:
+            return shortcuts.against_rest(self.whole[0].support, self.whole[1])
+        return add_up(self._overview["truth"], len(self.labels), self._sum(self._overview))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        groups = self._overview
+        if "grains" not in groups:
+            return digest(self.support)
+        grains = sum(groups["grains"].tolist())
+        return digest(self.support, grains, groups["low"].min(), groups["high"].max())
+
+    @property
+    def overruled(self) -> int:
+        """The rows whose predicted class is not the one with the highest score."""
+        return int(self._overview["overruled"].sum()) if formulas.may_be_overruled(self) else 0
+
+    def class_tally(self, index: int) -> Tally:
+        return self.class_cells(index).tally
+
+    @cached_property
+    def corner_tallies(self) -> list[Tally]:
+        return [self.class_tally(index).corners() for index in range(len(self.labels))]
+
+    @cached_property
+    def pooled_tally(self) -> Tally:
+        curves = [self.class_cells(index) for index in range(len(self.labels))]
+        return Cells.pooled(curves).tally.corners()
+
+    @cached_property
+    def top_tally(self) -> Tally:
+        return Cells.pooled(self.top_cells).tally
+
+    @cached_property
+    def top_tallies(self) -> list[Tally]:
+        return [cells.tally for cells in self.top_cells]
+
+    def top_groups(self) -> tuple[Array, Array, Array, Array]:
+        """Truth, decision, top score and weight of groups of rows; counts are exact at each score."""
+        self._check("top_score")
+        groups = self._mine(self.scans.top_matrices(self))
+        weights = self._sum(groups)
+        low, high = (groups[end].astype(self._score_type) for end in ("low", "high"))
+        cuts = Cells.of(low, high, weights, weights).low[::-1]
+        top = cuts[np.searchsorted(cuts, low, side="right") - 1]
+        # Engines return groups in no fixed order.
+        order = np.lexsort((groups["decided"], groups["truth"], top))
+        order = order[weights[order] > 0]
+        return groups["truth"][order], groups["decided"][order], top[order], weights[order]
+
+    def confusion(self, policy: Policy | None = None) -> Confusion:
+        size = len(self.labels)
+        if policy is None:
+            self._check("decided")
+            if self.whole:
+                return shortcuts.own_matrix_against_rest(self.labels, *self.whole)
+            groups = self._overview | {"given": self._overview["decided"]}
+        else:
+            policy.decide(self._without_items)
+            groups = shortcuts.from_cells(self, policy) or self._scanned(policy)
+        weights = self._sum(groups)
+        table = cross_tabulate(groups["truth"], groups["given"], (size, size + 1), weights)
+        unanswered = groups["given"] == size
+        withheld = np.zeros(size)
+        if table[:, size].any() and self.has_decisions:
+            withheld = add_up(groups["decided"][unanswered], size, weights[unanswered])
+        elif table[:, size].any():
+            withheld[:] = np.nan
+        return Confusion(self.labels, table, withheld)
+
+    @cached_property
+    def why_not_probabilities(self) -> str | None:
+        self._without_items.class_scores(0)
+        if not self.is_probability:
+            return losses.NOT_PROBABILITIES
+        return losses.NOT_NORMALISED if self._overview["off"].any() else None
+
+    def mean_loss(self, name: str, k: int = 1) -> float:
+        self._without_items.class_scores(0)
+        if name == "top_k_accuracy":
+            groups = self._mine(self.scans.ranks(self))
+            total = self._sum(groups)[groups["rank"] < k].sum()
+        else:
+            total = self._overview[f"{self.summed}_{name}"].sum()
+        return float(total / self.support.sum())
+
+    def loss_variance(self, name: str) -> float:
+        """The variance of the mean of "log_loss" or "brier"."""
+        mean = self.mean_loss(name)
+        squares, plain, weight = (
+            self._overview[f"{self.scans.weights[-1]}_{column}"].sum()
+            for column in (f"{name}_squared", name, "all")
+        )
+        spread = squares - 2 * mean * plain + mean**2 * weight
+        return max(float(spread), 0.0) / float(self.support.sum()) ** 2
+
+    def calibration_sums(self, index: int | None, edges: Array) -> tuple[Array, Array, Array]:
+        """Weight, hits and summed scores between edges, for one class or else the top score."""
+        groups = self._mine(self.scans.calibration(self, index, edges))
+        weight, hits, scores = (
+            np.bincount(groups["bin"], groups[f"{self.summed}_{name}"], len(edges) - 1)
+            for name in ("all", "tp", "score")
+        )
+        return weight, hits, scores
+
+    def pairwise_auc(self) -> NoReturn:
+        raise rows_needed("A one-against-one AUC")
+
+    def slices(self, column: Any) -> dict[Any, Self]:
+        columns = slices.columns_named(self.scans, column)
+        scans, parts = self.scans.once(
+            ("slices", self.part, columns), lambda: slices.sliced(self._alone, columns)
+        )
+        found = {
+            key: replace(self, scans=scans, part=part, whole=None) for key, part in parts.items()
+        }
+        return {key: one.with_grid_note() for key, one in found.items() if one.support.any()}
+
+    def reweighted(self, factors: Array) -> Self:
+        """With each row's importance multiplied by its true class's factor."""
+        factor = lookup(self.scans.frame, "truth", dict(enumerate(factors.tolist())), 0.0)
+        frame = formulas.with_weights(self.scans.frame, nw.col("importance") * factor)
+        scans = self.scans.over(frame, weights=("weight", "squared"))
+        return replace(self, scans=scans, sample_weight=uncollected(), whole=None).with_grid_note()
+
+    def with_positive(self, index: int) -> Self:
+        # Which class wins a tie changes with it, so the counts of the whole may not carry over.
+        return self if index == self.pos else replace(self, pos=index, whole=None)
+
+    def one_vs_rest(self, index: int) -> "EnginePredictions":
+        if self.task == "binary" and (index == self.pos or not self.has_decisions):
+            return self.with_positive(index)
+        scans = self.scans.once(("against rest", self.pos, index), lambda: self._recoded(index))
+        if self.task == "binary":
+            return replace(self, scans=scans, pos=index, pred=uncollected(), whole=None)
+        return replace(
+            self,
+            scans=scans,
+            whole=(self, index),
+            labels=(rest_of(self.labels[index]), self.labels[index]),
+            pos=1,
+            scores=uncollected(1, self._score_type) if self.has_scores else None,
+            score_class=1,
+            pred=uncollected(),
+            top=None,
+        )
+
+    def with_grid_note(self) -> Self:
+        """With a note on how far areas can be off, if some curve is not exact."""
+        notes = tuple(note for note in self.notes if not note.startswith(_GRID_NOTE))
+        columns = max(len(formulas.score_columns(self)), self.has_top_score)
+        curves = []
+        if self.scans.rows * columns > grid.BUDGET:
+            indices = range(len(self.labels))
+            curves = [self.class_cells(k) for k in indices] if self.has_scores else self.top_cells
+        if not all(cells.tally.exact for cells in curves):
+            note = (
+                f"{_GRID_NOTE} of up to {max(len(cells.low) for cells in curves):,} thresholds, as "
+                f"there are over {grid.BUDGET:,} distinct scores. Counts at them are exact."
+            )
+            if self.has_scores:
+                auc = _rounded_up(max(cells.auc_error for cells in curves))
+                precision = _rounded_up(max(cells.average_precision_error for cells in curves))
+                note += f" ROC AUC is off by at most {auc}, and average precision by {precision}."
+            notes += (note,)
+        return self if notes == self.notes else replace(self, notes=notes)
+
+    def class_cells(self, index: int) -> Cells:
+        """One class against the rest."""
+        self._without_items.class_scores(index)
+        return self._class_cells[index]
+
+    @cached_property
+    def top_cells(self) -> list[Cells]:
+        """Right and wrong decisions within each predicted class."""
+        self._check("top_score")
+        return self._by_curve(self.scans.top_cells(self))
+
+    @cached_property
+    def _class_cells(self) -> list[Cells]:
+        assert self.scores is not None
+        if self.scores.ndim == 2:
+            return self._by_curve(self.scans.class_cells(self))
+        if self.whole:
+            own = self.whole[0].class_cells(self.whole[1])
+        else:
+            own = self._by_curve(self.scans.class_cells(self))[self.score_class or 0]
+        other = own.of_other_class(self.is_probability)
+        return [other, own] if self.score_class else [own, other]
+
+    def _by_curve(self, groups: Groups) -> list[Cells]:
+        groups = self._mine(groups)
+        ends = [groups[end].astype(self._score_type) for end in ("low", "high")]
+        tp, fp = self._sum(groups, "tp"), self._sum(groups, "fp")
+        order = np.flatnonzero((tp > 0) | (fp > 0))
+        order = order[np.argsort(groups["curve"][order], kind="stable")]
+        firsts = np.searchsorted(groups["curve"][order], np.arange(1, len(self.labels)))
+        return [
+            Cells.of(*(column[rows] for column in (*ends, tp, fp)))
+            for rows in np.split(order, firsts)
+        ]
+
+    @cached_property
+    def _with_squared_weights(self) -> Self:
+        whole = self.whole and (self.whole[0].squared, self.whole[1])
+        return replace(self, summed="squared", whole=whole)
+
+    @cached_property
+    def _overview(self) -> Groups:
+        return self._mine(self.scans.overview(self))
+
+    def _scanned(self, policy: Policy) -> Groups:
+        return self._mine(self.scans.outcomes(self, policy))
+
+    def _mine(self, groups: Groups) -> Groups:
+        if self.part is None:
+            return groups
+        rows = np.flatnonzero(groups["part"] == self.part)
+        return {name: column[rows] for name, column in groups.items()}
+
+    def _sum(self, groups: Groups, name: str = "all") -> Array:
+        kind = np.int64 if self.sample_weight is None else np.float64
+        return groups[f"{self.summed}_{name}"].astype(kind)
+
+    @property
+    def _score_type(self) -> np.dtype[Any]:
+        scores = self.top if self.scores is None else self.scores
+        return np.dtype(np.float64) if scores is None else scores.dtype
+
+    @property
+    def _alone(self) -> Scans:
+        """This slice as a table of its own."""
+        if self.part is None:
+            return self.scans
+        frame = self.scans.frame.filter(nw.col("part") == self.part)
+        return self.scans.over(frame, rows=int(self._overview["rows"].sum()), parts=None)
+
+    def _recoded(self, index: int) -> Scans:
+        frame = formulas.with_decisions(self.scans.frame, self)
+        if self.task == "binary":
+            return self.scans.over(frame.with_columns(pred=formulas.DECIDED))
+        columns = {"truth": formulas.TRUTH, "pred": formulas.DECIDED}
+        columns = {name: (column == index).cast(nw.Int32) for name, column in columns.items()}
+        if self.has_scores:
+            columns["s0"] = formulas.class_score(self, index)
+        return self.scans.over(frame.with_columns(**columns))
+
+    @cached_property
+    def _without_items(self) -> Outputs:
+        """The same model with no rows: what it refuses is refused here, in the same words."""
+        shape = (0, len(self.labels))
+        return Outputs(
+            labels=self.labels,
+            pos=self.pos,
+            scores=None if self.scores is None else np.zeros(shape[: self.scores.ndim]),
+            score_class=self.score_class,
+            pred=None if self.pred is None else np.zeros(0, np.int8),
+            top=None if self.top is None else np.zeros(0),
+            is_probability=self.is_probability,
+        )
+
+    def _check(self, needed: str) -> None:
+        getattr(self._without_items, needed)
+
+
+def _rounded_up(bound: float) -> str:
+    if bound <= 0:
+        return "0"
+    unit = 10.0 ** (np.floor(np.log10(bound)) - 1)
+    return np.format_float_positional(np.ceil(bound / unit) * unit, 2, fractional=False, trim="-")

@@ -1,0 +1,144 @@
+"""An engine's columns as labels and numbers, whatever type they were stored in."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+from narwhals.dtypes import DType
+
+from prcbook.core.errors import InputError, quote
+from prcbook.core.labels import Coded, factorize
+from prcbook.reading.classes import as_text, find_gaps, typed
+from prcbook.reading.engines.opening import Frame, LazyTable
+from prcbook.reading.roles import Roles
+from prcbook.reading.survey import Survey
+from prcbook.reading.vectors import unpack
+
+_NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
+
+
+def plain_label(column: str, kind: DType) -> nw.Expr:
+    """A column in a type that every engine can group by and compare with a Python value."""
+    if kind.is_float():
+        return nw.col(column).cast(nw.Float64).fill_nan(None)
+    if kind.is_integer() or kind.is_boolean():
+        return nw.col(column)
+    return nw.col(column).cast(nw.Float64 if kind.is_decimal() else nw.String)
+
+
+def as_labels(raw: Sequence[Any], spelled: bool = False) -> Coded:
+    """The tidy label of each stored value. In a CSV file, "1" is a number if all labels are."""
+    return as_classes([raw], spelled)[0]
+
+
+def as_classes(
+    sides: Sequence[Sequence[Any]], spelled: bool, declared: Sequence[Any] = (), lone: bool = False
+) -> list[Coded]:
+    """`as_labels` for the truth and the predictions together, as they must be spelled alike."""
+    coded = [factorize(Coded(np.arange(len(raw)), raw), "") for raw in sides]
+    if not spelled:
+        return coded
+    texts = [as_text(side) for side in coded]
+    gaps, _ = find_gaps([side.values for side in texts], declared, lone)
+    classes = typed(dict.fromkeys(x for side in texts for x in side.values if x not in gaps))
+    return [factorize(Coded(x.codes, [classes.get(text) for text in x.values]), "") for x in texts]
+
+
+@dataclass
+class NumberColumns:
+    """Adds the float64 columns s0, s1 and so on, top, importance and items, null where missing.
+
+    `sources` has the user's name for each. A vector of the wrong length sets the column "ragged".
+    """
+
+    table: LazyTable
+    survey: Survey
+    frame: Frame
+    sources: dict[str, str] = field(default_factory=dict)
+    scores: list[str] = field(default_factory=list)
+    score_classes: Sequence[Any] | None = None
+    dtype: type = np.float64
+
+    def add(self, roles: Roles) -> None:
+        self.frame = self.frame.with_columns(ragged=nw.lit(False))
+        self.score_classes = roles.score_classes
+        if roles.score_is_vector:
+            found = self._vector(roles.score[0])
+        else:
+            found = [(name, nw.col(self.inner(name)), self.kind(name)) for name in roles.score]
+        self.scores = [f"s{at}" for at in range(len(found))]
+        columns = dict(zip(self.scores, found, strict=True))
+        lone = {"top": roles.top_score, "importance": roles.sample_weight, "items": roles.counts}
+        for column, name in lone.items():
+            if name is not None:
+                columns[column] = (name, nw.col(self.inner(name)), self.kind(name))
+        kinds = [columns[column][2] for column in (*self.scores, "top") if column in columns]
+        if kinds and all(kind == nw.Float32 for kind in kinds):
+            self.dtype = np.float32
+        self.sources = {column: source[0] for column, source in columns.items()}
+        if columns:
+            numbers = {column: self._number(*source) for column, source in columns.items()}
+            self.frame = self.frame.with_columns(**numbers)
+
+    def inner(self, name: str) -> str:
+        return f"c{self.survey.table.columns.index(name)}"
+
+    def kind(self, name: str) -> DType:
+        return self.table.schema[self.inner(name)]
+
+    def _number(self, name: str, value: nw.Expr, kind: DType) -> nw.Expr:
+        if kind.is_float():
+            return value.cast(nw.Float64).fill_nan(None)
+        if kind.is_numeric() or kind.is_boolean():
+            return value.cast(nw.Float64)
+        if kind not in (nw.String, nw.Categorical, nw.Enum):
+            raise InputError(
+                f"Column {quote(name)} must hold numbers, not {kind}. Convert it first."
+            )
+        text = value.cast(nw.String).str.strip_chars()
+        if self.table.decimal == ",":
+            # A point then groups thousands; such a cell is reported, never misread.
+            text = text.str.replace_all(".", "?", literal=True).str.replace_all(
+                ",", ".", literal=True
+            )
+        return nw.when(text.str.contains(_NUMBER)).then(text).cast(nw.Float64)
+
+    def _vector(self, name: str) -> list[tuple[str, nw.Expr, DType]]:
+        value, kind = nw.col(self.inner(name)), self.kind(name)
+        if isinstance(kind, nw.Struct):
+            fields: dict[str, Any] = {part.name: part.dtype for part in kind.fields}
+            if not {"type", "values"} <= fields.keys():
+                self.score_classes = list(fields)
+                return [(name, value.struct.field(key), part) for key, part in fields.items()]
+            value, kind = value.struct.field("values"), fields["values"]
+        if kind == nw.String:
+            value, kind = value.str.strip_chars("[] ").str.split(","), nw.List(nw.String())
+        cells = self.survey.lists(name)
+        inner: Any = getattr(kind, "inner", None)
+        if (
+            inner is None
+            or inner.is_nested()
+            or (kind == nw.List(nw.String) and not _are_flat(cells))
+        ):
+            raise InputError(
+                f"Column {quote(name)} must hold a plain list of numbers in each row to be read on "
+                f"{self.table.engine.name}. Give each class's score a column of its own."
+            )
+        lists = value.cast(nw.List(inner)) if isinstance(kind, nw.Array) else value
+        width = Counter(len(unpack(cell) or ()) for cell in cells).most_common(1)[0][0]
+        size = nw.col("vector").list.len()
+        self.frame = (
+            self.frame.with_columns(vector=lists)
+            .with_columns(ragged=((size != width) & (size > 0)).fill_null(False))
+            .with_columns(vector=nw.when(size == width).then(nw.col("vector")))
+        )
+        return [(name, nw.col("vector").list.get(at), inner) for at in range(width)]
+
+
+def _are_flat(cells: Sequence[Any]) -> bool:
+    return all(
+        isinstance(x, list) and not any(isinstance(y, list | dict) for y in x) for x in cells
+    )
