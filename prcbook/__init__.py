@@ -18,6 +18,8 @@ _HOMES = {
     "api.evaluation": "Evaluation",
     "api.matrices": "ConfusionMatrix LabelMatrices",
     "api.point": "OperatingPoint",
+    "api.points": "PointTable side_by_side",
+    "api.sections": "Section",
     "api.requirements": "Requirements",
     "api.tables": "ClassTable MetricTable",
     "choosing.costs": "Costs",
@@ -26,6 +28,7 @@ _HOMES = {
     "core.policies": "Abstain Band MinScore Policy Threshold",
     "core.policy_files": "load_policy",
     "reporting.export": "export",
+    "reporting.report": "Report report",
     "teaching": "datasets",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
@@ -46,8 +49,11 @@ __all__ = [
     "MetricTable",
     "MinScore",
     "OperatingPoint",
+    "PointTable",
     "Policy",
+    "Report",
     "Requirements",
+    "Section",
     "TargetWarning",
     "Threshold",
     "datasets",
@@ -56,6 +62,8 @@ __all__ = [
     "from_estimator",
     "load_policy",
     "read",
+    "report",
+    "side_by_side",
 ]
 
 if TYPE_CHECKING:
@@ -64,7 +72,9 @@ if TYPE_CHECKING:
     from prcbook.api.evaluation import Evaluation
     from prcbook.api.matrices import ConfusionMatrix, LabelMatrices
     from prcbook.api.point import OperatingPoint
+    from prcbook.api.points import PointTable, side_by_side
     from prcbook.api.requirements import Requirements
+    from prcbook.api.sections import Section
     from prcbook.api.tables import ClassTable, MetricTable
     from prcbook.choosing.costs import Costs
     from prcbook.core.errors import InputError, TargetWarning
@@ -72,6 +82,7 @@ if TYPE_CHECKING:
     from prcbook.core.policies import Abstain, Band, MinScore, Policy, Threshold
     from prcbook.core.policy_files import load_policy
     from prcbook.reporting.export import export
+    from prcbook.reporting.report import Report, report
     from prcbook.teaching import datasets
 else:
 

@@ -148,7 +148,8 @@ class Curve(Shown):
         name, chance = (
             ("ROC AUC", 0.5) if trace.kind == "roc" else ("average precision", trace.base_rate)
         )
-        return f"{opening}: {name} {wording.decimal(trace.area)}, against {wording.decimal(chance)} by chance."
+        area, chance_area = wording.decimal(trace.area), wording.decimal(chance)
+        return f"{opening}: {name} {area}, against {chance_area} by chance."
 
     def _picture(self, x: str | None = None) -> Picture:
         alt = self._summary if x is None else "The curve's two rates at each threshold."
@@ -217,13 +218,17 @@ class Curves(Shown, Mapping[Label, Curve]):
         _check_axis(x, self._kind)
         return plot_curves(list(self._traces()), ax)
 
-    def _view(self) -> View:
+    def _picture(self) -> Picture:
         name = next(self._traces()).area_name
         mean = sentences.figure(self._decisions, name, average="macro")
         lead = (
             f"{CURVE_NAMES[self._kind]} of each class against the rest. {mean.query.title}: {mean}."
         )
-        return [Lead(lead), Picture(self.plot, lead, (7.0, 3.7))]
+        return Picture(self.plot, lead, (7.0, 3.3))
+
+    def _view(self) -> View:
+        picture = self._picture()
+        return [Lead(picture.alt), picture]
 
 
 def _check_axis(x: str | None, kind: CurveKind) -> None:

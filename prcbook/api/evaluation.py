@@ -6,8 +6,11 @@ from prcbook.api import overview
 from prcbook.api.choosers import Choosers
 from prcbook.api.exploring import Exploring
 from prcbook.api.point import OperatingPoint
+from prcbook.api.points import PointTable
 from prcbook.api.reviewing import Reviewing
+from prcbook.api.sections import Sections
 from prcbook.choosing.costs import Costs
+from prcbook.choosing.menu import menu
 from prcbook.core.decisions import Decisions
 from prcbook.core.errors import InputError
 from prcbook.core.policies import Policy
@@ -15,7 +18,7 @@ from prcbook.display import sentences
 from prcbook.display.blocks import Bullets, Lead, View
 
 
-class Evaluation(Choosers, Reviewing, Exploring):
+class Evaluation(Choosers, Reviewing, Exploring, Sections):
     """What `evaluate`, `read` and `from_estimator` return. Its decisions are the model's own.
 
     >>> import prcbook as pb
@@ -35,7 +38,9 @@ class Evaluation(Choosers, Reviewing, Exploring):
             raise InputError("at() needs a policy, such as pb.Threshold(0.5).")
         decisions = Decisions.at(self._predictions, policy)
         _ = decisions.counts  # A policy that does not fit is refused now, and not when shown.
-        return OperatingPoint(decisions, costs=costs)
+        point = OperatingPoint(decisions, costs=costs)
+        point._given = self._predictions
+        return point
 
     def one_vs_rest(self, label: Any) -> "Evaluation":
         """One class against all the others, as a binary task.
@@ -45,6 +50,15 @@ class Evaluation(Choosers, Reviewing, Exploring):
         ['not 3', 3]
         """
         return Evaluation(Decisions(self._predictions.one_vs_rest(self._index(label))))
+
+    def menu(self) -> PointTable:
+        """A few sensible operating points, for when there is no target yet.
+
+        See `PointTable` for an example.
+        """
+        offers = menu(self._predictions)
+        points = {offer.name: self.at(offer.policy) for offer in offers}
+        return PointTable(points, {offer.name: offer.purpose for offer in offers})
 
     def _view(self) -> View:
         decisions = self._decisions

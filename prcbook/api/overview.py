@@ -23,9 +23,15 @@ _MOST_IN_AN_OVERVIEW = 30
 def context(decisions: Decisions) -> Text:
     """What was judged, and how."""
     rule = f", decided {sentences.describe_rule(decisions)}" if decisions.exist else ""
+    rule = rule if decisions.policy is None else ""
     return Text(
         f"{sentences.describe_data(decisions)}{rule}. Ranges are 95% intervals.", muted=True
     )
+
+
+def for_readers(explanation: str) -> str:
+    """An explanation without Python in it, since a report's reader may have none."""
+    return explanation.replace("`confidence_level=`", "a confidence level")
 
 
 def glance(decisions: Decisions) -> Block:

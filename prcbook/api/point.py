@@ -5,17 +5,20 @@ from typing import Any, Self
 from prcbook.api import overview
 from prcbook.api.exploring import Exploring
 from prcbook.api.reviewing import Reviewing
+from prcbook.api.sections import Section, Sections
 from prcbook.choosing import judging
 from prcbook.choosing.costs import Costs, money
 from prcbook.core.decisions import Decisions
+from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.policies import Policy
+from prcbook.core.scorecard import can_rank
 from prcbook.display import rules, sentences
-from prcbook.display.blocks import Lead, Note, Table, Text, View
+from prcbook.display.blocks import Lead, Note, Row, Table, Text, View
 
 Call = tuple[str, dict[str, Any]]
 
 
-class OperatingPoint(Reviewing, Exploring):
+class OperatingPoint(Reviewing, Exploring, Sections):
     """What `at` and the choosers return. Rates are over the classified items.
 
     >>> import prcbook as pb
@@ -34,6 +37,8 @@ class OperatingPoint(Reviewing, Exploring):
         super().__init__(decisions)
         # `call` is the chooser and its arguments, so that a report can repeat the choice.
         self._explanation, self._costs, self._call = explanation, costs, call
+        # The predictions before a policy's positive class was laid over them.
+        self._given: AnyPredictions | None = None
 
     def _like(self, decisions: Decisions) -> Self:
         return type(self)(decisions, costs=self._costs)
@@ -65,12 +70,27 @@ class OperatingPoint(Reviewing, Exploring):
         described = " ".join(filter(None, [sentences.point_sentence(self._decisions), verdict]))
         return self._explanation or described
 
+    def rationale(self) -> Section:
+        """The rule in words, why it was chosen, its picture and its cost: all but the figures.
+
+        >>> import prcbook as pb
+        >>> pb.read(pb.datasets.toy_binary()).at(pb.Threshold(0.3)).rationale()
+        An item is “1” if its score is at least 0.30, and “0” otherwise.
+        """
+        decisions = self._decisions
+        rule = rules.in_words(decisions)
+        pictures = [overview.ranked_picture(decisions)] if can_rank(decisions) else []
+        by_class = rules.cuts_by_class(decisions)
+        view: View = [Lead(rule), *self._status(), Row([*pictures, *self._cost_table()]), *by_class]
+        return Section(view, ["part", "text"], [("rule", rule), ("explanation", self.explanation)])
+
     def _status(self) -> View:
         """Whether the target holds, and how far to trust that."""
         view: View = []
         if said := self._explanation or judging.verdict(self._decisions):
             titles = {True: "✓ Target met.", False: "✗ Target not met.", None: ""}
             title = titles[self.met] if self._explanation else titles[self.met][:1]
+            said = overview.for_readers(said)
             view.append(Note(said, "wrong" if self.met is False else "right", title))
         if self._decisions.optimistic and "optimistic" not in (said or ""):
             view.append(Text(sentences.OPTIMISTIC, muted=True))

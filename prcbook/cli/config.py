@@ -9,6 +9,7 @@ import click
 from prcbook.core.errors import InputError, quote
 
 FORMAT = 1
+CONFIG_PATH = "prcbook.config"
 _LARGEST_FILE = 1 << 20
 
 
@@ -33,7 +34,7 @@ def load_config(context: click.Context, _: click.Parameter, path: Path | None) -
             raise InputError(f"{path} has the unknown option {quote(typed)}. {hint}")
         if key in own:
             context.default_map[str(own[key].name)] = _checked(value, own[key], typed, path)
-    context.meta["prcbook.config"] = path
+    context.meta[CONFIG_PATH] = path
 
 
 def _read(path: Path) -> dict[str, Any]:

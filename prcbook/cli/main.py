@@ -10,11 +10,14 @@ from typing import Any
 import click
 
 from prcbook import __version__
+from prcbook.cli.apply import apply
+from prcbook.cli.demo import demo
 from prcbook.cli.export import export
 from prcbook.cli.metrics import metrics
+from prcbook.cli.report import report
 from prcbook.core.errors import InputError
 
-COMMANDS = [metrics, export]
+COMMANDS = [report, metrics, apply, export, demo]
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130
 _ARGUMENT = re.compile(r"`(\w+)=`")
 _FLAGS = {"sample_weight": "weight", "y_pred": "pred", "y_score": "score", "y_true": "truth"}

@@ -5,6 +5,8 @@ from typing import Any
 import click
 
 from prcbook.cli import options
+from prcbook.cli.outcome import finish, input_paths
+from prcbook.core.files import check_outputs, write_files
 
 
 @click.command(cls=options.GroupedCommand, short_help="Print the figures of a predictions file.")
@@ -18,9 +20,22 @@ def metrics(as_json: bool, **given: Any) -> None:
       prcbook metrics predictions.csv
       prcbook metrics predictions.csv --json --require 'recall[cat]>=0.9'
     """
+    policy_path = given["save_policy"]
+    check_outputs(filter(None, [policy_path]), input_paths(given))
     import json
 
-    import prcbook as pb
+    from prcbook.cli.deciding import make_brief, policy_to_save
+    from prcbook.reporting.composing import digests
+    from prcbook.reporting.composing.review import Review
 
-    ev = pb.read(str(given["file"]), **{k: given[k] for k in options.READING if given[k]})
-    click.echo(json.dumps(ev.to_dict()) if as_json else repr(ev))
+    review = Review(make_brief(given))
+    text = (
+        json.dumps(digests.figures(review), allow_nan=False) if as_json else digests.plain(review)
+    )
+    saved = policy_to_save(review.brief, policy_path)
+    write_files(saved)
+    click.echo(text)
+    finish(
+        review.requirements.value.failed if review.requirements else [],
+        None if saved else policy_path,
+    )

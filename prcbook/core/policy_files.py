@@ -50,8 +50,8 @@ def save_policy(policy: Policy, path: PathLike) -> None:
     write_files({Path(path): policy_to_json(policy).encode()})
 
 
-def load_policy(path: PathLike) -> Policy:
-    """Read a policy that `policy.save` wrote.
+def load_policy(path: PathLike | dict[str, Any]) -> Policy:
+    """Read a policy that `policy.save` wrote, or its JSON object, such as a report's `policy`.
 
     >>> import prcbook as pb, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -59,6 +59,8 @@ def load_policy(path: PathLike) -> Policy:
     ...     pb.load_policy(f"{folder}/policy.json")
     Threshold(0.7)
     """
+    if isinstance(path, dict):
+        return policy_from_dict(path)
     try:
         with Path(path).open("rb") as stream:
             content = stream.read(_LARGEST_FILE)

@@ -52,6 +52,8 @@ def glance_queries(decisions: Decisions) -> list[Query]:
         decided = ["f1_macro", "f1_micro", "exact_match", "hamming_loss"]
     elif predictions.pos is not None:
         decided = ["precision", "recall", "npv" if may_abstain(decisions) else "f1", "accuracy"]
+    elif may_abstain(decisions):
+        decided = ["precision_micro", "precision_macro", "balanced_accuracy", "f1_macro"]
     else:
         decided = ["accuracy", "balanced_accuracy", "precision_macro", "f1_macro"]
     if may_abstain(decisions):

@@ -43,7 +43,7 @@ def drawing(ax: Axes | None, size: tuple[float, float] = SIZE) -> Iterator[Axes]
 
 
 def svg_url(picture: Picture) -> str:
-    """A picture as a data URL, which survives in an untrusted notebook where inline SVG does not."""
+    """A picture as a data URL: an untrusted notebook keeps that, but not inline SVG."""
     with mpl.rc_context():
         mpl.rcdefaults()
         mpl.rcParams.update(_SVG_SETTINGS)

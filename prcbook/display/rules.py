@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from prcbook.core import wording
 from prcbook.core.decisions import Decisions
-from prcbook.core.policies import MinScore, spread
+from prcbook.core.policies import Abstain, Band, MinScore, Policy, spread
 from prcbook.display.blocks import Cell, Table, Text, View
 
 _TITLES = {
@@ -42,6 +42,45 @@ def cuts_by_class(decisions: Decisions) -> View:
     if len(labels) > _MOST_ROWS:
         view.append(Text(f"The first {_MOST_ROWS} of {len(labels):,}. The policy has all.", True))
     return view
+
+
+def in_brief(policy: Policy) -> tuple[str, str]:
+    """A policy's cuts, and what kind they are."""
+    if isinstance(policy, Abstain):
+        return "none", "never answers"
+    kind = "band" if isinstance(policy, Band) else _TITLES[next(iter(policy.rule))].lower()
+    cuts = [cut for name, cut in policy.rule.items() if name in _TITLES]
+    if any(isinstance(cut, Mapping) for cut in cuts):
+        return "by class", kind
+    return " to ".join(map(wording.score, cuts)), kind
+
+
+def in_words(decisions: Decisions) -> str:
+    """How a policy decides."""
+    policy, predictions = decisions.policy, decisions.predictions
+    if policy is None or isinstance(policy, Abstain):
+        return "No item is classified."
+    cuts = [
+        "its own cut below" if isinstance(cut, Mapping) else wording.score(cut)
+        for name, cut in policy.rule.items()
+        if name in _TITLES
+    ]
+    if isinstance(policy, MinScore):
+        least = cuts[0].replace("its own cut", "that class's minimum")
+        return f"An item gets its predicted class if its score is at least {least}, and goes to review otherwise."
+    yes, no = "given a label", "not"
+    if predictions.pos is not None:
+        yes, no = (
+            wording.named(predictions.labels[k]) for k in (predictions.pos, 1 - predictions.pos)
+        )
+    if not isinstance(policy, Band):
+        return f"An item is {yes} if its score is at least {cuts[0]}, and {no} otherwise."
+    lower, upper = (
+        cut.replace("own cut below", f"{end} end")
+        for cut, end in zip(cuts, ("lower", "upper"), strict=True)
+    )
+    below = "at most" if policy.include_lower else "under"
+    return f"An item is {yes} if its score is at least {upper}, and {no} if it is {below} {lower}. Between them, it goes to review."
 
 
 def _cut(cut: float | None) -> str:

@@ -119,6 +119,8 @@ def point_sentence(decisions: Decisions) -> str:
     if isinstance(decisions.policy, Threshold) and not left:
         whose = "over all labels" if multilabel else f"for {named(predictions.pos_label)}"
         return f"{opening}, precision {whose} is {precision} and recall is {recall}."
+    if by_top_score and predictions.pos is not None:
+        precision += " over both classes"
     what = "label decisions are made" if multilabel else "items are classified"
     also = "" if by_top_score else f" and recall {recall}"
     return (
@@ -210,6 +212,23 @@ def failures(decisions: Decisions) -> list[str]:
             f"{rate(size, counts.fn.sum())} of all mistakes."
         )
     return [text for text in found if text]
+
+
+def unevenness(decisions: Decisions) -> list[str]:
+    """A word on class shares, if they are far enough apart to flatter accuracy."""
+    predictions = decisions.predictions
+    present = np.flatnonzero(predictions.support)
+    if predictions.task == "multilabel" or len(present) < 2:
+        return []
+    shares = predictions.support / predictions.support.sum()
+    largest, smallest = shares.argmax(), present[shares[present].argmin()]
+    if shares[largest] < 1.5 * shares[smallest]:
+        return []
+    return [
+        f"The classes are uneven: {named(predictions.labels[largest])} is "
+        f"{percent(shares[largest])} of the items and {named(predictions.labels[smallest])} is "
+        f"{percent(shares[smallest])}. Precision and accuracy will move if that mix does."
+    ]
 
 
 def _weakest(labels: Any, parts: Any, wholes: Any, opening: str) -> str:

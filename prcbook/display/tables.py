@@ -39,7 +39,9 @@ def _card(entry: Entry) -> Card:
         details.append(f"chance {query.format(entry.chance)}")
     if entry.measurement.reason:
         details = [entry.measurement.reason]
-    return Card(query.title, query.format(entry.value), [*filter(None, details)], meaning(entry))
+    pooled = query.average == "micro" and query.metric.name == "precision"
+    title = "Precision, overall" if pooled else query.title
+    return Card(title, query.format(entry.value), [*filter(None, details)], meaning(entry))
 
 
 def meaning(entry: Entry) -> str:

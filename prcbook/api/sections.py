@@ -1,0 +1,218 @@
+"""The parts of a report that are worth having on their own: findings, plots, glossary, source."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from prcbook import __version__
+from prcbook.api import overview
+from prcbook.api.curves import Curve, Curves
+from prcbook.api.judged import Judged
+from prcbook.api.requirements import Requirements
+from prcbook.api.shown import Shown
+from prcbook.choosing import judging
+from prcbook.core import scorecard, wording
+from prcbook.core.catalogue import METRICS, definition_of
+from prcbook.core.metric import Metric
+from prcbook.core.traces import Trace
+from prcbook.display import sentences, sizes
+from prcbook.display.blocks import Bullets, Cell, Heading, Lead, Note, Picture, Row, Table, View
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_TERMS = {
+    "TP, FP, FN, TN": "True and false positives, false and true negatives: an item is positive if "
+    "it is given the class, and true if that answer is right.",
+    "Chance": "What a model would score that knew the class shares and nothing about the items.",
+    "Interval": "The range in which a figure probably lies on more data of the same kind.",
+}
+_AVERAGES = {
+    "Macro, weighted, micro": "Averages over classes: each class alike, each by its size, or all "
+    "decisions pooled.",
+}
+_ABSTENTION = {
+    "Unable to classify": "An item that the policy leaves to people. Other rates leave it out."
+}
+_ROLES = {
+    "truth": "Truth",
+    "score": "Scores",
+    "pred": "Predictions",
+    "top_score": "Top score",
+    "sample_weight": "Weights",
+    "counts": "Counts",
+}
+
+
+class Section(Shown):
+    """A display with nothing more to ask of it than its table.
+
+    >>> import prcbook as pb
+    >>> pb.read(pb.datasets.toy_binary()).provenance().to_frame().loc["Items", "value"]
+    '8'
+    """
+
+    def __init__(self, view: View, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+        self._blocks, self._columns, self._rows = view, list(columns), [list(row) for row in rows]
+
+    def to_frame(self) -> pd.DataFrame:
+        import pandas as pd
+
+        return pd.DataFrame(self._rows, columns=self._columns).set_index(self._columns[0])
+
+    def _view(self) -> View:
+        return self._blocks
+
+
+class Sections(Judged):
+    def findings(self, *others: Any) -> Section:
+        """How good the model is against chance, where it fails and what to watch, in sentences.
+
+        Results of `check`, `compare` and `by` can be given, to have their say too.
+
+        >>> import prcbook as pb
+        >>> pb.read(pb.datasets.toy_multiclass()).findings()
+        The model is right on 75% (6/8) of the items, against 50% for always answering “1”...
+        """
+        decisions = self._decisions
+        checked = [other for other in others if isinstance(other, Requirements)]
+        topics = {
+            "How good it is": sentences.strengths(decisions),
+            "Where it fails": sentences.failures(decisions),
+            "What else stands out": [o.summary for o in others if not isinstance(o, Requirements)],
+            "What to watch": self._to_watch(),
+        }
+        view: View = []
+        for one in checked:
+            view += [Note("", "right" if one.passed else "wrong", one.summary), one._table()]
+        lead = sentences.headline(decisions)
+        view += [Lead(lead), overview.context(decisions), overview.glance(decisions)]
+        if verdict := judging.verdict(decisions):
+            view.append(Note(verdict, "right" if judging.met(decisions) else "wrong"))
+        for topic, said in topics.items():
+            view += [Heading(topic), Bullets(said)] if said else []
+        rows = [
+            (topic, text) for topic, said in {"Summary": [lead], **topics}.items() for text in said
+        ]
+        return Section(view, ["topic", "finding"], rows)
+
+    def _to_watch(self) -> list[str]:
+        from prcbook.uncertainty.intervals import FEWEST_ITEMS, too_small
+
+        decisions, predictions = self._decisions, self._predictions
+        watch = [sentences.OPTIMISTIC] if decisions.optimistic else []
+        watch += self._cautions
+        support = predictions.support
+        small = [k for k in np.argsort(support, kind="stable") if support[k] > 0]
+        flagged = too_small(decisions)
+        names = [
+            f"{wording.named(self.labels[k])} ({wording.amount(float(support[k]))})"
+            for k in small
+            if flagged[k]
+        ]
+        if names:
+            verb = "has" if len(names) == 1 else "have"
+            watch.append(
+                f"{wording.joined(names, 4)} {verb} fewer than {FEWEST_ITEMS} items' worth of "
+                "evidence, which is too little to judge by."
+            )
+        if not any("imbalanced" in text for text in watch):
+            watch += sentences.unevenness(decisions)
+        # The columns used are in the provenance; any other remark on reading may matter here.
+        return [*watch, *(n for n in predictions.notes if not n.startswith("Columns used"))]
+
+    def plots(self) -> Section:
+        """The curves and pictures that suit this task, together.
+
+        >>> import prcbook as pb
+        >>> list(pb.read(pb.datasets.toy_binary()).plots().to_frame().index)
+        [1, 2, 3, 4]
+        """
+        decisions, predictions = self._decisions, self._predictions
+        pictures: list[Picture] = []
+        if predictions.has_scores and predictions.pos is not None:
+            pr, roc = (Curve(Trace(kind, decisions, predictions.pos)) for kind in ("pr", "roc"))
+            pictures += [pr._picture(), roc._picture(), pr._picture("threshold")]
+        elif predictions.has_scores:
+            pictures += [Curves(kind, decisions)._picture() for kind in ("pr", "roc")]
+        if predictions.has_top_score:
+            coverage = self.coverage_curve()
+            pictures.append(coverage._picture())
+            if predictions.pos is None:
+                pictures.append(coverage._picture("threshold"))
+        if not pictures:
+            size = sizes.rows_size(len(self.labels))
+            pictures.append(Picture(self.plot, "Precision and recall of each class.", size))
+        wide = [picture for picture in pictures if picture.size[0] > 5]
+        narrow = [picture for picture in pictures if picture.size[0] <= 5]
+        view: View = [*wide, *(Row(narrow[at : at + 2]) for at in range(0, len(narrow), 2))]
+        rows: list[Any] = [(n, picture.alt) for n, picture in enumerate([*wide, *narrow], 1)]
+        plain = Bullets([picture.alt for picture in (*wide, *narrow)], muted=True)
+        return Section([*view, plain], ["picture", "shows"], rows)
+
+    def glossary(self, extra: Sequence[str | Metric] = ()) -> Section:
+        """The meaning and formula of each metric that this task's tables use, and of `extra` ones.
+
+        >>> import prcbook as pb
+        >>> pb.read(pb.datasets.toy_binary()).glossary().to_frame().loc["Recall", "formula"]
+        'TP / (TP + FN)'
+        """
+        decisions = self._decisions
+        used = [query.metric for query in scorecard.table_queries(decisions)]
+        used += [METRICS[name] for name in scorecard.class_metrics(decisions)]
+        used += [METRICS["coverage"]] if self._predictions.has_top_score else []
+        by_title = {metric.title: metric for metric in [*used, *map(definition_of, extra)]}
+        terms = _TERMS | (_AVERAGES if self.pos_label is None else {})
+        terms |= _ABSTENTION if "Coverage" in by_title else {}
+        rows = [
+            (title, by_title[title].meaning, by_title[title].formula) for title in sorted(by_title)
+        ]
+        rows += [(term, meaning, "") for term, meaning in terms.items()]
+        cells = [
+            [Cell(term, header=True), Cell(meaning), Cell(formula, muted=True)]
+            for term, meaning, formula in rows
+        ]
+        table = Table(["Term", "Meaning", "Formula"], cells, align="lll")
+        return Section([table], ["term", "meaning", "formula"], rows)
+
+    def provenance(self) -> Section:
+        """The file, its hash, its rows, the options and the version. See `Section` for an example."""
+        origin, policy = self._predictions.origin, self._decisions.policy
+        options = ", ".join(f"{name}={value!r}" for name, value in origin.options.items())
+        facts = {
+            "Source": origin.name or "data in memory",
+            "SHA-256": origin.sha256,
+            "Items": f"{self.n:,}",
+            "Rows": self._row_count(),
+            "Task": f"{self.task}, {len(self.labels):,} {_NOUNS[self.task == 'multilabel']}",
+            "Positive class": None if self.pos_label is None else str(self.pos_label),
+            **{
+                _ROLES[role]: wording.joined(map(wording.named, columns), 6)
+                for role, columns in origin.roles.items()
+            },
+            "Options": _cut_short(options) or "none",
+            "Policy": _cut_short(repr(policy)) if policy else "the model's own decisions",
+            "Version": f"prcbook {__version__}",
+        }
+        rows = [(name, value) for name, value in facts.items() if value]
+        cells = [[Cell(name, header=True), Cell(v, code=name == "SHA-256")] for name, v in rows]
+        return Section([Table([], cells, align="ll")], ["fact", "value"], rows)
+
+    def _row_count(self) -> str | None:
+        predictions = self._predictions
+        if not predictions.has_rows:
+            return None
+        rows, dropped = len(predictions.truth), predictions.origin.dropped
+        return f"{rows:,}" + (
+            f", after dropping {dropped:,} with missing values" if dropped else ""
+        )
+
+
+_NOUNS = ("classes", "labels")
+
+
+def _cut_short(text: str, most: int = 600) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"

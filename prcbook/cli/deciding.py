@@ -1,0 +1,138 @@
+"""From the options of `report` and `metrics` to the brief that they describe."""
+
+from pathlib import Path
+from typing import Any
+
+from prcbook.api.entry import read
+from prcbook.api.evaluation import Evaluation
+from prcbook.api.point import OperatingPoint
+from prcbook.choosing.costs import Costs
+from prcbook.cli.options import READING
+from prcbook.core.errors import InputError, quote
+from prcbook.core.policies import Abstain, Band, MinScore, Policy, Threshold
+from prcbook.core.policy_files import load_policy, policy_to_json
+from prcbook.reading.prices import read_prices
+from prcbook.reporting.composing.review import Brief
+
+Options = dict[str, Any]
+_FIXED = ("policy", "threshold", "band", "min_score")
+_EVERY_CHOOSER = ("precision", "maximize", "beta", "confidence_level")
+_CHOOSERS = {
+    "threshold": (*_EVERY_CHOOSER, "recall", "fpr"),
+    "band": (*_EVERY_CHOOSER, "recall", "npv", "max_review"),
+    "min-score": (*_EVERY_CHOOSER, "per_class", "every_class", "min_count", "max_review"),
+}
+_TARGETS = tuple(dict.fromkeys(name for names in _CHOOSERS.values() for name in names))
+
+
+def make_brief(options: Options) -> Brief:
+    """Read the files, and choose or load the policy."""
+    costs, policy = _costs(options), _fixed_policy(options)
+    targets = _given(options, _TARGETS)
+    steering = [*targets, *_given(options, ("chooser", "choose_on"))]
+    if policy is not None and steering:
+        raise InputError(
+            f"A fixed policy leaves nothing to choose, so `{steering[0]}=` has no use. Leave one "
+            "out; to judge the policy, use `require=`."
+        )
+    if steering and not (targets or costs):
+        raise InputError(f"`{steering[0]}=` needs a target, such as `precision=`.")
+    if options["save_policy"] and not (policy or targets or costs):
+        raise InputError("There is no policy to save. Give a target, such as `precision=`.")
+    if options["paired"] and not options["baseline"]:
+        raise InputError("`paired=` needs `baseline=`, the other model's predictions.")
+    ev = _read(options["file"], options, policy)
+    subject: Evaluation | OperatingPoint = ev
+    chosen = None
+    if policy is not None:
+        subject = ev.at(policy, costs=costs)
+    elif options["choose_on"]:
+        chosen = _choose(_read(options["choose_on"], options), targets, costs, options["chooser"])
+        subject = ev.at(chosen.policy, costs=costs)
+    elif targets or costs:
+        subject = _choose(ev, targets, costs, options["chooser"])
+    return Brief(
+        subject=subject,
+        by=options["by"],
+        require=options["require"],
+        baseline=options["baseline"] and _read(options["baseline"], options, policy),
+        paired=options["paired"],
+        chosen=chosen,
+        embed_rows=options.get("embed_rows", False),
+    )
+
+
+def policy_to_save(brief: Brief, path: Path | None) -> dict[Path, bytes]:
+    """The file of --save-policy. A policy that answers nothing must not replace one that works."""
+    policy = brief.subject._decisions.policy
+    if path is None or policy is None or isinstance(policy, Abstain):
+        return {}
+    return {path: policy_to_json(policy).encode()}
+
+
+def _given(options: Options, names: Any) -> Options:
+    absent = (None, (), [])
+    return {
+        name: options[name]
+        for name in names
+        if options[name] is not False and options[name] not in absent
+    }
+
+
+def _read(path: Path, options: Options, policy: Policy | None = None) -> Evaluation:
+    keywords = _given(options, READING)
+    try:
+        return read(path, **keywords)
+    except InputError as error:
+        # A saved policy knows its positive class, which settles what a lone score is for.
+        knows = policy is not None and policy.pos_label is not None and str(path) != "-"
+        if not (knows and "pos_label" not in keywords and "`pos_label=`" in str(error)):
+            raise
+    assert policy is not None
+    return read(path, **keywords, pos_label=policy.pos_label)
+
+
+def _fixed_policy(options: Options) -> Policy | None:
+    given = _given(options, _FIXED)
+    if len(given) > 1:
+        first, second, *_ = given
+        raise InputError(f"`{first}=` and `{second}=` are two policies. Give one.")
+    makers: Options = {
+        "policy": load_policy,
+        "threshold": Threshold,
+        "band": lambda ends: Band(*ends),
+        "min_score": MinScore,
+    }
+    return next((makers[name](value) for name, value in given.items()), None)
+
+
+def _costs(options: Options) -> Costs | None:
+    given = _given(options, [name for name in options if name.startswith("cost_")])
+    prices = {name.removeprefix("cost_"): price for name, price in given.items()}
+    if "matrix" in prices:
+        prices["matrix"] = read_prices(prices["matrix"])
+    return Costs(**prices) if prices else None
+
+
+def _choose(
+    ev: Evaluation, targets: Options, costs: Costs | None, chooser: str | None
+) -> OperatingPoint:
+    chooser = chooser or _implied_chooser(ev, targets, costs)
+    for name in targets:
+        if name not in _CHOOSERS[chooser]:
+            fitting = " or ".join(kind for kind, names in _CHOOSERS.items() if name in names)
+            raise InputError(
+                f"`{name}=` is a target for a {fitting} policy, but this task and the other "
+                f"options call for {quote(chooser)}. Leave it out, or set `chooser=`."
+            )
+    method = getattr(ev, f"choose_{chooser.replace('-', '_')}")
+    point: OperatingPoint = method(**targets, costs=costs)
+    return point
+
+
+def _implied_chooser(ev: Evaluation, targets: Options, costs: Costs | None) -> str:
+    by_class = targets.keys() & {"per_class", "every_class", "min_count"}
+    if ev.task == "multiclass" or by_class:
+        return "min-score"
+    reviews = targets.keys() & {"npv", "max_review"} or (costs is not None and costs.review)
+    return "band" if reviews else "threshold"

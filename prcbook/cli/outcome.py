@@ -1,0 +1,32 @@
+"""What `report` and `metrics` do before and after their work."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from prcbook.cli.config import CONFIG_PATH
+from prcbook.core.errors import InputError
+
+_INPUTS = ("file", "policy", "choose_on", "baseline", "cost_matrix")
+
+
+def input_paths(options: dict[str, Any]) -> list[Path]:
+    """Every file that the command reads, none of which it may write."""
+    paths = [options[name] for name in _INPUTS if options[name]]
+    if sum(str(path) == "-" for path in paths) > 1:
+        raise InputError("Standard input can be read only once. Give the other input as a file.")
+    config = click.get_current_context().meta.get(CONFIG_PATH)
+    return [*paths, config] if config else paths
+
+
+def finish(failed: list[str], unsaved: Path | None) -> None:
+    """Exit with 1 if a requirement failed, or if there was no policy to save."""
+    from prcbook.display.text import printable
+
+    for requirement in failed:
+        click.echo(f"Failed: {printable(requirement)}", err=True)
+    if unsaved:
+        click.echo(f"Failed: no policy reaches the target, so {unsaved} was not written.", err=True)
+    if failed or unsaved:
+        click.get_current_context().exit(1)

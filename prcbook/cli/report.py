@@ -1,0 +1,57 @@
+"""`prcbook report`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from prcbook.cli import options
+from prcbook.cli.options import PATH, group, option
+from prcbook.cli.outcome import finish, input_paths
+from prcbook.core.files import check_outputs
+
+_writing = group(
+    "Writing",
+    option(
+        "-o",
+        "--output",
+        "outputs",
+        type=PATH,
+        multiple=True,
+        metavar="FILE",
+        help="An .html, .pdf, .ipynb, .json or .md file. Repeat for more.  [default: report.html]",
+    ),
+    option("--title", help="The title."),
+    option("--logo", type=PATH, metavar="FILE", help="A PNG, JPEG or SVG for the title block."),
+    option("--color", help="The accent colour, such as '#0b5c8e' or teal."),
+    option("--template", type=PATH, help="A template file or folder that extends ours."),
+    option("--embed-rows", is_flag=True, help="Include rows of the file, such as its mistakes."),
+)
+
+
+@click.command(cls=options.GroupedCommand, short_help="Write a report on a predictions file.")
+@_writing
+@options.evaluation_options
+def report(outputs: tuple[Path, ...], **given: Any) -> None:
+    """Write a report on the predictions in FILE. Give - to read standard input.
+
+    \b
+    Examples:
+      prcbook report predictions.csv -o report.html -o report.pdf
+      prcbook report validation.csv --precision 0.95 --save-policy policy.json
+      prcbook report today.csv --policy policy.json --require 'precision>=0.95'
+    """
+    from prcbook.reporting.report import Look, check_report, write_report
+
+    look = Look(given["title"], given["logo"], given["color"], given["template"])
+    inputs, policy_path = input_paths(given), given["save_policy"]
+    paths = check_report(outputs or ["report.html"], look, inputs)
+    check_outputs(filter(None, [*paths, policy_path]), inputs)
+    from prcbook.cli.deciding import make_brief, policy_to_save
+
+    brief = make_brief(given)
+    saved = policy_to_save(brief, policy_path)
+    written = write_report(brief, paths, look, saved)
+    for path in [*paths, *saved]:
+        click.echo(f"Wrote {path}")
+    finish(written.requirements.failed, None if saved else policy_path)

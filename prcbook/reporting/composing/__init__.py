@@ -1,0 +1,1 @@
+"""Composing the notebook of an evaluation report."""

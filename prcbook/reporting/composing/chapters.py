@@ -1,0 +1,135 @@
+"""The order of a report: the answer first, then the evidence, then the glossary and the source."""
+
+from typing import Any
+
+from prcbook.api.point import OperatingPoint
+from prcbook.reporting.composing.loading import is_in_a_file, loading_code
+from prcbook.reporting.composing.review import Review
+from prcbook.reporting.composing.script import Script
+
+_MOST_MISTAKES = 20
+
+
+def compose(review: Review, settings: dict[str, str], runnable: bool) -> dict[str, Any]:
+    """The notebook's JSON. Only a `runnable` one holds the code that loads its predictions."""
+    script = Script()
+    script.run("import prcbook as pb")
+    if runnable:
+        columns = None if review.brief.embed_rows else review.brief.by
+        for name, source in review.sources.items():
+            code = loading_code(name, source._predictions, columns if name == "ev" else ())
+            script.run(code, folded=not is_in_a_file(source._predictions))
+    if review.steps:
+        script.run("\n".join(review.steps))
+    script.heading("Summary")
+    script.show(review.findings, "contents")
+    opening = len(script.cells)
+    for chapter in (_point, _mistakes, _metrics, _curves, _choosing, _changes, _more, _appendix):
+        chapter(script, review)
+    script.cells[opening]["metadata"]["tags"] = ["page-break"]
+    return script.notebook(settings)
+
+
+def _point(script: Script, review: Review) -> None:
+    if not isinstance(review.subject.value, OperatingPoint):
+        return
+    script.heading("The operating point")
+    script.show(review.subject.call("rationale"))
+    if review.choices:
+        script.text(
+            "### Will it hold?\n\nA plain choice is the best on the data that chose it, and misses "
+            "its target on new data about half the time. A guaranteed choice gives up some recall "
+            "or coverage to hold at the stated confidence."
+        )
+        script.show(review.choices)
+
+
+def _mistakes(script: Script, review: Review) -> None:
+    subject = review.subject
+    if not subject.value._decisions.exist:
+        return
+    multilabel = subject.value.task == "multilabel"
+    how = "Each row is a true class, and each column an answer. Blue is right and orange is wrong."
+    script.heading("Right and wrong", "Each label is a yes-or-no decision." if multilabel else how)
+    script.show(subject.call("confusion"))
+    if subject.value.pos_label is None:
+        script.text("### Label by label" if multilabel else "### Class by class")
+        script.show(subject.call("per_class", **review.extra))
+    if review.brief.embed_rows and subject.value._predictions.has_rows:
+        script.text("### The most confident mistakes")
+        script.show(subject.call("mistakes", _MOST_MISTAKES))
+
+
+def _metrics(script: Script, review: Review) -> None:
+    script.heading("Metrics")
+    binary = review.subject.value.pos_label is not None
+    script.show(review.subject.call("metrics", **(review.extra if binary else {})))
+
+
+def _curves(script: Script, review: Review) -> None:
+    predictions = review.subject.value._predictions
+    if predictions.has_scores or predictions.has_top_score:
+        script.heading(
+            "Curves",
+            "Each point of a curve is a threshold that you could use. The diamond marks the "
+            "decisions in this report, and a dotted line marks chance.",
+        )
+    else:
+        script.heading("Precision and recall")
+    script.show(review.subject.call("plots"))
+
+
+def _choosing(script: Script, review: Review) -> None:
+    from prcbook.explorers.bundle import can_explore, static_bundle
+
+    subject, brief = review.subject, review.brief
+    explorable = can_explore(subject.value._decisions)
+    if review.menu:
+        script.heading(
+            "Choosing an operating point",
+            "No target was given, so here are some sensible choices.",
+        )
+        script.show(review.menu)
+    elif explorable:
+        script.heading("Other operating points")
+    if explorable:
+        bundle = static_bundle(
+            subject.value._decisions,
+            metrics=list(brief.metrics) or None,
+            costs=getattr(subject.value, "_costs", None),
+            embed_rows=brief.embed_rows,
+        )
+        script.show_bundle(f"{subject.code}.explore()", bundle)
+
+
+def _changes(script: Script, review: Review) -> None:
+    if review.comparison:
+        script.heading("Against the baseline")
+        script.show(review.comparison)
+    if review.slices:
+        script.heading("Slices")
+    for slices in review.slices:
+        script.show(slices)
+
+
+def _more(script: Script, review: Review) -> None:
+    if review.calibration:
+        script.heading("Calibration", "Does a score of 80% come true 80% of the time?")
+        script.show(review.calibration)
+    if review.hierarchy:
+        script.heading("The class tree")
+        script.show(review.hierarchy)
+    if review.reweighted:
+        script.heading("At other class shares")
+        script.show(review.reweighted)
+
+
+def _appendix(script: Script, review: Review) -> None:
+    script.heading("Glossary")
+    script.show(review.subject.call("glossary", **review.extra))
+    script.heading("Provenance")
+    script.show(review.subject.call("provenance"))
+    for name, role in (("earlier", "The data that chose the policy"), ("baseline", "The baseline")):
+        if name in review.sources:
+            script.text(f"### {role}")
+            script.show(review.named(name).call("provenance"))

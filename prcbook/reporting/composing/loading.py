@@ -1,0 +1,88 @@
+"""The code with which a report's notebook gets its predictions back."""
+
+import io
+from base64 import b64encode
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from prcbook.api.entry import AS_READ
+from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.predictions import Predictions
+from prcbook.reporting.composing.script import code_of
+
+
+def is_in_a_file(predictions: AnyPredictions) -> bool:
+    """Whether reading a path again gives these predictions."""
+    path = predictions.origin.path
+    return predictions in AS_READ and path is not None and Path(path).exists()
+
+
+def loading_code(name: str, predictions: AnyPredictions, columns: Sequence[Any] | None) -> str:
+    """Read the file again or, where there is none, unpack the predictions from the code itself.
+
+    Of the user's own table only `columns` are packed, or all of them if it is None.
+    """
+    origin = predictions.origin
+    options = "".join(f", {key}={code_of(value)}" for key, value in origin.options.items())
+    if is_in_a_file(predictions):
+        return f"{name} = pb.read({code_of(Path(str(origin.path)).absolute())}{options})"
+    if not predictions.has_rows:
+        advice = "# The rows stayed in your engine. First set `table` to the same frame."
+        return f"{advice}\n{name} = pb.read(table{options})"
+    return _packed(name, predictions, columns)
+
+
+def _packed(name: str, predictions: AnyPredictions, columns: Sequence[Any] | None) -> str:
+    arrays: dict[str, Any] = {
+        "y_true": predictions.truth,
+        "y_score": predictions.scores,
+        "y_pred": predictions.pred,
+        "sample_weight": predictions.sample_weight,
+        "counts": predictions.counts,
+    }
+    if isinstance(predictions, Predictions) and predictions.top is not None:
+        arrays |= {"y_score": None, "top_score": predictions.top}
+    arrays = {key: array for key, array in arrays.items() if array is not None}
+    arguments = {key: f'stored["{key}"]' for key in arrays} | {"labels": "labels"}
+    labels = list(predictions.labels)
+    if isinstance(predictions, Predictions):
+        if len({isinstance(label, str) for label in labels}) > 1:
+            # A column of labels has one type, so the class beside "not 3" becomes "3".
+            labels = [str(label) for label in labels]
+        for key in arrays.keys() & {"y_true", "y_pred"}:
+            arguments[key] = f"np.array(labels)[{arguments[key]}]"
+        if predictions.pos is not None:
+            arguments["pos_label"] = f"labels[{predictions.pos}]"
+        if predictions.score_class not in (None, predictions.pos) and "y_score" in arrays:
+            scored = f"labels[{predictions.score_class}]"
+            arguments["y_score"] = f"pd.DataFrame({{{scored}: {arguments['y_score']}}})"
+    if predictions.data is not None and (columns is None or columns):
+        table = predictions.data if columns is None else predictions.data[list(columns)]
+        arrays["data"] = np.frombuffer(_as_parquet(table), np.uint8)
+        arguments["data"] = 'pd.read_parquet(io.BytesIO(stored["data"]))'
+    stream = io.BytesIO()
+    np.savez_compressed(stream, **arrays)
+    return "\n".join(
+        [
+            "# These predictions came from no file, so they are packed into this cell.",
+            "import base64, io",
+            "import numpy as np, pandas as pd",
+            "",
+            f'stored = np.load(io.BytesIO(base64.b64decode("{b64encode(stream.getvalue()).decode()}")))',
+            f"labels = {code_of(labels)}",
+            f"{name} = pb.evaluate(",
+            *(f"    {key}={code}," for key, code in arguments.items()),
+            ")",
+        ]
+    )
+
+
+def _as_parquet(table: Any) -> bytes:
+    table = table.reset_index(drop=True)
+    # A column of arbitrary objects has no Parquet type.
+    loose = {name: "string" for name, kind in table.dtypes.items() if kind == np.dtype(object)}
+    content: bytes = table.astype(loose).to_parquet()
+    return content

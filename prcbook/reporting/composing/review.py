@@ -1,0 +1,212 @@
+"""Everything that a report says, worked out once for all of its formats."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import prcbook as pb
+from prcbook.api.evaluation import Evaluation
+from prcbook.api.point import OperatingPoint
+from prcbook.core import wording
+from prcbook.core.decisions import Decisions
+from prcbook.core.errors import InputError, MissingInputError, TargetWarning
+from prcbook.core.metric import Metric
+from prcbook.core.policy_files import policy_to_dict
+from prcbook.core.target import RATE_TARGETS
+from prcbook.reporting.composing.script import Term, code_of
+
+Subject = Evaluation | OperatingPoint
+PB = Term("pb", pb)
+# The guarantee that is shown beside a plain choice.
+_USUAL_CONFIDENCE = 0.9
+
+
+@dataclass(frozen=True, kw_only=True)
+class Brief:
+    """What a report is about. `chosen` is the point, on other data, that chose its policy."""
+
+    subject: Subject
+    by: Sequence[str] = ()
+    require: Sequence[str] = ()
+    metrics: Sequence[Metric] = ()
+    baseline: Subject | None = None
+    paired: bool = False
+    comparison: Any = None
+    chosen: OperatingPoint | None = None
+    hierarchy: Mapping[Any, Any] | None = None
+    class_shares: Mapping[Any, float] | None = None
+    embed_rows: bool = False
+
+
+@dataclass
+class Review:
+    """The results of a brief, each with its code. `sources` and `steps` set the notebook up."""
+
+    brief: Brief
+    sources: dict[str, Evaluation] = field(default_factory=dict)
+    steps: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        brief = self.brief
+        self.ev = self._source("ev", brief.subject)
+        self.extra = self._extra()
+        self.chosen = None
+        if brief.chosen is not None:
+            self.chosen = self._point("chosen", self._source("earlier", brief.chosen), brief.chosen)
+        self.subject = self.ev
+        if isinstance(brief.subject, OperatingPoint):
+            self.subject = self._point("point", self.ev, brief.subject, self.chosen)
+        self.requirements = self._requirements()
+        self.comparison = self._comparison()
+        self.slices = [self.subject.call("by", column) for column in brief.by]
+
+    def _let(self, name: str, code: str, value: Any) -> Term:
+        self.steps.append(f"{name} = {code}")
+        return Term(name, value)
+
+    def _source(self, name: str, subject: Subject) -> Term:
+        if isinstance(subject, OperatingPoint):
+            subject = Evaluation(Decisions(subject._given or subject._predictions))
+        self.sources[name] = subject
+        return Term(name, subject)
+
+    def _point(
+        self, name: str, source: Term, point: OperatingPoint, chosen: Term | None = None
+    ) -> Term:
+        if point._call and not any(isinstance(v, Metric) for v in point._call[1].values()):
+            method, keywords = point._call
+            arguments = ", ".join(f"{key}={code_of(value)}" for key, value in keywords.items())
+            return self._let(name, f"{source.code}.{method}({arguments})", point)
+        policy = f"pb.load_policy({code_of(policy_to_dict(point.policy))})"
+        if chosen is not None:
+            policy = f"{chosen.code}.policy"
+        costs = "" if point._costs is None else f", costs={code_of(point._costs)}"
+        return self._let(name, f"{source.code}.at({policy}{costs})", point)
+
+    def _extra(self) -> dict[str, Term]:
+        """The keyword that adds custom metrics. A function cannot be written into a notebook."""
+        if not self.brief.metrics:
+            return {}
+        names = code_of([metric.name for metric in self.brief.metrics])
+        code = f"[]  # Put your pb.Metric objects back here: {names}"
+        return {"extra": self._let("extra", code, list(self.brief.metrics))}
+
+    def _requirements(self) -> Term | None:
+        if not self.brief.require:
+            return None
+        checked = self.subject.call("check", *self.brief.require, **self.extra)
+        own = {metric.name for metric in self.brief.metrics}
+        outcomes = [outcome.requirement for outcome in checked.value._outcomes]
+        runnable = [one.text for one in outcomes if one.query.metric.name not in own]
+        code = f"{self.subject.code}.check({', '.join(map(code_of, runnable))})"
+        return self._let("requirements", code, checked.value)
+
+    def _comparison(self) -> Term | None:
+        baseline, given = self.brief.baseline, self.brief.comparison
+        if given is not None:
+            *others, last = given.models
+            models = {
+                name: self._model(f"model_{number}", given.models[name])
+                for number, name in enumerate(others, 1)
+            }
+            code = f"pb.compare({code_of({**models, last: self.subject})}, paired={given.paired})"
+            return self._let("comparison", code, given)
+        if baseline is None:
+            return None
+        before = self._model("baseline", baseline)
+        if isinstance(baseline, Evaluation) and self.subject is not self.ev:
+            before = before.call("at", self.subject.get("policy"))
+        both = {"baseline": before, "current": self.subject}
+        compared = PB.call("compare", both, paired=self.brief.paired)
+        return self._let("comparison", compared.code, compared.value)
+
+    def _model(self, name: str, model: Subject) -> Term:
+        source = self._source(name, model)
+        return (
+            self._point(f"{name}_point", source, model)
+            if isinstance(model, OperatingPoint)
+            else source
+        )
+
+    def named(self, name: str) -> Term:
+        """One of the `sources`."""
+        return Term(name, self.sources[name])
+
+    @property
+    def subtitle(self) -> str:
+        """What the report is on."""
+        given = self.brief.comparison
+        model = given and f"{wording.named(list(given.models)[-1])} beside the others"
+        predictions = self.subject.value._predictions
+        kind = f"{predictions.task} task, {wording.counted(predictions.n, 'item')}"
+        return " · ".join(filter(None, (model, predictions.origin.name, kind)))
+
+    @cached_property
+    def findings(self) -> Term:
+        others = [self.requirements, self.comparison, *self.slices]
+        return self.subject.call("findings", *filter(None, others))
+
+    @cached_property
+    def menu(self) -> Term | None:
+        """Operating points to choose from, where none was chosen."""
+        offers = self.ev.call("menu") if self.subject is self.ev else None
+        return offers if offers and offers.value else None
+
+    @cached_property
+    def choices(self) -> Term | None:
+        """The plain choice beside the guaranteed one, on each data set."""
+        made = self.chosen or self.subject
+        variants = self._plain_and_guaranteed(made) or {"": made}
+        if self.chosen is None:
+            return PB.call("side_by_side", variants) if len(variants) > 1 else None
+        points = {}
+        for name, point in variants.items():
+            points[f"{name}, where chosen" if name else "Where chosen"] = point
+            checked = self.ev.call("at", point.get("policy"), **self._costs())
+            points[f"{name}, on this data" if name else "On this data"] = checked
+        return PB.call("side_by_side", points)
+
+    def _costs(self) -> dict[str, Any]:
+        costs = self.subject.value._costs
+        return {} if costs is None else {"costs": costs}
+
+    def _plain_and_guaranteed(self, made: Term) -> dict[str, Term]:
+        method, keywords = getattr(made.value, "_call", None) or ("", {})
+        custom = any(isinstance(value, Metric) for value in keywords.values())
+        if custom or not any(name in keywords for name in RATE_TARGETS):
+            return {}
+        source = self.ev if self.chosen is None else self.named("earlier")
+        plain = {k: v for k, v in keywords.items() if k not in ("confidence_level", "jointly")}
+        level = keywords.get("confidence_level")
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", TargetWarning)
+                more = {} if level else {"confidence_level": _USUAL_CONFIDENCE}
+                other = source.call(method, **plain, **more)
+        except InputError:
+            return {}  # These targets, or weighted items, have no guarantee.
+        name = f"Guaranteed at {100 * (level or _USUAL_CONFIDENCE):g}%"
+        return {"Plain": other, name: made} if level else {"Plain": made, name: other}
+
+    @cached_property
+    def calibration(self) -> Term | None:
+        predictions = self.ev.value._predictions
+        has_scores = predictions.has_scores or predictions.has_top_score
+        if not (has_scores and predictions.is_probability):
+            return None
+        try:
+            return self.ev.call("calibration")
+        except MissingInputError:
+            return None
+
+    @cached_property
+    def hierarchy(self) -> Term | None:
+        tree = self.brief.hierarchy
+        return None if tree is None else self.subject.call("rollup", dict(tree)).call("hierarchy")
+
+    @cached_property
+    def reweighted(self) -> Term | None:
+        shares = self.brief.class_shares
+        return None if shares is None else self.subject.call("reweight", class_shares=dict(shares))

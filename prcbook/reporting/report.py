@@ -1,0 +1,167 @@
+"""`pb.report`: one review, written in any of five formats, all or none."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from prcbook.core.errors import InputError
+from prcbook.core.files import PathLike, check_outputs, write_files
+from prcbook.reporting.export import Kind, check_look, render
+
+if TYPE_CHECKING:
+    from prcbook.api.point import OperatingPoint
+    from prcbook.api.requirements import Requirements
+    from prcbook.core.metric import Metric
+    from prcbook.reporting.composing.review import Brief, Subject
+
+_DOCUMENTS: dict[str, Kind] = {".html": "html", ".htm": "html", ".pdf": "pdf"}
+_SUFFIXES = (*_DOCUMENTS, ".ipynb", ".json", ".md")
+
+
+@dataclass(frozen=True)
+class Report:
+    """What `report` wrote, and how its requirements came out. See `report` for an example."""
+
+    paths: list[Path]
+    requirements: Requirements
+
+    @property
+    def passed(self) -> bool:
+        """Whether every requirement passed."""
+        return self.requirements.passed
+
+    def __repr__(self) -> str:
+        wrote = f"Wrote {', '.join(path.name for path in self.paths)}."
+        return f"{wrote} {self.requirements.summary}" if self.requirements._outcomes else wrote
+
+
+@dataclass(frozen=True)
+class Look:
+    title: str | None = None
+    logo: PathLike | None = None
+    color: str | None = None
+    template: PathLike | None = None
+
+
+def report(
+    obj: Any,
+    outputs: PathLike | Iterable[PathLike],
+    *,
+    title: str | None = None,
+    by: str | Sequence[str] | None = None,
+    require: str | Iterable[str] = (),
+    template: PathLike | None = None,
+    logo: PathLike | None = None,
+    color: str | None = None,
+    metrics: Metric | Sequence[Metric] = (),
+    baseline: Subject | None = None,
+    paired: bool = False,
+    chosen: OperatingPoint | None = None,
+    hierarchy: Mapping[Any, Any] | None = None,
+    class_shares: Mapping[Any, float] | None = None,
+    embed_rows: bool = False,
+) -> Report:
+    """Write a report on an evaluation, an operating point or a comparison.
+
+    Each output ends in .html, .pdf, .ipynb, .json or .md. A failed requirement does not stop the
+    writing; see `passed` on the result. `by`, `metrics`, `baseline`, `hierarchy` and
+    `class_shares` each add their section. `chosen` is the point, on other data, that chose the
+    policy. Rows of your table enter the report only with `embed_rows`.
+
+    >>> import prcbook as pb, tempfile
+    >>> ev = pb.read(pb.datasets.toy_binary())
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     pb.report(ev, f"{folder}/toy.json", require="recall>=0.9")
+    Wrote toy.json. Failed: 1 of 1 requirement not met.
+    """
+    from prcbook.api.judged import flatten
+    from prcbook.reporting.composing.briefing import checked_brief
+
+    look = Look(title, logo, color, template)
+    paths = check_report(outputs, look)
+    brief = checked_brief(
+        obj,
+        by=[] if by is None else flatten([by]),
+        require=flatten([require]),
+        metrics=flatten([metrics]),
+        baseline=baseline,
+        paired=paired,
+        chosen=chosen,
+        hierarchy=hierarchy,
+        class_shares=class_shares,
+        embed_rows=embed_rows,
+    )
+    return write_report(brief, paths, look)
+
+
+def check_report(
+    outputs: PathLike | Iterable[PathLike], look: Look, inputs: Iterable[PathLike] = ()
+) -> list[Path]:
+    """Refuse bad outputs or a bad look before any long work."""
+    paths = [Path(o) for o in ([outputs] if isinstance(outputs, str | os.PathLike) else outputs)]
+    if not paths:
+        raise InputError("There is nothing to write. Name an output, such as report.html.")
+    for path in paths:
+        if path.suffix.lower() not in _SUFFIXES:
+            raise InputError(
+                f"Cannot write a report to {path.name}. End the name with .html, .pdf, .ipynb, "
+                ".json or .md."
+            )
+    check_outputs(paths, [*inputs, *filter(None, (look.logo, look.template))])
+    kinds = [kind for path in paths if (kind := _DOCUMENTS.get(path.suffix.lower()))]
+    check_look(kinds, logo=look.logo, color=look.color, template=look.template)
+    return paths
+
+
+def write_report(
+    brief: Brief, paths: list[Path], look: Look, more: Mapping[Path, bytes] | None = None
+) -> Report:
+    """Write the report's files, and `more` with them."""
+    from prcbook.api.requirements import Requirements
+    from prcbook.core.work import progress
+    from prcbook.reporting.composing import digests
+    from prcbook.reporting.composing.chapters import compose
+    from prcbook.reporting.composing.review import Review
+
+    review = Review(brief)
+    read = (source._predictions.origin.path for source in review.sources.values())
+    check_outputs([*paths, *(more or ())], filter(None, read))
+    title, subtitle = look.title or "Model evaluation", review.subtitle
+    suffixes = list(dict.fromkeys(path.suffix.lower() for path in paths))
+    settings = {"title": title, "subtitle": subtitle} | (
+        {"color": look.color} if look.color else {}
+    )
+    notebook: dict[str, Any] = {}
+
+    def make(suffix: str) -> bytes:
+        if suffix == ".json":
+            return _json(digests.full_figures(review, title))
+        if suffix == ".md":
+            return digests.summary_markdown(review, title, subtitle).encode(errors="replace")
+        if not notebook:
+            notebook.update(compose(review, settings, runnable=".ipynb" in suffixes))
+        return _json(notebook) if suffix == ".ipynb" else _document(notebook, suffix, look)
+
+    made = {suffix: make(suffix) for suffix in progress(suffixes, "Writing", len(suffixes))}
+    write_files({**{path: made[path.suffix.lower()] for path in paths}, **(more or {})})
+    return Report(paths, review.requirements.value if review.requirements else Requirements([]))
+
+
+def _json(stored: Any) -> bytes:
+    text = json.dumps(stored, indent=1, ensure_ascii=False, allow_nan=False, default=str)
+    return (text + "\n").encode(errors="backslashreplace")
+
+
+def _document(notebook: dict[str, Any], suffix: str, look: Look) -> bytes:
+    from prcbook.reporting.startup import hasten_imports
+
+    hasten_imports()
+    import nbformat
+
+    from_dict: Callable[[Any], Any] = nbformat.from_dict
+    return render(from_dict(notebook), _DOCUMENTS[suffix], logo=look.logo, template=look.template)
