@@ -1,7 +1,7 @@
 """The confusion matrix as numbers."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -12,7 +12,13 @@ from prcbook.core.work import BLOCK
 
 def add_up(codes: Array, size: int, weights: Array | None) -> Array:
     """The weight at each code: int64 for items and counts, float64 for sample weights."""
-    totals = np.bincount(codes, weights, minlength=size)
+    # In pieces, since bincount first widens its codes to eight bytes each.
+    step = max(BLOCK, 4 * size)
+    pieces = (slice(start, start + step) for start in range(0, len(codes) or 1, step))
+    totals: Array = reduce(
+        np.add,
+        (np.bincount(codes[x], None if weights is None else weights[x], size) for x in pieces),
+    )
     return totals if weights is None else totals.astype(weights.dtype, copy=False)
 
 

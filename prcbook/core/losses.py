@@ -25,9 +25,11 @@ def why_not_probabilities(predictions: "Predictions") -> str | None:
     if not predictions.is_probability:
         return NOT_PROBABILITIES
     if scores.ndim == 2:
-        off = np.abs(scores.sum(axis=1, dtype=np.float64) - 1) > ROW_SUM_SLACK
-        if (off if predictions.weights is None else off & (predictions.weights > 0)).any():
-            return NOT_NORMALISED
+        weights = predictions.weights
+        for rows in blocks(*scores.shape):
+            off = np.abs(scores[rows].sum(axis=1, dtype=np.float64) - 1) > ROW_SUM_SLACK
+            if (off if weights is None else off & (weights[rows] > 0)).any():
+                return NOT_NORMALISED
     return None
 
 

@@ -171,7 +171,8 @@ def _from_ranking(decisions: Decisions, query: Query) -> Measurement:
             divide(np.nansum(pairs), np.isfinite(pairs).sum()),
         )
     else:
-        areas = np.array([compute(tally) for tally in predictions.corner_tallies])
+        sources = getattr(predictions, "class_areas", None) or predictions.corner_tallies
+        areas = np.array([compute(source) for source in sources])
         missing, value = np.isnan(areas), average_areas(query, areas, predictions.support)
     note = None
     if missing.any() and not missing.all():

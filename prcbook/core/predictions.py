@@ -4,26 +4,31 @@ Everything above this module asks for counts through these methods, so a subclas
 from a database in place of rows.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from prcbook.core import losses
+from prcbook.core import losses, sorting
 from prcbook.core.confusion import Confusion, add_up, cross_tabulate
 from prcbook.core.fingerprints import fingerprint_of
 from prcbook.core.labels import rest_of
 from prcbook.core.outputs import Outputs
 from prcbook.core.rows import Rows
-from prcbook.core.tally import Tally
+from prcbook.core.tally import Areas, Tally
 from prcbook.core.types import Array
-from prcbook.core.work import in_parallel
+from prcbook.core.work import Result, blocks, in_parallel, progress
 
 if TYPE_CHECKING:
     from prcbook.core.policies import Policy
 
 _CACHED_CLASS_TALLIES = 4
+# The corners of all classes can take this much for each row while they are made.
+_CORNER_BYTES = 128
+_MANY_ROWS = 100_000
+_RANKING = "Ranking classes"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -55,8 +60,7 @@ class Predictions(Rows, Outputs):
         return cache[index]
 
     def _tally_class(self, index: int) -> Tally:
-        scores = np.ascontiguousarray(self.class_scores(index))
-        return Tally.of(scores, self.truth == index, self.weights)
+        return Tally.of(self.class_scores(index), self.truth == index, self.weights)
 
     def area_tally(self, index: int) -> Tally:
         """A tally that gives one class's areas, whichever is cheapest to get."""
@@ -69,10 +73,49 @@ class Predictions(Rows, Outputs):
         classes = range(len(self.labels))
         if self.task == "binary":
             return [self.class_tally(index) for index in classes]
+        if self.weights is None:
+            return self._from_sorted(lambda ranked, own: Tally(*sorting.corners(ranked, own)))
         size = len(self.truth) * len(classes)
-        return in_parallel(
-            lambda k: self._tally_class(k).corners(), classes, size, "Ranking classes"
-        )
+        return in_parallel(lambda k: self._tally_class(k).corners(), classes, size, _RANKING)
+
+    @cached_property
+    def class_areas(self) -> Sequence[Tally | Areas]:
+        """What gives every class's areas in no more memory than the scores take."""
+        if self.task == "binary" or not self.has_rows or self.scores is None:
+            return self.corner_tallies
+        is_narrow = self.scores[0].nbytes < _CORNER_BYTES and len(self.truth) >= _MANY_ROWS
+        if not is_narrow or "corner_tallies" in self.__dict__:
+            return self.corner_tallies
+        if self.weights is None:
+            return self._from_sorted(Areas.of)
+        tallies = map(self._tally_class, progress(range(len(self.labels)), _RANKING))
+        return list(map(lambda one: Areas(one.roc_auc, one.average_precision), tallies))  # noqa: C417
+
+    def _from_sorted(self, read: Callable[[Array, Array], Result]) -> list[Result]:
+        """Read each class's sorted scores: all items', and its own items'."""
+        self.class_scores(0)
+        scores, classes = self.scores, len(self.labels)
+        assert scores is not None
+        # Neighbouring columns share a cache line, so several are copied out at once.
+        width = min(max(classes // 12, 1), 64 // scores.itemsize)
+
+        def some(first: int) -> list[Result]:
+            columns = scores[:, first : first + width]
+            batch = np.empty(columns.shape[::-1], scores.dtype)
+            for rows in blocks(len(scores), 8 * width):
+                batch[:, rows] = columns[rows].T
+            results = []
+            for index, ranked in enumerate(batch, first):
+                own = ranked[self.truth == index]
+                ranked.sort()
+                own.sort()
+                results.append(read(ranked, own))
+            return results
+
+        firsts, most = range(0, classes, width), max(classes // 3, 1)
+        return [
+            x for batch in in_parallel(some, firsts, scores.size, _RANKING, most) for x in batch
+        ]
 
     @cached_property
     def pooled_tally(self) -> Tally:

@@ -6,11 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from prcbook.core import sorting
 from prcbook.core.counts import Counts
 from prcbook.core.types import Array
-from prcbook.core.work import blocks, in_parallel
-
-_SPLIT_SORT_FROM = 1_000_000
+from prcbook.core.work import blocks, in_parallel, waiting_if_long
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +32,10 @@ class Tally:
     @classmethod
     def of(cls, scores: Array, positive: Array, weights: Array | None = None) -> "Tally":
         """Tally finite scores against a boolean truth. Rows without weight leave no trace."""
-        if weights is not None:
-            return _weighted(scores, positive, weights)
-        if len(scores) == 0:
-            return cls(scores, np.zeros(0, np.int64), np.zeros(0, np.int64))
-        return _unweighted(scores, positive)
+        with waiting_if_long("Ranking scores", len(scores)):
+            if weights is None:
+                return cls(*sorting.counted(scores, positive))
+            return cls(*sorting.weighed(scores, positive, weights))
 
     def __len__(self) -> int:
         return len(self.thresholds)
@@ -72,11 +70,13 @@ class Tally:
 
     def corners(self) -> "Tally":
         """Without the inside of each run of negatives: the same areas and curves, but smaller."""
-        gains = np.diff(self.tp, prepend=0) > 0
+        gains = np.empty(len(self), bool)
+        gains[:1] = self.tp[:1] > 0
+        np.greater(self.tp[1:], self.tp[:-1], out=gains[1:])
         keep = gains.copy()
         keep[:-1] |= gains[1:]
         keep[-1:] = True
-        return self.take(np.flatnonzero(keep))
+        return self.take(keep)
 
     @cached_property
     def roc_auc(self) -> float:
@@ -93,12 +93,12 @@ class Tally:
     @cached_property
     def aurc(self) -> float:
         """The share of negatives among the kept items, averaged over coverage."""
-        kept = self.tp + self.fp
-        return (
-            float((np.diff(kept, prepend=0) * (self.fp / kept)).sum() / self.total)
-            if len(self)
-            else np.nan
-        )
+
+        def part(rows: slice) -> float:
+            kept = _with_previous(self.tp, rows) + _with_previous(self.fp, rows)
+            return float((np.diff(kept) * (self.fp[rows] / kept[1:])).sum())
+
+        return sum(map(part, blocks(len(self)))) / self.total if len(self) else np.nan
 
     @cached_property
     def _areas(self) -> tuple[float, float]:
@@ -112,6 +112,36 @@ class Tally:
         return float(outranked), float(precision)
 
 
+@dataclass(frozen=True)
+class Areas:
+    """A class's areas without its tally, which for a few classes would outweigh their scores."""
+
+    roc_auc: float
+    average_precision: float
+
+    @classmethod
+    def of(cls, ranked: Array, own: Array) -> "Areas":
+        """From all scores and from the positives', both ascending.
+
+        >>> Areas.of(np.array([0.2, 0.5, 0.5]), np.array([0.5]))
+        Areas(roc_auc=0.75, average_precision=0.5)
+        """
+        positives, negatives = len(own), len(ranked) - len(own)
+
+        def part(rows: slice) -> tuple[int, float]:
+            below, up_to = (np.searchsorted(ranked, own[rows], side) for side in ("left", "right"))
+            found = positives - np.searchsorted(own, own[rows])
+            return int((below + up_to).sum()), float((found / (len(ranked) - below)).sum())
+
+        parts = in_parallel(part, blocks(positives), positives)
+        ranks, precision = sum(one for one, _ in parts), sum(one for _, one in parts)
+        pairs = positives * negatives
+        return cls(
+            (ranks - positives**2) / (2 * pairs) if pairs else np.nan,
+            precision / positives if positives else np.nan,
+        )
+
+
 def in_type_of(threshold: float | Array, scores: Array) -> Array:
     """A threshold in the scores' own float type, so that float32 0.7 passes a cut at 0.7."""
     with np.errstate(over="ignore"):
@@ -123,78 +153,3 @@ def _with_previous(cumulative: Array, rows: slice) -> Array:
     values[0] = cumulative[rows.start - 1] if rows.start else 0
     values[1:] = cumulative[rows]
     return values
-
-
-def _weighted(scores: Array, positive: Array, weights: Array) -> Tally:
-    if not weights.all():
-        kept = weights > 0
-        scores, positive, weights = scores[kept], positive[kept], weights[kept]
-    order = np.argsort(scores)[::-1]
-    scores, positive, weights = scores[order], positive[order], weights[order]
-    del order
-    tp = weights * positive
-    weights -= tp
-    return _merge_ties(scores, np.cumsum(tp, out=tp), np.cumsum(weights, out=weights))
-
-
-def _unweighted(scores: Array, positive: Array) -> Tally:
-    below_zero = scores < 0
-    if not below_zero.any():
-        ranked, hits = _sort_by_size(scores, positive, descending=True)
-    else:
-        upper = _sort_by_size(scores[~below_zero], positive[~below_zero], descending=True)
-        lower = _sort_by_size(scores[below_zero], positive[below_zero], descending=False)
-        ranked = np.concatenate([upper[0], np.negative(lower[0], out=lower[0])])
-        hits = np.concatenate([upper[1], lower[1]])
-        del upper, lower
-    tp = hits.astype(np.int64)
-    np.cumsum(tp, out=tp)
-    fp = np.arange(1, len(tp) + 1)
-    fp -= tp
-    return _merge_ties(ranked, tp, fp)
-
-
-def _sort_by_size(scores: Array, positive: Array, descending: bool) -> tuple[Array, Array]:
-    """Sort absolute values with the truth packed in, which is far faster than argsort.
-
-    The bits of a float without its sign sort as the float does, and dropping the sign frees one
-    bit for the truth.
-    """
-    keys = scores.view(f"u{scores.itemsize}") << 1
-    keys |= positive
-    if descending:
-        np.invert(keys, out=keys)
-    if len(keys) < _SPLIT_SORT_FROM:
-        keys.sort()
-    else:
-        middle = len(keys) // 2
-        keys.partition(middle)
-        in_parallel(np.ndarray.sort, [keys[:middle], keys[middle:]], len(keys))
-    if descending:
-        np.invert(keys, out=keys)
-    hits = keys.astype(np.uint8)
-    hits &= 1
-    keys >>= 1
-    return keys.view(scores.dtype), hits
-
-
-def _merge_ties(ranked: Array, tp: Array, fp: Array) -> Tally:
-    last_of_tie = np.ones(len(ranked), dtype=bool)
-    np.not_equal(ranked[:-1], ranked[1:], out=last_of_tie[:-1])
-    if last_of_tie.all():
-        return Tally(ranked, tp, fp)
-    ranked, tp, fp = (_squeeze(column, last_of_tie) for column in (ranked, tp, fp))
-    return Tally(ranked, tp, fp)
-
-
-def _squeeze(column: Array, keep: Array) -> Array:
-    """`column[keep]`, in place while most of it stays, to hold the peak memory down."""
-    if 4 * np.count_nonzero(keep) < len(keep):
-        squeezed: Array = column[keep]
-        return squeezed
-    filled = 0
-    for rows in blocks(len(column)):
-        part = column[rows][keep[rows]]
-        column[filled : filled + len(part)] = part
-        filled += len(part)
-    return column[:filled]

@@ -105,24 +105,6 @@ class Scans:
 
         return self.once(("matrices", model.pos), scan)
 
-    def calibration(self, model: Outputs, index: int | None, edges: Array) -> Groups:
-        """By "bin" of one class's score, or of the top score: weight, hits and summed scores."""
-
-        def scan() -> Groups:
-            if index is None:
-                frame = formulas.with_decisions(self.frame, model)
-                frame = frame.with_columns(score=TOP, hit=TRUTH == DECIDED)
-            else:
-                score = formulas.class_score(model, index)
-                frame = self.frame.with_columns(score=score, hit=index == TRUTH)
-            passed = [(nw.col("score") >= edge).cast(nw.Int32) for edge in edges[1:-1].tolist()]
-            frame = frame.with_columns(bin=formulas.total([formulas.code(0), *passed]))
-            sums = self._sums("all") | self._sums("score", nw.col("score"))
-            sums |= self._sums("tp", nw.col("hit").cast(nw.Float64))
-            return self.group(frame, ["bin"], sums, "Calibrating")
-
-        return self.once(("calibration", model.pos, index, edges.tobytes()), scan)
-
     def group(self, frame: Frame, keys: list[str], sums: dict[str, nw.Expr], what: str) -> Groups:
         """One scan of every row."""
         groups = grouped(self.table.engine, frame, self._keys(keys), sums, what)

@@ -1,0 +1,77 @@
+"""The fast tallies against a slow count at every threshold."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+import prcbook as pb
+from prcbook.core import predictions, sorting, work
+from prcbook.core.tally import Areas, Tally
+
+AWKWARD = [0.0, -0.0, 0.5, -0.5, 1.0, 6e-8, -6e-8, 60000.0, -60000.0]
+ROWS = st.lists(
+    st.tuples(st.sampled_from(AWKWARD) | st.floats(-9, 9), st.booleans(), st.integers(0, 3)),
+    max_size=40,
+)
+FLOATS = st.sampled_from([np.float16, np.float32, np.float64])
+
+
+@pytest.fixture(autouse=True)
+def tiny_blocks(monkeypatch):
+    """Make a few rows cross the borders of blocks and threads."""
+    monkeypatch.setattr(work, "BLOCK", 7)
+    monkeypatch.setattr(work, "_WORTH_THREADS", 30)
+    monkeypatch.setattr(sorting, "_SPLIT_SORT_FROM", 20)
+
+
+def unzip(rows, dtype):
+    kinds = (dtype, bool, np.int64)
+    return (np.array([row[at] for row in rows], kind) for at, kind in enumerate(kinds))
+
+
+def listed(tally):
+    return list(zip(*(x.tolist() for x in (tally.thresholds, tally.tp, tally.fp)), strict=True))
+
+
+@given(ROWS, FLOATS, st.sampled_from([None, 1, 0.25]))
+def test_a_tally_counts_what_passes_each_distinct_score(rows, dtype, unit):
+    scores, positive, weights = unzip(rows, dtype)
+    weights = None if unit is None else weights * unit
+    each = np.ones(len(rows), int) if weights is None else weights
+    expected = [
+        (cut, each[(scores >= cut) & positive].sum(), each[(scores >= cut) & ~positive].sum())
+        for cut in sorted(set(scores[each > 0].tolist()), reverse=True)
+    ]
+    before = scores.copy()
+    tally = Tally.of(scores, positive, weights)
+    assert listed(tally) == expected
+    assert (tally.thresholds.dtype, tally.tp.dtype) == (dtype, each.dtype)
+    assert (scores == before).all()
+
+
+@given(ROWS, FLOATS)
+def test_corners_and_areas_need_no_full_tally(rows, dtype):
+    scores, positive, _ = unzip(rows, dtype)
+    tally, ranked, own = Tally.of(scores, positive), np.sort(scores), np.sort(scores[positive])
+    assert listed(Tally(*sorting.corners(ranked, own))) == listed(tally.corners())
+    areas = Areas.of(ranked, own)
+    assert areas.roc_auc == pytest.approx(tally.roc_auc, nan_ok=True)
+    assert areas.average_precision == pytest.approx(tally.average_precision, nan_ok=True)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("classes", [3, 29])
+def test_macro_areas_match_scikit_learn_by_every_route(monkeypatch, classes, order, weighted):
+    monkeypatch.setattr(predictions, "_MANY_ROWS", 10)
+    random = np.random.default_rng(0)
+    truth = np.arange(120) % classes
+    hot = np.eye(classes)[truth]
+    scores = np.asarray((random.normal(size=hot.shape) + hot).round(1), order=order)
+    weights = random.random(120) if weighted else None
+    ev = pb.evaluate(truth, scores, sample_weight=weights)
+    for name, peer in (("roc_auc", roc_auc_score), ("average_precision", average_precision_score)):
+        expected = peer(hot, scores, sample_weight=weights)
+        assert ev.metric(name, average="macro") == pytest.approx(expected)
