@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from prcbook.display.blocks import Cell, Table
+from prcbook.display.blocks import Cell, Row, Table
 from prcbook.display.html import to_html
 from prcbook.reporting.export import render
 from tests.export.documents import (
@@ -72,6 +72,23 @@ def test_a_multi_index_is_repeated_in_every_part():
     parts = re.split(r"[Pp]art \d+ of", poppler_text(pdf, "-layout"))[1:]
     assert len(parts) > 1
     assert all("north" in part and re.search("old|new", part) for part in parts)
+
+
+@pytest.mark.parametrize("lines", range(4))
+def test_no_page_has_a_lone_row(lines):
+    pdf = render(notebook("Text\n\n" * lines, showing(numbered(40, 2).to_html())), "pdf")
+    counts = [len(re.findall(r"\br\d+", page)) for page in poppler_text(pdf).split("\f")[:-1]]
+    assert sum(counts) == 40
+    assert min(counts) >= 3
+
+
+@pytest.mark.parametrize(("columns", "beside"), [(3, True), (12, False)])
+def test_blocks_of_a_row_stand_side_by_side_only_if_both_fit(columns, beside):
+    left, right = (Table([name] * columns, [["12345"] * columns]) for name in ("left", "right"))
+    text = poppler_text(as_pdf(to_html([Row([left, right])])), "-layout")
+    assert bool(re.search("left +right", text)) == beside
+    assert text.count("12345") == 2 * columns
+    assert "Part" not in text
 
 
 def test_a_styler_keeps_its_colours():

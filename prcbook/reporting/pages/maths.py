@@ -12,7 +12,7 @@ from prcbook.reporting.pages.problems import warn
 
 _SIZE = 24
 # The maths font has smaller letters than the sans-serif text around it.
-_UNITS_PER_EM = _SIZE / 1.14
+_UNITS_PER_EM = _SIZE / 1.07
 _NUMBERING = re.compile(r"\\label\{[^}]*\}|\\nonumber\b|\\notag\b")
 _WRAPPER = re.compile(r"\\(?:begin|end)\{(?:equation|displaymath|math)\*?\}")
 _ALIGNED = re.compile(r"\\(begin|end)\{(?:align|aligned|eqnarray|split|flalign)\*?\}")

@@ -10,7 +10,7 @@ import typst
 from prcbook.core.errors import InputError
 from prcbook.display.fonts import find_families, is_emoji, warn_of_missing
 from prcbook.reporting.pages.problems import warn
-from prcbook.reporting.pdf.measure import font_folder
+from prcbook.reporting.pdf.measure import font_folders
 from prcbook.reporting.pdf.source import literal
 
 _UNREADABLE = b"""<svg xmlns="http://www.w3.org/2000/svg" width="400" height="30">
@@ -28,7 +28,7 @@ class Typefaces:
 def choose_typefaces(text: str) -> Typefaces:
     """Use the machine's fonts only if needed, so that most PDFs are the same everywhere."""
     families, missing = find_families(text)
-    folders = [font_folder()]
+    folders = font_folders()
     if families:
         from matplotlib.font_manager import fontManager
 

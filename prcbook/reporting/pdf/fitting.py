@@ -1,7 +1,7 @@
 """Fitting a grid to the page: a smaller font first, then a turned page, then several parts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from prcbook.reporting.pdf.grid import Grid
 
@@ -9,13 +9,13 @@ from prcbook.reporting.pdf.grid import Grid
 PAGE_WIDTH, PAGE_HEIGHT = 493.0, 660.0
 TURNED_WIDTH, TURNED_HEIGHT = 688.0, 460.0
 
-_TABLE_SIZES = (8.2, 7.6, 7.0, 6.5)
-_MATRIX_SIZES = (8.2, 7.6, 7.0, 6.5, 6.0, 5.5, 5.0)
-_SPLIT_TABLE_SIZE, _SPLIT_MATRIX_SIZE = 7.0, 5.5
+_TABLE_SIZES = (9.0, 8.5, 8.0, 7.5, 7.0)
+_MATRIX_SIZES = (*_TABLE_SIZES, 6.5, 6.0, 5.5)
+_SPLIT_TABLE_SIZE, _SPLIT_MATRIX_SIZE = 8.0, 6.0
 # A shorter table is split instead, since turning would leave most of two pages empty.
 _FEWEST_ROWS_TO_TURN = 24
 _DENSE_COLUMNS = 9
-_COMFORTABLE = 9.0
+_COMFORTABLE = 9.5
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,18 @@ class Fit:
     turned: bool = False
 
 
+@dataclass(frozen=True)
+class _Needs:
+    """For each column, in ems: the least and the most useful width, and its text end to end."""
+
+    least: list[float]
+    most: list[float]
+    text: list[float]
+
+
 def fit(grid: Grid, room: float, *, can_turn: bool, stretch: bool) -> Fit:
-    dense = grid.is_matrix and grid.columns >= _DENSE_COLUMNS
-    padding = 0.22 if dense else 0.6
-    least, most = _bounds(grid, padding)
+    dense, padding = _is_dense(grid), _padding(grid)
+    needs = _needs(grid, padding)
     every = list(range(grid.columns))
     pages = [(room, False)]
     if can_turn and grid.rows >= _FEWEST_ROWS_TO_TURN:
@@ -48,55 +56,70 @@ def fit(grid: Grid, room: float, *, can_turn: bool, stretch: bool) -> Fit:
     sizes = _MATRIX_SIZES if dense else _TABLE_SIZES
     for width, turned in pages:
         for size in sizes:
-            if sum(least) * size <= width:
-                part = _share(every, least, most, size, width, stretch)
+            if sum(needs.least) * size <= width:
+                part = _share(every, needs, size, width, stretch)
                 return Fit([part], size, padding, width, turned)
     size = _SPLIT_MATRIX_SIZE if dense else _SPLIT_TABLE_SIZE
-    least = [min(width, room / size) for width in least]
-    groups = _split(least, grid.stub or 1, room / size)
-    return Fit([_share(g, least, most, size, room, False) for g in groups], size, padding, room)
+    needs = replace(needs, least=[min(width, room / size) for width in needs.least])
+    groups = _split(needs.least, grid.stub or 1, room / size)
+    return Fit([_share(group, needs, size, room, False) for group in groups], size, padding, room)
 
 
-def _bounds(grid: Grid, padding: float) -> tuple[list[float], list[float]]:
-    """The least and the most useful width of each column, in ems."""
+def span(grid: Grid) -> tuple[float, float]:
+    """The least width, in points, at which the grid reads well, and the most that it can use."""
+    needs = _needs(grid, _padding(grid))
+    return sum(needs.least) * _TABLE_SIZES[2] + 1, sum(needs.most) * _TABLE_SIZES[0] + 1
+
+
+def _is_dense(grid: Grid) -> bool:
+    return grid.is_matrix and grid.columns >= _DENSE_COLUMNS
+
+
+def _padding(grid: Grid) -> float:
+    return 0.22 if _is_dense(grid) else 0.55
+
+
+def _needs(grid: Grid, padding: float) -> _Needs:
     edges = 2 * padding + 0.06
     least, most = [edges] * grid.columns, [edges] * grid.columns
+    text = [1.0] * grid.columns
     for cell in sorted(grid.cells, key=lambda cell: cell.columns):
-        extent, span = cell.extent, range(cell.column, cell.column + cell.columns)
+        extent, across = cell.extent, range(cell.column, cell.column + cell.columns)
         narrowest = extent.least
+        if cell.columns == 1 and not grid.is_matrix:  # A matrix's columns grow alike.
+            text[cell.column] += extent.most
         if cell.row >= grid.header and cell.columns == 1:
             # Text squeezed to a word a line is complete, but nobody can read it.
             narrowest = max(narrowest, min(extent.most, _COMFORTABLE))
         widest = extent.most if cell.columns == 1 else min(extent.most, 2 * _COMFORTABLE)
         for widths, needed in ((least, narrowest), (most, widest)):
-            if (lacking := needed + edges - sum(widths[x] for x in span)) > 0:
-                for x in span:
-                    widths[x] += lacking / len(span)
+            if (lacking := needed + edges - sum(widths[x] for x in across)) > 0:
+                for x in across:
+                    widths[x] += lacking / len(across)
     if grid.is_matrix:
-        square = 2.2 if grid.columns >= _DENSE_COLUMNS else 5.5
+        square = 2.6 if _is_dense(grid) else 5.0
         most[grid.stub :] = [max(width, square) for width in most[grid.stub :]]
-    return least, list(map(max, least, most))
+    return _Needs(least, list(map(max, least, most)), text)
 
 
-def _share(
-    columns: list[int],
-    least: Sequence[float],
-    most: Sequence[float],
-    size: float,
-    room: float,
-    stretch: bool,
-) -> Part:
-    widths = [least[x] * size for x in columns]
-    wants = [(most[x] - least[x]) * size for x in columns]
+def _share(columns: list[int], needs: _Needs, size: float, room: float, stretch: bool) -> Part:
+    """Widths in proportion to the columns' text, within their bounds, which keeps rows low."""
+
+    def at(rate: float) -> list[float]:
+        return [
+            size * max(min(rate * needs.text[x], needs.most[x]), needs.least[x]) for x in columns
+        ]
+
+    low, high = 0.0, max(needs.most)
+    for _ in range(30):
+        middle = (low + high) / 2
+        low, high = (middle, high) if sum(at(middle)) <= room else (low, middle)
+    widths = at(low)
     spare = max(room - sum(widths), 0.0)
-    # Modest wants are met in full, so that a column of prose does not make short ones wrap.
-    for served, at in enumerate(sorted(range(len(columns)), key=wants.__getitem__)):
-        given = min(wants[at], spare / (len(columns) - served))
-        widths[at] += given
-        spare -= given
-    if stretch or spare < 0.25 * room:
-        widths = [width + spare / len(widths) for width in widths]
-    return Part(columns, widths)
+    extra = spare / len(widths)
+    if not stretch and spare > 0.25 * room:
+        extra = min(extra, size)
+    return Part(columns, [width + extra for width in widths])
 
 
 def _split(least: Sequence[float], stub: int, room: float) -> list[list[int]]:

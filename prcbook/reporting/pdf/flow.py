@@ -16,15 +16,15 @@ from prcbook.reporting.pdf.figures import Figures, is_one_picture
 from prcbook.reporting.pdf.fitting import PAGE_WIDTH
 from prcbook.reporting.pdf.inline import convert_inline, convert_text
 from prcbook.reporting.pdf.measure import DEEPEST, is_block, is_hidden, text_width
+from prcbook.reporting.pdf.rows import arrange
 from prcbook.reporting.pdf.source import call, literal
 from prcbook.reporting.pdf.styles import Frame, Style, inherit, style_of
 from prcbook.reporting.pdf.tables import convert_table
 
-BODY_SIZE = 9.2
+BODY_SIZE = 10.2
 _HEADING_SIZES = {"1": 17.0, "2": 13.0}
 _CODE_SIZE, _SMALLEST_CODE_SIZE = 7.8, 6.0
-_GUTTER = 10.0
-_MOST_CARDS = 6
+_MOST_CARDS, _NARROWEST_CARD = 6, 70.0
 
 
 class Flow:
@@ -119,7 +119,7 @@ class Flow:
 
     def _heading(self, tag: Tag, frame: Frame) -> str:
         level = attribute(tag, "data-level") or "3"
-        size = _HEADING_SIZES.get(level, 10.5)
+        size = _HEADING_SIZES.get(level, 11.0)
         for inner in tag.find_all(("strong", "b")):
             inner.unwrap()
         plain = Frame(frame.width, size, nested=True, depth=frame.depth, align=frame.align)
@@ -159,21 +159,26 @@ class Flow:
 
     def _cards(self, tag: Tag, frame: Frame) -> str:
         cards = _visible_children(tag)
-        rows = -(-len(cards) // _MOST_CARDS) or 1
+        rows = -(-len(cards) // max(min(_MOST_CARDS, int(frame.width // _NARROWEST_CARD)), 1)) or 1
         across = -(-len(cards) // rows) or 1
-        inner = frame.inside(frame.width - (frame.width - 6 * (across - 1)) / across + 16)
-        tiles = "".join(
-            f"[{self._content(card, inherit(inner, style_of(card)))}]" for card in cards
-        )
-        return f"#cards({across}){tiles}"
+        inner = frame.inside(frame.width - (frame.width - 5 * (across - 1)) / across + 14)
+        tiles = []
+        for card in cards:
+            first, *rest = self._blocks(card.contents, inherit(inner, style_of(card))) or [""]
+            tiles.append(f"([{first}], [{'#parbreak()'.join(rest)}])")
+        return f"#cards({', '.join([str(across), *tiles])})"
 
     def _row(self, tag: Tag, frame: Frame) -> list[str]:
-        half = frame.inside((frame.width + _GUTTER) / 2)
-        children = _visible_children(tag)
-        if len(children) < 2:
-            return self._blocks(tag.contents, frame)
-        cells = [f"[{'#parbreak()'.join(self._blocks([child], half))}]" for child in children]
-        return [f"#side-by-side{''.join(cells[at : at + 2])}" for at in range(0, len(cells), 2)]
+        blocks = []
+        for line in arrange(_visible_children(tag), frame):
+            if len(line) == 1:
+                blocks += self._blocks([line[0][0]], frame)
+                continue
+            shares = "".join(f"{width:.1f}fr, " for _, width in line)
+            cells = (self._blocks([b], frame.inside(frame.width - width)) for b, width in line)
+            bodies = "".join(f"[{'#parbreak()'.join(cell)}]" for cell in cells)
+            blocks.append(f"#side-by-side(({shares})){bodies}")
+        return blocks
 
 
 def _visible_children(tag: Tag) -> list[Tag]:

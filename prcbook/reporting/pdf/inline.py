@@ -36,7 +36,7 @@ def convert_text(text: str, frame: Frame) -> str:
     look = {
         "size": f"{frame.scale:.3f}em" if frame.scale != 1 else None,
         "weight": '"bold"' if frame.bold else None,
-        "style": '"oblique"' if frame.italic else None,
+        "style": '"italic"' if frame.italic else None,
         "font": "mono-fonts" if frame.mono else None,
         "fill": paint(fill) if (fill := frame.fill) else None,
     }

@@ -26,22 +26,27 @@ _UNSEEN = frozenset({"script", "style", "template", "button", "select", "colgrou
 SPACES = re.compile(r"[ \t\r\n\f]+")
 
 # A word wider than this many ems may be broken to make a table fit; a number needs far more.
-_LONGEST_WORD, _LONGEST_NUMBER = 11.0, 26.0
+_LONGEST_WORD, _LONGEST_NUMBER = 10.0, 24.0
 _NUMBER = re.compile(r"[\d\W]*(?:e[-+]?\d+)?")
 _JOINT = re.compile(r"(?<=[_./\\:,;=&?-])(?=\w)|(?<=[a-z])(?=[A-Z])")
+_IN_SOURCE_SANS = re.compile("[\x00-\u017f\u0391-\u03c9\u0400-\u045f\u2010-\u2026−≤≥]")
 _lock = threading.Lock()
 
 
-def font_folder() -> Path:
-    """matplotlib's fonts, found without the time it takes to import it."""
+def font_folders() -> list[Path]:
+    """Ours, then matplotlib's, found without the time it takes to import it."""
     spec = importlib.util.find_spec("matplotlib")
     assert spec is not None
-    return Path(str(spec.origin)).parent / "mpl-data" / "fonts" / "ttf"
+    return [Path(__file__).with_name("fonts"), Path(str(spec.origin)).parent / "mpl-data/fonts/ttf"]
 
 
 @cache
-def _font(bold: bool) -> ImageFont.FreeTypeFont:
-    path = font_folder() / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
+def _font(bold: bool, usual: bool) -> ImageFont.FreeTypeFont:
+    ours, dejavu = font_folders()
+    if usual:
+        path = ours / ("SourceSans3-Semibold.otf" if bold else "SourceSans3-Regular.otf")
+    else:
+        path = dejavu / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
     return ImageFont.truetype(path, 1000, layout_engine=ImageFont.Layout.BASIC)
 
 
@@ -54,7 +59,7 @@ def _advance(char: str, bold: bool, mono: bool) -> float:
     if mono:
         return 0.603
     with _lock:
-        return _font(bold).getlength(char) / 1000
+        return _font(bold, _IN_SOURCE_SANS.match(char) is not None).getlength(char) / 1000
 
 
 @lru_cache(maxsize=65536)
@@ -126,7 +131,7 @@ class Extent:
     def height(self, width: float) -> float:
         """A generous estimate, wrapped at `width`."""
         wrapped = (1 if line <= width + 0.01 else 1.3 * line // width + 1 for line in self.lines)
-        return 1.35 * sum(wrapped) + self.pictures
+        return 1.2 * sum(wrapped) + self.pictures
 
     def add_word(self, width: float, cap: float) -> None:
         self._word += width
@@ -181,8 +186,8 @@ def _walk(tag: Tag, frame: Frame, extent: Extent) -> None:
 def upright_size(tag: Tag, frame: Frame) -> tuple[float, float]:
     """The length and thickness, in ems, of a label that is written bottom to top."""
     lying = measure(tag, frame)
-    length = min(lying.most + 0.05, 17.0)
-    return length, lying.height(length) * frame.scale - 0.35
+    length = min(lying.most + 0.05, 15.0)
+    return length, lying.height(length) * frame.scale - 0.4
 
 
 def _add_picture(tag: Tag, style: Style, frame: Frame, extent: Extent) -> None:

@@ -17,6 +17,7 @@ from prcbook.reporting.pdf.styles import Frame, background, borders, inherit, st
 Content = Callable[[Tag, Frame], str]
 # A row this tall, in points, may run over to the next page; a shorter one moves there whole.
 _TALL_ROW = 110.0
+_BOUND_ROWS = 3
 _VERTICAL = {"top": "top", "middle": "horizon", "bottom": "bottom"}
 
 
@@ -49,7 +50,7 @@ def _holds_data(table: Tag) -> bool:
 
 def _part(grid: Grid, fit: Fit, part: Part, content: Content) -> str:
     dense = fit.padding < 0.5
-    leading = 0.5 if dense else 0.75
+    leading = (0.7 if grid.rows > 40 else 1.0) if dense else 1.1
     slots: list[list[str | None]] = [["[]"] * len(part.columns) for _ in range(grid.rows)]
     heights = [0.0] * grid.rows
     placed = []
@@ -59,7 +60,7 @@ def _part(grid: Grid, fit: Fit, part: Part, content: Content) -> str:
         if first == end:
             continue
         width = max(sum(part.widths[first:end]) - 2 * fit.padding * fit.size, fit.size)
-        height = (cell.extent.height(width / fit.size) + leading) * fit.size
+        height = (cell.extent.height(width / fit.size) + leading - 0.5) * fit.size
         for y in range(cell.row, cell.row + cell.rows):
             slots[y][first:end] = [None] * (end - first)
             heights[y] = max(heights[y], height / cell.rows)
@@ -71,23 +72,38 @@ def _part(grid: Grid, fit: Fit, part: Part, content: Content) -> str:
         breakable = cell.rows > 1 or heights[cell.row] > _TALL_ROW
         slots[cell.row][first] = _cell(cell, body, columns, breakable, grid)
     page = fitting.TURNED_HEIGHT if fit.turned else fitting.PAGE_HEIGHT
-    for row, height in zip(slots, heights, strict=True):
-        if height > _TALL_ROW:
-            row[:] = ["table.cell(breakable: true)[]" if slot == "[]" else slot for slot in row]
+    whole = sum(heights) < page * (0.8 if grid.is_matrix and not fit.turned else 0.33)
+    # Percentages keep the table inside the margins of a template that widens them.
+    widths = "".join(f"{100 * width / fit.room:.3f}%, " for width in part.widths)
+    if not whole:
+        _bind_the_ends(slots, heights, grid)
+        widths += "0pt"
     rows = [", ".join(filter(None, row)) for row in slots]
     if grid.header:
         repeat = "true" if sum(heights[: grid.header]) < page / 2 else "false"
         header = ", ".join(filter(None, rows[: grid.header]))
         rows[: grid.header] = [f"table.header(repeat: {repeat}, {header})"]
-    whole = sum(heights) < page * (0.8 if grid.is_matrix and not fit.turned else 0.33)
-    # Percentages keep the table inside the margins of a template that widens them.
-    widths = "".join(f"{100 * width / fit.room:.3f}%, " for width in part.widths)
-    inset = f"(x: {fit.padding * fit.size:.2f}pt, y: {(0.36 if dense else 0.55) * fit.size:.2f}pt)"
+    inset = f"(x: {fit.padding * fit.size:.2f}pt, y: {leading / 2 * fit.size:.2f}pt)"
     return (
         f"#data-table(columns: ({widths}), size: {fit.size}pt, header: {grid.header}, "
         f"footer: {grid.footer or 'none'}, inset: {inset}, "
         f"whole: {str(whole).lower()}, {', '.join(filter(None, rows))})"
     )
+
+
+def _bind_the_ends(slots: list[list[str | None]], heights: list[float], grid: Grid) -> None:
+    """Add a column of no width whose cells keep the first rows on one page, and the last."""
+    for row in slots:
+        row.append("[]")
+    if grid.rows - grid.header >= 2 * _BOUND_ROWS and all(cell.rows == 1 for cell in grid.cells):
+        for start in (grid.header, grid.rows - _BOUND_ROWS):
+            if max(heights[start : start + _BOUND_ROWS]) < _TALL_ROW / 2:
+                for row in slots[start : start + _BOUND_ROWS]:
+                    row[-1] = None
+                slots[start][-1] = f"table.cell(rowspan: {_BOUND_ROWS})[]"
+    for row, height in zip(slots, heights, strict=True):
+        if height > _TALL_ROW:
+            row[:] = ["table.cell(breakable: true)[]" if slot == "[]" else slot for slot in row]
 
 
 def _cell(cell: Cell, body: str, columns: int, breakable: bool, grid: Grid) -> str:

@@ -5,7 +5,7 @@
 #let muted = rgb("#5c6773")
 #let hairline = 0.4pt + rgb("#d5dbe1")
 #let raised = rgb("#f4f6f8")
-#let sans-fonts = ("DejaVu Sans", ..fallback-fonts)
+#let sans-fonts = ("Source Sans 3", "DejaVu Sans", ..fallback-fonts)
 #let serif-fonts = ("Libertinus Serif", ..sans-fonts)
 #let mono-fonts = ("DejaVu Sans Mono", ..sans-fonts)
 
@@ -14,15 +14,15 @@
 
 // No date, so that the same notebook gives the same bytes.
 #set document(title: document-title, date: none)
-#set text(font: sans-fonts, size: 9.2pt, fill: ink, lang: language, dir: ltr, hyphenate: false)
-#set par(leading: 0.72em, spacing: 1.25em)
+#set text(font: sans-fonts, size: 10.2pt, fill: ink, lang: language, dir: ltr, hyphenate: false)
+#set par(leading: 0.68em, spacing: 1.2em)
 #set list(indent: 2pt, body-indent: 7pt, spacing: 0.9em, marker: text(fill: accent)[•])
 #set enum(indent: 1pt, body-indent: 5pt, spacing: 0.9em)
 #set page(
   paper: paper,
   margin: (x: 18mm, top: 19mm, bottom: 21mm),
   footer: context {
-    set text(size: 7.2pt, fill: muted)
+    set text(size: 8pt, fill: muted)
     let letters = document-title.replace("\n", " ").clusters()
     grid(
       columns: (1fr, auto),
@@ -33,7 +33,7 @@
   },
 )
 #show link: set text(fill: accent)
-#show heading: set text(size: 9.6pt, weight: "bold")
+#show heading: set text(size: 11pt, weight: "bold")
 #show heading: set par(leading: 0.55em)
 #show heading: set block(above: 16pt, below: 8pt)
 #show heading.where(level: 1): set text(font: serif-fonts, size: 17pt, fill: accent)
@@ -62,7 +62,7 @@
     let letters = document-title.clusters().len()
     let size = if letters > 80 { 17pt } else if letters > 32 { 21pt } else { 25pt }
     par(leading: 0.5 * size, text(font: serif-fonts, size: size, weight: "bold", document-title))
-    if subtitle != "" { par(leading: 0.6em, text(size: 9.6pt, fill: muted, subtitle)) }
+    if subtitle != "" { par(leading: 0.6em, text(size: 10.5pt, fill: muted, subtitle)) }
   },
   logo,
 ))
@@ -86,9 +86,9 @@
     }
   }
   if lines != () {
-    set text(size: 8pt)
+    set text(size: 9pt)
     set par(leading: 0.45em)
-    block(above: 16pt, below: 7pt, sticky: true, text(size: 6.8pt, weight: "bold", fill: muted, tracking: 0.8pt)[CONTENTS])
+    block(above: 16pt, below: 7pt, sticky: true, text(size: 7.8pt, weight: "bold", fill: muted, tracking: 0.8pt)[CONTENTS])
     block(below: 18pt, grid(
       columns: (1fr, 1fr),
       column-gutter: 24pt,
@@ -99,7 +99,7 @@
 
 // Text
 
-#let inline-code(body) = highlight(fill: raised, extent: 1pt, radius: 1.5pt, text(size: 0.94em, body))
+#let inline-code(body) = highlight(fill: raised, extent: 1pt, radius: 1.5pt, text(size: 0.82em, body))
 #let divider() = line(length: 100%, stroke: hairline)
 #let right-to-left(body) = block(width: 100%, text(dir: rtl, align(right, body)))
 #let lead-in(body) = block(sticky: true, below: 0.9em, body)
@@ -134,8 +134,8 @@
 
 // Tables and tiles
 
-#let table-caption(body) = block(sticky: true, below: 6pt, text(size: 8.4pt, body))
-#let table-part(body) = block(sticky: true, below: 4pt, text(size: 7pt, fill: muted, body))
+#let table-caption(body) = block(sticky: true, below: 6pt, text(size: 9.6pt, body))
+#let table-part(body) = block(sticky: true, below: 4pt, text(size: 8pt, fill: muted, body))
 #let upright(length: auto, body) = box(rotate(-90deg, reflow: true, block(width: length, align(left, body))))
 #let data-table(columns: (), size: 8pt, header: 0, footer: none, inset: 4pt, whole: false, ..cells) = block(
   width: 100%,
@@ -143,7 +143,7 @@
   below: 14pt,
   {
     set text(size: size)
-    set par(leading: 0.5em, spacing: 0.6em)
+    set par(leading: 0.5em, spacing: 0.5em)
     set table.cell(breakable: false)
     table(
       columns: columns,
@@ -154,8 +154,15 @@
     )
   },
 )
-#let cards(across, ..tiles) = block(breakable: false, {
-  set par(leading: 0.45em, spacing: 0.65em)
-  grid(columns: (1fr,) * across, gutter: 6pt, inset: 8pt, ..tiles.pos().map(grid.cell.with(fill: raised)))
-})
-#let side-by-side(..halves) = grid(columns: (1fr, 1fr), column-gutter: 10pt, ..halves)
+// A tile is its title and the rest, in two rows, so that the figures line up under long titles.
+#let cards(across, ..tiles) = for line in tiles.pos().chunks(across) {
+  set par(leading: 0.4em, spacing: 0.62em)
+  block(breakable: false, grid(
+    columns: (1fr,) * across,
+    column-gutter: 5pt,
+    fill: (x, _) => if x < line.len() { raised },
+    inset: (_, y) => (x: 7pt, top: 7pt, bottom: 8pt * y),
+    ..range(2).map(y => line.enumerate().map(((x, tile)) => grid.cell(x: x, y: y, tile.at(y)))).flatten(),
+  ))
+}
+#let side-by-side(shares, ..blocks) = grid(columns: shares, column-gutter: 12pt, ..blocks)
