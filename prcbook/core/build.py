@@ -1,6 +1,7 @@
 """The door: raw columns go in, validated predictions come out."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,9 @@ def build_predictions(
     if rows == 0:
         raise InputError(f"{origin.what('truth')} has no rows. Give at least one item.")
     scores = None if y_score is None else _as_scores(y_score, rows, origin)
-    confirmed = labels is not None or (scores is not None and scores.ndim == 2)
+    confirmed = labels is not None or (
+        scores is not None and scores.ndim == 2 and len(truth.values) <= scores.shape[1]
+    )
     classes.check_column(truth, "truth", origin, confirmed)
     pred = None if y_pred is None else _as_pred(y_pred, truth, origin, confirmed)
     seen = list(dict.fromkeys([*truth.values, *(pred.values if pred else ())]))
@@ -50,7 +53,9 @@ def build_predictions(
     if score_names is not None:
         named = classes.declared_labels(score_names, seen, "The list of score columns")
         named = classes.match_case(named, listed or seen)
-    remarks = [*notes, *classes.check_spellings(seen, listed or named or ())]
+    sides = {"truth": truth} if pred is None else {"truth": truth, "pred": pred}
+    locate = partial(classes.locate_rarest, sides, origin)
+    remarks = [*notes, *classes.check_spellings(seen, listed or named or (), locate)]
     order = _class_order(seen, listed, named, scores, pos_label)
     truth_codes = _codes(truth, order, "truth", origin, listed is not None)
     pred_codes = None if pred is None else _codes(pred, order, "pred", origin, listed is not None)
@@ -166,7 +171,8 @@ def _codes(column: Coded, order: list[Label], role: str, origin: Origin, listed:
         fix = (
             f"is not in `labels=` ({listing(order)}). Add it there"
             if listed
-            else f"has no score column (they are {listing(order)}). Add its column"
+            else f"has no score column (they are {listing(order)}). Add its column, name the "
+            "columns' classes in `labels=`"
         )
         raise InputError(
             f"{origin.what(role)} has {quote(column.values[column.codes[row]])} at "

@@ -1,8 +1,11 @@
 """Deciding which classes there are, their order, and which one is positive."""
 
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.labels import Coded, position, rest_of, spelled_like
@@ -20,6 +23,7 @@ _WORD_PAIRS = (
     ("-1", "1"),
 )
 _FEWEST_IDS = 30
+_HUGE_MATRIX = 2_000
 
 
 def check_column(column: Coded, role: str, origin: Origin, declared: bool) -> None:
@@ -33,7 +37,8 @@ def check_column(column: Coded, role: str, origin: Origin, declared: bool) -> No
             "`drop_missing=`."
         )
     fractional = next((value for value in values if isinstance(value, float)), None)
-    all_different = len(values) >= _FEWEST_IDS and len(values) > 0.9 * len(column)
+    share = 0.9 if len(values) < _HUGE_MATRIX else 0.3
+    all_different = len(values) >= _FEWEST_IDS and len(values) > share * len(column)
     if len(values) > MAX_CLASSES or (not declared and (all_different or fractional is not None)):
         example = values[0] if fractional is None else fractional
         fix = (
@@ -90,7 +95,28 @@ def match_case(names: Sequence[Label], classes: Sequence[Label]) -> list[Label]:
     return [matched(name) for name in names]
 
 
-def check_spellings(seen: Sequence[Label], declared: Sequence[Label]) -> list[str]:
+def _loosely(label: str) -> str:
+    folded = unicodedata.normalize("NFKC", label).casefold()
+    return " ".join(folded.split()).removesuffix(".").removesuffix("。")
+
+
+def locate_rarest(columns: Mapping[str, Coded], origin: Origin, twins: Sequence[Label]) -> str:
+    """Where the least used of some spellings first occurs, since that is the likely slip."""
+    uses = [
+        (twin, role, np.flatnonzero(column.codes == column.values.index(twin)))
+        for role, column in columns.items()
+        for twin in twins
+        if twin in column.values
+    ]
+    twin, role, rows = min(uses, key=lambda use: sum(len(x[2]) for x in uses if x[0] == use[0]))
+    return f" ({quote(twin)} is in {origin.what(role)} at {origin.where(int(rows[0]))})"
+
+
+def check_spellings(
+    seen: Sequence[Label],
+    declared: Sequence[Label],
+    locate: Callable[[Sequence[Label]], str] = lambda _: "",
+) -> list[str]:
     """Refuse overlong labels and near twins; twins that were declared only get a note."""
     groups: dict[str, list[Label]] = {}
     for label in seen:
@@ -100,15 +126,17 @@ def check_spellings(seen: Sequence[Label], declared: Sequence[Label]) -> list[st
                     f"The label {quote(label)} has {len(label):,} characters: this does not look "
                     f"like classes. The limit is {MAX_LABEL_LENGTH:,}. Check the column."
                 )
-            groups.setdefault(label.casefold().removesuffix("."), []).append(label)
+            groups.setdefault(_loosely(label), []).append(label)
     notes = []
     for twins in groups.values():
         if len(twins) > 1:
-            problem = f"The labels {listing(twins)} differ only by case or a final full stop"
+            by_case = len({str(twin).casefold().removesuffix(".") for twin in twins}) == 1
+            how = "case or a final full stop" if by_case else "case, spacing or the form of a sign"
+            problem = f"The labels {listing(twins)} differ only by {how}"
             if not set(twins) <= set(declared):
                 raise InputError(
-                    f"{problem}. Spell them alike or, if they are different classes, list every "
-                    "class in `labels=`."
+                    f"{problem}{locate(twins)}. Spell them alike or, if they are different "
+                    "classes, list every class in `labels=`."
                 )
             notes.append(f"{problem}, and count as different classes.")
     return notes

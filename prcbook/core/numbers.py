@@ -8,6 +8,7 @@ from prcbook.core.errors import InputError, quote
 from prcbook.core.limits import PROBABILITY_SLACK
 from prcbook.core.origin import Origin
 from prcbook.core.types import Array
+from prcbook.core.wording import counted
 
 _MOST_ITEMS = 2**53
 
@@ -49,7 +50,7 @@ def finite_range(values: Array, role: str, origin: Origin) -> tuple[float, float
     fix = "Fill them in, or leave those rows out with `drop_missing=`."
     raise InputError(
         f"{origin.what(role, column)} is {'missing' if np.isnan(value) else 'infinite'} at "
-        f"{origin.where(row)} ({bad.any(axis=1).sum():,} such rows in all). "
+        f"{origin.where(row)} ({counted(bad.any(axis=1).sum(), 'such row')} in all). "
         f"{fix if np.isnan(value) else 'Replace infinities with finite numbers.'}"
     )
 

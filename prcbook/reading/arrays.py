@@ -200,26 +200,26 @@ def _label_columns(
         for role, value in sides.items()
         if any(isinstance(cell, LISTS) for cell in _peek(value))
     }
-    if matrices := as_matrices(lists, score):
-        sides, lists = sides | matrices, {}
+    matrices = as_matrices(lists, score)
+    sides = sides | matrices
     return {
         role: LabelSets.of(lists[role], origin.what(role))
-        if role in lists
+        if role in lists and role not in matrices
         else _label_column(value, role, origin)
         for role, value in sides.items()
     }
 
 
-def as_matrices(lists: dict[str, list[Any]], score: Numbers | None) -> dict[str, Array] | None:
-    """Lists are indicators if on every side they form a matrix of 0 and 1, and else label names.
+def as_matrices(lists: dict[str, list[Any]], score: Numbers | None) -> dict[str, Array]:
+    """The sides whose lists are indicators, or all hold one label, rather than sets of labels.
 
-    Lists that all hold one label come back as a vector.
+    Three or more of 0 and 1 can only be indicators. Shorter lists need the other side to agree.
     """
     width = score.values.shape[1] if score is not None and score.values.ndim == 2 else None
     found = {role: _as_matrix(cells, width) for role, cells in lists.items()}
     matrices = {role: matrix for role, matrix in found.items() if matrix is not None}
     agree = len(matrices) == len(lists) and len({each.ndim for each in matrices.values()}) == 1
-    return matrices if agree else None
+    return {role: x for role, x in matrices.items() if agree or x.shape[1:] > (2,)}
 
 
 def _as_matrix(cells: Sequence[Any], width: int | None) -> Array | None:

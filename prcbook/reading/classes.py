@@ -22,6 +22,7 @@ _PLACEHOLDERS = frozenset(
     {"na", "n/a", "n.a.", "null", "none", "nil", "-", "--", "–", "—", "?", "."}
 )
 _FRACTION = re.compile(r"-?\d*[.,]\d+(?:[eE][+-]?\d+)?|-?\d[eE]-\d+")
+_MANY_FRACTIONS = 30
 _BOOLEANS = {"false": False, "true": True}
 _INDICATORS = {
     **dict.fromkeys(("0", "false", "no", "n", "f"), 0.0),
@@ -67,6 +68,8 @@ def typed(texts: Collection[str]) -> dict[str, Label]:
         if all(isinstance(number, bool) for number in numbers.values()):
             return numbers
         return {text: int(x) if isinstance(x, bool) else x for text, x in numbers.items()}
+    if len(fractions) >= _MANY_FRACTIONS and 0.9 * len(texts) < len(numbers) < len(texts):
+        return {text: numbers.get(text, text) for text in texts}  # measurements, refused later
     shortest: dict[int, str] = {}
     wholes = {text: whole for text in texts if (whole := whole_number(text)) is not None}
     for text in sorted(wholes, key=len):

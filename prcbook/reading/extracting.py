@@ -141,10 +141,10 @@ class Extractor:
                 lists[role] = self._lists(names[0])
             elif names:
                 found[role] = self._survey.coded(names[0])
-        matrices = None if self._roles.label_sep else as_matrices(lists, score)
+        matrices = {} if self._roles.label_sep else as_matrices(lists, score)
         for role, cells in lists.items():
             what = self._origin.what(role)
-            if matrices is None:
+            if role not in matrices:
                 found[role] = LabelSets.of(cells, what)
             else:
                 matrix = matrices[role]
@@ -164,7 +164,7 @@ class Extractor:
         else:
             mark = self._roles.label_sep
             parsed = [split_labels(spell(x), mark) if mark else [x] for x in coded.values]
-            blank = []
+            blank = [] if coded.values else None  # a column with nothing in it failed to export
             if empty := int((coded.codes < 0).sum()):
                 self.notes.append(f"{quote(name)} is empty in {counted(empty, 'row')}: no labels.")
         parsed.append(blank)

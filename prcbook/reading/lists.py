@@ -89,8 +89,8 @@ def find_separator(cells: Sequence[str], named: set[str], comma_is_decimal: bool
     >>> find_separator(["a", "b", "a|b"], (), False), find_separator(["a|x", "a|y"], (), False)
     ('|', None)
     """
-    filled = [cell for cell in cells if cell]
-    if all(whole_number(cell) is not None for cell in filled):
+    filled = [cell for cell in dict.fromkeys(cells) if cell]
+    if all(whole_number(x) is not None or fold(x) in ("true", "false") for x in filled):
         return None
     if all(map(_SPACED_IDS.fullmatch, filled)) and not named.intersection(filled):
         ids = [part for cell in filled for part in set(cell.split())]

@@ -1,24 +1,30 @@
 """The user's table as they would want it back, for listing rows and for slicing."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from prcbook.core.types import Array
 from prcbook.reading.table import Table
 
 # Leading zeros and more digits than a float holds mark a code, which has to stay as written.
 _PLAIN_NUMBER = r"^(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+(?:[eE][+-]?\d+)?|e-\d+)?)?$"
 
 
-def users_table(table: Table) -> pd.DataFrame:
-    """A frame as it was given; a file's columns with plain numbers as numbers."""
+def users_table(table: Table, parsed: Mapping[str, Array] | None = None) -> pd.DataFrame:
+    """A frame as it was given; a file's columns with plain numbers, or `parsed`, as numbers."""
     if table.original is not None:
         return table.original
     if not table.spelled:
         return table.frame
-    return pd.DataFrame({name: _typed(cells) for name, cells in table.frame.items()}, copy=False)
+    known = parsed or {}
+    columns = {
+        name: known[name] if name in known else _typed(table.frame[name]) for name in table.columns
+    }
+    return pd.DataFrame(columns, copy=False)
 
 
 def _typed(cells: "pd.Series[Any]") -> "pd.Series[Any]":

@@ -8,13 +8,15 @@ import numpy as np
 from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.origin import Origin
 from prcbook.core.predictions import Predictions
+from prcbook.core.types import Array
 from prcbook.core.wording import counted
 from prcbook.reading import engines
 from prcbook.reading.assembling import assemble
+from prcbook.reading.columns import Columns
 from prcbook.reading.extracting import Extractor
 from prcbook.reading.own_table import users_table
 from prcbook.reading.request import Request
-from prcbook.reading.roles import find_roles
+from prcbook.reading.roles import Roles, find_roles
 from prcbook.reading.sources import load_table
 from prcbook.reading.survey import Survey
 from prcbook.reading.table import Dialect, Table
@@ -79,12 +81,19 @@ def _from_table(table: Table, request: Request, dialect: Dialect) -> AnyPredicti
         columns,
         labels=request.labels,
         pos_label=request.pos_label,
-        data=users_table(table),
+        data=users_table(table, _score_columns(roles, columns)),
         origin=origin,
         drop_missing=request.drop_missing,
         notes=[roles.sentence, *table.notes, *roles.notes, *extractor.notes],
     )
     return replace(predictions, notes=(*predictions.notes, *_overruled(predictions)))
+
+
+def _score_columns(roles: Roles, columns: Columns) -> dict[str, Array]:
+    if columns.score is None or roles.score_is_vector:
+        return {}
+    matrix = columns.score.values.reshape(len(columns.score), -1)
+    return dict(zip(roles.score, matrix.T, strict=True))
 
 
 def _overruled(predictions: AnyPredictions) -> list[str]:

@@ -203,12 +203,14 @@ def _holding_the_classes(survey: Survey, roles: Roles, free: list[str]) -> tuple
     return alike, words and infer_positive(classes) is None
 
 
-def _pred_candidates(survey: Survey, free: Sequence[str]) -> list[str]:
+def _pred_candidates(survey: Survey, free: Sequence[str], truth: Group = ()) -> list[str]:
+    """Fractions are scores, unless the truth looks the same, as 1,2 for two labels does."""
+    alike = len(truth) == 1 and survey.is_fractional(truth[0])
     return [
         name
         for name in free
         if (survey.keys[name] in names.PRED or names.truth_named_in(name))
-        and not survey.is_fractional(name)
+        and (alike or not survey.is_fractional(name))
         and not survey.has_score_vectors(name)
     ]
 
@@ -218,7 +220,7 @@ def with_pred(survey: Survey, roles: Roles) -> Roles:
     if roles.pred:
         return roles
     free = _free(survey, roles)
-    found = _pred_candidates(survey, free)
+    found = _pred_candidates(survey, free, roles.truth)
     if not found and len(roles.truth) == 1:
         classes = survey.labels(roles.truth[0])
         for name in survey.named(names.PRED_AT_A_PINCH, free):

@@ -63,7 +63,7 @@ def _check_not_empty(table: Table) -> None:
 
 
 def _read_bytes(source: Any) -> tuple[bytes, str, str | None]:
-    if isinstance(source, str) and source == "-":
+    if isinstance(source, str | os.PathLike) and os.fspath(source) == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise InputError("Nothing is piped to standard input. Pipe a file in, or name one.")
         return _drain(getattr(sys.stdin, "buffer", sys.stdin)), "standard input", None

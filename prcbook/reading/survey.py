@@ -101,8 +101,9 @@ class Survey:
             head = self._sample[name].dropna().iloc[:_PEEK].tolist()
             found = [cell for cell in head if not isinstance(cell, str) and is_vector(cell)]
             texts = list(dict.fromkeys(cell.strip() for cell in head if isinstance(cell, str)))
-            if not found and are_bracketed(texts):
+            if not found and (self.keys[name] in names.SCORE or are_bracketed(texts)):
                 found = [cell for cell in map(parse_list, texts) if cell is not None]
+                found = found if 2 * len(found) >= len(set(texts) - {""}) else []
             self._lists[name] = found
         return self._lists[name]
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from prcbook.core.errors import InputError, quote
 from prcbook.reading.frames import from_arrow, from_columns
 from prcbook.reading.limits import check_bytes, check_shape
-from prcbook.reading.names import key
+from prcbook.reading.names import key, kind_of
 from prcbook.reading.table import Table
 
 _CLASS_LISTS = frozenset({"classes", "classnames", "labelnames", "targetnames"})
@@ -68,7 +68,8 @@ def read_npz(archive: zipfile.ZipFile) -> Table:
     """Arrays of one length are the columns; a matrix is a column of vectors."""
     arrays = {name.removesuffix(".npy"): _load(archive, name) for name in archive.namelist()}
     arrays = {name: array for name, array in arrays.items() if array.ndim}
-    rows = max((len(array) for array in arrays.values()), default=0)
+    known = {name: array for name, array in arrays.items() if kind_of(name)}
+    rows = max(map(len, (known or arrays).values()), default=0)
     widths = {array.shape[1] for array in arrays.values() if array.ndim == 2}
     classes = None
     for name, array in list(arrays.items()):
@@ -80,6 +81,11 @@ def read_npz(archive: zipfile.ZipFile) -> Table:
     usable = {
         name: array for name, array in arrays.items() if len(array) == rows and array.ndim < 3
     }
+    if short := [name for name in known if name in arrays and name not in usable]:
+        raise InputError(
+            f"The array {quote(short[0])} has the shape {arrays[short[0]].shape}, but there are "
+            f"{rows:,} items. Save one row for each item."
+        )
     notes = tuple(
         f"Left out the array {quote(name)}: its shape {array.shape} is not a column of {rows:,}."
         for name, array in arrays.items()

@@ -1,6 +1,7 @@
 """Bytes to text, whatever system saved them."""
 
 import codecs
+import re
 
 from prcbook.core.errors import InputError
 
@@ -15,6 +16,7 @@ _CODE_PAGES = [
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
     *("cp932", "gb18030", "cp949", "cp950"),
 ]
+_FOREIGN_RUN = re.compile(r"[^\0-\x7f]{3,}|(?<![A-Za-z])[^\0-\x7f]{2}(?![A-Za-z])")
 _SAMPLE = 2**20
 
 
@@ -76,7 +78,9 @@ def _code_page(raw: bytes) -> str:
         return "utf-8"  # mostly UTF-8: a code page would quietly split its classes in two
     telling = b"\n".join(
         dict.fromkeys(line for line in raw[: 16 * _SAMPLE].splitlines() if not line.isascii())
-    )[:_SAMPLE].rsplit(b"\n", 1)[0]
+    )
+    if len(telling) > _SAMPLE:
+        telling = telling[:_SAMPLE].rsplit(b"\n", 1)[0]
     if _reads_as_western(telling):
         return "cp1252"
     best = from_bytes(telling, cp_isolation=_CODE_PAGES).best()
@@ -97,7 +101,7 @@ def _reads_as_western(raw: bytes) -> bool:
         text = raw.decode("cp1252")
     except UnicodeDecodeError:
         return False
-    high = [at for at, letter in enumerate(text) if letter > "\x7f"]
-    beside_another = sum(after - at == 1 for at, after in zip(high, high[1:], strict=False))  # noqa: RUF007
-    odd = sum(text[at] in "³¹¥¯¿¾¼ƒ„†‡ˆ‰‹˜" for at in high)  # noqa: RUF001
-    return beside_another <= len(high) / 4 and odd <= len(high) / 10
+    high = sum(letter > "\x7f" for letter in text)
+    in_long_runs = sum(map(len, _FOREIGN_RUN.findall(text)))
+    odd = sum(map(text.count, "³¹¥¯¿¾¼ƒ„†‡ˆ‰‹˜"))  # noqa: RUF001
+    return in_long_runs <= high / 4 and odd <= high / 10

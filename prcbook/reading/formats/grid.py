@@ -192,6 +192,8 @@ def _summary_word(columns: Sequence[pa.ChunkedArray], rows: Rows) -> str | None:
     for at in others:
         if not last[at] and not _occurs(columns[at], above, ""):
             return last[first]
+        if last[at] == str(len(above)) and not _occurs(columns[at], above, last[at]):
+            return last[first]
         if _NUMBER.fullmatch(last[at]) and _sums_up(columns[at].take(above), last[at]):
             return last[first]
     return None
