@@ -13,14 +13,19 @@ __version__ = "0.1.0"
 
 # Each name loads on first use, so that importing prcbook, and `prcbook --help`, stay quick.
 _HOMES = {
+    "api.calibration": "Calibration",
+    "api.comparison": "Comparison ComparisonWarning compare",
     "api.curves": "Curve CurvePoint Curves",
     "api.entry": "evaluate from_estimator read",
     "api.evaluation": "Evaluation",
+    "api.hierarchy": "Hierarchy",
     "api.matrices": "ConfusionMatrix LabelMatrices",
     "api.point": "OperatingPoint",
     "api.points": "PointTable side_by_side",
-    "api.sections": "Section",
+    "api.rankings": "Mean cross_entropy map_at_k precision_at_k recall_at_k",
     "api.requirements": "Requirements",
+    "api.sections": "Section",
+    "api.slices": "Slices",
     "api.tables": "ClassTable MetricTable",
     "choosing.costs": "Costs",
     "core.errors": "InputError TargetWarning",
@@ -36,15 +41,20 @@ _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split
 __all__ = [
     "Abstain",
     "Band",
+    "Calibration",
     "ClassTable",
+    "Comparison",
+    "ComparisonWarning",
     "ConfusionMatrix",
     "Costs",
     "Curve",
     "CurvePoint",
     "Curves",
     "Evaluation",
+    "Hierarchy",
     "InputError",
     "LabelMatrices",
+    "Mean",
     "Metric",
     "MetricTable",
     "MinScore",
@@ -54,27 +64,38 @@ __all__ = [
     "Report",
     "Requirements",
     "Section",
+    "Slices",
     "TargetWarning",
     "Threshold",
+    "compare",
+    "cross_entropy",
     "datasets",
     "evaluate",
     "export",
     "from_estimator",
     "load_policy",
+    "map_at_k",
+    "precision_at_k",
     "read",
+    "recall_at_k",
     "report",
     "side_by_side",
 ]
 
 if TYPE_CHECKING:
+    from prcbook.api.calibration import Calibration
+    from prcbook.api.comparison import Comparison, ComparisonWarning, compare
     from prcbook.api.curves import Curve, CurvePoint, Curves
     from prcbook.api.entry import evaluate, from_estimator, read
     from prcbook.api.evaluation import Evaluation
+    from prcbook.api.hierarchy import Hierarchy
     from prcbook.api.matrices import ConfusionMatrix, LabelMatrices
     from prcbook.api.point import OperatingPoint
     from prcbook.api.points import PointTable, side_by_side
+    from prcbook.api.rankings import Mean, cross_entropy, map_at_k, precision_at_k, recall_at_k
     from prcbook.api.requirements import Requirements
     from prcbook.api.sections import Section
+    from prcbook.api.slices import Slices
     from prcbook.api.tables import ClassTable, MetricTable
     from prcbook.choosing.costs import Costs
     from prcbook.core.errors import InputError, TargetWarning

@@ -219,7 +219,8 @@ def _on_classes(decisions: Decisions) -> Iterator[str]:
     counts = decisions.counts
     if predictions.task == "binary":
         if (silent := (counts.support > 0) & (counts.predicted == 0)).any():
-            yield f"No item was given {_flagged(predictions, silent)}, so its precision is undefined."
+            name = _flagged(predictions, silent)
+            yield f"No item was given {name}, so its precision is undefined."
         return
     if not counts.occurs.all():
         yield (

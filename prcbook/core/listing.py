@@ -33,13 +33,16 @@ def cell_rows(
 
 
 def worst_first(decisions: Decisions, wanted: Array) -> Array:
-    """Wanted rows as wrong, then unclassified, then right, each from the surest answer down."""
+    """Wanted rows as wrong, then unclassified, then right, each from the surest answer down.
+
+    Among the unclassified, those that the model would have got wrong come first.
+    """
     weights = decisions.predictions.weights
     rows = np.flatnonzero(wanted if weights is None else wanted & (weights > 0))
-    outcome, sureness = np.full(len(rows), 2), np.full(len(rows), -np.inf)
+    outcome, sureness = np.full(len(rows), 2.0), np.full(len(rows), -np.inf)
     # A multilabel item stands where its worst label would.
     for member in decisions.members:
-        own, sure = _outcomes(member, rows), _confidence(member, rows)
+        own, sure = _badness(member, rows), _confidence(member, rows)
         sure = np.zeros(len(rows)) if sure is None else sure
         worse = (own < outcome) | ((own == outcome) & (sure > sureness))
         outcome, sureness = np.where(worse, own, outcome), np.where(worse, sure, sureness)
@@ -84,6 +87,16 @@ _OUTCOMES = np.array(["wrong", "unclassified", "right"], dtype=object)
 def _outcomes(decisions: Decisions, rows: Array) -> Array:
     given, predictions = decisions.given[rows], decisions.predictions
     return np.where(given == len(predictions.labels), 1, 2 * (given == predictions.truth[rows]))
+
+
+def _badness(decisions: Decisions, rows: Array) -> Array:
+    outcomes, predictions = _outcomes(decisions, rows), decisions.predictions
+    assert isinstance(predictions, Predictions)
+    if not predictions.has_decisions:
+        return outcomes
+    spared = (outcomes == 1) & (predictions.decided[rows] != predictions.truth[rows])
+    badness: Array = outcomes - 0.5 * spared
+    return badness
 
 
 def _confidence(decisions: Decisions, rows: Array) -> Array | None:

@@ -54,6 +54,15 @@ class Rows:
         self.need_rows("An interval with `sample_weight=`")
         return replace(self, sample_weight=self.sample_weight**2)
 
+    def scaled(self, factors: Array) -> Self:
+        """With each row's importance multiplied by a factor of its own."""
+        own = self.sample_weight
+        return replace(self, sample_weight=factors if own is None else factors * own)
+
+    def reweighted(self, factors: Array) -> Self:
+        """With each row's importance multiplied by its true class's factor."""
+        return self.scaled(factors[self.truth])
+
     def take(self, index: Array) -> Self:
         """Some of the rows, by position."""
         raise NotImplementedError

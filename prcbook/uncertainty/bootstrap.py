@@ -11,6 +11,7 @@ from prcbook.core.decisions import Decisions
 from prcbook.core.measure import average_areas, item_terms, value_from_counts, within_label
 from prcbook.core.predictions import Predictions
 from prcbook.core.query import Query
+from prcbook.core.rows import Rows
 from prcbook.core.types import Array
 from prcbook.uncertainty.evidence import Evidence, class_column, tally_behind
 from prcbook.uncertainty.resampling import Plan, Resamples
@@ -19,7 +20,7 @@ from prcbook.uncertainty.steps import Steps
 _STEPS_IN_AN_AVERAGE = 48
 _MOST_DRAWN_COUNTS = 2_000_000
 _FEWEST_DRAWS = 250
-# A resample cannot hold a kind of mistake that the sample lacks, so an empty cell gets half an item.
+# No resample holds a kind of mistake that the sample lacks, so an empty cell gets half an item.
 _UNSEEN = 0.5
 
 
@@ -65,12 +66,11 @@ def class_draws(evidence: Evidence, index: int, plan: Plan) -> Counts:
     return Counts(tp, fp, fn, tn, held + other_held, held, one.withheld)
 
 
-def loss_draws(decisions: Decisions, query: Query, plan: Plan) -> Array:
-    """A mean loss in resamples of its distinct values."""
-    predictions = decisions.predictions
-    values, cells = np.unique(row_losses(decisions, query), return_inverse=True)
-    sums, squares = (np.bincount(cells, p.weights) for p in (predictions, predictions.squared))
-    resamples = Resamples.of_cells(sums, squares, predictions.n, plan)
+def mean_draws(per_row: Array, rows: Rows, plan: Plan) -> Array:
+    """The mean of one value for each row, in resamples of the distinct values."""
+    values, cells = np.unique(per_row, return_inverse=True)
+    sums, squares = (np.bincount(cells, side.weights) for side in (rows, rows.squared))
+    resamples = Resamples.of_cells(sums, squares, rows.n, plan)
     means: Array = divide(resamples.total(values), resamples.total(1.0))
     return means
 
@@ -86,10 +86,14 @@ def row_losses(decisions: Decisions, query: Query) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class RowDraws:
-    """Figures in resamples of whole rows. Two models that share `resamples` are paired."""
+    """Figures in resamples of whole rows. Two models that share `resamples` are paired.
+
+    For figures of counts, the units may be groups of like rows, and `units` one row of each.
+    """
 
     decisions: Decisions
     resamples: Resamples
+    units: Array | None = None
 
     def of(self, query: Query) -> Array:
         """Any figure but ROC AUC, in each draw."""
@@ -113,10 +117,12 @@ class RowDraws:
                 [RowDraws(one, self.resamples).counts.of_class(1) for one in decisions.members]
             )
         size, withheld = len(predictions.labels), decisions.confusion.withheld
+        rows = slice(None) if self.units is None else self.units
+        given = decisions.given[rows]
         if (withheld > 0).any():
-            would_be = np.where(decisions.given == size, predictions.decided, size)
+            would_be = np.where(given == size, predictions.decided[rows], size)
             withheld = self.resamples.sums(would_be, size + 1)[:, :-1]
-        return _counts(self.resamples, predictions.truth, decisions.given, size, withheld)
+        return _counts(self.resamples, predictions.truth[rows], given, size, withheld)
 
     def _ratio(self, part: Array, whole: Array | float) -> Array:
         ratios: Array = divide(self.resamples.total(part), self.resamples.total(whole))

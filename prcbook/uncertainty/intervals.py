@@ -14,6 +14,7 @@ from prcbook.core.decisions import Decisions
 from prcbook.core.errors import MissingInputError
 from prcbook.core.measure import measure, value_from_counts, within_label
 from prcbook.core.query import Query
+from prcbook.core.rows import Rows
 from prcbook.core.types import Array
 from prcbook.uncertainty import bootstrap, influence, spreads
 from prcbook.uncertainty.evidence import Evidence, effective_items, tally_behind
@@ -60,6 +61,17 @@ def intervals(
     z = spreads.z_of(confidence_level)
     uncertainty = Uncertainty(decisions, Plan(draws, seed))
     return [uncertainty.if_known(query).bounds(z) for query in queries]
+
+
+def mean_of(per_row: Array, rows: Rows, highest: float, plan: Plan) -> Spread:
+    """The spread of the mean of one value for each row, each from 0 to `highest`."""
+    mean = rows.mean(per_row)
+    variance = spreads.variance_of(bootstrap.mean_draws(per_row, rows, plan))
+    if variance > (1e-12 * mean) ** 2:
+        return spreads.skewed(mean, variance, "bootstrap", highest)
+    if math.isinf(highest):
+        return spreads.unknown(mean, "it is the same in every resample")
+    return spreads.wilson(mean * rows.n, rows.n)
 
 
 def too_small(decisions: Decisions) -> Array:
@@ -138,21 +150,29 @@ class Uncertainty:
 
     def _estimated(self, value: float, query: Query) -> Spread:
         predictions, metric = self._decisions.predictions, query.metric
-        is_auc = metric is METRICS["roc_auc"]
-        if is_auc or is_too_large_to_resample(self._decisions, query):
-            method = "DeLong" if is_auc else "delta method"
-            if not 1e-12 < value < 1 - 1e-12:
-                return spreads.normal(value, 0, method)
-            return spreads.logit_normal(value, influence.area_variance(predictions, query), method)
-        if metric.kind == "loss" and not predictions.has_rows:
-            variance = cast("Summed", predictions).loss_variance(metric.name)
-            return spreads.normal(value, variance, "normal")
-        return spreads.from_draws(value, self._draws(query))
+        if metric.kind not in ("ranking", "top", "loss"):
+            return spreads.from_draws(value, self._draws(query))
+        if metric is METRICS["roc_auc"]:
+            method, variance = "DeLong", influence.area_variance(predictions, query)
+        elif is_too_large_to_resample(self._decisions, query):
+            method, variance = "delta method", influence.area_variance(predictions, query)
+        elif metric.kind == "loss" and not predictions.has_rows:
+            method, variance = "normal", cast("Summed", predictions).loss_variance(metric.name)
+        else:
+            method, variance = "bootstrap", spreads.variance_of(self._draws(query))
+        return spreads.skewed(value, variance, method, self._range(query)[1])
+
+    def _range(self, query: Query) -> tuple[float, float]:
+        one_error = (
+            query.metric is METRICS["brier"] and self._decisions.predictions.task != "multiclass"
+        )
+        return (0.0, 1.0) if one_error else query.metric.range
 
     def _draws(self, query: Query) -> Array:
         predictions, kind = self._decisions.predictions, query.metric.kind
         if kind == "loss":
-            return bootstrap.loss_draws(self._decisions, query, self._plan)
+            losses = bootstrap.row_losses(self._decisions, query)
+            return bootstrap.mean_draws(losses, predictions, self._plan)
         if kind == "top" or (kind == "ranking" and query.index is not None):
             tally, squares = (tally_behind(p, query) for p in (predictions, predictions.squared))
             steps = Steps.of(tally, is_aurc=kind == "top")
@@ -176,7 +196,7 @@ class Uncertainty:
 
     def _without_variation(self, value: float, query: Query) -> Spread:
         """A flawless or constant sample is not certainty: treat the figure as a proportion."""
-        lowest, highest = query.metric.range
+        lowest, highest = self._range(query)
         if math.isinf(highest - lowest):
             return spreads.unknown(value, "it is the same in every resample")
         predictions = self._decisions.predictions

@@ -13,6 +13,8 @@ DRAWS = 1000
 SEED = 0
 MOST_UNITS_DRAWN = 1024
 _MOST_DRAWS = 100_000
+_MOST_PIECES = 32
+_MOST_COINS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ class Resamples:
         if len(counts) <= MOST_UNITS_DRAWN:
             self._times = _with_replacement(counts, items, plan.draws, random) * self._weights
             return
+        self._unit = _pieces(counts)
+        if not isinstance(self._unit, slice):
+            counts = (counts / np.bincount(self._unit))[self._unit]
+            self._weights = self._weights if weights is None else weights[self._unit]
         self._side = 1 << ((int(plan.draws) - 1).bit_length() + 1) // 2
         self._group = random.integers(self._side**2, size=len(counts))
         swing = np.sqrt(counts) * (2 * random.integers(2, size=len(counts), dtype=np.int8) - 1)
@@ -80,6 +86,7 @@ class Resamples:
             members[np.arange(len(cells)), cells] = 1
             drawn: Array = self._times @ members
             return drawn
+        cells = cells[self._unit]
         totals = np.bincount(cells, self._mass, width)
         swings = np.bincount(self._group * width + cells, self._swing, self._side**2 * width)
         drawn = self._toss(swings.reshape(-1, width))
@@ -93,6 +100,7 @@ class Resamples:
         if self._times is not None:
             drawn: Array = self._times @ np.broadcast_to(values, self._times.shape[1:])
             return drawn
+        values = values[self._unit] if isinstance(values, np.ndarray) else values
         swings = np.bincount(self._group, self._swing * values, self._side**2)
         drawn = (self._toss(swings[:, None]) + (self._mass * values).sum()) * self._scale
         return drawn[:, 0]
@@ -107,9 +115,17 @@ class Resamples:
         return tossed
 
 
+def _pieces(counts: Array) -> Array | slice:
+    """The unit of each coin. One coin for a large unit would give it just two outcomes."""
+    most = min(_MOST_PIECES, _MOST_COINS // len(counts))
+    if most < 2 or counts.max() < 2:
+        return slice(None)
+    return np.repeat(np.arange(len(counts)), counts.clip(1, most).astype(np.intp))
+
+
 def _with_replacement(counts: Array, items: int, draws: int, random: np.random.Generator) -> Array:
     units = len(counts)
-    if items <= 4 * units and counts.sum() == items and (counts == np.rint(counts)).all():
+    if items <= 8 * units and counts.sum() == items and (counts == np.rint(counts)).all():
         picks = np.repeat(np.arange(units), counts.astype(np.intp))
         picks = picks[random.integers(items, size=(draws, items))]
         picks += np.arange(draws)[:, None] * units

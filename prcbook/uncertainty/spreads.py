@@ -115,12 +115,25 @@ def normal(value: float, variance: float, method: str) -> Spread:
     return Spread(value, method, lambda z: (value - z * error, value + z * error))
 
 
-def logit_normal(value: float, variance: float, method: str) -> Spread:
-    """Normal in the log odds of a figure between 0 and 1, so shorter towards the nearer end."""
-    on_logit = normal(
-        math.log(value / (1 - value)), variance / (value * (1 - value)) ** 2, method=method
-    )
-    return on_logit.through(lambda logit: (1 + math.tanh(logit / 2)) / 2, value)
+def skewed(value: float, variance: float, method: str, highest: float = 1.0) -> Spread:
+    """Normal in the log odds of a figure from 0 to `highest`, or in the log if it has no top.
+
+    The interval is shorter towards the nearer end of the range, as the figure's errors are.
+    """
+    if not 0 < value < highest * (1 - 1e-12):
+        return normal(value, 0, method)
+    if math.isinf(highest):
+        on_log = normal(math.log(value), variance / value / value, method)
+        return on_log.through(lambda log: math.exp(min(log, 700)), value)
+    slope = highest / (value * (highest - value))
+    on_logit = normal(math.log(value / (highest - value)), variance * slope * slope, method)
+    return on_logit.through(lambda logit: highest * (1 + math.tanh(logit / 2)) / 2, value)
+
+
+def variance_of(draws: Array) -> float:
+    """The variance of the draws in which the figure is defined."""
+    defined = draws[np.isfinite(draws)]
+    return float(defined.var(ddof=1)) if len(defined) > 1 else 0.0
 
 
 def from_draws(value: float, draws: Array, method: str = "bootstrap") -> Spread:

@@ -1,0 +1,265 @@
+"""Two or more models on the same items, or one model in two periods."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from prcbook.api.judged import Figures, Judged, flatten
+from prcbook.api.shown import Shown
+from prcbook.api.storing import FORMAT, number
+from prcbook.core import pairing
+from prcbook.core.curves import AXES, CurveKind
+from prcbook.core.errors import InputError, MissingInputError, listing, quote
+from prcbook.core.labels import position
+from prcbook.core.metric import Metric
+from prcbook.core.query import Query, resolve
+from prcbook.core.requirements import parse_figure
+from prcbook.core.wording import UNCLASSIFIED
+from prcbook.display import comparison, verdicts
+from prcbook.display.blocks import View
+from prcbook.uncertainty.contest import Contest, Gap
+from prcbook.uncertainty.resampling import DRAWS, SEED, Plan
+from prcbook.uncertainty.shifts import LABEL_OUTCOMES, matrix_change
+from prcbook.uncertainty.spreads import z_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+
+class ComparisonWarning(UserWarning):
+    """The class shares differ, so precision would differ even for the same model."""
+
+
+def compare(
+    models: Mapping[Any, Judged] | Sequence[Judged],
+    *,
+    paired: bool = True,
+    metrics: Figures = (),
+    confidence_level: float = 0.95,
+) -> Comparison:
+    """Compare evaluations or operating points, by name, with the first of them.
+
+    Paired models have the same items in the same order; two periods need `paired=False`. The
+    first of `metrics` gives the verdict.
+
+    >>> import prcbook as pb
+    >>> old = pb.evaluate([1, 1, 0, 0], y_pred=[1, 0, 1, 0])
+    >>> new = pb.evaluate([1, 1, 0, 0], y_pred=[1, 1, 1, 0])
+    >>> pb.compare({"old": old, "new": new}).difference("accuracy")
+    {'new': 0.25}
+    """
+    z_of(confidence_level)
+    if paired not in (True, False):
+        raise InputError(f"`paired=` is {quote(paired)}. Give True or False.")
+    named = _by_name(models)
+    decisions = {str(name): model._decisions for name, model in named.items()}
+    (first, baseline), *others = decisions.items()
+    for name, other in others:
+        pairing.check_same_task(baseline.predictions, other.predictions, (first, name))
+        if paired:
+            pairing.check_same_items(baseline.predictions, other.predictions, (first, name))
+    queries = [parse_figure(figure, baseline.predictions) for figure in flatten([metrics])]
+    result = Comparison(named, Contest(decisions, bool(paired), confidence_level, queries))
+    for text in result.warnings:
+        warnings.warn(text, ComparisonWarning, stacklevel=2)
+    return result
+
+
+def _by_name(models: Any) -> dict[Any, Judged]:
+    if isinstance(models, list | tuple):
+        models = {f"model {number}": model for number, model in enumerate(models, 1)}
+    if not isinstance(models, Mapping) or len(models) < 2:
+        raise InputError('compare needs two or more models, as in {"old": a, "new": b}.')
+    if len(set(map(str, models))) < len(models):
+        raise InputError(f"The names {listing(models)} read alike. Give each model its own.")
+    for name, model in models.items():
+        if not isinstance(model, Judged):
+            raise InputError(
+                f"{quote(name)} is a {type(model).__name__}. Give what pb.evaluate() or pb.read() "
+                "returns, or an operating point."
+            )
+    return dict(models)
+
+
+class Comparison(Shown):
+    """What `compare` returns. Each figure maps the later models to their value against the first.
+
+    >>> import prcbook as pb
+    >>> old, new = (pb.read(pb.datasets.payments(model=name)) for name in ("old", "new"))
+    >>> pb.compare({"old": old, "new": new}).p_value("roc_auc")["new"] < 0.05
+    True
+    """
+
+    def __init__(self, models: Mapping[Any, Judged], contest: Contest) -> None:
+        self._models, self._contest = dict(models), contest
+
+    @property
+    def models(self) -> dict[Any, Judged]:
+        """What was compared, by name."""
+        return dict(self._models)
+
+    @property
+    def paired(self) -> bool:
+        return self._contest.paired
+
+    @property
+    def summary(self) -> str:
+        """Which is better, and whether that is more than noise."""
+        return verdicts.headline(self._contest)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Why some figures are not comparable."""
+        return verdicts.share_warnings(self._contest)
+
+    @property
+    def _later(self) -> list[Any]:
+        return list(self._models)[1:]
+
+    def _query(self, name: str | Metric, details: dict[str, Any]) -> Query:
+        return resolve(self._contest.baseline.predictions, name, **details)
+
+    def difference(self, name: str | Metric, **details: Any) -> dict[Any, float]:
+        """Each model's figure less the first's. This takes what `metric` takes."""
+        contest, query = self._contest, self._query(name, details)
+        before = contest.value(contest.first, query)
+        return {model: contest.value(str(model), query) - before for model in self._later}
+
+    def interval(
+        self,
+        name: str | Metric,
+        *,
+        confidence_level: float | None = None,
+        draws: int = DRAWS,
+        seed: int = SEED,
+        **details: Any,
+    ) -> dict[Any, tuple[float, float]]:
+        """The interval of each difference, by default at the comparison's own level."""
+        contest, query, plan = self._contest, self._query(name, details), Plan(draws, seed)
+        level = contest.level if confidence_level is None else confidence_level
+        return {k: contest.spread(str(k), query, plan).interval(level) for k in self._later}
+
+    def p_value(
+        self, name: str | Metric, *, draws: int = DRAWS, seed: int = SEED, **details: Any
+    ) -> dict[Any, float]:
+        """The two-sided chance of each difference, or a larger one, between equally good models."""
+        contest, query, plan = self._contest, self._query(name, details), Plan(draws, seed)
+        return {k: contest.spread(str(k), query, plan).p_value() for k in self._later}
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each later model and figure, with its difference, interval and verdict."""
+        import pandas as pd
+
+        rows = [{"model": model, **row} for model in self._later for row in self._figures(model)]
+        return pd.DataFrame(rows).set_index(["model", "metric"])
+
+    def per_class(self, model: Any = None) -> pd.DataFrame:
+        """Each class's F1, or its recall where shares differ, the largest fall first.
+
+        The p-values and verdicts allow for testing every class.
+        """
+        import pandas as pd
+
+        return pd.DataFrame(self._classes(self._one(model))).set_index("label")
+
+    def confusion_change(self, model: Any = None) -> pd.DataFrame:
+        """A model's matrix less the first's: in items if paired, else in shares of each row."""
+        import pandas as pd
+
+        contest = self._contest
+        found = matrix_change(contest.baseline, contest.models[self._one(model)], contest.paired)
+        if found.is_multilabel:
+            index = pd.Index(found.labels, name="label")
+            return pd.DataFrame(found.change, index, list(LABEL_OUTCOMES))
+        across = [*found.labels, UNCLASSIFIED] if found.abstains else found.labels
+        axes = pd.Index(found.labels, name="true"), pd.Index(across, name="predicted")
+        return pd.DataFrame(found.change[:, : len(across)], *axes)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The comparison as JSON holds it."""
+        contest = self._contest
+
+        def stored(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+            return [
+                {key: number(x) if isinstance(x, float) else x for key, x in row.items()}
+                for row in rows
+            ]
+
+        return {
+            "format": FORMAT,
+            "summary": self.summary,
+            "paired": contest.paired,
+            "confidence_level": contest.level,
+            "baseline": contest.first,
+            "warnings": self.warnings,
+            "models": [
+                {
+                    "name": name,
+                    "metrics": stored(self._figures(name)),
+                    "per_class": stored(self._classes(name)) if contest.all_decide else [],
+                }
+                for name in contest.others
+            ],
+        }
+
+    def plot(self, ax: Axes | None = None, *, kind: str | None = None, label: Any = None) -> Axes:
+        """The models' "pr", "roc" or "coverage" curves overlaid, or their "differences".
+
+        Without `label`, a curve is that of the positive class, or else of all classes together.
+        """
+        contest, predictions = self._contest, self._contest.baseline.predictions
+        kind = kind or next(iter(comparison.curve_kinds(contest)), "differences")
+        if kind == "differences":
+            return comparison.plot_differences(contest, ax)
+        curve: CurveKind | None = next((known for known in AXES if known == kind), None)
+        if curve is None:
+            raise InputError(f"`kind=` is {quote(kind)}. Use {listing([*AXES, 'differences'])}.")
+        if curve == "coverage" and predictions.task == "multilabel":
+            raise MissingInputError("A multilabel task has no coverage curve. Use 'pr' or 'roc'.")
+        implied = None if curve == "coverage" else predictions.pos
+        index = implied if label is None else position(label, predictions.labels)
+        return comparison.plot_overlay(contest, curve, index, ax)
+
+    def _one(self, model: Any) -> str:
+        others = self._contest.others
+        if model is None and len(others) == 1:
+            return others[0]
+        if model is None or str(model) not in others:
+            raise InputError(f"Name the model to set against the first: one of {listing(others)}.")
+        return str(model)
+
+    def _figures(self, model: Any) -> list[dict[str, Any]]:
+        contest, name = self._contest, str(model)
+        return [
+            {
+                "metric": gap.query.key,
+                **_record(gap),
+                "comparable": contest.is_comparable(name, gap.query),
+            }
+            for gap in contest.gaps[name]
+        ]
+
+    def _classes(self, name: str) -> list[dict[str, Any]]:
+        return [
+            {"label": gap.query.label, "metric": gap.query.metric.name, **_record(gap)}
+            for gap in self._contest.class_gaps(name)
+        ]
+
+    def _view(self) -> View:
+        return comparison.comparison_view(self._contest)
+
+
+def _record(gap: Gap) -> dict[str, Any]:
+    return {
+        "baseline": gap.before,
+        "value": gap.after,
+        "difference": gap.difference,
+        "low": gap.interval[0],
+        "high": gap.interval[1],
+        "p_value": gap.p_value,
+        "method": gap.method,
+        "verdict": gap.verdict,
+    }

@@ -1,0 +1,96 @@
+"""The same decisions, slice by slice."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from prcbook.api.judged import Judged
+from prcbook.api.shown import Shown
+from prcbook.api.storing import FORMAT, number
+from prcbook.core.errors import listing, quote
+from prcbook.core.labels import tidy
+from prcbook.display import slices
+from prcbook.display.blocks import View
+from prcbook.uncertainty.slices import SliceReview
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+Part = TypeVar("Part", bound=Judged)
+
+
+class Slices(Shown, Mapping[Any, Part], Generic[Part]):
+    """An evaluation or a point for each value of a column, worst first. None is a missing value.
+
+    >>> import prcbook as pb
+    >>> slices = pb.evaluate(list("aabb"), y_pred=list("aaba")).by(["x", "x", "y", "y"])
+    >>> {value: part.metric("accuracy") for value, part in slices.items()}
+    {'y': 0.5, 'x': 1.0}
+    """
+
+    def __init__(self, whole: Part, review: SliceReview, column: str) -> None:
+        self._review, self._column = review, column
+        self._parts = {key: whole._like(part) for key, part in review.parts.items()}
+
+    def __getitem__(self, value: Any) -> Part:
+        key = tuple(map(tidy, value)) if isinstance(value, tuple) else tidy(value)
+        if key not in self._parts:
+            raise KeyError(f"There is no slice {quote(value)}. Use one of {listing(self._parts)}.")
+        return self._parts[key]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._parts)
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    @property
+    def summary(self) -> str:
+        """Which slice is weakest, and whether that is more than noise."""
+        return slices.slices_sentence(self._review, self._column)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each slice. A figure's interval is in `<name>_low` and `<name>_high`."""
+        import pandas as pd
+
+        review, rows = self._review, []
+        for part in review.parts.values():
+            row: dict[str, Any] = {"n": part.predictions.n}
+            for entry in review.entries(part):
+                key, (low, high) = entry.query.key, entry.interval
+                row |= {key: entry.value, f"{key}_low": low, f"{key}_high": high}
+            rows.append({**row, "too_small": review.is_too_small(part)})
+        index = pd.Index(list(self), dtype=object, name=self._column, tupleize_cols=False)
+        return pd.DataFrame(rows, index)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The slices as JSON holds them."""
+        review = self._review
+        rows = [
+            {
+                "value": list(key) if isinstance(key, tuple) else key,
+                "n": part.predictions.n,
+                "too_small": review.is_too_small(part),
+                "metrics": {e.query.key: number(e.value) for e in review.entries(part)},
+                "intervals": {
+                    e.query.key: [*map(number, e.interval)] for e in review.entries(part)
+                },
+            }
+            for key, part in review.parts.items()
+        ]
+        return {
+            "format": FORMAT,
+            "column": self._column,
+            "summary": self.summary,
+            "confidence_level": review.level,
+            "slices": rows,
+        }
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """The first figure of each slice, with its interval."""
+        return slices.plot_slices(self._review, ax)
+
+    def _view(self) -> View:
+        return slices.slices_view(self._review, self._column)

@@ -1,0 +1,211 @@
+"""The difference between two models' figures, with its interval and its p-value."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from prcbook.core.catalogue import METRICS
+from prcbook.core.counts import Counts
+from prcbook.core.decisions import Decisions
+from prcbook.core.measure import item_terms, measure
+from prcbook.core.query import Query
+from prcbook.core.types import Array
+from prcbook.uncertainty import bootstrap, influence, spreads
+from prcbook.uncertainty.intervals import Uncertainty, is_share_of_items, is_too_large_to_resample
+from prcbook.uncertainty.resampling import Plan, Resamples
+from prcbook.uncertainty.spreads import Bounds, Spread
+
+Queries = tuple[Query, Query]
+
+
+class Differences:
+    """The second model's figures less the first's. Each model has its own query for a figure."""
+
+    def __init__(self, first: Decisions, second: Decisions, paired: bool, plan: Plan) -> None:
+        self._sides, self._paired, self._plan = (first, second), paired, plan
+        self._alone = Uncertainty(first, plan), Uncertainty(second, plan)
+
+    def of(self, queries: Queries) -> Spread:
+        if not self._paired:
+            return self._unpaired(queries)
+        one, other = queries
+        if self._is_multilabel and one.index is not None and other.index is not None:
+            members = self._sides[0].members[one.index], self._sides[1].members[other.index]
+            whole = one.metric.kind in ("overall", "loss")
+            inner = replace(one, index=None if whole else 1, label=None)
+            return Differences(*members, True, self._plan).of((inner, inner))
+        gap = measure(self._sides[1], other).value - measure(self._sides[0], one).value
+        if math.isnan(gap):
+            return spreads.unknown(gap, "the figure is undefined")
+        if (flips := self._flips(queries)) is not None:
+            return replace(mcnemar(*flips), value=gap)
+        spread = self._estimated(gap, queries)
+        low, high = spread.bounds(2.0)
+        if abs(gap) < 1e-12 and not high - low > 1e-12:
+            return spreads.normal(0.0, 0.0, spread.method)
+        if not high - low > 1e-12:
+            return self._unpaired(queries)
+        lowest, highest = one.metric.range
+        spread = spread.within(lowest - highest, highest - lowest)
+        if one.metric.kind in ("class", "overall", "item"):
+            # However the figure weighs them, d changed answers fall one way with chance 2 / 2**d.
+            return no_surer_than(spread, min(1.0, 2 * 0.5 ** self._changed_answers(queries)))
+        return spread
+
+    @property
+    def _is_multilabel(self) -> bool:
+        return self._sides[0].predictions.task == "multilabel"
+
+    def _unpaired(self, queries: Queries) -> Spread:
+        return spreads.gap_between(*map(Uncertainty.if_known, self._alone, queries))
+
+    def _estimated(self, gap: float, queries: Queries) -> Spread:
+        metric = queries[0].metric
+        is_auc = metric is METRICS["roc_auc"]
+        if is_auc or is_too_large_to_resample(self._sides[0], queries[0]):
+            first, second = zip((side.predictions for side in self._sides), queries, strict=True)
+            method = "DeLong" if is_auc else "delta method"
+            return spreads.normal(gap, influence.gap_variance(first, second), method)
+        by_cell = metric.kind in ("class", "overall") and not self._is_multilabel
+        draws = self._cell_draws if by_cell else self._row_draws
+        gaps = draws[1].of(queries[1]) - draws[0].of(queries[0])
+        return spreads.from_draws(gap, gaps, "paired bootstrap")
+
+    @cached_property
+    def _row_draws(self) -> list[bootstrap.RowDraws]:
+        predictions = self._sides[0].predictions
+        plan = bootstrap.plan_for(len(predictions.labels), self._plan)
+        resamples = Resamples.of_rows(predictions, plan)
+        return [bootstrap.RowDraws(side, resamples) for side in self._sides]
+
+    @cached_property
+    def _cells(self) -> tuple[Array, Array]:
+        """One row for each combination of truth and answers, and each row's combination."""
+        predictions = self._sides[0].predictions
+        key = predictions.truth.astype(np.int64)
+        for side in self._sides:
+            size, answer = len(side.predictions.labels), side.given.astype(np.int64)
+            if (side.confusion.withheld > 0).any():
+                answer += (answer == size) * side.predictions.decided  # type: ignore[union-attr]
+            key = key * 2 * size + answer
+        _, rows, cells = np.unique(key, return_index=True, return_inverse=True)
+        return rows, cells
+
+    @cached_property
+    def _cell_draws(self) -> list[bootstrap.RowDraws]:
+        predictions, (rows, cells) = self._sides[0].predictions, self._cells
+        sums, squares = (np.bincount(cells, p.weights) for p in (predictions, predictions.squared))
+        plan = bootstrap.plan_for(len(predictions.labels), self._plan)
+        resamples = Resamples.of_cells(sums, squares, predictions.n, plan)
+        return [bootstrap.RowDraws(side, resamples, rows) for side in self._sides]
+
+    def _flips(self, queries: Queries) -> tuple[float, float, float] | None:
+        """Items lost, gained and in all, if the figure is a share of the same items for both."""
+        predictions, query = self._sides[0].predictions, queries[0]
+        if predictions.sample_weight is not None or not is_share_of_items(self._sides[0], query):
+            return None
+        one, other = map(_trials, self._sides, queries)
+        if one is None or other is None or (one[1] != other[1]).any():
+            return None
+        counts = 1 if predictions.counts is None else predictions.counts
+        flags = (one[0] & ~other[0], other[0] & ~one[0], one[1])
+        lost, gained, total = (float((flag * counts).sum()) for flag in flags)
+        return lost, gained, total
+
+    def _changed_answers(self, queries: Queries) -> float:
+        """How many items got another answer that bears on the figure."""
+        if queries[0].index is None:
+            return float(self._changes[0])
+        return float(self._changes[1][queries[0].index])
+
+    @cached_property
+    def _changes(self) -> tuple[float, Array]:
+        first, second = self._sides
+        labels, weights = first.predictions.labels, first.predictions.weights
+        counts = first.predictions.counts
+        items = np.ones(len(first.given)) if counts is None else counts
+        items = items if weights is None else items * (weights > 0)
+        if self._is_multilabel:
+            order = [second.predictions.labels.index(label) for label in labels]
+            return (items @ (first.given != second.given[:, order]).any(axis=1)), np.zeros(0)
+        size, places = len(labels), {label: index for index, label in enumerate(labels)}
+        codes = [*(places.get(label, size + 1) for label in second.predictions.labels), size]
+        answers = first.given, np.array(codes)[second.given]
+        changed = items * (answers[0] != answers[1])
+        by_class = sum(np.bincount(answer, changed, size + 2) for answer in answers)
+        return changed.sum(), np.asarray(by_class)[:size] + np.asarray(by_class)[size]
+
+
+def _trials(decisions: Decisions, query: Query) -> tuple[Array, Array] | None:
+    """Whether each row is in the part and in the whole of a share."""
+    metric, predictions = query.metric, decisions.predictions
+    if metric.kind == "loss":
+        return bootstrap.row_losses(decisions, query) > 0, np.ones(len(predictions.truth), bool)
+    if metric.kind == "item":
+        return item_terms(query, decisions.item_counts)
+    answered = decisions.given != len(predictions.labels)
+    if metric.name == "accuracy":
+        return decisions.given == predictions.truth, answered
+    if metric.name == "coverage" and query.index is None:
+        return answered, np.ones_like(answered)
+    if metric.kind != "class" or query.index is None:
+        return None
+    real, given = predictions.truth == query.index, decisions.given == query.index
+    cleared = answered & ~given
+    flags = Counts(real & given, ~real & given, real & cleared, ~real & cleared)
+    part, whole = metric.function(replace(flags, unclassified_positives=real & ~answered))
+    return part, whole
+
+
+def mcnemar(lost: float, gained: float, items: float) -> Spread:
+    """McNemar's exact test of two shares of the same items, with Tango's score interval.
+
+    >>> round(mcnemar(lost=1, gained=9, items=100).p_value(), 4)
+    0.0215
+    """
+    from scipy.special import betainc
+
+    def standard_errors_from(gap: float) -> float:
+        slope = -gained - lost + (2 * items - gained + lost) * gap
+        root = math.sqrt(max(slope**2 + 8 * items * lost * gap * (1 - gap), 0))
+        variance = items * ((root - slope) / (2 * items) + gap * (1 - gap))
+        return abs(gained - lost - items * gap) / math.sqrt(variance) if variance > 0 else math.inf
+
+    def end(outside: float, z: float) -> float:
+        inside = (gained - lost) / items
+        for _ in range(50):
+            middle = (inside + outside) / 2
+            too_far = standard_errors_from(middle) > z
+            inside, outside = (inside, middle) if too_far else (middle, outside)
+        return inside
+
+    fewer, more = sorted((lost, gained))
+    p_value = min(1.0, 2 * float(betainc(more, fewer + 1, 0.5))) if more else 1.0
+    tango = Spread((gained - lost) / items, "McNemar", lambda z: (end(-1, z), end(1, z)))
+    return replace(no_surer_than(tango, p_value), known_p_value=p_value)
+
+
+def no_surer_than(spread: Spread, p_value: float) -> Spread:
+    """Stretch an interval to zero at the levels where an exact test cannot rule zero out."""
+
+    def reach(z: float) -> Bounds:
+        low, high = spread.reach(z)
+        return (min(low, 0), max(high, 0)) if spreads.two_tails(z) <= p_value else (low, high)
+
+    return Spread(spread.value, spread.method, reach)
+
+
+def holm(p_values: Sequence[float]) -> Array:
+    """P-values that allow for having made all these tests. NaN stays NaN and is no test.
+
+    >>> holm([0.01, 0.04, 0.03]).round(2).tolist()
+    [0.03, 0.06, 0.06]
+    """
+    adjusted = np.array(p_values, dtype=np.float64)
+    order = np.argsort(adjusted)[: np.isfinite(adjusted).sum()]
+    scaled = adjusted[order] * np.arange(len(order), 0, -1)
+    adjusted[order] = np.maximum.accumulate(scaled).clip(max=1)
+    return adjusted
