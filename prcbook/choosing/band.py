@@ -47,9 +47,10 @@ class BandSearch:
         self.end = len(tally)
         uppers = lowers = np.arange(self.end + 1)
         if target.precision is not None:
-            uppers = uppers[standard.precise(self.tp, self.fp, target.precision)]
+            uppers = uppers[standard.precise(self.tp, self.fp, target.precision, tally.exact)]
         if target.npv is not None:
-            lowers = lowers[standard.precise(self.tn[::-1], self.fn[::-1], target.npv)[::-1]]
+            from_below = standard.precise(self.tn[::-1], self.fn[::-1], target.npv, tally.exact)
+            lowers = lowers[from_below[::-1]]
         first = uppers
         if target.recall is not None:
             uppers = uppers[self.tp[uppers] > 0]

@@ -7,7 +7,7 @@ import numpy as np
 
 from prcbook.choosing import choice
 from prcbook.choosing.band import BandSearch, Pair
-from prcbook.choosing.choice import Choice, paragraph, under
+from prcbook.choosing.choice import LabelChoice, paragraph, under
 from prcbook.choosing.costs import Prices
 from prcbook.choosing.items import as_items
 from prcbook.choosing.ladders import thinned
@@ -52,15 +52,17 @@ class BinaryChooser:
     def describe(self, spot: Spot, objective: Objective) -> list[str | None]:
         raise NotImplementedError
 
-    def choose(self, objective: Objective, standard: Standard) -> Choice:
+    def choose(self, objective: Objective, standard: Standard) -> LabelChoice:
         """The best policy, or `Abstain` with the reasons why there is none."""
         spot = self.find(self.target, objective, standard)
         grid = choice.grid_sentence([self.tally])
         if spot is None:
             reasons = self._why_not(objective, standard)
-            return Choice(Abstain(), paragraph([*reasons, grid]), reached=False)
+            return LabelChoice(Abstain(), paragraph([*reasons, grid]), reached=False)
         limits = [choice.spacing_sentence(spot.spacing), grid]
-        return Choice(spot.policy, paragraph([*self.describe(spot, objective), *limits]))
+        explanation = paragraph([*self.describe(spot, objective), *limits])
+        merit = float(objective.merit(spot.counts))
+        return LabelChoice(spot.policy, explanation, merit=merit, spacing=spot.spacing)
 
     def objective(self, name: str) -> Objective:
         return Objective.named(self.predictions, name)
@@ -91,8 +93,8 @@ class BinaryChooser:
             return rough.find(self.target, self.objective("coverage"), larger) is not None
 
         return [
-            f"This sample reaches {demands(plain)} ({spot.where}: {rates}), but "
-            f"{choice.too_little_evidence(self.target)}.",
+            f"This sample reaches {demands(plain)}: {spot.where}, it has {rates}.",
+            choice.too_little_evidence(self.target),
             choice.more_items(self.predictions.n, self.target, suffices),
         ]
 
@@ -200,6 +202,8 @@ class BandChooser(BinaryChooser):
         if self.target.recall and counts.unclassified_positives:
             overall = wording.rate(counts.tp, counts.support)
             sentences.append(f"Counting the positives in review as missed, recall is {overall}.")
+        if isinstance(objective.aim, Prices) and self.target.max_review is None:
+            sentences.append(None if objective.aim.review else choice.FREE_REVIEW)
         if objective.name == "coverage" and len(self.target.rates) == 1:
             sentences.append(
                 "One target alone needs no review queue; give `precision=` together with `npv=` "
@@ -222,8 +226,7 @@ class BandChooser(BinaryChooser):
         return [*sentences, needed, self._limiting_class(target, spot)]
 
     def _limiting_class(self, target: Target, spot: Spot) -> str | None:
-        """Blame the side whose target, once dropped from the most lenient band, frees the most."""
-        assert isinstance(spot.policy, Band)
+        """The class that most of the queue would be given if there were no targets."""
         tally, positive = self.tally, self.predictions.positive()
         # The cut with the fewest errors is where the two sides would meet without any target.
         natural = int(np.argmin(np.r_[0, tally.fp - tally.tp]))
@@ -236,8 +239,8 @@ class BandChooser(BinaryChooser):
         if level is None:
             return None
         return (
-            f"The class that limits it is {wording.named(label)}: most of that queue would get "
-            f"this answer, but for the {spoken(name)} of {share(level)}."
+            f"The class that limits it is {wording.named(label)}: most of those items lean that "
+            f"way, but not surely enough for {spoken(name)} of {share(level)}."
         )
 
 

@@ -16,6 +16,8 @@ from prcbook.core.target import Target
 ESTIMATE_RUNGS = 2000
 _LARGEST_SCALE = 1000
 
+FREE_REVIEW = "These costs make review free; give its price as `review=`, or set `max_review=`."
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -25,6 +27,14 @@ class Choice:
     explanation: str
     costs: Costs | None = None
     reached: bool = True
+
+
+@dataclass(frozen=True)
+class LabelChoice(Choice):
+    """The choice for a binary task, with what it takes to sum up several."""
+
+    merit: float = math.nan
+    spacing: float = 0.0
 
 
 def paragraph(sentences: Iterable[str | None]) -> str:
@@ -85,31 +95,41 @@ def spacing_sentence(spacing: float) -> str | None:
     )
 
 
-def more_items(size: int, target: Target, suffices: Callable[[float], bool]) -> str:
-    """How much larger a sample a guarantee would take. `suffices` tries a multiple of this one."""
-    if any(level == 1 for name, level in target.rates.items() if name != "fpr"):
-        return "No sample can prove a rate of 100%; aim a little lower."
+def items_needed(size: float, suffices: Callable[[float], bool]) -> int | None:
+    """About how many more items it takes, if any sane number does.
+
+    `suffices` says whether a sample with the same rates and so many times the size would do.
+
+    >>> items_needed(1000, lambda scale: scale >= 3.33)
+    2400
+    """
     low, high = 1.0, 2.0
     while not suffices(high):
         if high > _LARGEST_SCALE:
-            return (
-                "There is so little to spare that more labelled items are unlikely to help; "
-                "ease the target."
-            )
+            return None
         low, high = high, 2 * high
-    for _ in range(7):
+    for _ in range(6):
         middle = (low + high) / 2
         low, high = (low, middle) if suffices(middle) else (middle, high)
-    extra = max(1, math.ceil(size * (high - 1)))
+    extra = math.ceil(size * (high - 1))
     step = 10 ** max(0, len(str(extra)) - 2)
+    return int(math.ceil(extra / step) * step)
+
+
+def more_items(size: int, target: Target, suffices: Callable[[float], bool]) -> str:
+    """What it would take to turn a target that the sample meets into a guarantee."""
+    if any(level == 1 for name, level in target.rates.items() if name != "fpr"):
+        return "No sample can prove a rate of 100%; aim a little lower."
+    extra = items_needed(size, suffices)
+    if extra is None:
+        return "There is so little to spare that more labels are unlikely to help; ease the target."
     return (
-        f"If the rates stay as they are, about {-(-extra // step) * step:,} more labelled "
-        f"{'item' if extra == 1 else 'items'} would do it; so might an easier target or a lower "
-        "`confidence_level=`."
+        f"If the rates stay as they are, about {wording.counted(extra, 'more labelled item')} "
+        "would do it; so might an easier target or a lower `confidence_level=`."
     )
 
 
 def too_little_evidence(target: Target) -> str:
-    """The opening of an explanation where only the guarantee fails."""
+    """What is wrong where only the guarantee fails."""
     confidence = share(target.confidence_level or 0.0)
-    return f"that is too little evidence to promise it with {confidence} confidence"
+    return f"But that is too little evidence to guarantee it with {confidence} confidence."

@@ -6,9 +6,11 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from prcbook.choosing import choice
 from prcbook.choosing.binary import BandChooser, BinaryChooser, ThresholdChooser
-from prcbook.choosing.choice import Choice, paragraph
+from prcbook.choosing.choice import Choice, LabelChoice, paragraph
 from prcbook.choosing.costs import Costs
 from prcbook.choosing.gating import MinScoreChooser
 from prcbook.choosing.ladders import Ladders
@@ -244,7 +246,7 @@ def _objective(
 
 
 def _for_all_labels(
-    predictions: AnyPredictions, target: Target, noun: str, choices: list[Choice]
+    predictions: AnyPredictions, target: Target, noun: str, choices: list[LabelChoice]
 ) -> Choice:
     by_label = dict(zip(predictions.labels, choices, strict=True))
     failed = [label for label, one in by_label.items() if not one.reached]
@@ -258,9 +260,16 @@ def _for_all_labels(
         )
     else:
         opening = f"Each label has its own {noun}{choice.under(demands(target))}."
-    shown = failed[:_EXPLAINED_LABELS] or predictions.labels[:1]
-    details = (f"For {wording.named(label)}: {by_label[label].explanation}" for label in shown)
-    explanation = paragraph([opening, *details])
+    details = [
+        f"{wording.named(label)}: {by_label[label].explanation}"
+        for label in failed[:_EXPLAINED_LABELS]
+    ]
+    if not failed:
+        merits = np.nan_to_num([one.merit for one in choices], nan=np.inf)
+        hardest = predictions.labels[int(merits.argmin())]
+        details = [f"The hardest is {wording.named(hardest)}. {by_label[hardest].explanation}"]
+    bound = choice.spacing_sentence(max(one.spacing for one in choices))
+    explanation = paragraph([opening, *details, None if bound and bound in details[0] else bound])
     if len(failed) == len(choices):
         return Choice(Abstain(), explanation, reached=False)
 

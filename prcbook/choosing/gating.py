@@ -10,7 +10,7 @@ from prcbook.choosing.binary import lowered
 from prcbook.choosing.choice import Choice, paragraph, under
 from prcbook.choosing.costs import Costs, money
 from prcbook.choosing.items import review_allowance
-from prcbook.choosing.ladders import Ladder, Ladders
+from prcbook.choosing.ladders import Ladder, Ladders, thinned
 from prcbook.choosing.min_score import (
     Aim,
     Found,
@@ -89,9 +89,8 @@ class MinScoreChooser:
     def _headline(self, found: Found, aim: Aim) -> str:
         if not any(found.rungs):
             free = isinstance(aim, Costs) and not aim.review
-            return "Reviewing every item is cheaper than any minimum score" + (
-                ", since review is free. Give its price as `review=` in the costs." if free else "."
-            )
+            hint = choice.FREE_REVIEW if free else None
+            return paragraph(["Reviewing every item is cheaper than any minimum score.", hint])
         claim = "the lowest cost" if isinstance(aim, Costs) else f"the best {aim}"
         if isinstance(aim, Query):
             value = value_from_counts(aim, self.ladders.counts(np.array(found.rungs)))[0]
@@ -136,11 +135,21 @@ class MinScoreChooser:
         if not len(sized):
             made = wording.counted(ladder.items[-1], "prediction")
             return f"it has {made}, fewer than the {target.min_count:,} of `min_count=`"
-        rung = sized[near_top(ladder.precision[sized])][-1]
-        best = f"its best precision is {wording.rate(ladder.right[rung], ladder.kept[rung])}"
-        if precise_rungs(ladder, target, Standard()).any():
-            return f"{best}, which is too little evidence for a guarantee"
-        return best
+        plain = np.flatnonzero(precise_rungs(ladder, target, Standard()))
+        if not len(plain):
+            rung = sized[near_top(ladder.precision[sized])][-1]
+            return f"its best precision is {wording.rate(ladder.right[rung], ladder.kept[rung])}"
+        reached = wording.rate(ladder.right[plain[-1]], ladder.kept[plain[-1]])
+        tally = thinned(ladder.tally, choice.ESTIMATE_RUNGS)
+        rough = Ladder(tally, tally)
+        extra = choice.items_needed(
+            ladder.kept[-1],
+            lambda scale: bool(precise_rungs(rough, target, replace(standard, scale=scale)).any()),
+        )
+        more = "far more predictions"
+        if extra is not None:
+            more = f"about {wording.counted(extra, 'more labelled prediction')}"
+        return f"it reaches {reached}, but a guarantee would take {more} of it"
 
     def _why_not(self, standard: Standard) -> list[str | None]:
         plain = replace(self.target, confidence_level=None)
@@ -148,10 +157,6 @@ class MinScoreChooser:
         if found is None:
             noun = "choice of minimum scores" if plain.per_class else "minimum score"
             return [f"No {noun} has {demands(plain)}.", *self._trade_offs(plain)]
-        opening = (
-            f"This sample reaches {demands(plain)} ({self._figures(found)}), but "
-            f"{choice.too_little_evidence(self.target)}."
-        )
         classes = self.ladders.classes if plain.every_class else []
         weak = [
             self._name(k)
@@ -164,7 +169,8 @@ class MinScoreChooser:
             return rough._find(plain, "coverage", replace(standard, scale=scale)) is not None
 
         return [
-            opening,
+            f"This sample reaches {demands(plain)}, with {self._figures(found)}.",
+            choice.too_little_evidence(self.target),
             f"A shared score needs proof for every class, and {wording.joined(weak)} "
             f"{'has' if len(weak) == 1 else 'have'} none; `per_class=True` can leave a class out."
             if weak

@@ -40,7 +40,9 @@ def precise_rungs(ladder: Ladder, target: Target, standard: Standard) -> Array:
     """Which rungs keep enough items, and are precise enough."""
     allowed = ladder.items >= target.min_count if target.min_count > 1 else ladder.kept > 0
     if target.precision is not None:
-        allowed &= standard.precise(ladder.right, ladder.wrong, target.precision)
+        allowed &= standard.precise(
+            ladder.right, ladder.wrong, target.precision, ladder.tally.exact
+        )
     return allowed
 
 

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.choosing.ties import reaches
+from prcbook.choosing.ties import DUST, reaches
 from prcbook.core import wording
 from prcbook.core.catalogue import METRICS
 from prcbook.core.target import RATE_TARGETS, Target
 from prcbook.core.types import Array
+from prcbook.core.work import blocks
 from prcbook.uncertainty import guarantee
 
 RATES = {name: METRICS[name] for name in RATE_TARGETS}
@@ -40,20 +41,22 @@ class Standard:
         tests = len(target.rates) * (groups if target.jointly else 1)
         return cls((1 - target.confidence_level) / tests)
 
-    def precise(self, right: Array, wrong: Array, level: float) -> Array:
-        """Which of some growing selections, given by their running counts, are precise enough."""
+    def precise(self, right: Array, wrong: Array, level: float, every_cut: bool) -> Array:
+        """Which cuts of a ranking, given by their running counts, are precise enough."""
         if self.risk is None:
-            return np.asarray(reaches(right, right + wrong, level))
+            enough = np.empty(len(right), bool)
+            for rows in blocks(len(right)):
+                enough[rows] = reaches(right[rows], right[rows] + wrong[rows], level)
+            return enough
         if self.scale != 1:
             right, wrong = np.floor(right * self.scale), np.ceil(wrong * self.scale)
-        return guarantee.proven_precise(right, wrong, level, self.risk)
+        return guarantee.proven_precise(right, wrong, level, self.risk, every_cut)
 
-    def few_missed(self, missed: Array, total: float, level: float) -> Array:
-        """Where few enough of `total` items are missed for the rest to be a share `level`."""
+    def most_missed(self, total: float, level: float) -> float:
+        """How much of `total` may be missed if the rest is to be a share `level`; below 0, none."""
         if self.risk is None:
-            return np.asarray(reaches(total - missed, total, level))
-        allowed = guarantee.most_misses(round(total * self.scale), level, self.risk)
-        return missed <= allowed / self.scale
+            return (1 - level + DUST) * total if total else -1.0
+        return guarantee.most_misses(round(total * self.scale), level, self.risk) / self.scale
 
 
 def share(level: float) -> str:
@@ -73,6 +76,8 @@ def spoken(name: str) -> str:
 
 def bound_of(name: str, level: float) -> str:
     """The bound that a rate target sets, such as "at least 95%"."""
+    if level == 1 and RATES[name].higher_is_better:
+        return share(level)
     return f"at {'least' if RATES[name].higher_is_better else 'most'} {share(level)}"
 
 

@@ -37,12 +37,13 @@ def allowed_thresholds(tally: Tally, target: Target, standard: Standard) -> Arra
         return None
     allowed = np.ones(len(tally), bool)
     if target.precision is not None:
-        allowed &= standard.precise(tally.tp, tally.fp, target.precision)
+        allowed &= standard.precise(tally.tp, tally.fp, target.precision, tally.exact)
     if target.recall is not None:
-        missed = tally.positives - tally.tp
-        allowed &= standard.few_missed(missed, tally.positives, target.recall)
+        allowed &= tally.tp >= tally.positives - standard.most_missed(
+            tally.positives, target.recall
+        )
     if target.fpr is not None:
-        allowed &= standard.few_missed(tally.fp, tally.negatives, 1 - target.fpr)
+        allowed &= tally.fp <= standard.most_missed(tally.negatives, 1 - target.fpr)
     return allowed
 
 
