@@ -34,8 +34,9 @@ _HOMES = {
     "core.policy_files": "load_policy",
     "reporting.export": "export",
     "reporting.report": "Report report",
-    "teaching": "datasets",
+    "teaching.advice.recommendation": "Recommendation recommend",
 }
+_MODULES = {"datasets": "teaching.datasets", "teaching": "teaching"}
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 __all__ = [
@@ -61,6 +62,7 @@ __all__ = [
     "OperatingPoint",
     "PointTable",
     "Policy",
+    "Recommendation",
     "Report",
     "Requirements",
     "Section",
@@ -78,11 +80,14 @@ __all__ = [
     "precision_at_k",
     "read",
     "recall_at_k",
+    "recommend",
     "report",
     "side_by_side",
+    "teaching",
 ]
 
 if TYPE_CHECKING:
+    from prcbook import teaching
     from prcbook.api.calibration import Calibration
     from prcbook.api.comparison import Comparison, ComparisonWarning, compare
     from prcbook.api.curves import Curve, CurvePoint, Curves
@@ -105,13 +110,14 @@ if TYPE_CHECKING:
     from prcbook.reporting.export import export
     from prcbook.reporting.report import Report, report
     from prcbook.teaching import datasets
+    from prcbook.teaching.advice.recommendation import Recommendation, recommend
 else:
 
     def __getattr__(name: str) -> Any:
+        if name in _MODULES:
+            return import_module(f"prcbook.{_MODULES[name]}")
         if name not in _HOME_OF:
             raise AttributeError(f"module 'prcbook' has no attribute {name!r}")
-        if name == "datasets":
-            return import_module("prcbook.teaching.datasets")
         globals()[name] = value = getattr(import_module(f"prcbook.{_HOME_OF[name]}"), name)
         return value
 

@@ -13,11 +13,12 @@ from prcbook import __version__
 from prcbook.cli.apply import apply
 from prcbook.cli.demo import demo
 from prcbook.cli.export import export
+from prcbook.cli.lessons import course, lessons, quiz
 from prcbook.cli.metrics import metrics
 from prcbook.cli.report import report
 from prcbook.core.errors import InputError
 
-COMMANDS = [report, metrics, apply, export, demo]
+COMMANDS = [report, metrics, apply, export, demo, lessons, course, quiz]
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130
 _ARGUMENT = re.compile(r"`(\w+)=`")
 _FLAGS = {"sample_weight": "weight", "y_pred": "pred", "y_score": "score", "y_true": "truth"}

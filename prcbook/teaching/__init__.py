@@ -1,1 +1,32 @@
-"""Data sets, exercise checks and the metric recipe."""
+"""Tools for a workshop: self-checking exercises, quizzes, and the pieces of our own lessons."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from prcbook.teaching.advice.table import metric_table
+    from prcbook.teaching.exercises import Exercise, Feedback
+    from prcbook.teaching.quizzes.quiz import Quiz, quiz
+    from prcbook.teaching.widgets.boundary import Boundary
+
+__all__ = ["Boundary", "Exercise", "Feedback", "Quiz", "metric_table", "quiz"]
+
+# Loaded on first use, so that `import prcbook` stays quick and leaves ipywidgets alone.
+_HOMES = {
+    "Boundary": "widgets.boundary",
+    "Exercise": "exercises",
+    "Feedback": "exercises",
+    "Quiz": "quizzes.quiz",
+    "metric_table": "advice.table",
+    "quiz": "quizzes.quiz",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

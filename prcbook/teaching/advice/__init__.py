@@ -1,0 +1,1 @@
+"""From what the customer needs to the metrics that measure it."""

@@ -1,0 +1,166 @@
+"""`pb.recommend` and what it returns."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from prcbook.api.shown import Shown
+from prcbook.choosing.costs import Costs
+from prcbook.core import wording
+from prcbook.core.catalogue import definition_of
+from prcbook.core.errors import InputError
+from prcbook.core.labels import tidy
+from prcbook.core.types import Task
+from prcbook.display.blocks import Bullets, Code, Lead, View
+from prcbook.teaching.advice.questions import QUESTIONS, Classes, Costlier, Needs, Use, Weighting
+from prcbook.teaching.advice.rules import Plan, plan_for
+from prcbook.teaching.arguments import number, one_of
+
+if TYPE_CHECKING:
+    from prcbook.api.evaluation import Evaluation
+    from prcbook.teaching.widgets.recommender import Recommender
+
+
+def recommend(
+    task: Task = "binary",
+    *,
+    use: Use = "automated",
+    classes: Classes | None = None,
+    weighting: Weighting = "popularity",
+    abstain: bool = False,
+    costlier: Costlier = "neither",
+    label: Any = None,
+    target: float = 0.95,
+) -> Recommendation:
+    """The metrics that suit a product, the reason, and the prcbook call that computes them.
+
+    `use` says whether decisions are "automated" or feed "people". `classes` is "one" or "all";
+    without it, a binary task or a given `label` means one. `weighting` counts classes by
+    "popularity" or as "equal". `costlier` is "false_positive", "false_negative" or "neither".
+    `target` is the rate that the call holds fixed.
+
+    >>> advice = recommend("binary", costlier="false_positive")
+    >>> advice.metrics
+    ('recall', 'precision')
+    >>> print(advice.code)
+    point = ev.choose_threshold(precision=0.95)
+    point.metric("recall"), point.metric("precision")
+    """
+    if classes is None:
+        classes = (
+            "one" if label is not None or (isinstance(task, str) and task == "binary") else "all"
+        )
+    needs = Needs(task, use, classes, weighting, abstain, costlier)
+    for name, question in QUESTIONS.items():
+        one_of(getattr(needs, name), name, question.choices)
+    if label is not None and (classes == "all" or task == "binary"):
+        raise InputError(
+            '`label=` names the one class that matters among many, so it needs classes="one" and '
+            "a multiclass or multilabel task. A binary evaluation has its own `pos_label=`."
+        )
+    return Recommendation(needs, tidy(label), number(target, "target", 0.01, 1))
+
+
+@dataclass(frozen=True, repr=False)
+class Recommendation(Shown):
+    """What `pb.recommend` returns; see there for an example."""
+
+    needs: Needs
+    label: Any
+    target: float
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        """Names that `metric` takes. The first is the one to judge models by."""
+        return tuple(self._plan.figures)
+
+    @property
+    def reason(self) -> str:
+        """Why these metrics, in sentences."""
+        return " ".join(self._plan.reasons)
+
+    @property
+    def code(self) -> str:
+        """Python that runs where `ev` is an evaluation of this task and `pb` is prcbook."""
+        plan, holder, lines = self._plan, "ev", []
+        if self._singles_out:
+            unnamed = "ev.labels[0])  # Name your class here."
+            named = unnamed if self.label is None else f"{_literal(self.label)})"
+            lines.append(f"one = ev.one_vs_rest({named}")
+            holder = "one"
+        if plan.chooser:
+            lines.append(f"point = {holder}.{plan.chooser}({_arguments(**plan.targets)})")
+            holder = "point"
+        calls = [f"{holder}.metric({_arguments(n, **more)})" for n, more in plan.figures.items()]
+        short = ", ".join(calls)
+        tall = "\n".join(["(", *(f"    {call}," for call in calls), ")"])
+        return "\n".join([*lines, short if len(short) <= 80 else tall])
+
+    def run(self, ev: Evaluation) -> dict[str, float]:
+        """Do what `code` does, and give each metric's value by name.
+
+        >>> import prcbook as pb
+        >>> pb.recommend(costlier="false_positive").run(pb.read(pb.datasets.toy_binary()))
+        {'recall': 0.5, 'precision': 1.0}
+        """
+        if (task := getattr(ev, "task", None)) != self.needs.task:
+            fix = f'Ask again with task="{task}".' if task else "Give what pb.read returns."
+            raise InputError(f"This advice is for a {self.needs.task} evaluation. {fix}")
+        if self._singles_out:
+            if self.label is None:
+                raise InputError("Name the class that matters with `label=` in pb.recommend.")
+            ev = ev.one_vs_rest(self.label)
+        plan = self._plan
+        judged = getattr(ev, plan.chooser)(**plan.targets) if plan.chooser else ev
+        return {name: judged.metric(name, **options) for name, options in plan.figures.items()}
+
+    def explore(self) -> Recommender:
+        """A widget that asks the questions, starting from these answers.
+
+        >>> recommend().explore().recommendation.metrics[0]
+        'f1'
+        """
+        from prcbook.teaching.widgets.recommender import Recommender
+
+        return Recommender(self)
+
+    @cached_property
+    def _plan(self) -> Plan:
+        return plan_for(self.needs, self.target)
+
+    @property
+    def _singles_out(self) -> bool:
+        return self.needs.classes == "one" and self.needs.task != "binary"
+
+    @property
+    def _headline(self) -> str:
+        first, *others = (_title(name, more) for name, more in self._plan.figures.items())
+        beside = f", and read it beside {wording.joined(others)}" if others else ""
+        return f"Judge by {first}{beside}."
+
+    @property
+    def _plain_reasons(self) -> list[str]:
+        return [reason.replace("`", "") for reason in self._plan.reasons]
+
+    def _view(self) -> View:
+        return [Lead(self._headline), Bullets(self._plain_reasons), Code(self.code)]
+
+
+def _title(name: str, options: dict[str, Any]) -> str:
+    title = definition_of(name).title
+    title = title if title[:2].isupper() else title[0].lower() + title[1:]
+    return f"{options['average']} {title}" if "average" in options else title
+
+
+def _arguments(*values: Any, **named: Any) -> str:
+    keywords = (f"{name}={_literal(value)}" for name, value in named.items())
+    return ", ".join([*map(_literal, values), *keywords])
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, Costs):
+        return f"pb.Costs(fp={value.fp:g}, fn={value.fn:g})"
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)

@@ -1,0 +1,1 @@
+"""Eight-item quizzes, drawn from a seed."""

@@ -1,0 +1,40 @@
+"""A quiz, or its key, to print or to fill in."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from prcbook.teaching.notebooks import code_cell, markdown_cell, notebook_of
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
+    from prcbook.teaching.quizzes.quiz import Quiz
+
+_ROOM_TO_WRITE = "&nbsp;<br>&nbsp;"
+
+
+def as_markdown(sheet: Quiz) -> str:
+    parts = [_opening(sheet)]
+    for number, question in enumerate(sheet._questions, 1):
+        answer = f"> {question.exercise.solution}" if sheet._with_answers else _ROOM_TO_WRITE
+        parts += [f"**{number}.** {question.text}", answer]
+    return "\n\n".join(parts) + "\n"
+
+
+def as_notebook(sheet: Quiz) -> NotebookNode:
+    setup = f'import prcbook as pb\n\nquiz = pb.teaching.quiz({sheet.seed}, task="{sheet.task}")'
+    cells = [markdown_cell(_opening(sheet)), code_cell(setup)]
+    for number, (text, answer) in enumerate(zip(sheet.questions, sheet.answers, strict=True), 1):
+        shown = answer if isinstance(answer, list) else round(answer, 3)
+        cells += [
+            markdown_cell(f"**{number}.** {text}"),
+            code_cell(f"quiz.check({number}, {shown if sheet._with_answers else '...'})"),
+        ]
+    return notebook_of(*cells)
+
+
+def _opening(sheet: Quiz) -> str:
+    head, *rows = (f"| {' | '.join(row)} |" for row in sheet._item_rows)
+    table = "\n".join([head, "|:--" + "|--:" * len(sheet.items) + "|", *rows])
+    return f"# {sheet._title}\n\n{table}\n\n{sheet._rule}"
