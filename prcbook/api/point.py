@@ -80,8 +80,8 @@ class OperatingPoint(Reviewing, Exploring, Sections):
         decisions = self._decisions
         rule = rules.in_words(decisions)
         pictures = [overview.ranked_picture(decisions)] if can_rank(decisions) else []
-        by_class = rules.cuts_by_class(decisions)
-        view: View = [Lead(rule), *self._status(), Row([*pictures, *self._cost_table()]), *by_class]
+        view: View = [Lead(rule), *rules.unrounded(self.policy), *self._status()]
+        view += [Row([*pictures, *self._cost_table()]), *rules.cuts_by_class(decisions)]
         return Section(view, ["part", "text"], [("rule", rule), ("explanation", self.explanation)])
 
     def _status(self) -> View:

@@ -179,7 +179,7 @@ class Sections(Judged):
         return Section([table], ["term", "meaning", "formula"], rows)
 
     def provenance(self) -> Section:
-        """The file, its hash, its rows, the options and the version. See `Section` for an example."""
+        """The file, its hash and rows, the options and the version. `Section` has an example."""
         origin, policy = self._predictions.origin, self._decisions.policy
         options = ", ".join(f"{name}={value!r}" for name, value in origin.options.items())
         facts = {

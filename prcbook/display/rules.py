@@ -67,7 +67,10 @@ def in_words(decisions: Decisions) -> str:
     ]
     if isinstance(policy, MinScore):
         least = cuts[0].replace("its own cut", "that class's minimum")
-        return f"An item gets its predicted class if its score is at least {least}, and goes to review otherwise."
+        return (
+            f"An item gets its predicted class if its score is at least {least}, and goes to "
+            "review otherwise."
+        )
     yes, no = "given a label", "not"
     if predictions.pos is not None:
         yes, no = (
@@ -80,7 +83,18 @@ def in_words(decisions: Decisions) -> str:
         for cut, end in zip(cuts, ("lower", "upper"), strict=True)
     )
     below = "at most" if policy.include_lower else "under"
-    return f"An item is {yes} if its score is at least {upper}, and {no} if it is {below} {lower}. Between them, it goes to review."
+    return (
+        f"An item is {yes} if its score is at least {upper}, and {no} if it is {below} {lower}. "
+        "Between them, it goes to review."
+    )
+
+
+def unrounded(policy: Policy) -> View:
+    """The exact cuts, where copying the rounded ones could decide an item differently."""
+    cuts = [cut for cut in policy.rule.values() if isinstance(cut, float) and math.isfinite(cut)]
+    if all(float(wording.score(cut).replace(",", "")) == cut for cut in cuts):
+        return []
+    return [Text(f"Unrounded, the policy is {policy!r}.", muted=True)]
 
 
 def _cut(cut: float | None) -> str:

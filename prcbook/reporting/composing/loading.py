@@ -65,13 +65,14 @@ def _packed(name: str, predictions: AnyPredictions, columns: Sequence[Any] | Non
         arguments["data"] = 'pd.read_parquet(io.BytesIO(stored["data"]))'
     stream = io.BytesIO()
     np.savez_compressed(stream, **arrays)
+    packed = b64encode(stream.getvalue()).decode()
     return "\n".join(
         [
             "# These predictions came from no file, so they are packed into this cell.",
             "import base64, io",
             "import numpy as np, pandas as pd",
             "",
-            f'stored = np.load(io.BytesIO(base64.b64decode("{b64encode(stream.getvalue()).decode()}")))',
+            f'stored = np.load(io.BytesIO(base64.b64decode("{packed}")))',
             f"labels = {code_of(labels)}",
             f"{name} = pb.evaluate(",
             *(f"    {key}={code}," for key, code in arguments.items()),
