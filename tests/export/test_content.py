@@ -65,8 +65,10 @@ def test_a_hint_folds_on_screen():
 
 def test_screen_only_content_is_not_printed():
     nb = notebook('Asked <span class="prcbook-screen-only">answered</span>')
-    assert "answered" in words_of(nb, "html")
-    assert "answered" not in words_of(nb, "pdf")
+    nb.cells.append(code("", printed("live"), tags=["screen-only"]))
+    shown = page_of(nb).select("main .prcbook-screen-only")
+    assert [part.text.strip() for part in shown] == ["answered", "live"]
+    assert words_of(nb, "pdf") == "Notebook Asked Notebook 1 / 1"
 
 
 def test_code_is_hidden_unless_asked_for(kind):

@@ -48,7 +48,8 @@ def build_document(
     kept = []
     for cell in notebook.cells:
         tags = {tag.replace("_", "-").lower() for tag in cell.metadata.get("tags", [])}
-        if _hides(tags, "cell"):
+        cell.screen_only = "screen-only" in tags
+        if _hides(tags, "cell") or (cell.screen_only and not scripts):
             continue
         kept.append(cell)
         cell.starts_page, cell.holds_contents = "page-break" in tags, "contents" in tags

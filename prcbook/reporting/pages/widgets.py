@@ -6,12 +6,12 @@ from typing import Any
 from nbformat import NotebookNode, from_dict
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
-_WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
+WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
 
 
 def expand_widgets(notebook: NotebookNode) -> None:
     """Replace each widget that has only a `repr` to show by what it held when it was saved."""
-    saved = notebook.metadata.get("widgets", {}).get(_WIDGET_STATE, {}).get("state", {})
+    saved = notebook.metadata.get("widgets", {}).get(WIDGET_STATE, {}).get("state", {})
     if saved:
         for cell in notebook.cells:
             if cell.cell_type == "code":

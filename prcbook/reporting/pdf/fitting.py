@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import hypot
 
 from prcbook.reporting.pdf.grid import Grid
 
@@ -39,7 +40,7 @@ class Fit:
 
 @dataclass(frozen=True)
 class _Needs:
-    """For each column, in ems: the least and the most useful width, and its text end to end."""
+    """For each column, in ems: the least and the most useful width, and the bulk of its text."""
 
     least: list[float]
     most: list[float]
@@ -87,7 +88,7 @@ def _needs(grid: Grid, padding: float) -> _Needs:
         extent, across = cell.extent, range(cell.column, cell.column + cell.columns)
         narrowest = extent.least
         if cell.columns == 1 and not grid.is_matrix:  # A matrix's columns grow alike.
-            text[cell.column] += extent.most
+            text[cell.column] = hypot(text[cell.column], extent.most)
         if cell.row >= grid.header and cell.columns == 1:
             # Text squeezed to a word a line is complete, but nobody can read it.
             narrowest = max(narrowest, min(extent.most, _COMFORTABLE))

@@ -24,7 +24,8 @@ from prcbook.reporting.pdf.tables import convert_table
 BODY_SIZE = 10.2
 _HEADING_SIZES = {"1": 17.0, "2": 13.0}
 _CODE_SIZE, _SMALLEST_CODE_SIZE = 7.8, 6.0
-_MOST_CARDS, _NARROWEST_CARD = 6, 70.0
+_MOST_CARDS, _NARROWEST_CARD, _WIDEST_CARD = 6, 70.0, 130.0
+_SHORT_LIST = 400
 
 
 class Flow:
@@ -83,7 +84,9 @@ class Flow:
             blocks = [self._list(tag, style, frame)]
         elif tag.name == "blockquote":
             blocks = [call("quotation", self._content(tag, frame.inside(14)))]
-        elif tag.name in ("summary", "dt") or {"prcbook-heading", "prcbook-lead"} & set(kinds):
+        elif "prcbook-heading" in kinds:
+            blocks = [call("minor-heading", self._content(tag, frame.inside()))]
+        elif tag.name in ("summary", "dt") or "prcbook-lead" in kinds:
             blocks = [call("lead-in", self._content(tag, frame.inside()))]
         elif tag.name == "dd":
             blocks = [call("definition", self._content(tag, frame.inside(14)))]
@@ -155,12 +158,15 @@ class Flow:
         unmarked = style.get("list-style") == "none" or "task-list-item" in classes(tag.li or tag)
         if tag.name == "ul" and unmarked:
             arguments.insert(0, "marker: none")
-        return f"#{'enum' if tag.name == 'ol' else 'list'}({', '.join(arguments)})"
+        listed = f"#{'enum' if tag.name == 'ol' else 'list'}({', '.join(arguments)})"
+        plain = not tag.find(("img", "svg", "table", "pre", "br", "p", "ul", "ol", "div"))
+        short = plain and not frame.nested and len(items) < 5 and len(tag.text) < _SHORT_LIST
+        return call("unbroken", listed) if short else listed
 
     def _cards(self, tag: Tag, frame: Frame) -> str:
         cards = _visible_children(tag)
         rows = -(-len(cards) // max(min(_MOST_CARDS, int(frame.width // _NARROWEST_CARD)), 1)) or 1
-        across = -(-len(cards) // rows) or 1
+        across = max(-(-len(cards) // rows), int(frame.width // _WIDEST_CARD), 1)
         inner = frame.inside(frame.width - (frame.width - 5 * (across - 1)) / across + 14)
         tiles = []
         for card in cards:

@@ -6,7 +6,7 @@ Every block is one line of the Typst source, so this needs no parsing.
 import re
 
 TURN_PAGE = "#page(flipped: true)["
-_HEADINGS = ("#section(", "#lead-in(")
+_HEADINGS = ("#section(", "#minor-heading(", "#lead-in(")
 _PARAGRAPHS = ('#"', "#text(")
 _EXHIBITS = ("#data-table(", "#table-", "#picture(", "#side-by-side", "#cards(", "#equation(")
 _WORDS = re.compile(r'#"((?:[^"\\]|\\.)*)"')

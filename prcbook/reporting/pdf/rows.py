@@ -11,7 +11,7 @@ from prcbook.reporting.pdf.styles import Frame, points
 
 GUTTER = 12.0
 # Any smaller, and the labels of a figure fall below 5 pt.
-_LEAST_SCALE = 0.66
+_LEAST_SCALE = 0.72
 _TEXT_SPAN = (150.0, 300.0)
 
 

@@ -14,7 +14,7 @@ from prcbook.reporting.pdf.source import paint
 
 INK = Color(0x1B, 0x22, 0x2A)
 # Less than CSS's 0.75, since text is smaller on paper and figures should keep in step with it.
-POINTS_PER_PIXEL = 0.66
+POINTS_PER_PIXEL = 0.6
 Style = Mapping[str, str]
 
 _COLOR = r"(?:rgba?|hsla?)\([^)]*\)|#\w+|\b[a-zA-Z]+\b"

@@ -88,11 +88,11 @@
   if lines != () {
     set text(size: 9pt)
     set par(leading: 0.45em)
-    block(above: 16pt, below: 7pt, sticky: true, text(size: 7.8pt, weight: "bold", fill: muted, tracking: 0.8pt)[CONTENTS])
+    block(above: 22pt, below: 8pt, sticky: true, text(size: 7.8pt, weight: "bold", fill: muted, tracking: 0.8pt)[CONTENTS])
     block(below: 18pt, grid(
       columns: (1fr, 1fr),
       column-gutter: 24pt,
-      ..lines.chunks(calc.ceil(lines.len() / 2)).map(column => stack(spacing: 6pt, ..column)),
+      ..lines.chunks(calc.ceil(lines.len() / 2)).map(column => stack(spacing: 7pt, ..column)),
     ))
   }
 }
@@ -102,7 +102,9 @@
 #let inline-code(body) = highlight(fill: raised, extent: 1pt, radius: 1.5pt, text(size: 0.82em, body))
 #let divider() = line(length: 100%, stroke: hairline)
 #let right-to-left(body) = block(width: 100%, text(dir: rtl, align(right, body)))
-#let lead-in(body) = block(sticky: true, below: 0.9em, body)
+#let minor-heading(body) = block(sticky: true, above: 1.7em, below: 0.9em, body)
+#let lead-in(body) = block(sticky: true, below: 1em, body)
+#let unbroken(body) = block(breakable: false, width: 100%, body)
 #let introduction(body) = block(sticky: true, width: 100%, body)
 #let definition(body) = block(above: 0.75em, inset: (left: 14pt), body)
 #let quotation(body) = block(stroke: (left: 2pt + hairline.paint), inset: (left: 11pt, y: 3pt), body)
