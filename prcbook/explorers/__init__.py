@@ -1,1 +1,1 @@
-"""Widgets and their ES modules."""
+"""Threshold explorers: Python counts, and plain ES modules look up and draw."""

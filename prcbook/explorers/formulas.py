@@ -1,0 +1,171 @@
+"""The metrics of an explorer, each traced from its declaration for the browser to replay."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from prcbook.core.catalogue import METRICS, definition_of
+from prcbook.core.counts import Counts
+from prcbook.core.errors import InputError, quote
+from prcbook.core.measure import fraction_from_counts, value_from_counts
+from prcbook.core.metric import Metric
+from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.query import AVERAGES, Query, resolve
+from prcbook.explorers.tracing import UntraceableError, trace
+
+POSITIVE = 1
+_OF_DECISIONS = [
+    metric
+    for metric in METRICS.values()
+    if metric.kind in ("class", "overall") and not metric.parameters
+]
+_AVERAGED = ("precision", "recall", "f1")
+_USUAL_CARDS = {
+    "threshold": ["precision", "recall", "f1", "fpr", "npv", "accuracy"],
+    "band": ["precision", "recall", "npv", "recall_overall", "coverage"],
+    "multiclass": ["accuracy", "coverage", "precision_macro", "recall_macro", "f1_macro"],
+    "multilabel": [f"{name}_{how}" for how in ("micro", "macro") for name in _AVERAGED],
+}
+
+
+@dataclass(frozen=True)
+class Figures:
+    """What can be shown or aimed at, about `one` class against the rest and about `all` of them.
+
+    Both map a key to its query. In `one`, the class is number `POSITIVE` of two.
+    """
+
+    kind: str
+    one: dict[str, Query]
+    all: dict[str, Query]
+    asked: dict[str, list[str]]
+
+    @classmethod
+    def of(cls, predictions: AnyPredictions, kind: str, metrics: Any) -> "Figures":
+        one = {m.name: Query(m, POSITIVE if m.kind == "class" else None) for m in _OF_DECISIONS}
+        one["class_coverage"] = Query(METRICS["coverage"], POSITIVE)
+        whole: dict[str, Query] = {}
+        if kind != "binary":
+            names = [f"{name}_{how}" for how in ("micro", "macro") for name in _AVERAGED]
+            overall = [m.name for m in _OF_DECISIONS if m.kind == "overall"]
+            names += overall if kind == "multiclass" else ["coverage"]
+            whole = {name: resolve(predictions, name) for name in names}
+        asked: dict[str, list[str]] = {"one": [], "all": []}
+        for metric in _listed(metrics):
+            for scope, query in _queries_for(predictions, kind, metric).items():
+                # The prefix keeps a user's own "precision" apart from ours.
+                key = f"own:{query.key}" if query.metric.is_custom else query.key
+                (one if scope == "one" else whole)[key] = query
+                asked[scope].append(key)
+        return cls(kind, one, whole, asked)
+
+    def cards(self, layout: str) -> list[str]:
+        """The keys shown with a "threshold" or a "band", or for the whole task."""
+        asked = self.asked["one" if layout in ("threshold", "band") else "all"]
+        return list(dict.fromkeys([*_USUAL_CARDS.get(layout, []), *asked]))
+
+    @cached_property
+    def described(self) -> dict[str, dict[str, dict[str, Any]]]:
+        pooled = self.kind == "multilabel"
+        whole = {key: _described(query, pooled) for key, query in self.all.items()}
+        if self.kind == "multiclass":
+            # Over all classes, the precision of the answers is their accuracy.
+            whole["accuracy"] |= {"title": "Precision", "keyword": "precision"}
+            whole["accuracy"]["names"].append("precision")
+        return {"one": {key: _described(q, False) for key, q in self.one.items()}, "all": whole}
+
+    def untraced(self, scope: str) -> dict[str, Query]:
+        """The figures that only Python can compute."""
+        queries = self.one if scope == "one" else self.all
+        return {key: queries[key] for key in queries if not self.described[scope][key]["steps"]}
+
+
+def _listed(metrics: Any) -> list[str | Metric]:
+    if metrics is None or isinstance(metrics, str | Metric):
+        return [] if metrics is None else [metrics]
+    if not isinstance(metrics, Iterable):
+        raise InputError(f"`metrics=` is {quote(metrics)}. Give a list of names or pb.Metric.")
+    return list(metrics)
+
+
+def _queries_for(predictions: AnyPredictions, kind: str, metric: str | Metric) -> dict[str, Query]:
+    """A metric of one class is shown for the open class, and as a macro average."""
+    if isinstance(metric, str) and metric.rpartition("_")[2].casefold() in AVERAGES:
+        query = resolve(predictions, metric)
+        definition, queries = query.metric, {"one" if kind == "binary" else "all": query}
+    else:
+        definition, queries = definition_of(metric), {}
+    if definition.kind not in ("class", "overall", "item"):
+        raise InputError(
+            f"{definition.name} comes from the scores alone, so no handle moves it. Give "
+            "`metrics=` metrics of decisions, such as 'mcc' or a pb.Metric."
+        )
+    if definition.parameters:
+        raise InputError(
+            f"{definition.name} needs a parameter, which `metrics=` cannot carry. Give its "
+            'formula, as in pb.Metric("F2", lambda c: 5 * c.tp / (5 * c.tp + 4 * c.fn + c.fp)).'
+        )
+    if queries:
+        return queries
+    of_class = definition.kind == "class"
+    if definition.kind != "item":
+        queries["one"] = Query(definition, POSITIVE if of_class else None)
+    if definition.kind == "item" or kind == "multiclass" or (kind == "multilabel" and of_class):
+        queries["all"] = resolve(predictions, metric, average="macro" if of_class else None)
+    return queries
+
+
+def _described(query: Query, pooled: bool) -> dict[str, Any]:
+    metric = query.metric
+    names = [metric.name, metric.title, *metric.synonyms]
+    if query.average:
+        forms = ("{0} {1}", "{1} {0}", "{0}, {1}")
+        names = [form.format(name, query.average) for name in names for form in forms]
+    is_percent = query.format(0.5).endswith("%")
+    formula = f"{metric.title} = {metric.formula}" if metric.formula else ""
+    return {
+        "title": query.title,
+        "names": names,
+        "hint": " ".join(filter(None, [metric.meaning, formula])),
+        "undefined": metric.undefined,
+        "style": "percent" if is_percent else "custom" if metric.is_custom else "decimal",
+        "isRate": metric.range == (0.0, 1.0),
+        "isBetter": 1 if metric.higher_is_better else -1,
+        **_traced(query, pooled),
+    }
+
+
+def _traced(query: Query, pooled: bool) -> dict[str, Any]:
+    if query.metric.kind == "item" or query.average == "samples":
+        return {"steps": None}
+    if query.metric.is_custom:
+        query = replace(query, metric=_as_plain_arithmetic(query))
+    try:
+        steps = {"steps": trace(lambda counts: value_from_counts(query, counts))}
+    except UntraceableError:
+        return {"steps": None}
+    if not query.metric.is_share or query.average in ("macro", "weighted"):
+        return steps
+
+    def fraction(counts: Counts) -> Any:
+        # Every class sees all items, so one of them gives the fraction of the coverage.
+        once = query.metric.name == "coverage" and query.index is None and not pooled
+        return fraction_from_counts(query, counts.of_class(0) if once else counts)
+
+    return steps | {
+        "part": trace(lambda counts: fraction(counts)[0]),
+        "whole": trace(lambda counts: fraction(counts)[1]),
+    }
+
+
+def _as_plain_arithmetic(query: Query) -> Any:
+    """A user's metric without the wrapper that calls it on arrays, but with the same NaNs."""
+
+    def finite(counts: Counts) -> Any:
+        value = query.metric.function(counts) + 0 * counts.tp
+        return np.where(np.isfinite(value), value, np.nan)
+
+    return replace(query.metric, name="custom", function=finite, is_custom=False)

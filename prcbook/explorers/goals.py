@@ -1,0 +1,60 @@
+"""Repeating the page's search with Python's choosers, which try every score."""
+
+from typing import Any
+
+from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold
+from prcbook.core.policies import Band, MinScore, Policy, Threshold
+from prcbook.explorers.rules import Rule, rule_of
+from prcbook.explorers.state import State, costs_of
+
+
+def refined(state: State, rule: Rule) -> Policy | None:
+    """The exact policy for the goal that js/goals.js attached to a rule; None if it has none."""
+    scene, goal = state.scene, dict(rule["goal"])
+    everywhere = goal.pop("everywhere", False)
+    if scene.kind != "multilabel":
+        return _chosen(state, scene.predictions, rule, goal)
+    members = [member.policy for member in state.decisions.members]
+    for index in range(scene.size) if everywhere else [state.view["label"]]:
+        own = rule_of(members[index], ())  # type: ignore[arg-type]
+        members[index] = _chosen(state, scene.member(index), own, goal) or members[index]
+    return _joined(members, scene.labels).bound_to(scene.predictions)
+
+
+def _chosen(state: State, predictions: Any, rule: Rule, goal: dict[str, Any]) -> Policy | None:
+    is_minimum = rule["kind"] == "min_score"
+    if "cut" in goal:
+        return (MinScore if is_minimum else Threshold)(goal["cut"]).bound_to(predictions)
+    keywords = dict(goal)
+    if review := keywords.pop("review", None):
+        keywords["max_review"] = (float if review["isShare"] else int)(review["level"])
+    if (aim := keywords.pop("aim", None)) == "cost":
+        keywords["costs"] = costs_of(state.view["costs"], not is_minimum)
+    elif aim is not None:
+        figures = state.scene.figures
+        query = (figures.all if is_minimum else figures.one).get(aim)
+        if query is None:
+            return None
+        keywords["maximize"] = query.key if query.average and not is_minimum else query.metric
+        if is_minimum:
+            keywords["average"] = query.average
+    if is_minimum:
+        choice = choose_min_score(
+            predictions, per_class=isinstance(rule["upper"], list), **keywords
+        )
+    else:
+        choose = choose_band if rule["kind"] == "band" else choose_threshold
+        choice = choose(predictions, **keywords)
+    return choice.policy if choice.reached else None
+
+
+def _joined(members: list[Any], labels: Any) -> Policy:
+    bands = [member for member in members if isinstance(member, Band)]
+
+    def cuts(end: str) -> dict[Any, float | None]:
+        own = (member.rule.get(end, member.rule.get("threshold")) for member in members)
+        return dict(zip(labels, own, strict=True))
+
+    if not bands:
+        return Threshold(cuts("threshold"))
+    return Band(cuts("lower"), cuts("upper"), any(band.include_lower for band in bands))

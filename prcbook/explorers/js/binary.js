@@ -1,0 +1,213 @@
+// One class against the rest, with a threshold or a band.
+
+import { Axis } from "./axis.js";
+import { cardOf, cards, costCard, fromKernel, queueCard } from "./cards.js";
+import { binaryCurves } from "./curves.js";
+import { html, setText, switcher } from "./dom.js";
+import { asKeywords, readGoal } from "./goals.js";
+import { matrix } from "./matrix.js";
+import { canList, rowList } from "./rows.js";
+import { findBand, findThreshold } from "./search.js";
+import { strip } from "./strip.js";
+import { axisSwitch } from "./toolbar.js";
+import { costBox, prevalenceBox, pricing, reached, targetBox, totalCost } from "./tools.js";
+import { amount, counted, named } from "./wording.js";
+
+const TONES = [
+  ["wrong", "unclassified", "right"],
+  ["right", "unclassified", "wrong"],
+];
+const KEYWORDS = {
+  threshold: ["precision", "recall", "fpr"],
+  band: ["precision", "recall", "npv", "review"],
+};
+const EXAMPLES = {
+  threshold: ["precision at least 95%", "recall at least 90%", "best F1", "lowest cost"],
+  band: ["precision at least 95% and NPV at least 95%", "review at most 10%", "lowest cost"],
+};
+
+export function answeredSentence(right, wrong, left) {
+  const answered = `${amount(right + wrong)} of ${counted(right + wrong + left, "item")}`;
+  const review = `${amount(left)} ${left === 1 ? "goes" : "go"} to review`;
+  return `Answers ${answered}, ${amount(wrong)} of them wrongly; ${review}.`;
+}
+
+function sentence([[tn, fn], [fp, tp], left], isBand, name) {
+  if (isBand) return answeredSentence(tp + tn, fp + fn, left[0] + left[1]);
+  const found = `${amount(tp)} of the ${amount(tp + fn)} ${named(name)} ${tp + fn === 1 ? "item" : "items"}`;
+  return `Finds ${found}, and raises ${counted(fp, "false alarm")}.`;
+}
+
+/** A threshold as a band around it that is wide enough to see, or a band as its upper end. */
+export function switched(rule, kind, ladder) {
+  if (kind === rule.kind) return rule;
+  const axis = new Axis(ladder.axes[0], ladder);
+  const centre = Number.isFinite(rule.upper) ? axis.place(rule.upper) : 0.5;
+  if (kind === "threshold")
+    return { kind, upper: Number.isFinite(rule.upper) ? rule.upper : axis.nearest(centre, 1) };
+  const lower = axis.nearest(centre - 0.2, 0.02, [-Infinity, rule.upper]) ?? rule.upper;
+  return { kind, lower, upper: rule.upper, closed: false };
+}
+
+/** The best rule of a kind for a typed goal, and the goal as keywords for the kernel. */
+export function seekOn(ladder, text, kind, { formulas, prevalence, costs }) {
+  const goal = readGoal(
+    text,
+    Object.values(formulas).filter((one) => one.key !== "class_coverage"),
+  );
+  if (goal.cut !== null) {
+    const axis = new Axis(ladder.axes.at(-1), ladder);
+    const upper = ladder.place.has(goal.cut) ? goal.cut : axis.nearest(axis.place(goal.cut));
+    const isExact = upper === goal.cut;
+    return {
+      rule: { kind: "threshold", upper },
+      keywords: isExact ? null : { cut: goal.cut },
+      isExact,
+      isCut: true,
+    };
+  }
+  const needsBand = goal.bounds.some(({ subject }) => ["review", "coverage"].includes(subject.key));
+  const [used, find] = needsBand || kind === "band" ? ["band", findBand] : [kind, findThreshold];
+  const cost = (table) => totalCost(table, pricing(costs, 2, true));
+  const rule = find(ladder, goal, { formulas, prevalence, cost });
+  const keywords = prevalence === null ? asKeywords(goal, KEYWORDS[used]) : null;
+  return { rule, keywords, isExact: ladder.complete };
+}
+
+/**
+ * `state` holds the rule and the costs, which belong to the widget or to one of its classes:
+ * {rule(), setRule(rule, options), setKind(kind), costs(), setCosts(costs), seekAll(text)}.
+ */
+export function binaryView(session, label, state, { heading, policy }) {
+  const { signal, data, ofOneClass: formulas } = session;
+  const ladder = session.ladder(label);
+  const { names } = ladder;
+  const axes = ladder.axes.map((axis) => new Axis(axis, ladder));
+  const total = ladder.positives + ladder.negatives;
+  const prevalence = () => (data.kind === "binary" ? (session.view.prevalence ?? null) : null);
+
+  function move(end, cut) {
+    const rule = { ...state.rule(), [end]: cut };
+    // A lower end that is moved by hand is the plain kind, unless other labels share its kind.
+    if (end === "lower" && data.kind !== "multilabel") rule.closed = false;
+    state.setRule(rule, { moving: true });
+  }
+  let held = "upper";
+  function moveNearest(cut, first) {
+    const { kind, lower, upper } = state.rule();
+    const axis = stretch.update();
+    if (first)
+      held =
+        kind === "band" && 2 * axis.place(cut) < axis.place(lower) + axis.place(upper)
+          ? "lower"
+          : "upper";
+    if (kind !== "band" || (held === "upper" ? cut >= lower : cut <= upper)) move(held, cut);
+  }
+  function seek(text, everywhere) {
+    if (everywhere) return state.seekAll(text);
+    const context = { formulas, prevalence: prevalence(), costs: state.costs() };
+    const { rule, keywords, isExact, isCut } = seekOn(ladder, text, state.rule().kind, context);
+    const isRefined = state.refines && session.hasKernel && keywords;
+    state.setRule(rule, { goal: isRefined ? keywords : null });
+    if (isCut) return isExact || isRefined ? "" : "At the nearest stop.";
+    return reached(isExact || isRefined);
+  }
+  function pick(...cell) {
+    session.setView({ cell: String(session.view.cell) === String(cell) ? null : cell });
+  }
+
+  const kinds = switcher("Policy", { threshold: "Threshold", band: "Band" }, state.setKind);
+  const stretch = axisSwitch(session, axes);
+  const lead = html("p.lead");
+  const scores = strip({ ladder, tones: TONES, signal, move });
+  const isListed = canList(session, label);
+  const cells = matrix({
+    names,
+    order: ladder.order,
+    isBinary: true,
+    pick: isListed ? pick : null,
+  });
+  const figures = cards();
+  const rows = rowList(session, () => session.setView({ cell: null }));
+  const curves = binaryCurves({ ladder, formulas, signal, move: moveNearest });
+  const target = targetBox({ seek, everywhere: state.seekAll && "All labels" });
+  const prices = costBox("binary", state.setCosts);
+  const shares =
+    data.kind === "binary" &&
+    ladder.positives * ladder.negatives > 0 &&
+    prevalenceBox(ladder.positives / total, (share, moving) =>
+      session.setView({ prevalence: share }, { moving }),
+    );
+
+  function updateStrip(rule, passed, [[tn, fn], [fp, tp], left], axis) {
+    const isBand = rule.kind === "band";
+    const lane = (k, size) => ({ name: `Truly ${named(names[k])}`, size: counted(size, "item") });
+    scores.update({
+      axis,
+      upper: rule.upper,
+      lower: rule.lower,
+      names: isBand
+        ? { lower: "Lower end of the band", upper: "Upper end of the band" }
+        : { upper: "Threshold" },
+      passed: {
+        upper: passed.upper.tp + passed.upper.fp,
+        lower: passed.lower.tp + passed.lower.fp,
+      },
+      lanes: [lane(1, tp + fn + left[1]), lane(0, tn + fp + left[0])],
+      captions: [`← predicted ${named(names[0])}`, `predicted ${named(names[1])} →`],
+      tags: [
+        [`FN ${amount(fn)}`, isBand ? amount(left[1]) : "", `TP ${amount(tp)}`],
+        [`TN ${amount(tn)}`, isBand ? amount(left[0]) : "", `FP ${amount(fp)}`],
+      ],
+    });
+  }
+
+  /** A metric that only Python can compute is tabulated at each single threshold. */
+  function fromPython(key, rule) {
+    const isTabulated = rule.kind === "threshold" && prevalence() === null;
+    const tabulated = isTabulated ? ladder.tables[key]?.[ladder.place.get(rule.upper)] : undefined;
+    return tabulated === undefined ? fromKernel(session, "one", key) : Number(tabulated);
+  }
+
+  function update() {
+    const [rule, costs, share, axis] = [
+      state.rule(),
+      state.costs(),
+      prevalence(),
+      stretch.update(),
+    ];
+    const isBand = rule.kind === "band";
+    const passed = ladder.ends(rule);
+    const { table, counts } = ladder.outcome(passed, share);
+    const costOf = (cellCounts) => totalCost(cellCounts, pricing(costs, 2, true));
+    const { cell: chosen } = session.view;
+    const cell = isListed && chosen && (isBand || chosen[1] < 2) ? chosen : null;
+    kinds.update(rule.kind);
+    setText(lead, sentence(table, isBand, names[1]));
+    updateStrip(rule, passed, table, axis);
+    cells.update({ table, abstains: isBand, picked: cell });
+    const card = (key) =>
+      cardOf(formulas[key], counts, formulas[key].steps ?? fromPython(key, rule));
+    const shown = data.cards[rule.kind].map(card);
+    if (isBand) shown.splice(5, 0, queueCard(counts.unclassified));
+    figures.update(costs ? [...shown, costCard(costOf(table))] : shown);
+    rows.update({ label, rule, cell, names });
+    curves.update({ rule, axis, prevalence: share, costs, costOf });
+    target.update(EXAMPLES[rule.kind], String(table), session.moving);
+    prices.update(costs, isBand);
+    if (shares) shares.update(share);
+  }
+
+  const el = html(
+    "div.view",
+    {},
+    html("div.toolbar", {}, heading, kinds.el, stretch.el, policy),
+    lead,
+    scores.el,
+    html("div.pair", {}, cells.el, figures.el),
+    rows.el,
+    curves.el,
+    html("div.tools", {}, target.el, prices.el, shares?.el),
+  );
+  return { el, update };
+}

@@ -1,0 +1,80 @@
+// The figures, each with the counts behind it.
+
+import { html, setAttributes, setText } from "./dom.js";
+import { decoded, sameRule } from "./rule.js";
+import { amount, money, UNDEFINED } from "./wording.js";
+
+/** A formula's card. `otherwise` is the value of a metric that only Python can compute. */
+export function cardOf(formula, counts, otherwise) {
+  const { key, title, hint } = formula;
+  const value = formula.steps ? formula.value(counts) : otherwise;
+  if (value === undefined) return { key, title, hint, text: "…", detail: "needs Python" };
+  const isUndefined = Number.isNaN(value);
+  return {
+    key,
+    title,
+    hint: isUndefined ? `Undefined: ${formula.undefined}. ${hint}` : hint,
+    text: formula.format(value),
+    detail: formula.fraction(counts) || (isUndefined ? formula.undefined : ""),
+    bar: formula.isRate && !isUndefined ? value : undefined,
+  };
+}
+
+/** What Python computed for a metric without steps, if it is for the state that is shown. */
+export function fromKernel(session, scope, key) {
+  const computed = session.model.get("_computed");
+  if (computed[scope]?.[key] === undefined) return undefined;
+  const place = ({ label, prevalence, side }) => JSON.stringify([label, prevalence, side ?? null]);
+  const isCurrent =
+    sameRule(decoded(computed.rule), session.rule) && place(computed.view) === place(session.view);
+  return isCurrent ? Number(computed[scope][key]) : undefined;
+}
+
+export const queueCard = (size, noun = "items") => ({
+  key: "review",
+  title: "Review queue",
+  text: amount(size),
+  detail: `${noun} left to a person`,
+  hint: "What the policy is unable to classify.",
+});
+
+export const costCard = (total) => ({
+  key: "cost",
+  title: "Total cost",
+  text: money(total),
+  detail: "at your prices",
+  hint: "Each cell of the matrix times its price.",
+});
+
+function card(key) {
+  const [title, text, detail, bar] = ["title", "figure", "detail", "bar"].map((name) =>
+    html(`div.${name}`),
+  );
+  const el = html("div.card", { "data-figure": key }, title, text, detail, bar);
+  return {
+    el,
+    update(shown) {
+      setText(title, shown.title);
+      setText(text, shown.text);
+      setText(detail, shown.detail);
+      setAttributes(el, { title: shown.hint, "data-undefined": shown.text === UNDEFINED && "" });
+      bar.style.scale = `${shown.bar ?? 0} 1`;
+    },
+  };
+}
+
+export function cards() {
+  const el = html("div.cards");
+  let [keys, made] = ["", []];
+  return {
+    el,
+    update(shown) {
+      const wanted = JSON.stringify(shown.map((one) => one.key));
+      if (wanted !== keys) {
+        [keys, made] = [wanted, shown.map((one) => card(one.key))];
+        el.replaceChildren(...made.map((one) => one.el));
+      }
+      for (const [i, one] of made.entries()) one.update(shown[i]);
+    },
+  };
+}

@@ -1,0 +1,189 @@
+// Curves over the stops, with marks that follow the rule. Clicking or dragging moves it.
+
+import { clamp, html, onDrag, onWidth, setAttributes, setText, svg } from "./dom.js";
+import { atStop } from "./formulas.js";
+
+const [TOP, RIGHT, BOTTOM] = [8, 14, 34];
+
+export function shareAxis(title) {
+  const ticks = [0, 0.25, 0.5, 0.75, 1].map((place) => ({ place, text: `${100 * place}%` }));
+  return {
+    title,
+    place: (value) => value,
+    ticksFor: (length) => (length > 200 ? ticks : ticks.filter((_, i) => i % 2 === 0)),
+  };
+}
+
+export function scoreAxis(title, axis) {
+  return { title, place: (cut) => axis.place(cut), ticksFor: (length) => axis.ticksFor(length) };
+}
+
+/** An axis from round numbers that hold all the values, and zero. */
+export function amountAxis(title, values) {
+  const [least, most] = [Math.min(0, ...values), Math.max(0, ...values)];
+  const power = 10 ** Math.floor(Math.log10((most - least || 1) / 4));
+  const step = power * [1, 2, 5, 10].find((size) => (most - least) / (size * power) <= 4);
+  const [first, last] = [Math.floor(least / step), Math.ceil(most / step) || 1];
+  const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+  const place = (value) => (value / step - first) / (last - first);
+  const ticks = Array.from({ length: last - first + 1 }, (_, i) => (first + i) * step);
+  return {
+    title,
+    place,
+    ticksFor: () => ticks.map((tick) => ({ place: place(tick), text: short.format(tick) })),
+  };
+}
+
+/** "before" steps to each new height and then along, "after" goes along first. */
+function path(points, steps) {
+  let [d, last] = ["", null];
+  points.forEach(([x, y], i) => {
+    if (Number.isNaN(x + y)) return;
+    if (last && Math.abs(x - last[0]) + Math.abs(y - last[1]) < 0.6 && i < points.length - 1)
+      return;
+    const [across, up] = [x.toFixed(1), y.toFixed(1)];
+    const moves = { before: `V${up}H${across}`, after: `H${across}V${up}` };
+    d += last ? (moves[steps] ?? `L${across} ${up}`) : `M${across} ${up}`;
+    last = [x, y];
+  });
+  return d;
+}
+
+/**
+ * `plan` has the axes `x` and `y`, the values `xs` at each stop, and `lines` of `ys`.
+ * `pick(stop, first)` gets the position of the stop under the pointer.
+ */
+export function chart({ title, signal, pick }) {
+  const canvas = svg("svg", { role: "img" });
+  const aside = html("span.aside");
+  const marks = svg("g");
+  const ghost = svg("circle.ghost", { r: 4 });
+  let [plan, frame, points, box, readout] = [null, null, [], null, ""];
+  const toPixels = (x, y) => [
+    box.left + box.width * plan.x.place(x),
+    TOP + box.height * (1 - plan.y.place(y)),
+  ];
+
+  function nearest(x, y) {
+    let [best, least] = [-1, Infinity];
+    points[0].forEach(([px, py], i) => {
+      const distance = plan.alongX ? Math.abs(px - x) : Math.hypot(px - x, py - y);
+      // Of several stops at one point, the first has the highest threshold.
+      if (distance < least) [best, least] = [i, distance];
+    });
+    return best;
+  }
+
+  onDrag(canvas, (x, y, first) => {
+    const stop = nearest(x, y);
+    if (stop >= 0) pick(stop, first);
+  });
+  const hover = (stop) => {
+    const [x, y] = points[0]?.[stop] ?? [NaN, NaN];
+    readout = stop < 0 ? "" : plan.describe(stop);
+    setAttributes(ghost, Number.isNaN(x + y) ? { r: 0 } : { r: 4, cx: x, cy: y });
+    setText(aside, readout || plan.aside || "");
+  };
+  canvas.addEventListener("pointermove", (event) => {
+    if (event.buttons) return hover(-1);
+    const { left, top } = canvas.getBoundingClientRect();
+    hover(nearest(event.clientX - left, event.clientY - top));
+  });
+  canvas.addEventListener("pointerleave", () => hover(-1));
+
+  function axes() {
+    const { left, width, height } = box;
+    const [xTicks, yTicks] = [plan.x.ticksFor(width), plan.y.ticksFor(2 * height)];
+    const across = (tick) => left + width * tick.place;
+    const up = (tick) => TOP + height * (1 - tick.place);
+    const grid = [
+      ...xTicks.map((tick) => `M${across(tick)} ${TOP}v${height}`),
+      ...yTicks.map((tick) => `M${left} ${up(tick)}h${width}`),
+    ];
+    const turned = `translate(10 ${TOP + height / 2}) rotate(-90)`;
+    return [
+      svg("path.grid", { d: grid.join("") }),
+      xTicks.map((tick) => svg("text.tick", { x: across(tick), y: TOP + height + 15 }, tick.text)),
+      yTicks.map((tick) => svg("text.tick.beside", { x: left - 6, y: up(tick) + 4 }, tick.text)),
+      svg("text.tick", { x: left + width / 2, y: TOP + height + 30 }, plan.x.title),
+      svg("text.tick", { transform: turned }, plan.y.title),
+    ].flat();
+  }
+
+  function draw() {
+    box.left = plan.y.title ? 52 : 38;
+    box.width = box.outer - box.left - RIGHT;
+    points = plan.lines.map(({ ys }) => Array.from(plan.xs, (x, i) => toPixels(x, atStop(ys, i))));
+    const lines = points.map((line) => {
+      const known = line.find(([x, y]) => !Number.isNaN(x + y));
+      const start =
+        known && plan.start
+          ? [toPixels(0, 0).with(1, plan.start === "origin" ? TOP + box.height : known[1])]
+          : [];
+      return path([...start, ...line], plan.steps);
+    });
+    const floor = `V${TOP + box.height}H${box.left}z`;
+    const chance = plan.chance?.map(([x, y]) => toPixels(x, y));
+    canvas.replaceChildren(
+      ...axes(),
+      svg("path.area", { d: plan.start && lines[0] ? lines[0] + floor : null }),
+      svg("path.chance", { d: chance && path(chance) }, svg("title", {}, "By chance")),
+      ...lines.map((d, i) => svg(`path.line.series-${i}`, { d })),
+      ghost,
+      marks,
+    );
+    setAttributes(canvas, { height: TOP + box.height + BOTTOM, "aria-label": `${title} curve` });
+    setAttributes(ghost, { r: 0 });
+    const key = ({ name }, i) => html(`span.key.series-${i}`, {}, name);
+    legend.replaceChildren(...(plan.lines.length > 1 ? plan.lines.map(key) : []));
+    setText(aside, plan.aside ?? "");
+  }
+
+  function drawMarks() {
+    const bottom = TOP + box.height;
+    const shapes = frame.flatMap(({ x, ys, end }) => {
+      const spots = ys.map((y) => toPixels(x, y));
+      const [px, py] = spots[0];
+      const guide = plan.alongX ? `M${px} ${TOP}V${bottom}` : `M${box.left} ${py}H${px}V${bottom}`;
+      return [
+        !guide.includes("NaN") && svg(plan.alongX ? "path.cut" : "path.guide", { d: guide }),
+        ...spots.map(
+          ([cx, cy], i) =>
+            !Number.isNaN(cx + cy) &&
+            svg(`circle.mark.series-${i}`, { cx, cy, r: 5, "data-end": end }),
+        ),
+      ];
+    });
+    marks.replaceChildren(...shapes.filter(Boolean));
+  }
+
+  const legend = html("span.legend");
+  const caption = html("figcaption", {}, html("b", {}, title), legend, aside);
+  const el = html("figure.chart", { "data-chart": title }, caption, canvas);
+  onWidth(el, signal, (outer) => {
+    box = { outer, height: Math.round(clamp(outer * 0.52, 120, 210)) };
+    if (!plan) return;
+    draw();
+    drawMarks();
+  });
+  return {
+    el,
+    /** `next` has a mark {x, ys, end} for each end of the rule. A plan is drawn once. */
+    update(nextPlan, next) {
+      const isNew = nextPlan !== plan;
+      [plan, frame] = [nextPlan, next];
+      if (!box) return;
+      if (isNew) draw();
+      drawMarks();
+    },
+  };
+}
+
+/** A function that is computed again only when an argument changes. */
+export function remembered(compute) {
+  let [given, result] = [null, null];
+  return (...now) => {
+    if (!given || now.some((one, i) => one !== given[i])) [given, result] = [now, compute(...now)];
+    return result;
+  };
+}

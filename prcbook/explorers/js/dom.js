@@ -1,0 +1,98 @@
+// Building elements. Strings only ever become text nodes, so users' text is never markup.
+
+const SVG = "http://www.w3.org/2000/svg";
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== null && value !== undefined) element.setAttribute(name, value);
+  }
+  element.append(...children.flat().filter((child) => child || child === 0));
+  return element;
+}
+
+function created(create, selector, attributes, children) {
+  const [tag, ...names] = selector.split(".");
+  const classes = names.length ? names.map((name) => `pbx-${name}`).join(" ") : null;
+  return filled(create(tag), { class: classes, ...attributes }, children);
+}
+
+/** `html("p.lead")` is a paragraph of the class pbx-lead. */
+export function html(selector, attributes = {}, ...children) {
+  return created((tag) => document.createElement(tag), selector, attributes, children);
+}
+
+export function svg(selector, attributes = {}, ...children) {
+  return created((tag) => document.createElementNS(SVG, tag), selector, attributes, children);
+}
+
+export function button(selector, attributes, ...children) {
+  return html(`button${selector}`, { type: "button", ...attributes }, ...children);
+}
+
+// An unchanged value is not written, which spares the browser most of its layout in a drag.
+
+export function setText(element, text) {
+  const node = element.firstChild;
+  if (!node) element.append(text);
+  else if (node.data !== text) node.data = text;
+}
+
+export function setAttributes(element, attributes) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === null || value === false) element.removeAttribute(name);
+    else if (element.getAttribute(name) !== String(value)) element.setAttribute(name, value);
+  }
+}
+
+export function show(element, visible) {
+  setAttributes(element, { hidden: visible ? null : "" });
+}
+
+/** Call `draw(width)` whenever an element has a new width, until `signal` aborts. */
+export function onWidth(element, signal, draw) {
+  let drawn = 0;
+  const observer = new ResizeObserver(([{ contentRect }]) => {
+    if (contentRect.width === 0 || contentRect.width === drawn) return;
+    drawn = contentRect.width;
+    draw(drawn);
+  });
+  observer.observe(element);
+  signal.addEventListener("abort", () => observer.disconnect());
+}
+
+/** Call `move(x, y, first)` with places within an element as a mouse, pen or finger drags. */
+export function onDrag(element, move, frame = element) {
+  let box = null;
+  const report = (event, first) => move(event.clientX - box.left, event.clientY - box.top, first);
+  element.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    event.preventDefault();
+    element.setPointerCapture(event.pointerId);
+    box = frame.getBoundingClientRect();
+    report(event, true);
+  });
+  element.addEventListener("pointermove", (event) => box && report(event, false));
+  element.addEventListener("lostpointercapture", () => {
+    box = null;
+  });
+  // JupyterLab would take the focus from the handle and give it to the cell.
+  element.addEventListener("mousedown", (event) => event.preventDefault());
+}
+
+/** A row of buttons of which one is pressed. */
+export function switcher(name, choices, choose) {
+  const buttons = Object.entries(choices).map(([key, title]) =>
+    button("", { "data-choice": key, onclick: () => choose(key) }, title),
+  );
+  return {
+    el: html("div.switch", { role: "group", "aria-label": name }, buttons),
+    update(chosen) {
+      for (const one of buttons) {
+        setAttributes(one, { "aria-pressed": String(one.dataset.choice === chosen) });
+      }
+    },
+  };
+}
+
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);

@@ -1,0 +1,204 @@
+// Many classes, with one minimum score or one for each class.
+
+import { Axis } from "./axis.js";
+import { answeredSentence } from "./binary.js";
+import { cardOf, cards, costCard, fromKernel, queueCard } from "./cards.js";
+import { classTable, cutText } from "./classes.js";
+import { coverageCurves } from "./curves.js";
+import { clamp, html, setAttributes, setText, show, switcher } from "./dom.js";
+import { countsOfClass, np } from "./formulas.js";
+import { asKeywords, readGoal } from "./goals.js";
+import { heatmap, mistakes } from "./heatmap.js";
+import { MOST_SPELLED_OUT, matrix } from "./matrix.js";
+import { canList, rowList } from "./rows.js";
+import { minimums } from "./rule.js";
+import { findMinScore, findMinScores } from "./search.js";
+import { strip } from "./strip.js";
+import { axisSwitch, policyBar } from "./toolbar.js";
+import { costBox, pricing, reached, targetBox, totalCost } from "./tools.js";
+import { amount, counted, named } from "./wording.js";
+
+const MOST_IN_A_TABLE = 30;
+const SPARK_BINS = 30;
+const TONES = [
+  ["unclassified", "unclassified", "right"],
+  ["unclassified", "unclassified", "wrong"],
+];
+const EXAMPLES = {
+  shared: ["precision at least 95%", "review at most 10%", "lowest cost"],
+  each: ["precision at least 95%", "precision at least 99%", "lowest cost"],
+};
+
+/** One class's right and wrong answers in a few bins of the axis. */
+function shapeOf({ columns }, k, axis) {
+  const shape = [0, 1].map(() => new Float64Array(SPARK_BINS));
+  const { stop, truth, counts } = columns.columns[k];
+  counts.forEach((count, i) => {
+    const bin = clamp(Math.floor((axis.places[stop[i]] ?? 0) * SPARK_BINS), 0, SPARK_BINS - 1);
+    shape[Number(truth[i] !== k)][bin] += count;
+  });
+  return shape;
+}
+
+function seek(session, text) {
+  const { top, names, columns } = session;
+  const isEach = Array.isArray(session.rule.upper);
+  const formulas = isEach ? session.ofOneClass : session.ofAllClasses;
+  const goal = readGoal(
+    text,
+    Object.values(formulas).filter((one) => !isEach || one.key !== "coverage"),
+  );
+  if (goal.cut !== null) {
+    const axis = new Axis(top.axes.at(-1), top);
+    const upper = top.place.has(goal.cut) ? goal.cut : axis.nearest(axis.place(goal.cut));
+    const isRefined = upper !== goal.cut && session.hasKernel;
+    session.setRule({ kind: "min_score", upper }, { goal: isRefined ? { cut: goal.cut } : null });
+    return upper === goal.cut || isRefined ? "" : "At the nearest stop.";
+  }
+  const price = () => pricing(session.view.costs, names.length, false);
+  const spent = () => columns.spent(price());
+  const unanswered = (k) => np.sum([...columns.columns[k].counts, 0]) * price()(names.length);
+  const rule = (isEach ? findMinScores : findMinScore)(session, goal, {
+    formulas,
+    spent,
+    unanswered,
+  });
+  const keywords = session.hasKernel ? asKeywords(goal, ["precision", "review"]) : null;
+  session.setRule(rule, { goal: keywords });
+  const dropped = isEach ? names.filter((_, k) => rule.upper[k] === null) : [];
+  if (!dropped.length) return reached(top.complete || keywords);
+  const who =
+    dropped.length > 3
+      ? counted(dropped.length, "class", "classes")
+      : dropped.map(named).join(", ");
+  return `${reached(top.complete || keywords)} Never answered: ${who}.`;
+}
+
+export function multiclassView(session, open) {
+  const { top, columns, names, data, signal, ofOneClass, ofAllClasses } = session;
+  const size = names.length;
+  const axes = top.axes.map((axis) => new Axis(axis, top));
+  const setCut = (upper, options) => session.setRule({ kind: "min_score", upper }, options);
+  const ownCuts = () => minimums(session.rule, size).map((cut) => (cut === Infinity ? null : cut));
+
+  function setKind(kind) {
+    if ((kind === "each") === Array.isArray(session.rule.upper)) return;
+    if (kind === "each") return setCut(ownCuts());
+    const cuts = ownCuts()
+      .filter((cut) => cut !== null)
+      .sort((a, b) => a - b);
+    setCut(axes[0].nearest(axes[0].place(cuts[cuts.length >> 1] ?? 0), 0.01));
+  }
+  function pick(...cell) {
+    session.setView({ cell: String(session.view.cell) === String(cell) ? null : cell });
+  }
+
+  const kinds = switcher(
+    "Minimum score",
+    { shared: "One minimum", each: "One for each class" },
+    setKind,
+  );
+  const stretch = axisSwitch(session, axes);
+  const policy = policyBar(session, data.carried);
+  const lead = html("p.lead");
+  const moveAll = (cut) => setCut(cut, { moving: true });
+  const scores = strip({ ladder: top, tones: TONES, signal, move: (_, cut) => moveAll(cut) });
+  const figures = cards();
+  const curves = coverageCurves({ session, move: moveAll });
+  const classes = classTable({
+    session,
+    noun: "Class",
+    cutTitle: "Minimum score",
+    formulas: ["precision", "recall", "class_coverage"].map((key) => ofOneClass[key]),
+    sliders: {
+      shape: (k, axis) => shapeOf(session, k, axis),
+      move: (k, cut) => setCut(ownCuts().with(k, cut), { moving: true }),
+    },
+    open: data.ladders ? open : null,
+  });
+  const picking = { names, pick: canList(session) ? pick : null };
+  const cells = (size > MOST_IN_A_TABLE ? heatmap : matrix)(picking);
+  const worst = size > MOST_SPELLED_OUT ? mistakes(picking) : null;
+  const rows = rowList(session, () => session.setView({ cell: null }));
+  const target = targetBox({ seek: (text) => seek(session, text) });
+  const prices = costBox("many", (costs) => session.setView({ costs }));
+
+  function updateStrip(cut, [right, wrong], axis) {
+    const lane = (name, count) => ({ name, size: counted(count, "item") });
+    scores.update({
+      axis,
+      upper: cut,
+      unclassifiedBelow: true,
+      names: { upper: "Minimum score" },
+      passed: { upper: right + wrong, lower: Infinity },
+      lanes: [lane("Top class right", top.positives), lane("Top class wrong", top.negatives)],
+      captions: ["", "classified →"],
+      tags: [
+        ["", amount(top.positives - right), `right ${amount(right)}`],
+        ["", amount(top.negatives - wrong), `wrong ${amount(wrong)}`],
+      ],
+    });
+  }
+
+  function update() {
+    const { rule, view } = session;
+    const [isEach, cuts, axis] = [
+      Array.isArray(rule.upper),
+      minimums(rule, size),
+      stretch.update(),
+    ];
+    const { table, counts } = columns.outcome(cuts);
+    const answers = [np.sum(counts.tp), np.sum(counts.fp)];
+    const price = view.costs && pricing(view.costs, size, false);
+    const cost = price && totalCost(table, price);
+    const cell = picking.pick ? view.cell : null;
+    kinds.update(isEach ? "each" : "shared");
+    policy.update(rule);
+    setText(lead, answeredSentence(...answers, counts.unclassified));
+    setAttributes(el, { "data-each": isEach && "" });
+    show(scores.el, !isEach);
+    if (!isEach) updateStrip(cuts[0], answers, axis);
+    const shown = data.cards.multiclass.map((key) =>
+      cardOf(ofAllClasses[key], counts, fromKernel(session, "all", key)),
+    );
+    figures.update([
+      ...shown.toSpliced(2, 0, queueCard(counts.unclassified)),
+      ...(price ? [costCard(cost)] : []),
+    ]);
+    const atEveryStop = () => np.sum(columns.spent(price));
+    curves.update({
+      cut: isEach ? NaN : cuts[0],
+      counts,
+      axis,
+      costs: view.costs,
+      cost,
+      atEveryStop,
+    });
+    classes.update({
+      cuts,
+      axis,
+      cutTexts: (k) => cutText(cuts[k]),
+      countsOf: (k) => countsOfClass(counts, k),
+    });
+    cells.update({ table, abstains: true, picked: cell });
+    worst?.update({ table });
+    rows.update({ label: null, rule, cell, names });
+    target.update(EXAMPLES[isEach ? "each" : "shared"], String(answers), session.moving);
+    prices.update(view.costs, true);
+  }
+
+  const el = html(
+    "div.view.many",
+    { "data-size": size > MOST_IN_A_TABLE ? "large" : size > 4 ? "medium" : "small" },
+    html("div.toolbar", {}, kinds.el, stretch.el, policy.el),
+    lead,
+    scores.el,
+    figures.el,
+    classes.el,
+    curves.el,
+    html("div.confusions", {}, cells.el, worst?.el),
+    rows.el,
+    html("div.tools", {}, target.el, prices.el),
+  );
+  return { el, update };
+}

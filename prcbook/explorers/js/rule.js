@@ -1,0 +1,84 @@
+// A policy as the page holds it: {kind, upper, lower, closed}. rules.py has the other side.
+//
+// An end is a number, or a list with a number or null for each class.
+
+const mapEnd = (end, change) => (Array.isArray(end) ? end.map(change) : change(end));
+
+function withEnds(rule, change) {
+  const changed = { kind: rule.kind };
+  if ("upper" in rule) changed.upper = mapEnd(rule.upper, change);
+  if (rule.kind !== "band") return changed;
+  return { ...changed, lower: mapEnd(rule.lower, change), closed: rule.closed };
+}
+
+export const decoded = (rule) => withEnds(rule, (cut) => (cut === null ? null : Number(cut)));
+export const encoded = (rule) =>
+  withEnds(rule, (cut) => (cut === null || Number.isFinite(cut) ? cut : String(cut)));
+export const sameRule = (a, b) => JSON.stringify(encoded(a)) === JSON.stringify(encoded(b));
+
+const NO_ANSWER = { kind: "band", upper: Infinity, lower: -Infinity, closed: false };
+const own = (end, k) => (Array.isArray(end) ? end[k] : end);
+
+/** The threshold or band of one label, with numbers at its ends. */
+export function ruleOfLabel(rule, k) {
+  const upper = own(rule.upper, k);
+  if (rule.kind === "band") {
+    return { ...rule, upper: upper ?? Infinity, lower: own(rule.lower, k) ?? -Infinity };
+  }
+  return upper === null || rule.kind === "abstain" ? NO_ANSWER : { kind: rule.kind, upper };
+}
+
+/** One rule for many labels. It is a band if any of theirs is. */
+export function joinedRule(rules) {
+  const upper = rules.map((rule) => rule.upper);
+  const bands = rules.filter((rule) => rule.kind === "band");
+  if (!bands.length) return { kind: "threshold", upper };
+  const lower = rules.map((rule) => rule.lower ?? rule.upper);
+  return { kind: "band", upper, lower, closed: bands.some((rule) => rule.closed) };
+}
+
+/** The minimum score of each class; Infinity for one that is never answered. */
+export function minimums(rule, size) {
+  return Array.from({ length: size }, (_, k) => own(rule.upper, k) ?? Infinity);
+}
+
+function pythonNumber(cut) {
+  if (cut === null) return "None";
+  if (!Number.isFinite(cut)) return cut > 0 ? 'float("inf")' : 'float("-inf")';
+  return /^-?\d+$/.test(String(cut)) ? `${cut}.0` : String(cut);
+}
+
+/** The line of Python that makes a rule. `carried` names the classes, as scene.py spells them. */
+export function toPython(rule, labels, carried) {
+  const spelled = (end) =>
+    Array.isArray(end)
+      ? `{${end.map((cut, k) => `${labels[k].python}: ${pythonNumber(cut)}`).join(", ")}}`
+      : pythonNumber(end);
+  const call = (name, ...given) =>
+    `pb.${name}(${[...given, carried.python].filter(Boolean).join(", ")})`;
+  if (rule.kind === "abstain") return call("Abstain");
+  if (rule.kind === "threshold") return call("Threshold", spelled(rule.upper));
+  if (rule.kind === "min_score") return call("MinScore", spelled(rule.upper));
+  const ends = [`lower=${spelled(rule.lower)}`, `upper=${spelled(rule.upper)}`];
+  return call("Band", ...ends, rule.closed && "include_lower=True");
+}
+
+/** A file for `pb.load_policy`. It is joined as text, since a label may not fit a JS number. */
+export function toJson(rule, labels, carried) {
+  const number = (cut) =>
+    cut === null || Number.isFinite(cut) ? String(cut) : cut > 0 ? '"inf"' : '"-inf"';
+  const entry = (cut, k) => `    {"label": ${labels[k].json}, "score": ${number(cut)}}`;
+  const spelled = (end) =>
+    Array.isArray(end) ? `[\n${end.map(entry).join(",\n")}\n  ]` : number(end);
+  const fields = { kind: `"${rule.kind}"` };
+  if (rule.kind === "band") {
+    fields.lower = spelled(rule.lower);
+    fields.upper = spelled(rule.upper);
+    fields.include_lower = String(rule.closed);
+  } else if (rule.kind !== "abstain") {
+    fields[rule.kind] = spelled(rule.upper);
+  }
+  const { format, ...classes } = carried.json;
+  const lines = Object.entries({ format, ...fields, ...classes });
+  return `{\n${lines.map(([name, text]) => `  "${name}": ${text}`).join(",\n")}\n}\n`;
+}

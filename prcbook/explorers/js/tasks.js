@@ -1,0 +1,179 @@
+// What each kind of task shows, and whose rule its one-against-the-rest view moves.
+
+import { binaryView, seekOn, switched } from "./binary.js";
+import { cardOf, cards, costCard, fromKernel, queueCard } from "./cards.js";
+import { classTable, cutText } from "./classes.js";
+import { button, html } from "./dom.js";
+import { countsOfClass, np } from "./formulas.js";
+import { OutOfReach } from "./goals.js";
+import { multiclassView } from "./multiclass.js";
+import { decoded, encoded, joinedRule, ruleOfLabel } from "./rule.js";
+import { policyBar } from "./toolbar.js";
+import { pricing, reached, totalCost } from "./tools.js";
+import { named, score } from "./wording.js";
+
+const widgetCosts = (session) => ({
+  costs: () => session.view.costs ?? null,
+  setCosts: (costs) => session.setView({ costs }),
+});
+
+/** A view of one class with the line of Python for `rule()` in its toolbar. */
+function withPolicy(session, label, state, { policy, rule, heading }) {
+  const view = binaryView(session, label, state, { heading, policy: policy.el });
+  return {
+    el: view.el,
+    update() {
+      policy.update(rule());
+      view.update();
+    },
+  };
+}
+
+/** Show the view that `make(label)` gives for the widget's label, anew when that changes. */
+function byLabel(session, make) {
+  const el = html("div");
+  let [label, view] = [undefined, null];
+  return {
+    el,
+    update() {
+      if (session.view.label !== label) {
+        const hadFocus = el.contains(document.activeElement);
+        label = session.view.label;
+        view = make(label);
+        el.replaceChildren(view.el);
+        if (hadFocus) el.querySelector("button").focus();
+      }
+      view.update();
+    },
+  };
+}
+
+function binary(session) {
+  const state = {
+    ...widgetCosts(session),
+    refines: true,
+    rule: () => ruleOfLabel(session.rule, 0),
+    setRule: (rule, options) => session.setRule(rule, options),
+    setKind: (kind) => session.setRule(switched(state.rule(), kind, session.ladder(0))),
+  };
+  const policy = policyBar(session, session.data.carried);
+  return withPolicy(session, 0, state, { policy, rule: () => session.rule });
+}
+
+function multiclass(session) {
+  const open = (label) => session.setView({ label, side: null, cell: null });
+  let whole = null;
+  return byLabel(session, (label) => {
+    if (label === null) {
+      whole ??= multiclassView(session, open);
+      return whole;
+    }
+    const ladder = session.ladder(label);
+    const opening = { kind: "threshold", upper: ladder.opening };
+    const state = {
+      rule: () => decoded(session.view.side ?? opening),
+      setRule: (rule, options) => session.setView({ side: encoded(rule) }, options),
+      setKind: (kind) => state.setRule(switched(state.rule(), kind, ladder)),
+      costs: () => session.view.sideCosts ?? null,
+      setCosts: (sideCosts) => session.setView({ sideCosts }),
+    };
+    const heading = [
+      button(".plain", { onclick: () => open(null) }, "← All classes"),
+      html("b.subject", {}, `${named(session.names[label])} against the rest`),
+    ];
+    const policy = policyBar(session, ladder.carried, false);
+    return withPolicy(session, label, state, { policy, rule: state.rule, heading });
+  });
+}
+
+function multilabel(session) {
+  const { names, data, ofOneClass, ofAllClasses } = session;
+  const rules = () => names.map((_, k) => ruleOfLabel(session.rule, k));
+
+  function setRules(wanted, options) {
+    session.setRule(joinedRule(wanted), options);
+  }
+  function seekAll(text) {
+    const context = { formulas: ofOneClass, prevalence: null, costs: session.view.costs };
+    const [now, missed] = [rules(), []];
+    let found = null;
+    const wanted = now.map((rule, k) => {
+      try {
+        found = seekOn(session.ladder(k), text, rule.kind, context);
+        return found.rule;
+      } catch (error) {
+        if (!(error instanceof OutOfReach)) throw error;
+        missed.push(named(names[k]));
+        return rule;
+      }
+    });
+    if (!found) throw new OutOfReach("Out of reach for every label.");
+    const goal =
+      session.hasKernel && found.keywords ? { ...found.keywords, everywhere: true } : null;
+    setRules(wanted, { goal });
+    const isExact = goal || names.every((_, k) => session.ladder(k).complete);
+    return `${reached(isExact)}${missed.length ? ` Out of reach, and left alone: ${missed.join(", ")}.` : ""}`;
+  }
+
+  const detail = byLabel(session, (label) => {
+    const state = {
+      ...widgetCosts(session),
+      refines: true,
+      seekAll,
+      rule: () => ruleOfLabel(session.rule, label),
+      setRule: (rule, options) => setRules(rules().with(label, rule), options),
+      setKind: (kind) =>
+        setRules(rules().map((rule, k) => switched(rule, kind, session.ladder(k)))),
+    };
+    const heading = html("b.subject", {}, html("bdi", {}, names[label]));
+    return withPolicy(session, label, state, { policy, rule: () => session.rule, heading });
+  });
+  const policy = policyBar(session, data.carried);
+  const figures = cards();
+  const picker = classTable({
+    session,
+    noun: "Label",
+    cutTitle: "Cut",
+    formulas: ["precision", "recall", "f1"].map((key) => ofOneClass[key]),
+    open: (label) => session.setView({ label, cell: null }),
+  });
+
+  function update() {
+    const now = rules();
+    const outcomes = now.map((rule, k) => session.ladder(k).outcome(session.ladder(k).ends(rule)));
+    const each = outcomes.map((outcome) => countsOfClass(outcome.counts, 1));
+    const counts = Object.fromEntries(
+      Object.keys(each[0]).map((name) => [name, each.map((own) => own[name])]),
+    );
+    const abstains = now.some((rule) => rule.kind === "band");
+    const { costs, label } = session.view;
+    const card = (key) => cardOf(ofAllClasses[key], counts, fromKernel(session, "all", key));
+    const spent = (outcome) => totalCost(outcome.table, pricing(costs, 2, true));
+    figures.update([
+      ...data.cards.multilabel.map(card),
+      ...(abstains ? [card("coverage"), queueCard(np.sum(counts.unclassified), "decisions")] : []),
+      ...(costs ? [costCard(np.sum(outcomes.map(spent)))] : []),
+    ]);
+    const cutTexts = (k) =>
+      now[k].kind === "band"
+        ? `${score(now[k].lower)} to ${score(now[k].upper)}`
+        : cutText(now[k].upper);
+    picker.update({
+      cuts: now.map((rule) => rule.upper),
+      cutTexts,
+      countsOf: (k) => each[k],
+      current: label,
+    });
+    detail.update();
+  }
+
+  const overview = html(
+    "div.overview",
+    { role: "group", "aria-label": "All labels" },
+    picker.el,
+    figures.el,
+  );
+  return { el: html("div.view", {}, overview, detail.el), update };
+}
+
+export const TASKS = { binary, multiclass, multilabel };

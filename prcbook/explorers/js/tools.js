@@ -1,0 +1,206 @@
+// The three questions under every view: a target, costs and a prevalence.
+
+import { button, clamp, html, setAttributes, setText, show } from "./dom.js";
+import { np } from "./formulas.js";
+import { GoalError } from "./goals.js";
+import { percent } from "./wording.js";
+
+const tool = (name, title, ...children) =>
+  html(
+    `div.tool.${name}`,
+    { role: "group", "aria-label": title },
+    html("b", {}, title),
+    ...children,
+  );
+
+/** `seek(text, everywhere)` moves the rule and returns what to say, or throws a GoalError. */
+export function targetBox({ seek, everywhere }) {
+  const input = html("input", { type: "text", "aria-label": "Target", spellcheck: "false" });
+  const status = html("p.status", { role: "status" });
+  const chips = html("div.chips");
+  let [examples, saidOf, current] = ["", null, null];
+
+  function go(all = false) {
+    input.value = input.value.trim() || input.placeholder;
+    try {
+      const said = seek(input.value, all);
+      setText(status, said);
+      setAttributes(status, { "data-failed": null });
+    } catch (error) {
+      if (!(error instanceof GoalError)) throw error;
+      setText(status, error.message);
+      setAttributes(status, { "data-failed": "" });
+    }
+    saidOf = current;
+  }
+  input.addEventListener("keydown", (event) => event.key === "Enter" && !event.shiftKey && go());
+  const chip = (text) => {
+    const onclick = () => {
+      input.value = text;
+      go();
+    };
+    return button(".chip", { onclick }, text);
+  };
+  const buttons = [
+    button(".primary", { onclick: () => go() }, "Go"),
+    everywhere && button(".plain", { onclick: () => go(true) }, everywhere),
+  ];
+  return {
+    el: tool("target", "Target", html("div.line-of", {}, input, buttons), chips, status),
+    /** What was said is dropped once `state`, a text of the counts that are shown, changes. */
+    update(suggested, state, moving) {
+      current = state;
+      if (state !== saidOf && (moving || status.hasAttribute("data-failed"))) setText(status, "");
+      if (suggested.join() === examples) return;
+      examples = suggested.join();
+      setText(status, "");
+      input.placeholder = suggested[0];
+      chips.replaceChildren(...suggested.slice(1).map(chip));
+    },
+  };
+}
+
+/** What to say of a goal that is met, given whether every cut was tried. */
+export function reached(isExact) {
+  return isExact
+    ? "Found on this data; new data may do worse."
+    : "The best of this page’s stops, on this data.";
+}
+
+const PRICES = {
+  binary: {
+    fp: "False positive",
+    fn: "False negative",
+    review: "Review",
+    tp: "True positive",
+    tn: "True negative",
+  },
+  many: { fp: "Wrong answer", review: "Review", tp: "Right answer" },
+};
+
+export function costBox(kind, change) {
+  let costs = null;
+  const fields = Object.entries(PRICES[kind]).map(([key, title]) => {
+    const input = html("input", {
+      type: "number",
+      step: "any",
+      placeholder: "0",
+      "data-price": key,
+    });
+    input.addEventListener("input", () => {
+      const price = Math.abs(input.valueAsNumber) < 1e100 ? input.valueAsNumber : 0;
+      const next = { ...costs, [key]: price };
+      change(Object.values(next).some(Boolean) ? next : null);
+    });
+    return { key, input, el: html("label", {}, html("span", {}, title), input) };
+  });
+  const note = html("p.status", {}, "Answers are priced by your matrix.");
+  return {
+    el: tool(
+      "costs",
+      "Cost of each",
+      html(
+        "div.line-of",
+        {},
+        fields.map((field) => field.el),
+      ),
+      note,
+    ),
+    update(next, abstains) {
+      costs = next;
+      show(note, Boolean(costs?.matrix));
+      for (const { key, input, el } of fields) {
+        const isUsual = key === "review" ? abstains : key[0] === "f" && !costs?.matrix;
+        const isTyped = input === document.activeElement;
+        show(el, isUsual || isTyped || (key !== "review" && Boolean(costs?.[key])));
+        const text = String(costs?.[key] || "");
+        if (!isTyped && input.value !== text) input.value = text;
+      }
+    },
+  };
+}
+
+/** `price(given, truth)` from the costs that were entered. The last answer is a review. */
+export function pricing(costs, size, isBinary) {
+  if (!costs) throw new GoalError("Enter some costs first.");
+  const { fp = 0, fn = 0, tp = 0, tn = 0, review = 0, matrix } = costs;
+  return (given, truth) => {
+    if (given === size) return review;
+    if (matrix) return matrix[truth][given];
+    if (isBinary && given === 0) return truth ? fn : tn;
+    return given === truth ? tp : fp;
+  };
+}
+
+/** Each cell of `table[given][truth]` times its price. */
+export function totalCost(table, price) {
+  let total = 0;
+  table.forEach((column, given) => {
+    column.forEach((count, truth) => {
+      const each = price(given, truth);
+      if (typeof count === "number" && typeof total === "number") total += count * each;
+      else if (each) total = np.add(total, np.multiply(count, each));
+    });
+  });
+  return total;
+}
+
+// Round shares that are evenly spread on a log scale of the odds.
+const RARE = [0.001, 0.01].flatMap((power) => [1, 1.5, 2, 3, 4, 5, 6, 7, 8].map((n) => n * power));
+const LOW = [...RARE, 0.1, 0.12, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45];
+const SHARES = [
+  ...LOW,
+  0.5,
+  ...LOW.slice(9)
+    .map((share) => 1 - share)
+    .reverse(),
+].map((share) => Number(share.toFixed(4)));
+
+export function prevalenceBox(actual, change) {
+  const name = "Prevalence";
+  const slider = html("input", {
+    type: "range",
+    min: 0,
+    max: SHARES.length - 1,
+    "aria-label": name,
+  });
+  const typed = html("input", {
+    type: "number",
+    step: "any",
+    min: 0,
+    max: 100,
+    "aria-label": `${name} in percent`,
+  });
+  slider.addEventListener("input", () => change(SHARES[slider.value], true));
+  typed.addEventListener("input", () => {
+    const share = Number((typed.valueAsNumber / 100).toPrecision(15));
+    if (share > 0 && share < 1) change(share, false);
+  });
+  const back = button(
+    ".chip",
+    { onclick: () => change(null, false) },
+    `back to ${percent(actual)}`,
+  );
+  const status = html("p.status");
+  return {
+    el: tool(
+      "prevalence",
+      name,
+      html("div.line-of", {}, slider, typed, "%"),
+      html("div.line-of", {}, status, back),
+    ),
+    update(chosen) {
+      const share = chosen ?? actual;
+      show(back, chosen !== null);
+      setText(status, chosen === null ? "As in the data." : "Expected counts.");
+      slider.value = clamp(
+        SHARES.findLastIndex((one) => one <= share),
+        0,
+        SHARES.length,
+      );
+      setAttributes(slider, { "aria-valuetext": percent(share) });
+      const text = String(Number((100 * share).toPrecision(chosen === null ? 3 : 12)));
+      if (typed !== document.activeElement && typed.value !== text) typed.value = text;
+    },
+  };
+}

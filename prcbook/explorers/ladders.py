@@ -1,0 +1,94 @@
+"""The counts at each stop, in the form that js/ladder.js and js/columns.js look up."""
+
+from typing import Any
+
+import numpy as np
+
+from prcbook.core.predictions import Predictions
+from prcbook.core.tally import Tally
+from prcbook.core.types import Array
+from prcbook.explorers.stops import (
+    FEW_ITEMS,
+    Stops,
+    as_written,
+    axes_of,
+    counts_from,
+    rank_of,
+    tidy,
+)
+
+
+def ladder(
+    tally: Tally, stops: Stops, is_probability: bool, given: Tally | None = None
+) -> dict[str, Any]:
+    """`given` tallies the model's own positive answers, where a macro average depends on them."""
+
+    def passing(strictly: bool) -> dict[str, Any]:
+        tp, fp = counts_from(tally, stops.values, strictly)
+        columns = {"tp": tp, "fp": fp}
+        if given is not None:
+            columns["given"] = counts_from(given, stops.values, strictly)[0]
+        return {name: _column(counts) for name, counts in columns.items()}
+
+    positives, negatives = tidy(np.array([tally.positives, tally.negatives]))
+    return {
+        **stops.described(),
+        "positives": positives,
+        "negatives": negatives,
+        "given": None if given is None else tidy(given.tp[-1:])[0],
+        "reaching": passing(strictly=False),
+        "exceeding": passing(strictly=True) if tally.exact else None,
+        "items": _items(tally),
+        "axes": axes_of(tally, is_probability),
+    }
+
+
+def _column(counts: Array) -> dict[str, Any]:
+    # Gains are short and repeat, so they pack well; those of weights would not add up exactly.
+    if (counts == np.rint(counts)).all():
+        return {"gains": tidy(np.diff(counts, prepend=0))}
+    return {"totals": tidy(counts)}
+
+
+def _items(tally: Tally) -> list[tuple[float, int, int]] | None:
+    """Each distinct score with its positives and negatives, if the items can be drawn singly."""
+    if not tally.exact or tally.tp.dtype.kind == "f" or tally.total > FEW_ITEMS:
+        return None
+    gains = (np.diff(counts, prepend=0).tolist() for counts in (tally.tp, tally.fp))
+    return list(zip(as_written(tally.thresholds).tolist(), *gains, strict=True))
+
+
+class TopScores:
+    """The model's own decisions with their scores, as rows or as an engine's groups of rows."""
+
+    def __init__(self, predictions: Predictions) -> None:
+        self.size = len(predictions.labels)
+        if predictions.has_rows:
+            self.tally = predictions.top_tally
+            groups = predictions.truth, predictions.decided, predictions.top_score
+            self.weights = predictions.weights
+        else:
+            *groups, self.weights = predictions.top_groups()  # type: ignore[attr-defined, assignment]
+            tally = Tally.of(groups[2], groups[0] == groups[1], self.weights)
+            self.tally = Tally(tally.thresholds, tally.tp, tally.fp, predictions.top_tally.exact)
+        self.truth, self.decided, self.scores = groups
+
+    def columns(self, stops: Stops) -> list[dict[str, Any]]:
+        """For each predicted class, the count at each pair of first stop passed and true class.
+
+        Most pairs are empty, so each is given by its gap from the last one that is not.
+        """
+        cuts = stops.values.astype(self.scores.dtype)
+        missed = rank_of(cuts, self.scores, strictly=True)
+        pairs = (len(cuts) + 1) * self.size
+        places = self.decided.astype(np.int64) * pairs + missed * self.size + self.truth
+        if self.weights is None:
+            places, counts = np.unique(places, return_counts=True)
+        else:
+            places, inverse = np.unique(places, return_inverse=True)
+            counts = np.bincount(inverse, self.weights)
+        starts = np.searchsorted(places, np.arange(1, self.size) * pairs)
+        return [
+            {"gaps": np.diff(own % pairs, prepend=0).tolist(), "counts": tidy(sizes)}
+            for own, sizes in zip(np.split(places, starts), np.split(counts, starts), strict=True)
+        ]

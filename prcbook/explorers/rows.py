@@ -1,0 +1,115 @@
+"""The user's rows as text: those behind one cell, and those embedded in a page on request."""
+
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from prcbook.core import wording
+from prcbook.core.decisions import Decisions
+from prcbook.core.errors import InputError, quote
+from prcbook.core.listing import cell_rows, input_positions
+from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.predictions import Predictions
+from prcbook.core.types import Array
+from prcbook.explorers.stops import as_written
+
+if TYPE_CHECKING:
+    from prcbook.explorers.scene import Scene
+
+MOST_EMBEDDED = 20_000
+_MOST_EMBEDDED_SCORES = 500_000
+_MOST_COLUMNS = 40
+_LONGEST_CELL = 500
+
+
+def listed_rows(
+    decisions: Decisions, cell: tuple[int, int], most: int, by_top_score: bool
+) -> dict[str, Any]:
+    """The first rows of a cell, each led by the score that decided it."""
+    predictions = decisions.predictions
+    assert isinstance(predictions, Predictions)
+    found = cell_rows(decisions, *cell)
+    scores = (
+        predictions.top_score if by_top_score else predictions.class_scores(predictions.positive())
+    )
+    if cell[1] == len(predictions.labels):
+        found = np.sort(found)
+        found = found[np.argsort(-scores[found], kind="stable")]
+    columns, cells = _as_text(predictions, found[:most])
+    leads = map(wording.score, as_written(scores[found[:most]]).tolist())
+    rows = [[lead, *row] for lead, row in zip(leads, cells, strict=True)]
+    return {"columns": columns, "rows": rows, "total": len(found)}
+
+
+def embedded_rows(scene: "Scene", decisions: Decisions, wanted: Any) -> dict[str, Any] | None:
+    """Rows with what js/rows.js needs to place each in its cell, or None if none are wanted."""
+    if not isinstance(wanted, Integral | np.bool_) or wanted < 0:  # type: ignore[operator]
+        raise InputError(f"`embed_rows=` is {quote(wanted)}. Give True, False or a number of rows.")
+    if not wanted:
+        return None
+    predictions = scene.predictions
+    predictions.need_rows("`embed_rows=`")
+    weights = predictions.weights
+    rows = np.arange(len(predictions.truth)) if weights is None else np.flatnonzero(weights)
+    most = len(rows) if isinstance(wanted, bool | np.bool_) else min(int(wanted), len(rows))
+    if most > MOST_EMBEDDED:
+        raise InputError(
+            f"{most:,} rows are too many for one page. Give `embed_rows=` a number up to "
+            f"{MOST_EMBEDDED:,}, which takes the most confident rows of each cell."
+        )
+    sampled = most < len(rows)
+    rows = _first_of_each_cell(decisions, most) if sampled else rows
+    columns, cells = _as_text(predictions, rows)
+    embedded: dict[str, Any] = {"columns": columns, "cells": cells, "sampled": sampled}
+    if scene.kind == "multiclass":
+        assert isinstance(predictions, Predictions)
+        top = predictions.top_score[rows]
+        embedded |= {"top": as_written(top).tolist(), "topType": top.dtype.name}
+        embedded |= {
+            name: getattr(predictions, name)[rows].tolist() for name in ("truth", "decided")
+        }
+    if scene.kind != "multiclass" or 0 < scene.size * most <= _MOST_EMBEDDED_SCORES:
+        members = [scene.member(index) for index in range(scene.size)]
+        scores = [member.class_scores(member.positive())[rows] for member in members]
+        embedded |= {"scores": [as_written(own).tolist() for own in scores]}
+        embedded["scoreType"] = scores[0].dtype.name
+        embedded["member"] = [(own.truth[rows] == own.pos).astype(int).tolist() for own in members]
+    return embedded
+
+
+def _first_of_each_cell(decisions: Decisions, most: int) -> Array:
+    """The most confident row of every cell, mistakes first, then the next of each, and so on."""
+    ranked, turns = [], []
+    for member in decisions.members:
+        rows = cell_rows(member)
+        width = len(member.predictions.labels) + 1
+        cells = member.predictions.truth[rows].astype(np.int64) * width + member.given[rows]
+        order = np.argsort(cells, kind="stable")
+        turn = np.empty(len(rows), np.int64)
+        turn[order] = np.arange(len(rows)) - np.searchsorted(cells[order], cells[order])
+        ranked.append(rows[turn < most])
+        turns.append(turn[turn < most])
+    in_turn = np.concatenate(ranked)[np.argsort(np.concatenate(turns), kind="stable")]
+    return np.sort(in_turn[np.sort(np.unique(in_turn, return_index=True)[1])[:most]])
+
+
+def _as_text(predictions: AnyPredictions, rows: Array) -> tuple[list[str], list[list[str]]]:
+    positions, data = input_positions(predictions, rows).tolist(), predictions.data
+    if data is None:
+        return ["Row"], [[str(position)] for position in positions]
+    # Of a wide table, the columns that say what an item is matter more than its many scores.
+    scored = set(predictions.origin.roles.get("score", ()))
+    order = sorted(range(data.shape[1]), key=lambda column: data.columns[column] in scored)
+    shown = data.iloc[rows, order[:_MOST_COLUMNS]]
+    columns = [
+        ["" if gone else _text(value) for value, gone in zip(own.array, own.isna(), strict=True)]
+        for _, own in shown.items()
+    ]
+    names = ["Row", *map(str, shown.columns)]
+    return names, [list(row) for row in zip(map(str, positions), *columns, strict=True)]
+
+
+def _text(value: Any) -> str:
+    text = str(value.tolist() if isinstance(value, np.ndarray) else value)
+    return text if len(text) <= _LONGEST_CELL else f"{text[: _LONGEST_CELL - 1]}…"

@@ -1,0 +1,112 @@
+"""Policies as the page holds them (see js/rule.js), and the counts at cuts between its stops."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from prcbook.core.decisions import Decisions
+from prcbook.core.policies import Abstain, Band, Cut, MinScore, Policy, Threshold, spread
+from prcbook.core.policy_files import policy_to_json
+from prcbook.core.types import Label
+from prcbook.explorers.scene import Scene
+from prcbook.explorers.stops import counts_from, tidy
+from prcbook.explorers.tracing import to_json_number
+
+Rule = dict[str, Any]
+
+
+def rule_of(policy: Policy, labels: Sequence[Label]) -> Rule:
+    """A policy with each dict as a list in the order of the labels.
+
+    >>> rule_of(MinScore({"b": None, "a": 0.7}), "ab")
+    {'kind': 'min_score', 'upper': [0.7, None]}
+    """
+
+    def end(cut: Cut) -> Any:
+        if not isinstance(cut, Mapping):
+            return to_json_number(cut)
+        return [None if own is None else to_json_number(own) for own in spread(cut, labels)]
+
+    if isinstance(policy, Band):
+        ends = {"upper": end(policy.upper), "lower": end(policy.lower)}
+        return {"kind": "band", **ends, "closed": policy.include_lower}
+    if isinstance(policy, Threshold):
+        return {"kind": "threshold", "upper": end(policy.threshold)}
+    if isinstance(policy, MinScore):
+        return {"kind": "min_score", "upper": end(policy.min_score)}
+    return {"kind": "abstain"}
+
+
+def policy_of(rule: Rule, labels: Sequence[Label]) -> Policy:
+    """The reverse of `rule_of`."""
+
+    def cut(end: Any) -> Cut:
+        if not isinstance(end, list):
+            return float(end)
+        return dict(zip(labels, (None if own is None else float(own) for own in end), strict=True))
+
+    if rule["kind"] == "band":
+        return Band(cut(rule["lower"]), cut(rule["upper"]), rule["closed"])
+    if rule["kind"] == "abstain":
+        return Abstain()
+    return (Threshold if rule["kind"] == "threshold" else MinScore)(cut(rule["upper"]))
+
+
+def anchor_of(scene: Scene, decisions: Decisions) -> dict[str, Any]:
+    """A policy from Python with all that the page needs to show it exactly where it is."""
+    policy = decisions.policy
+    assert policy is not None
+    if scene.kind == "multiclass":
+        pins = _column_pins(scene, decisions)
+    else:
+        pins = [pin for k, own in enumerate(decisions.members) for pin in _pins(scene, k, own)]
+    return {"rule": rule_of(policy, scene.labels), "pins": pins, "json": policy_to_json(policy)}
+
+
+def _pins(scene: Scene, index: int, member: Decisions) -> list[dict[str, Any]]:
+    assert member.policy is not None
+    ladder, rule = scene.ladders[index], rule_of(member.policy, ())
+    ends = {end: float(rule[end]) for end in ("upper", "lower") if end in rule}
+    ends = {end: cut for end, cut in ends.items() if math.isfinite(cut)}
+    if ladder["exceeding"] is None:
+        return [_from_matrix(member, end, cut, rule) for end, cut in ends.items()]
+    cuts = np.array([cut for cut in ends.values() if cut not in ladder["stops"]])
+    if not len(cuts):
+        return []
+    tally = scene.tally(index)
+    own = scene.own_answers(index, tally)
+    pins = []
+    for strictly in (False, True):
+        tp, fp = map(tidy, counts_from(tally, cuts, strictly))
+        given = [None] * len(cuts) if own is None else tidy(counts_from(own, cuts, strictly)[0])
+        pins += [
+            {"ladder": index, "cut": cut, "strictly": strictly, "tp": a, "fp": b, "given": c}
+            for cut, a, b, c in zip(cuts.tolist(), tp, fp, given, strict=True)
+        ]
+    return pins
+
+
+def _from_matrix(member: Decisions, end: str, cut: float, rule: Rule) -> dict[str, Any]:
+    """Between the thresholds of a coarse tally, only the engine knows the counts."""
+    table, positive = member.confusion.table, member.predictions.pos
+    assert positive is not None
+    passing = table[:, positive] + (table[:, 2] if end == "lower" else 0)
+    tp, fp = tidy(passing[[positive, 1 - positive]])
+    strictly = end == "lower" and (rule["closed"] or cut == rule["upper"])
+    return {"ladder": 0, "cut": cut, "strictly": strictly, "tp": tp, "fp": fp}
+
+
+def _column_pins(scene: Scene, decisions: Decisions) -> list[dict[str, Any]]:
+    if not isinstance(decisions.policy, MinScore):
+        return []
+    known = {*scene.top[1].values.tolist(), None, math.inf, -math.inf}
+    pins = []
+    for given, cut in enumerate(spread(decisions.policy.min_score, scene.labels)):
+        if cut not in known:
+            column = decisions.confusion.table[:, given]
+            truths = np.flatnonzero(column)
+            counts = tidy(column[truths])
+            pins.append({"given": given, "cut": cut, "truths": truths.tolist(), "counts": counts})
+    return pins

@@ -1,0 +1,34 @@
+"""The explorers' JavaScript and CSS, as the single texts that a widget or a page takes."""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+
+FOLDER = Path(__file__).with_name("js")
+_IMPORTED = re.compile(r'from "\./([\w.]+)";$', re.MULTILINE)
+_COMMENT_OR_INDENT = re.compile(r"^ *(?:(?://|/\*| ?\*[ /]| ?\*$).*\n|\n)?", re.MULTILINE)
+
+
+def source(name: str) -> str:
+    """One file, without its indentation and its lines of comment."""
+    return _COMMENT_OR_INDENT.sub("", (FOLDER / name).read_text(encoding="utf-8"))
+
+
+@cache
+def modules(entry: str = "main.js") -> tuple[tuple[str, str], ...]:
+    """A module with all that it imports, each after its own imports, as js/link.js takes them."""
+    text = source(entry)
+    earlier = (pair for name in _IMPORTED.findall(text) for pair in modules(name))
+    return (*dict(earlier).items(), (entry, text))
+
+
+@cache
+def widget_module() -> str:
+    linked = f"link({json.dumps(modules(), ensure_ascii=False)})"
+    return f"{source('link.js')}export default async () => (await {linked}).default;\n"
+
+
+@cache
+def style_sheet() -> str:
+    return "".join(source(path.name) for path in sorted(FOLDER.glob("*.css")))

@@ -1,0 +1,122 @@
+"""Where an explorer stands: its policy and what else the user has set, read as decisions."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from prcbook.choosing.costs import Costs
+from prcbook.core.confusion import Confusion
+from prcbook.core.decisions import Decisions
+from prcbook.core.errors import InputError, quote
+from prcbook.core.measure import measure
+from prcbook.core.predictions import Predictions
+from prcbook.core.query import Query
+from prcbook.explorers.rules import policy_of, rule_of
+from prcbook.explorers.scene import Scene
+from prcbook.explorers.tracing import to_json_number
+
+View = dict[str, Any]
+
+
+def opening_view(scene: Scene, costs: Costs | None) -> View:
+    """The page's own settings, which js/session.js reads and changes."""
+    label = 0 if scene.kind == "multilabel" else None
+    return {"label": label, "prevalence": None, "cell": None, "costs": prices_of(scene, costs)}
+
+
+def prices_of(scene: Scene, costs: Costs | None) -> dict[str, Any] | None:
+    """Costs as the fields of the page."""
+    if costs is None:
+        return None
+    if not isinstance(costs, Costs):
+        raise InputError(f"`costs=` is {quote(costs)}. Give pb.Costs(fp=..., fn=...).")
+    if scene.kind != "multiclass":
+        return {
+            name: float(price) for name, price in vars(costs.by_outcome(scene.member(0))).items()
+        }
+    table = costs.table(scene.predictions).astype(float)
+    right, wrong = float(table[0, 0]), float(table[0, 1])
+    if (table == np.where(np.eye(len(table), dtype=bool), right, wrong)).all():
+        return {"tp": right, "fp": wrong, "review": costs.review}
+    return {"matrix": table.tolist(), "review": costs.review}
+
+
+def costs_of(prices: dict[str, Any] | None, by_outcome: bool) -> Costs | None:
+    """The reverse of `prices_of`. Unless `by_outcome`, any wrong answer has the price `fp`."""
+    if not prices or not any(prices.values()):
+        return None
+    if by_outcome or "matrix" in prices:
+        return Costs(**prices)
+    return Costs(**prices, fn=prices.get("fp", 0), tn=prices.get("tp", 0))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _AtPrevalence(Decisions):
+    """The counts to expect from as many items, if a given share of them were positive."""
+
+    prevalence: float = 0.5
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        assert isinstance(self.predictions, Predictions)
+        actual = self.predictions.confusion(self.policy)
+        support = actual.table.sum(axis=1)
+        shares = np.where(
+            np.arange(2) == self.predictions.pos, self.prevalence, 1 - self.prevalence
+        )
+        return replace(actual, table=actual.table * (shares * support.sum() / support)[:, None])
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    scene: Scene
+    decisions: Decisions
+    view: View
+
+    @cached_property
+    def member(self) -> Decisions | None:
+        """The one class against the rest that is on show, if any is."""
+        scene, label, prevalence = self.scene, self.view["label"], self.view["prevalence"]
+        whole = self.decisions
+        if scene.kind == "binary":
+            is_actual = prevalence is None
+            return (
+                whole if is_actual else _AtPrevalence(whole.predictions, whole.policy, prevalence)
+            )
+        if scene.kind == "multilabel" or label is None:
+            return None if label is None else whole.members[label]
+        opening = {"kind": "threshold", "upper": scene.ladders[label]["opening"]}
+        return Decisions(scene.member(label), policy_of(self.view.get("side") or opening, ()))
+
+    @property
+    def costs(self) -> Costs | None:
+        """The costs of what is on show."""
+        is_aside = self.scene.kind == "multiclass" and self.member is not None
+        return costs_of(self.view.get("sideCosts" if is_aside else "costs"), bool(self.member))
+
+    def of_member(self, query: Query) -> Query:
+        """A query about the positive class, wherever that stands among the member's labels."""
+        assert self.member is not None
+        return query if query.index is None else replace(query, index=self.member.predictions.pos)
+
+    def computed(self) -> dict[str, Any]:
+        """The figures that the page cannot compute, with the state that they belong to."""
+        figures = self.scene.figures
+        one = figures.untraced("one") if self.member else {}
+        found = {
+            "one": {key: measure(self.member, self.of_member(one[key])) for key in one},  # type: ignore[arg-type]
+            "all": {key: measure(self.decisions, q) for key, q in figures.untraced("all").items()},
+        }
+        if not any(found.values()):
+            return {}
+        assert self.decisions.policy is not None
+        return {
+            "rule": rule_of(self.decisions.policy, self.scene.labels),
+            "view": {name: self.view.get(name) for name in ("label", "prevalence", "side")},
+            **{
+                scope: {key: to_json_number(own.value) for key, own in measured.items()}
+                for scope, measured in found.items()
+            },
+        }

@@ -1,0 +1,224 @@
+"""The explorer as an ipywidgets widget."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from numbers import Real
+from typing import Any
+
+import traitlets
+
+from prcbook.choosing.costs import Costs
+from prcbook.core.decisions import Decisions
+from prcbook.core.errors import InputError, quote
+from prcbook.core.labels import position
+from prcbook.core.policies import Policy
+from prcbook.explorers import sources
+from prcbook.explorers.bundle import opening_state, page_state
+from prcbook.explorers.goals import refined
+from prcbook.explorers.live_widget import LiveWidget
+from prcbook.explorers.rows import listed_rows
+from prcbook.explorers.rules import anchor_of, policy_of
+from prcbook.explorers.scene import kind_of
+from prcbook.explorers.state import State, costs_of, prices_of
+from prcbook.explorers.still import still
+
+
+class _Setting(traitlets.Any):
+    """A trait that is shown in the page as soon as it is set, and refused if it cannot be.
+
+    An observer would miss a policy that equals the last but has another positive class or target.
+    """
+
+    def set(self, obj: Any, value: Any) -> None:
+        if not obj._is_following:
+            value = getattr(obj, f"_show_{self.name}")(value)
+        obj._is_following = False
+        super().set(obj, value)
+
+
+class Explorer(LiveWidget):
+    """Thresholds to drag, with the matrix, the metrics and the curves that follow from them.
+
+    `policy`, `label`, `prevalence` and `costs` can be read, set, observed and linked.
+
+    >>> import prcbook as pb
+    >>> explorer = pb.read(pb.datasets.toy_binary()).explore()
+    >>> explorer.observe(lambda change: print(change["new"]), "policy")
+    >>> explorer.policy = pb.Threshold(0.3)
+    Threshold(0.3)
+    """
+
+    _esm = sources.widget_module()
+    _css = sources.style_sheet()
+    _brings_code = False
+
+    policy = _Setting(help="The policy at which the handles stand.")
+    label = _Setting(help="The class that is open, or the label that is picked; or None.")
+    prevalence = _Setting(help="The share of positives to expect figures for, or None.")
+    costs = _Setting(help="The pb.Costs that were entered, or None.")
+
+    _data = traitlets.Unicode().tag(sync=True)
+    _anchor = traitlets.Dict().tag(sync=True)
+    _rule = traitlets.Dict().tag(sync=True)
+    _view = traitlets.Dict().tag(sync=True)
+    _computed = traitlets.Dict().tag(sync=True)
+
+    def __init__(
+        self,
+        decisions: Decisions,
+        metrics: Any = None,
+        costs: Costs | None = None,
+        embed_rows: bool | int = False,
+    ) -> None:
+        self._is_following = self._is_showing = False
+        self._metrics = (
+            metrics if metrics is None or not isinstance(metrics, Iterator) else [*metrics]
+        )
+        self._embed_rows, self._source = embed_rows, decisions.predictions
+        self._state = opening_state(decisions, self._metrics, costs)
+        self._anchored = self._state.decisions
+        super().__init__(**page_state(self._state, embed_rows))
+        self._follow("policy", self._state.decisions.policy)
+        self._follow("costs", costs)
+        self._follow("label", self._label_in(self._view))
+        self.on_msg(self._answer)
+
+    def __repr__(self) -> str:
+        return f"Explorer({self._state.decisions.policy!r})"
+
+    def _picture(self) -> str:
+        return still(self._state)
+
+    def _watch(self) -> None:
+        self._refresh()
+        self.observe(self._moved, ["_rule", "_view", "_moving"])
+
+    def _follow(self, name: str, value: Any) -> None:
+        """Set a public trait to what the page already shows."""
+        self._is_following = True
+        setattr(self, name, value)
+
+    # From Python to the page
+
+    @contextmanager
+    def _showing(self) -> Iterator[None]:
+        self._is_showing = True
+        try:
+            with self.hold_sync():
+                yield
+                self._computed = self._state.computed()
+        finally:
+            self._is_showing = False
+        self._refresh()
+
+    def _show_policy(self, policy: Policy) -> Policy:
+        # None is no policy at all, which `Decisions.at` would take for the model's own decisions.
+        decisions = Decisions.at(self._source, policy if policy is not None else "None")  # type: ignore[arg-type]
+        scene, predictions = self._state.scene, decisions.predictions
+        same = (predictions.labels, predictions.pos) == (scene.labels, scene.predictions.pos)
+        if same and kind_of(decisions) == scene.kind:
+            decisions = Decisions(scene.predictions, policy)
+            decisions.counts  # noqa: B018  Raises now if the policy does not fit the task.
+            state, anchor = State(scene, decisions, self._view), anchor_of(scene, decisions)
+            traits = {"_anchor": anchor, "_rule": anchor["rule"]}
+        else:
+            decisions.counts  # noqa: B018
+            state = opening_state(decisions, self._metrics, None)
+            traits = page_state(state, self._embed_rows)
+        with self._showing():
+            self._state, self._anchored = state, decisions
+            for name, value in traits.items():
+                setattr(self, name, value)
+        if state.scene is not scene:
+            for name in ("label", "prevalence", "costs"):
+                self._follow(name, None)
+        return policy
+
+    def _show_view(self, **changes: Any) -> None:
+        view = {**self._view, **changes}
+        with self._showing():
+            self._state, self._view = State(self._state.scene, self._state.decisions, view), view
+
+    def _show_label(self, label: Any) -> Any:
+        scene = self._state.scene
+        if label is not None and (scene.kind == "binary" or not scene.size):
+            raise InputError(
+                "This explorer has no class to open: that needs more than two classes or labels, "
+                "with a score for each. Leave `label` as None."
+            )
+        index = None
+        if label is not None or scene.kind == "multilabel":
+            index = position(label, scene.labels, "`label`")
+        if index != self._view["label"]:
+            self._show_view(label=index, side=None, cell=None)
+        return self._label_in(self._view)
+
+    def _show_prevalence(self, share: Any) -> float | None:
+        scene = self._state.scene
+        if share is not None:
+            if scene.kind != "binary" or not scene.predictions.support.all():
+                raise InputError(
+                    "A prevalence needs a binary task with items of both classes. Use reweight() "
+                    "for other class shares."
+                )
+            if not isinstance(share, Real) or not 0 < share < 1:  # type: ignore[operator]
+                raise InputError(f"`prevalence` is {quote(share)}. Give a share between 0 and 1.")
+            share = float(share)
+        self._show_view(prevalence=share)
+        return share  # type: ignore[no-any-return]
+
+    def _show_costs(self, costs: Costs | None) -> Costs | None:
+        self._show_view(costs=prices_of(self._state.scene, costs))
+        return costs
+
+    # From the page to Python
+
+    def _moved(self, change: dict[str, Any]) -> None:
+        if self._is_showing:
+            return
+        before = self._state
+        scene, decisions = before.scene, before.decisions
+        if change["name"] == "_rule":
+            decisions = self._decisions_at(self._rule)
+        self._state = State(scene, decisions, self._view)
+        if self._view != before.view:
+            self._follow_view(before.view)
+        if change["name"] == "_rule":
+            exact = None
+            # The page's own answer stands where the choosers have no such search.
+            with suppress(InputError):
+                exact = refined(self._state, self._rule) if "goal" in self._rule else None
+            if exact is None:
+                self._follow("policy", decisions.policy)
+            else:
+                self.policy = exact
+        if not self._moving:
+            with self._showing():
+                pass
+
+    def _decisions_at(self, rule: dict[str, Any]) -> Decisions:
+        scene = self._state.scene
+        policy = policy_of(rule, scene.labels)
+        if policy == policy_of(self._anchor["rule"], scene.labels):
+            return self._anchored
+        return Decisions(scene.predictions, policy.bound_to(scene.predictions))
+
+    def _follow_view(self, before: dict[str, Any]) -> None:
+        view = self._view
+        if view["costs"] != before["costs"]:
+            self._follow("costs", costs_of(view["costs"], self._state.scene.kind != "multiclass"))
+        self._follow("prevalence", view["prevalence"])
+        self._follow("label", self._label_in(view))
+
+    def _label_in(self, view: dict[str, Any]) -> Any:
+        return None if view["label"] is None else self._state.scene.labels[view["label"]]
+
+    def _answer(self, _: Any, question: dict[str, Any], buffers: Any) -> None:
+        """List the rows of a cell. The question has its own rule, since it may overtake `_rule`."""
+        scene, label, cell = self._state.scene, question["label"], question["cell"]
+        predictions = scene.predictions if label is None else scene.member(label)
+        if label is not None and predictions.pos == 0:
+            cell = [index if index == 2 else 1 - index for index in cell]
+        decisions = Decisions(predictions, policy_of(question["rule"], scene.labels))
+        rows = listed_rows(decisions, (cell[0], cell[1]), question["most"], label is None)
+        self.send({"id": question["id"], **rows})
