@@ -7,7 +7,6 @@ from prcbook.api.choosers import Choosers
 from prcbook.api.exploring import Exploring
 from prcbook.api.point import OperatingPoint
 from prcbook.api.points import PointTable
-from prcbook.api.reviewing import Reviewing
 from prcbook.api.sections import Sections
 from prcbook.choosing.costs import Costs
 from prcbook.choosing.menu import menu
@@ -18,7 +17,7 @@ from prcbook.display import sentences
 from prcbook.display.blocks import Bullets, Lead, View
 
 
-class Evaluation(Choosers, Reviewing, Exploring, Sections):
+class Evaluation(Choosers, Sections, Exploring):
     """What `evaluate`, `read` and `from_estimator` return. Its decisions are the model's own.
 
     >>> import prcbook as pb
@@ -67,5 +66,6 @@ class Evaluation(Choosers, Reviewing, Exploring, Sections):
             overview.context(decisions),
             overview.glance(decisions),
             *overview.evidence(decisions),
+            *self._hierarchy_view(),
             *([Bullets(self.notes, muted=True)] if self.notes else []),
         ]

@@ -11,7 +11,7 @@ from prcbook.core.decisions import Decisions
 from prcbook.display import sentences, tables
 from prcbook.display.blocks import Block, Picture, Row, Text, View
 from prcbook.display.matrix import matrix_blocks, pairs_table
-from prcbook.display.sizes import ranked_size
+from prcbook.display.sizes import ranked_size, rows_size
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -49,6 +49,19 @@ def ranked_picture(decisions: Decisions) -> Picture:
 
     alt = f"The items in order of score. {sentences.headline(decisions)}"
     return Picture(draw, alt, ranked_size(decisions))
+
+
+def weakest_picture(decisions: Decisions, most: int) -> Picture:
+    """Precision beside recall for the weakest classes."""
+    labels = decisions.predictions.labels
+
+    def draw(ax: Axes) -> None:
+        from prcbook.display.class_plots import plot_classes
+
+        plot_classes(labels, decisions.counts, ax, most)
+
+    alt = "Precision and recall of each class, the weakest first."
+    return Picture(draw, alt, rows_size(min(len(labels), most)))
 
 
 def evidence(decisions: Decisions) -> View:

@@ -4,7 +4,6 @@ from typing import Any, Self
 
 from prcbook.api import overview
 from prcbook.api.exploring import Exploring
-from prcbook.api.reviewing import Reviewing
 from prcbook.api.sections import Section, Sections
 from prcbook.choosing import judging
 from prcbook.choosing.costs import Costs, money
@@ -18,7 +17,7 @@ from prcbook.display.blocks import Lead, Note, Row, Table, Text, View
 Call = tuple[str, dict[str, Any]]
 
 
-class OperatingPoint(Reviewing, Exploring, Sections):
+class OperatingPoint(Sections, Exploring):
     """What `at` and the choosers return. Rates are over the classified items.
 
     >>> import prcbook as pb
@@ -71,7 +70,7 @@ class OperatingPoint(Reviewing, Exploring, Sections):
         return self._explanation or described
 
     def rationale(self) -> Section:
-        """The rule in words, why it was chosen, its picture and its cost: all but the figures.
+        """The rule in words, why it was chosen, and what it costs: all but the figures.
 
         >>> import prcbook as pb
         >>> pb.read(pb.datasets.toy_binary()).at(pb.Threshold(0.3)).rationale()
@@ -79,7 +78,9 @@ class OperatingPoint(Reviewing, Exploring, Sections):
         """
         decisions = self._decisions
         rule = rules.in_words(decisions)
-        pictures = [overview.ranked_picture(decisions)] if can_rank(decisions) else []
+        # The findings of a task with a positive class have this picture already.
+        pictured = can_rank(decisions) and self.pos_label is None
+        pictures = [overview.ranked_picture(decisions)] if pictured else []
         view: View = [Lead(rule), *rules.unrounded(self.policy), *self._status()]
         view += [Row([*pictures, *self._cost_table()]), *rules.cuts_by_class(decisions)]
         return Section(view, ["part", "text"], [("rule", rule), ("explanation", self.explanation)])
@@ -116,4 +117,5 @@ class OperatingPoint(Reviewing, Exploring, Sections):
             *overview.evidence(decisions),
             *rules.cuts_by_class(decisions),
             *self._cost_table(),
+            *self._hierarchy_view(),
         ]

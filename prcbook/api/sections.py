@@ -10,8 +10,8 @@ import numpy as np
 from prcbook import __version__
 from prcbook.api import overview
 from prcbook.api.curves import Curve, Curves
-from prcbook.api.judged import Judged
 from prcbook.api.requirements import Requirements
+from prcbook.api.reviewing import Reviewing
 from prcbook.api.shown import Shown
 from prcbook.choosing import judging
 from prcbook.core import scorecard, wording
@@ -19,11 +19,24 @@ from prcbook.core.catalogue import METRICS, definition_of
 from prcbook.core.metric import Metric
 from prcbook.core.traces import Trace
 from prcbook.display import sentences, sizes
-from prcbook.display.blocks import Bullets, Cell, Heading, Lead, Note, Picture, Row, Table, View
+from prcbook.display.blocks import (
+    Bullets,
+    Cell,
+    Heading,
+    Lead,
+    Note,
+    Picture,
+    Row,
+    Table,
+    Text,
+    View,
+)
+from prcbook.display.text import to_text
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_WEAKEST_SHOWN = 8
 _TERMS = {
     "TP, FP, FN, TN": "True and false positives, false and true negatives: an item is positive if "
     "it is given the class, and true if that answer is right.",
@@ -66,8 +79,11 @@ class Section(Shown):
     def _view(self) -> View:
         return self._blocks
 
+    def __repr__(self) -> str:
+        return super().__repr__() or to_text([Bullets([row[-1] for row in self._rows])])
 
-class Sections(Judged):
+
+class Sections(Reviewing):
     def findings(self, *others: Any) -> Section:
         """How good the model is against chance, where it fails and what to watch, in sentences.
 
@@ -94,6 +110,10 @@ class Sections(Judged):
             view.append(Note(verdict, "right" if judging.met(decisions) else "wrong"))
         for topic, said in topics.items():
             view += [Heading(topic), Bullets(said)] if said else []
+        if self.pos_label is not None:
+            view += overview.evidence(decisions)
+        elif decisions.exist and decisions.counts.classified.any():
+            view.append(overview.weakest_picture(decisions, _WEAKEST_SHOWN))
         rows = [
             (topic, text) for topic, said in {"Summary": [lead], **topics}.items() for text in said
         ]
@@ -144,14 +164,32 @@ class Sections(Judged):
             if predictions.pos is None:
                 pictures.append(coverage._picture("threshold"))
         if not pictures:
-            size = sizes.rows_size(len(self.labels))
-            pictures.append(Picture(self.plot, "Precision and recall of each class.", size))
+            pictures.append(overview.weakest_picture(decisions, sizes.MOST_ROWS))
         wide = [picture for picture in pictures if picture.size[0] > 5]
         narrow = [picture for picture in pictures if picture.size[0] <= 5]
         view: View = [*wide, *(Row(narrow[at : at + 2]) for at in range(0, len(narrow), 2))]
         rows: list[Any] = [(n, picture.alt) for n, picture in enumerate([*wide, *narrow], 1)]
-        plain = Bullets([picture.alt for picture in (*wide, *narrow)], muted=True)
-        return Section([*view, plain], ["picture", "shows"], rows)
+        return Section(view, ["picture", "shows"], rows)
+
+    def mistakes(self, n: int = 20) -> Section:
+        """The `n` most confident mistakes with your own columns, as a display. `rows` has all.
+
+        >>> import prcbook as pb
+        >>> pb.read(pb.datasets.toy_binary()).mistakes().to_frame().index.tolist()
+        ['6', '3']
+        """
+        decisions = self._listed(None)
+        given, truth = decisions.given, self._predictions.truth
+        wrong = (given != truth) & (given != len(decisions.members[0].predictions.labels))
+        total = int(wrong.reshape(len(wrong), -1).any(axis=1).sum())
+        frame = self.rows().head(min(n, total))
+        # One score says enough about a row; a column for each class would not fit a page.
+        scores = self._predictions.origin.roles.get("score", ())
+        frame = frame.drop(columns=[*scores] if len(scores) > 2 else [], errors="ignore")
+        rows = [[*map(_as_text, row)] for row in frame.itertuples()]
+        head = [str(frame.index.name or "row"), *map(str, frame.columns)]
+        some = f"{len(rows):,} of the {wording.counted(total, 'row')} with a mistake."
+        return Section([Text(some), Table(head, rows, align="l" * len(head))], head, rows)
 
     def glossary(self, extra: Sequence[str | Metric] = ()) -> Section:
         """The meaning and formula of each metric that this task's tables use, and of `extra` ones.
@@ -173,6 +211,8 @@ class Sections(Judged):
         rows += [(term, meaning, "") for term, meaning in terms.items()]
         cells = [
             [Cell(term, header=True), Cell(meaning), Cell(formula, muted=True)]
+            if formula
+            else [Cell(term, header=True), Cell(meaning, columns=2)]
             for term, meaning, formula in rows
         ]
         table = Table(["Term", "Meaning", "Formula"], cells, align="lll")
@@ -212,6 +252,10 @@ class Sections(Judged):
 
 
 _NOUNS = ("classes", "labels")
+
+
+def _as_text(value: Any) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else _cut_short(str(value), 200)
 
 
 def _cut_short(text: str, most: int = 600) -> str:

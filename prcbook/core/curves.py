@@ -8,6 +8,7 @@ import numpy as np
 from prcbook.core.counts import divide
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array
+from prcbook.core.work import BLOCK, blocks
 
 CurveKind = Literal["pr", "roc", "coverage"]
 AXES: dict[CurveKind, tuple[str, str]] = {
@@ -77,17 +78,34 @@ def read_off(
     return Reading({column: float(value) for column, value in between.items()}, row, True)
 
 
+def columns_to_draw(kind: CurveKind, tally: Tally, x: str, cells: int) -> dict[str, Array]:
+    """The rows of a curve that keep its shape against `x`, found without building all of it."""
+
+    def shaping(part: Tally) -> Array:
+        columns = curve_columns(kind, part)
+        rows = thin(columns[x], *(columns[name] for name in AXES[kind] if name != x), cells=cells)
+        return rows[1:] - 1 if kind == "roc" else rows
+
+    if len(tally) > BLOCK:
+        # Each block takes the last row along, since that holds the totals.
+        parts = (np.r_[rows, len(tally) - 1] for rows in blocks(len(tally)))
+        kept = [at[shaping(tally.take(at))] for at in parts]
+        tally = tally.take(np.unique(np.concatenate(kept)))
+    return curve_columns(kind, tally.take(shaping(tally)))
+
+
 def thin(x: Array, *ys: Array, cells: int = 600) -> Array:
     """Indices that draw the same curve: the ends and extremes within each strip of monotone x."""
     size = len(x)
     if size <= 2 * cells:
         return np.arange(size)
-    finite = x[np.isfinite(x)]
+    # The last row is left out of the range, as it may be only the totals of a block.
+    finite = x[:-1][np.isfinite(x[:-1])]
     if not len(finite):
         return np.array([0, size - 1])
     edges = np.linspace(float(finite.min()), float(finite.max()), cells + 1)[1:-1]
     cuts = np.searchsorted(x, edges) if x[0] <= x[-1] else size - np.searchsorted(x[::-1], edges)
-    bounds = np.unique(np.r_[0, cuts, size])
+    bounds = np.unique(np.r_[0, 1, cuts, size - 1, size])
     kept = [bounds[:-1], bounds[1:] - 1]
     for y in ys:
         for extreme in (np.minimum, np.maximum):

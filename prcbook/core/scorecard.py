@@ -58,7 +58,10 @@ def glance_queries(decisions: Decisions) -> list[Query]:
         decided = ["accuracy", "balanced_accuracy", "precision_macro", "f1_macro"]
     if may_abstain(decisions):
         decided.insert(0, "coverage")
-    return _queries(decisions, decided, [] if decisions.policy else _area_names(decisions))
+    areas = [] if decisions.policy else _area_names(decisions)
+    # The names of averages are long, so only one of those areas has room.
+    roomy = predictions.pos is not None or not decisions.exist
+    return _queries(decisions, decided, areas if roomy else areas[:1])
 
 
 def table_queries(decisions: Decisions) -> list[Query]:

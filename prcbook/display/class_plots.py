@@ -60,14 +60,16 @@ def _name_axes(ax: Axes, matrix: Matrix) -> None:
     ax.tick_params(length=0, labelcolor=theme.INK)
 
 
-def plot_classes(labels: Sequence[Label], counts: Counts, ax: Axes | None) -> Axes:
+def plot_classes(
+    labels: Sequence[Label], counts: Counts, ax: Axes | None, most: int = sizes.MOST_ROWS
+) -> Axes:
     """Precision and recall of each class, the weakest on top."""
     rates = {
         "precision": divide(counts.tp, counts.predicted),
         "recall": divide(counts.tp, counts.actual),
     }
     weakest = np.argsort(np.minimum(*np.nan_to_num(list(rates.values()))), kind="stable")
-    shown = weakest[counts.occurs[weakest]][: sizes.MOST_ROWS]
+    shown = weakest[counts.occurs[weakest]][:most]
     places = np.arange(len(shown))
     with figures.drawing(ax, sizes.rows_size(len(labels))) as ax:
         ax.hlines(places, *(rate[shown] for rate in rates.values()), color="#B9C0C8", zorder=1)

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from prcbook.core import wording
-from prcbook.core.curves import AXES, CurveKind, curve_columns, thin
+from prcbook.core.curves import AXES, CurveKind, columns_to_draw
 from prcbook.core.traces import Trace
 from prcbook.core.types import Array
 from prcbook.display import figures, theme
@@ -80,10 +80,9 @@ def plot_curves(traces: Sequence[Trace], ax: Axes | None) -> Axes:
 
 def plot_against_threshold(trace: Trace, ax: Axes | None, interpolate: bool = False) -> Axes:
     """Both rates of a curve as the threshold moves."""
-    finite = np.isfinite(trace.columns["threshold"])
-    columns = {name: column[finite] for name, column in trace.columns.items()}
+    columns = columns_to_draw(trace.kind, trace.tally, "threshold", 300)
     rates = AXES[trace.kind][::-1]
-    rows = thin(columns["threshold"], *(columns[name] for name in rates), cells=300)
+    rows = np.flatnonzero(np.isfinite(columns["threshold"]))
     with figures.drawing(ax) as ax:
         for number, name in enumerate(rates):
             ax.plot(
@@ -132,12 +131,11 @@ def _with_area(trace: Trace, name: str) -> str:
 
 
 def _points(trace: Trace, interpolate: bool, cells: int) -> tuple[Array, Array]:
-    columns = curve_columns(trace.kind, trace.outline)
+    columns = columns_to_draw(trace.kind, trace.outline, AXES[trace.kind][0], cells)
     x, y = (columns[name] for name in AXES[trace.kind])
-    rows = thin(x, y, cells=cells)
-    if trace.kind == "roc" or interpolate or not len(rows):
-        return x[rows], y[rows]
-    return np.r_[0, x[rows]], np.r_[y[0], y[rows]]
+    if trace.kind == "roc" or interpolate or not len(x):
+        return x, y
+    return np.r_[0, x], np.r_[y[0], y]
 
 
 def _draw(

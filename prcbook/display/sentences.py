@@ -11,7 +11,17 @@ from prcbook.core.decisions import Decisions
 from prcbook.core.measure import Measurement, measure
 from prcbook.core.policies import Abstain, Band, MinScore, Policy, Threshold
 from prcbook.core.query import resolve
-from prcbook.core.wording import amount, counted, decimal, joined, named, percent, rate, score
+from prcbook.core.wording import (
+    amount,
+    counted,
+    decimal,
+    fraction,
+    joined,
+    named,
+    percent,
+    rate,
+    score,
+)
 
 OPTIMISTIC = (
     "These figures are optimistic, since this data also chose the policy. Check it on other data."
@@ -176,7 +186,7 @@ def strengths(decisions: Decisions) -> list[str]:
             )
     if predictions.has_scores:
         area = figure(decisions, "roc_auc", average="macro" if positive is None else None)
-        member = "a class's own item above another"
+        member = "an item of a class above an item outside it"
         if positive is not None:
             member = f"an item that is {named(predictions.pos_label)} above one that is not"
         if not area.reason and decisions.exist:
@@ -201,15 +211,17 @@ def failures(decisions: Decisions) -> list[str]:
         missed = f"It misses {rate(own.fn, own.actual)} of the {name} items, calling them {other}."
         alarms = f"It wrongly flags {rate(own.fp, own.fp + own.tn)} of the {other} items."
         return [text for text, size in ((missed, own.fn), (alarms, own.fp)) if size]
+    hardest = ("Hardest to find is", "Hardest to find are")
+    shakiest = ("Its least reliable answer is", "Its least reliable answers are")
     found = [
-        _weakest(labels, counts.tp, counts.actual, "It finds the fewest of"),
-        _weakest(labels, counts.tp, counts.predicted, "Its least reliable answers are"),
+        _weakest(labels, counts.tp, counts.actual, hardest, "found"),
+        _weakest(labels, counts.tp, counts.predicted, shakiest, "right"),
     ]
     if predictions.task == "multiclass":
         ((true, given, size),) = decisions.confusion.worst_pairs(1)
         found.append(
-            f"Its commonest mistake is to call {named(labels[true])} {named(labels[given])}: "
-            f"{rate(size, counts.fn.sum())} of all mistakes."
+            f"Its commonest mistake is to answer {named(labels[given])} for an item that is "
+            f"{named(labels[true])}: {rate(size, counts.fn.sum())} of all mistakes."
         )
     return [text for text in found if text]
 
@@ -231,11 +243,13 @@ def unevenness(decisions: Decisions) -> list[str]:
     ]
 
 
-def _weakest(labels: Any, parts: Any, wholes: Any, opening: str) -> str:
+def _weakest(labels: Any, parts: Any, wholes: Any, openings: tuple[str, str], verb: str) -> str:
+    """The classes with the lowest rate. `openings` are for one class and for several."""
     rates = divide(parts, wholes)
     worst = [k for k in np.argsort(rates, kind="stable") if rates[k] < 1]
     worst = worst[: 1 if len(labels) < 4 else 2 if len(labels) < 10 else 3]
-    if len(worst) == 1:
-        opening = opening.replace("answers are", "answer is")
-    named_rates = (f"{named(labels[k])} at {rate(parts[k], wholes[k])}" for k in worst)
-    return f"{opening} {joined(named_rates)}." if worst else ""
+    described = (
+        f"{named(labels[k])} ({percent(rates[k])} {verb}, {fraction(parts[k], wholes[k])})"
+        for k in worst
+    )
+    return f"{openings[len(worst) > 1]} {joined(described)}." if worst else ""

@@ -11,7 +11,7 @@ _FEW_ITEMS = 16
 
 def rows_size(rows: int) -> tuple[float, float]:
     """In inches, for a picture with a row for each class."""
-    return 6.4, 1.4 + 0.21 * min(rows, MOST_ROWS)
+    return 6.4, 1.1 + 0.21 * min(rows, MOST_ROWS)
 
 
 def ranked_size(decisions: Decisions, by_class: bool = False) -> tuple[float, float]:

@@ -62,7 +62,7 @@ def report(
     baseline: Subject | None = None,
     paired: bool = False,
     chosen: OperatingPoint | None = None,
-    hierarchy: Mapping[Any, Any] | None = None,
+    hierarchy: Mapping[Any, Any] | str | None = None,
     class_shares: Mapping[Any, float] | None = None,
     embed_rows: bool = False,
 ) -> Report:

@@ -2,7 +2,10 @@
 
 from typing import Any
 
+from prcbook.api import overview
 from prcbook.api.point import OperatingPoint
+from prcbook.core.scorecard import can_rank
+from prcbook.display.html import to_html
 from prcbook.reporting.composing.loading import is_in_a_file, loading_code
 from prcbook.reporting.composing.review import Review
 from prcbook.reporting.composing.script import Script
@@ -26,7 +29,9 @@ def compose(review: Review, settings: dict[str, str], runnable: bool) -> dict[st
     opening = len(script.cells)
     for chapter in (_point, _mistakes, _metrics, _curves, _choosing, _changes, _more, _appendix):
         chapter(script, review)
-    script.cells[opening]["metadata"]["tags"] = ["page-break"]
+    if not (review.requirements or review.comparison or len(review.slices) > 1):
+        # With these the summary may run over, and a break would leave a page nearly empty.
+        script.cells[opening]["metadata"]["tags"] = ["page-break"]
     return script.notebook(settings)
 
 
@@ -42,21 +47,23 @@ def _point(script: Script, review: Review) -> None:
             "or coverage to hold at the stated confidence."
         )
         script.show(review.choices)
+    _explorer(script, review)
 
 
 def _mistakes(script: Script, review: Review) -> None:
     subject = review.subject
     if not subject.value._decisions.exist:
         return
-    multilabel = subject.value.task == "multilabel"
-    how = "Each row is a true class, and each column an answer. Blue is right and orange is wrong."
-    script.heading("Right and wrong", "Each label is a yes-or-no decision." if multilabel else how)
-    script.show(subject.call("confusion"))
+    # With a positive class, the matrix is small enough for the summary.
     if subject.value.pos_label is None:
+        multilabel = subject.value.task == "multilabel"
+        how = "Each label is a yes-or-no decision." if multilabel else "Each row is a true class."
+        script.heading("Right and wrong", f"{how} Blue is right and orange is wrong.")
+        script.show(subject.call("confusion"))
         script.text("### Label by label" if multilabel else "### Class by class")
         script.show(subject.call("per_class", **review.extra))
     if review.brief.embed_rows and subject.value._predictions.has_rows:
-        script.text("### The most confident mistakes")
+        script.heading("The most confident mistakes")
         script.show(subject.call("mistakes", _MOST_MISTAKES))
 
 
@@ -68,38 +75,45 @@ def _metrics(script: Script, review: Review) -> None:
 
 def _curves(script: Script, review: Review) -> None:
     predictions = review.subject.value._predictions
-    if predictions.has_scores or predictions.has_top_score:
-        script.heading(
-            "Curves",
-            "Each point of a curve is a threshold that you could use. The diamond marks the "
-            "decisions in this report, and a dotted line marks chance.",
-        )
-    else:
-        script.heading("Precision and recall")
+    if not (predictions.has_scores or predictions.has_top_score):
+        return
+    script.heading(
+        "Curves",
+        "Each point of a curve is a threshold that you could use. The diamond marks the decisions "
+        "in this report, and a dotted line marks chance.",
+    )
     script.show(review.subject.call("plots"))
 
 
 def _choosing(script: Script, review: Review) -> None:
+    if review.subject is not review.ev:
+        return
+    if review.menu:
+        introduction = "No target was given, so here are some sensible choices."
+        script.heading("Choosing an operating point", introduction)
+        script.show(review.menu)
+    _explorer(script, review)
+
+
+def _explorer(script: Script, review: Review) -> None:
     from prcbook.explorers.bundle import can_explore, static_bundle
 
     subject, brief = review.subject, review.brief
-    explorable = can_explore(subject.value._decisions)
-    if review.menu:
-        script.heading(
-            "Choosing an operating point",
-            "No target was given, so here are some sensible choices.",
-        )
-        script.show(review.menu)
-    elif explorable:
-        script.heading("Other operating points")
-    if explorable:
-        bundle = static_bundle(
-            subject.value._decisions,
-            metrics=list(brief.metrics) or None,
-            costs=getattr(subject.value, "_costs", None),
-            embed_rows=brief.embed_rows,
-        )
-        script.show_bundle(f"{subject.code}.explore()", bundle)
+    decisions = subject.value._decisions
+    if not can_explore(decisions):
+        return
+    # On paper the explorer is its picture, which is left out where the report has it already.
+    is_new = subject is review.ev and subject.value.pos_label is None and can_rank(decisions)
+    bundle = static_bundle(
+        decisions,
+        metrics=list(brief.metrics) or None,
+        costs=getattr(subject.value, "_costs", None),
+        embed_rows=brief.embed_rows,
+        fallback_html=to_html([overview.ranked_picture(decisions)]) if is_new else None,
+    )
+    if not is_new:
+        bundle["text/html"] = f'<div class="prcbook-screen-only">{bundle["text/html"]}</div>'
+    script.show_bundle(f"{subject.code}.explore()", bundle)
 
 
 def _changes(script: Script, review: Review) -> None:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import prcbook as pb
+from prcbook.api.comparison import Comparison
 from prcbook.api.evaluation import Evaluation
 from prcbook.api.point import OperatingPoint
 from prcbook.core import wording
@@ -33,9 +34,9 @@ class Brief:
     metrics: Sequence[Metric] = ()
     baseline: Subject | None = None
     paired: bool = False
-    comparison: Any = None
+    comparison: Comparison | None = None
     chosen: OperatingPoint | None = None
-    hierarchy: Mapping[Any, Any] | None = None
+    hierarchy: Mapping[Any, Any] | str | None = None
     class_shares: Mapping[Any, float] | None = None
     embed_rows: bool = False
 
@@ -203,8 +204,9 @@ class Review:
 
     @cached_property
     def hierarchy(self) -> Term | None:
-        tree = self.brief.hierarchy
-        return None if tree is None else self.subject.call("rollup", dict(tree)).call("hierarchy")
+        if (tree := self.brief.hierarchy) is not None:
+            return self.subject.call("rollup", tree).call("hierarchy")
+        return self.subject.call("hierarchy") if self.subject.value._kinship else None
 
     @cached_property
     def reweighted(self) -> Term | None:

@@ -79,7 +79,9 @@ class Script:
         """A cell that displays a value."""
         view = term.value._view()
         self.show_bundle(
-            term.code, {"text/plain": to_text(view), "text/html": to_html(view)}, *tags
+            term.code,
+            {"text/plain": to_text(view) or repr(term.value), "text/html": to_html(view)},
+            *tags,
         )
 
     def show_bundle(self, code: str, data: dict[str, Any], *tags: str) -> None:
