@@ -1,12 +1,13 @@
 """How often a 95% interval holds the true value, in samples from populations that we know.
 
-Run `python -m benchmarks.intervals [SAMPLES]`. The true values come from one huge sample.
+The true values come from one huge sample. `--full` takes five times the samples and adds the
+hard cases and the differences between models.
 """
 
 import math
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,9 +17,11 @@ from prcbook.core.decisions import Decisions
 from prcbook.core.measure import measure
 from prcbook.core.multilabel import build_multilabel
 from prcbook.core.query import resolve
+from prcbook.uncertainty.differences import Differences
 from prcbook.uncertainty.intervals import Uncertainty
+from prcbook.uncertainty.resampling import Plan
 
-SAMPLES = 1000
+SAMPLES, FULL_SAMPLES = 400, 2000
 POPULATION = 1_000_000
 TARGET = (0.93, 0.97)
 
@@ -69,12 +72,24 @@ MULTICLASS = f"accuracy balanced_accuracy mcc {AVERAGES} roc_auc_ovo log_loss"
 MULTILABEL = f"exact_match hamming_loss set_accuracy f1_micro f1_samples {AVERAGES}"
 
 
+def blurred(random: np.random.Generator, decisions: Decisions) -> Decisions:
+    """A somewhat worse model of the same items."""
+    predictions = decisions.predictions
+    scores = predictions.scores
+    noisy = scores * np.exp(random.normal(scale=0.7, size=scores.shape))
+    rest = 1 - scores if scores.ndim == 1 else noisy.sum(axis=1, keepdims=True) - noisy
+    return Decisions(replace(predictions, scores=noisy / (noisy + rest)))
+
+
 @dataclass(frozen=True)
 class Case:
+    """With `paired` set, the figure is the difference between a model and a blurred one."""
+
     name: str
     sampler: Sampler
     metrics: str
     n: int = 500
+    paired: bool | None = None
 
 
 ORDINARY = [
@@ -90,7 +105,17 @@ HARD = [
     Case("50 items", binary(0.3, 1.5), BINARY, n=50),
     Case("20 classes, long tail", multiclass([1 / k for k in range(1, 21)], 2.5), MULTICLASS),
 ]
-LARGE = [Case("binary, 30% positive", binary(0.3, 1.5), "average_precision log_loss", n=5000)]
+HARD.append(Case("5,000 items", binary(0.3, 1.5), "average_precision log_loss", n=5000))
+BINARY_GAPS = "accuracy precision recall f1 roc_auc average_precision log_loss"
+MULTICLASS_GAPS = "accuracy f1_macro roc_auc_macro average_precision_macro"
+DIFFERENCES = [
+    Case(f"{task}, {'paired' if paired else 'unpaired'}", sampler, metrics, paired=paired)
+    for task, sampler, metrics in [
+        ("binary", ORDINARY[0].sampler, BINARY_GAPS),
+        ("5 classes", ORDINARY[3].sampler, MULTICLASS_GAPS),
+    ]
+    for paired in (True, False)
+]
 
 
 def coverage(case: Case, samples: int) -> dict[str, float]:
@@ -98,14 +123,22 @@ def coverage(case: Case, samples: int) -> dict[str, float]:
     random = np.random.default_rng(0)
     population = case.sampler(random, POPULATION)
     queries = [resolve(population.predictions, name) for name in case.metrics.split()]
-    truths = [measure(population, query).value for query in queries]
+    truths = np.array([measure(population, query).value for query in queries])
+    if case.paired is not None:
+        worse = blurred(random, population)
+        truths = np.array([measure(worse, query).value for query in queries]) - truths
     held, tried = np.zeros((2, len(queries)))
     for _ in range(samples):
-        uncertainty = Uncertainty(case.sampler(random, case.n))
-        for index, query in enumerate(queries):
-            low, high = uncertainty.of(query).interval()
-            tried[index] += not math.isnan(low)
-            held[index] += low <= truths[index] <= high
+        sample = case.sampler(random, case.n)
+        if case.paired is None:
+            spreads = map(Uncertainty(sample).of, queries)
+        else:
+            other = blurred(random, sample if case.paired else case.sampler(random, case.n))
+            differences = Differences(sample, other, case.paired, Plan())
+            spreads = map(differences.of, zip(queries, queries, strict=True))
+        low, high = np.array([spread.interval() for spread in spreads]).T
+        tried += ~np.isnan(low)
+        held += (low <= truths) & (truths <= high)
     return dict(zip(case.metrics.split(), held / tried, strict=True))
 
 
@@ -120,16 +153,18 @@ def show(title: str, cases: list[Case], samples: int) -> None:
     names = dict.fromkeys(name for result in results for name in result)
     rows = [[f"`{name}`", *(cell(result.get(name)) for result in results)] for name in names]
     print_table(title, ["metric", *(case.name for case in cases)], rows)
-
-
-def main(samples: int) -> None:
+    mean = np.mean([share for result in results for share in result.values()])
     error = 2 * math.sqrt(0.95 * 0.05 / samples)
-    print(f"{samples:,} samples each, so a figure is good to ±{error:.1%}.", end=" ")
+    print(f"The mean is {mean:.1%}. With {samples:,} samples, each figure is good to ±{error:.1%}.")
     print("Bold is outside 93% to 97%.\n")
-    show("Coverage of 95% intervals at n = 500", ORDINARY, samples)
-    show("Coverage in hard cases", HARD, samples)
-    show("Coverage at n = 5,000, with merged steps and coin tosses", LARGE, samples)
+
+
+def main(full: bool) -> None:
+    show("Coverage of 95% intervals at n = 500", ORDINARY, FULL_SAMPLES if full else SAMPLES)
+    if full:
+        show("Coverage in other cases", HARD, FULL_SAMPLES)
+        show("Coverage of differences at n = 500", DIFFERENCES, FULL_SAMPLES)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else SAMPLES)
+    main("--full" in sys.argv)

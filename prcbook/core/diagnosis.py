@@ -12,7 +12,8 @@ from prcbook.core.predictions import Predictions
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array
 
-_Z = 1.96
+_Z = 2.58
+_NEAR_CHANCE = 0.05
 _FEWEST_TO_JUDGE = 30
 _LARGE_TIE = 0.2
 _FEW_SCORES = 10
@@ -92,7 +93,7 @@ def _on_binary_ranking(predictions: AnyPredictions, scale: float) -> Iterator[st
     tally = predictions.area_tally(index)
     lead, area = _standard_errors_above_chance(tally, scale), wording.decimal(tally.roc_auc)
     enough = predictions.n >= _FEWEST_TO_JUDGE
-    if lead < -_Z or tally.roc_auc <= 0.25:
+    if (lead < -_Z and tally.roc_auc < 0.5 - _NEAR_CHANCE) or tally.roc_auc <= 0.25:
         yield (
             f"The scores seem inverted: items of {_names(predictions, [index])} tend to score "
             f"lower than the others (ROC AUC {area}, where guessing gets 0.5). Check which class "
@@ -103,6 +104,8 @@ def _on_binary_ranking(predictions: AnyPredictions, scale: float) -> Iterator[st
             f"The model is no better than chance, as far as this data can tell: its ROC AUC is "
             f"{area}, and guessing gets 0.5."
         )
+    elif tally.roc_auc < 0.5 + _NEAR_CHANCE:
+        yield f"The model is barely better than chance: its ROC AUC is {area}, against 0.5."
 
 
 def _on_each_ranking(predictions: AnyPredictions, scale: float) -> Iterator[str]:

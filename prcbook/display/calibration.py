@@ -28,10 +28,12 @@ def _is_of_top_score(found: Reliability) -> bool:
 def calibration_sentence(found: Reliability) -> str:
     bins, error = found.bins, found.bins.expected_error
     scores = "The probabilities" + ("" if found.label is None else f" of {named(found.label)}")
-    off = f"off by {100 * error:.1f} points on average"
+    off = f"off by {percent(error).removesuffix('%')} points on average"
     if not found.is_off:
         return f"{scores} are {off}, which could be noise: this data shows no miscalibration."
-    if error < _CLOSE:
+    rate = bins.hits.sum() / bins.weight.sum()
+    # Two points are little, unless the event itself is about that rare.
+    if error < min(_CLOSE, min(rate, 1 - rate) / 5):
         return f"{scores} are close to what happens: {off}, which is more than noise but small."
     worst = int(np.abs(bins.hits - bins.scores).argmax())
     said, happened = bins.mean_score[worst], bins.observed[worst]
@@ -59,7 +61,7 @@ def calibration_view(found: Reliability) -> View:
         ),
         Card("Brier score", decimal(found.brier), [brier], "The mean squared error."),
     ]
-    picture = Picture(lambda ax: plot_reliability(found, ax), summary, (3.7, 3.3))
+    picture = Picture(lambda ax: plot_reliability(found, ax), summary, (3.4, 3.6))
     beside = [_table(found)] if np.count_nonzero(bins.weight) <= _MOST_ROWS else []
     return [Lead(summary), Cards(cards), Row([picture, *beside])]
 
@@ -86,7 +88,7 @@ def plot_reliability(found: Reliability, ax: Axes | None, name: str | None = Non
 
     bins, filled = found.bins, found.bins.weight > 0
     said, happened = bins.mean_score[filled], bins.observed[filled]
-    with figures.drawing(ax, (4.4, 4.0)) as ax:
+    with figures.drawing(ax, (4.4, 4.4)) as ax:
         earlier = sum(line.get_gid() is not None for line in ax.lines)
         color = theme.SERIES[earlier % len(theme.SERIES)]
         if not earlier:
@@ -106,5 +108,5 @@ def plot_reliability(found: Reliability, ax: Axes | None, name: str | None = Non
         figures.share_axis(ax, "y", "Share that is right" if top else "Share that happened")
         figures.title(ax, f"Reliability, with {percent(found.confidence_level)} intervals")
         ax.grid(color=theme.GRID, linewidth=0.7)
-        figures.legend(ax, loc="best")
+        figures.legend(ax, loc="upper center", bbox_to_anchor=(0.45, -0.17), ncols=2)
     return ax

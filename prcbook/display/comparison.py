@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from prcbook.core import wording
 from prcbook.core.curves import CurveKind
 from prcbook.core.query import Query
 from prcbook.core.traces import Trace
-from prcbook.display import verdicts
+from prcbook.display import theme, verdicts
 from prcbook.display.blocks import Cell, Heading, Lead, Note, Picture, Row, Table, Text, View
 from prcbook.display.slices import Dot
 from prcbook.display.theme import Tone
@@ -175,7 +177,7 @@ def _change_matrix(change: MatrixChange) -> Table:
     def cell(row: int, column: int) -> Cell:
         before, after, moved = _cell_texts(change, row, column)
         tone = _tone(change, row, column)
-        detail = "" if moved == wording.UNDEFINED else f"{before} → {after}"
+        detail = "" if moved == wording.UNDEFINED else f"{before}\u00a0→\u00a0{after}"
         return Cell(moved, detail, tone=tone, muted=tone is None)
 
     return Table(
@@ -220,7 +222,7 @@ def _curve_picture(contest: Contest, kind: CurveKind) -> Picture:
     index = None if kind == "coverage" else contest.baseline.predictions.pos
     name = {"pr": "Precision-recall", "roc": "ROC", "coverage": "Precision-coverage"}[kind]
     alt = f"{name} curves of {wording.joined(map(wording.named, contest.models))}."
-    return Picture(lambda ax: plot_overlay(contest, kind, index, ax), alt, (3.7, 3.1))
+    return Picture(lambda ax: plot_overlay(contest, kind, index, ax), alt, (3.35, 3.0))
 
 
 def plot_overlay(contest: Contest, kind: CurveKind, index: int | None, ax: Axes | None) -> Axes:
@@ -228,16 +230,24 @@ def plot_overlay(contest: Contest, kind: CurveKind, index: int | None, ax: Axes 
     from prcbook.display import figures
     from prcbook.display.curve_plots import plot_curve
 
-    query, lowest = Query(contest.queries[0].metric, index), 1.0
+    query = Query(contest.queries[0].metric, index)
     with figures.drawing(ax) as ax:
         for name, side in contest.models.items():
             trace = Trace(kind, side, contest.query_for(name, query).index)
             plot_curve(trace, ax, figures.short_name(name, 18, 1))
-            lowest = min(lowest, trace.base_rate - 0.05)
+        curves = [line for line in ax.lines if line.get_gid()]
+        # One key for all the dotted lines and diamonds leaves room for the models' names.
+        for line in set(ax.lines) - set(curves):
+            line.set_label(None)
+        if contest.all_decide:
+            ax.plot([], [], "D", color=theme.UNCLASSIFIED, label="operating point")
+        ax.plot([], [], ":", color=theme.UNCLASSIFIED, label="chance")
+        figures.legend(ax, loc="lower right" if kind == "roc" else "best")
         if kind == "coverage":
-            ax.set_ylim(bottom=min(ax.get_ylim()[0], lowest))
+            lowest = min(np.min(line.get_ydata(), initial=1.0) for line in curves)
+            figures.share_axis(ax, "y", "Precision", max(0.0, math.floor(lowest * 10 - 0.5) / 10))
         elif index is None:
-            figures.title(ax, f"{ax.get_title('left')}, classes pooled")
+            figures.title(ax, f"{kind.upper()} curve, classes pooled")
     return ax
 
 

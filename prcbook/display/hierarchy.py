@@ -24,6 +24,8 @@ _MOST_IN_A_TABLE = 30
 _MOST_IN_A_PICTURE = 300
 _MOST_NAMED = 40
 _MOST_PARENTS = 20
+# A parent's whole block is shaded, so that its shape tells near from far without colour.
+_BLOCK = 0.45
 
 
 def hierarchy_sentence(kinship: Kinship) -> str:
@@ -53,7 +55,7 @@ def hierarchy_view(kinship: Kinship) -> View:
     size = len(kinship.tree.paths)
     if kinship.is_multilabel or size > _MOST_IN_A_PICTURE:
         return view
-    key = "Amber cells, within a parent's block, have the right class but the wrong subclass."
+    key = "Cells in a parent's amber block have the right class but the wrong subclass."
     if size <= _MOST_IN_A_TABLE:
         return [*view, _grouped_matrix(kinship), Text(key, muted=True)]
     return [*view, Picture(lambda ax: plot_grouped(kinship, ax), f"{summary} {key}", (6.2, 5.6))]
@@ -73,7 +75,8 @@ def _by_parent(kinship: Kinship) -> View:
 
     order = np.argsort(divide(outcomes[:, 0], outcomes.sum(axis=1)), kind="stable")
     rows = [row(str(parents[k]), outcomes[k]) for k in order[:_MOST_PARENTS] if outcomes[k].any()]
-    table = Table(["True class", *_OUTCOMES[:width]], rows, foot=[row("All", outcomes.sum(axis=0))])
+    head = ["Missed" if kinship.is_multilabel and name == "Wrong" else name for name in _OUTCOMES]
+    table = Table(["True class", *head[:width]], rows, foot=[row("All", outcomes.sum(axis=0))])
     if len(parents) <= _MOST_PARENTS:
         return [table]
     some = f"The weakest {_MOST_PARENTS} of {len(parents):,} classes. to_frame() has them all."
@@ -107,9 +110,11 @@ def _grouped_matrix(kinship: Kinship) -> Table:
     def cell(true: int, given: int) -> Cell:
         outcome = outcomes[true, given]
         if not table[true, given]:
-            return Cell(tone="caution", strength=0) if outcome == 1 else Cell()
+            return Cell(tone="caution", strength=_BLOCK) if outcome == 1 else Cell()
         hint = f"{names[true]} → {across[given]}: {_OUTCOMES[outcome].lower()}"[:160]
         text, strength = wording.amount(table[true, given]), float(strengths[true, given])
+        if outcome < 2:
+            strength = _BLOCK + (1 - _BLOCK) * strength
         return Cell(text, tone=_TONES[outcome], strength=strength, hint=hint)
 
     body = []

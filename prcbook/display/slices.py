@@ -13,7 +13,7 @@ from prcbook.display import sentences, tables
 from prcbook.display.blocks import Cell, Lead, Picture, Table, Text, View
 from prcbook.display.theme import Tone
 from prcbook.uncertainty.intervals import FEWEST_ITEMS
-from prcbook.uncertainty.slices import SliceReview
+from prcbook.uncertainty.slices import FEWEST_POSITIVES, SliceReview
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -97,7 +97,8 @@ def slices_view(review: SliceReview, column: str) -> View:
         rows.insert(len(worst), [Cell(more, columns=len(head), muted=True, align="left")])
     remarks = [f"Worst first. Below each figure is its {wording.percent(review.level)} interval."]
     if any(review.is_too_small(review.parts[key]) for key in (*worst, *best)):
-        remarks.append(f"{tables.TOO_SMALL} Fewer than {FEWEST_ITEMS} items: too few to judge.")
+        few = f"{FEWEST_ITEMS} items" + f" or {FEWEST_POSITIVES} positives" * len(positives)
+        remarks.append(f"{tables.TOO_SMALL} Fewer than {few}: too few to judge.")
     if positives and len(review.parts) > 1:
         remarks.append("Precision and F1 also fall where positives are rarer.")
     if review.whole.optimistic:

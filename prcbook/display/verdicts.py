@@ -120,4 +120,6 @@ def worse_classes(contest: Contest, name: str) -> str:
         return f"No {one} got worse on {figure}."
     clear = [named(gap.query.label) for gap in fell if gap.beyond_noise]
     opening = f"{len(fell):,} of {len(gaps):,} {many} got worse on {figure}"
-    return f"{opening}, {joined(clear) if clear else 'none'} by more than noise."
+    if not clear:
+        return f"{opening}, none by more than noise."
+    return f"{opening}. The fall is more than noise for {joined(clear)}."

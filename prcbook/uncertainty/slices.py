@@ -17,6 +17,8 @@ from prcbook.uncertainty.evidence import effective_items
 from prcbook.uncertainty.intervals import FEWEST_ITEMS, Uncertainty, intervals
 from prcbook.uncertainty.spreads import gap_between
 
+FEWEST_POSITIVES = 10
+
 
 def slice_queries(decisions: Decisions) -> list[Query]:
     """The usual columns. The first decides which slice is worst."""
@@ -69,7 +71,9 @@ class SliceReview:
         return self._entries[id(part)]
 
     def is_too_small(self, part: Decisions) -> bool:
-        return bool(effective_items(part.members[0].predictions).sum() < FEWEST_ITEMS)
+        sizes, positive = effective_items(part.members[0].predictions), part.predictions.pos
+        few_positives = positive is not None and sizes[positive] < FEWEST_POSITIVES
+        return bool(sizes.sum() < FEWEST_ITEMS or few_positives)
 
     @cached_property
     def ranked(self) -> list[Any]:
