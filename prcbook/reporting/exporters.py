@@ -25,10 +25,8 @@ class ReportExporter(TemplateExporter):
 
     own_template = ""
 
-    def __init__(self, config: Any = None, **options: Any) -> None:
-        # One validation instead of one after each of a dozen preprocessors.
-        options.setdefault("optimistic_validation", True)
-        super().__init__(config, **options)  # type: ignore[no-untyped-call]
+    def _validate_preprocessor(self, nbc: NotebookNode, preprocessor: Any) -> None:
+        """The copy is rendered and dropped, so compiling the schema for it would be wasted."""
 
     @default("template_name")
     def _template_name_default(self) -> str:
