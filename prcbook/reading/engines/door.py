@@ -18,13 +18,13 @@ from prcbook.core.wording import counted
 from prcbook.reading.engines import formulas
 from prcbook.reading.engines.census import Census
 from prcbook.reading.engines.grid import Scale
-from prcbook.reading.engines.opening import Frame, LazyTable, lookup, open_table
+from prcbook.reading.engines.opening import Frame, LazyTable, lookup, open_table, reported
 from prcbook.reading.engines.predictions import EnginePredictions
 from prcbook.reading.engines.scans import Scans
 from prcbook.reading.engines.uncollected import uncollected
 from prcbook.reading.frames import from_arrow
 from prcbook.reading.limits import check_shape
-from prcbook.reading.numbers import PERCENT_HEADING
+from prcbook.reading.matching import classes_of_keys
 from prcbook.reading.read import overruled_note
 from prcbook.reading.request import Request
 from prcbook.reading.roles import Roles, find_roles
@@ -40,7 +40,8 @@ _MOST_SOUGHT = 200
 def read_table(source: Any, request: Request, dialect: Dialect) -> EnginePredictions:
     table = open_table(source, dialect)
     try:
-        return _read(table, request, dialect)
+        with reported(table.engine.name):
+            return _read(table, request, dialect)
     except InputError as error:
         if table.path is not None:
             error.args = (f"{table.path.name}: {error}",)
@@ -53,10 +54,6 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
     roles = census.roles
     low, high = census.score_range
     is_probability = low >= -PROBABILITY_SLACK and high <= 1 + PROBABILITY_SLACK
-    if not is_probability and (
-        shares := list(filter(PERCENT_HEADING.search, census.numbers.sources.values()))
-    ):
-        raise InputError(f"{listing(shares)} holds percentages. Divide it by 100 first.")
     model = _stand_in(census, request, is_probability)
     weighted, dtype = roles.sample_weight is not None, census.numbers.dtype
     scale = Scale(low, high, is_probability)
@@ -64,7 +61,8 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
         # The other class's scores, 1 - s, are ranked on the same grid.
         scale = Scale(min(low, 1 - high), max(high, 1 - low), True)
     frame = _coded(census, model, dtype)
-    scans = Scans(table, frame, census.kept, scale, ("weight", "squared")[: 1 + weighted])
+    weights = ("weight", "squared") if weighted else ("weight",)
+    scans = Scans(table, frame, census.kept, scale, weights, weighted or roles.counts is not None)
     notes = [roles.sentence, *roles.notes]
     if dropped := census.rows - census.kept:
         notes.append(
@@ -160,12 +158,16 @@ def _stand_in(census: Census, request: Request, is_probability: bool) -> Predict
         marks = marks.round()
     marks += 0 if is_probability else 2
     scores = np.broadcast_to(marks, (rows, width)) if width > 1 else marks
+    names = census.numbers.score_classes
+    if names is not None and census.roles.score_is_vector:
+        seen = [label for labels in found.values() for label in labels]
+        names = classes_of_keys(names, list(dict.fromkeys(seen)), request.labels)
     return build_predictions(
         truth,
         scores if width else None,
         y_pred=pred[0] if pred else None,
         top_score=marks if census.roles.top_score else None,
-        score_names=census.numbers.score_classes,
+        score_names=names,
         labels=request.labels,
         pos_label=request.pos_label,
         origin=census.origin,

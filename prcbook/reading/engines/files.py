@@ -3,6 +3,7 @@
 import glob
 import importlib.util
 import os
+import re
 import shutil
 import tempfile
 import weakref
@@ -19,6 +20,7 @@ MEMORY_LIMIT = "1GB"
 _PARQUET = b"PAR1"
 _PACKED = (".gz", ".zst")
 _DELIMITED = (".csv", ".tsv", ".txt")
+_PARTITION_TYPES = {r"-?\d+\.(\d*[1-9]|0)": "DOUBLE", "(?i)true|false": "BOOLEAN"}
 _JSON_LINES = (".jsonl", ".ndjson")
 
 
@@ -74,13 +76,7 @@ def relation_over(connection: Any, path: Path, dialect: Dialect) -> Any:
     """All the rows of a file, or of the Parquet files in and below a folder."""
     path = path.resolve()
     if path.is_dir() or _is_parquet(path):
-        files = _parquet_files(path) if path.is_dir() else [path]
-        # Folders named key=value are columns only below the folder that was asked for.
-        partitioned = any(
-            "=" in str(file.parent.relative_to(path)) for file in files if file != path
-        )
-        names = [glob.escape(str(file)) for file in files]
-        return connection.read_parquet(names, hive_partitioning=partitioned, union_by_name=True)
+        return _parquet(connection, path)
     name = glob.escape(str(path))
     if _suffix(path) in _JSON_LINES:
         return connection.read_json(name, format="newline_delimited", hive_partitioning=False)
@@ -93,6 +89,29 @@ def relation_over(connection: Any, path: Path, dialect: Dialect) -> Any:
         all_varchar=True,
         **{key: value for key, value in options.items() if value},
     )
+
+
+def _parquet(connection: Any, path: Path) -> Any:
+    """Folders named key=value below the one that was asked for become columns."""
+    files = _parquet_files(path) if path.is_dir() else [path]
+    partitions: dict[str, set[str]] = {}
+    for folder in {part for file in files for part in file.relative_to(path).parent.parts}:
+        key, equals, value = folder.partition("=")
+        if equals:
+            partitions.setdefault(key, set()).add(value)
+    names = [glob.escape(str(file)) for file in files]
+    relation = connection.read_parquet(
+        names, hive_partitioning=bool(partitions), union_by_name=True
+    )
+    for key, values in partitions.items():
+        # DuckDB finds whole numbers by itself, but leaves Spark's 1.0 and true as text.
+        known = values - {"__HIVE_DEFAULT_PARTITION__", "NULL"}
+        for pattern, kind in _PARTITION_TYPES.items():
+            if key in relation.columns and all(re.fullmatch(pattern, value) for value in known):
+                column = '"{}"'.format(key.replace('"', '""'))
+                relation = relation.project(f"* REPLACE (TRY_CAST({column} AS {kind}) AS {column})")
+                break
+    return relation
 
 
 def _parquet_files(folder: Path) -> list[Path]:

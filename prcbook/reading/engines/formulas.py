@@ -38,6 +38,12 @@ def total(terms: Sequence[nw.Expr]) -> nw.Expr:
     return total(terms[:half]) + total(terms[half:]) if half else terms[0]
 
 
+def extremes(columns: Sequence[str]) -> dict[str, nw.Expr]:
+    """The lowest and the highest value of some columns within each group."""
+    twice = [*columns, columns[0]]  # Spark's least and greatest refuse a lone column.
+    return {"low": nw.min_horizontal(*twice).min(), "high": nw.max_horizontal(*twice).max()}
+
+
 def complement(probability: nw.Expr, dtype: np.dtype[np.floating]) -> nw.Expr:
     """1 - p, rounded as the scores' own type would round it."""
     rest = 1.0 - probability

@@ -11,6 +11,7 @@ from prcbook.core.types import Array
 from prcbook.reading.engines.opening import Engine, Frame
 
 Groups = dict[str, Array]
+Sums = dict[str, nw.Expr]
 
 # The most distinct scores that one query collects, over all its classes and slices.
 BUDGET = 1_000_000
@@ -28,7 +29,7 @@ def grouped(
     engine: Engine,
     frame: Frame,
     keys: Sequence[str],
-    sums: dict[str, nw.Expr],
+    sums: Sums,
     what: str,
     most: int | None = None,
 ) -> Groups:
@@ -85,7 +86,7 @@ class Ranking:
     engine: Engine
     frame: Frame
     keys: Sequence[str]
-    sums: dict[str, nw.Expr]
+    sums: Sums
     scale: Scale
     values: int
     curves: int

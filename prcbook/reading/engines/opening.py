@@ -32,7 +32,7 @@ class Engine:
 
     def collect(self, frame: Frame, what: str) -> pa.Table:
         """Every trip to the engine goes through here."""
-        with _reported(self.name), waiting(what, self.progress):
+        with reported(self.name), waiting(what, self.progress):
             if self.name == "Polars":
                 return frame.collect(engine="streaming").to_arrow()
             return frame.collect("pyarrow").to_arrow()
@@ -68,11 +68,11 @@ def open_table(source: Any, dialect: Dialect) -> LazyTable:
     if not isinstance(source, str | os.PathLike):
         package = nw.from_native(source).implementation
         name = "Polars" if package.is_polars() else "DuckDB" if package.is_duckdb() else "Spark"
-        with _reported(name):
+        with reported(name):
             return LazyTable(Engine(name), *_renamed(source, name))
     path = Path(source).expanduser()
     connection = files.connect(path)
-    with _reported("DuckDB"):
+    with reported("DuckDB"):
         relation = files.relation_over(connection, path, dialect)
         engine = Engine("DuckDB", lambda: max(connection.query_progress(), 0) / 100)
         spelled = files.is_delimited(path)
@@ -115,7 +115,8 @@ def _with_plain_vectors(native: Any) -> Any:
 
 
 @contextmanager
-def _reported(engine: str) -> Iterator[None]:
+def reported(engine: str) -> Iterator[None]:
+    """Turn an engine's own errors, which run to pages, into ours."""
     try:
         yield
     except Exception as error:

@@ -165,7 +165,7 @@ class EnginePredictions(Predictions):
         """With each row's importance multiplied by its true class's factor."""
         factor = lookup(self.scans.frame, "truth", dict(enumerate(factors.tolist())), 0.0)
         frame = formulas.with_weights(self.scans.frame, nw.col("importance") * factor)
-        scans = self.scans.over(frame, weights=("weight", "squared"))
+        scans = self.scans.over(frame, weights=("weight", "squared"), has_zeros=True)
         return replace(self, scans=scans, sample_weight=uncollected(), whole=None).with_grid_note()
 
     def with_positive(self, index: int) -> Self:

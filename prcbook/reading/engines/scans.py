@@ -15,8 +15,8 @@ from prcbook.core.policies import Policy
 from prcbook.core.types import Array
 from prcbook.reading.engines import formulas
 from prcbook.reading.engines.formulas import DECIDED, TOP, TRUTH
-from prcbook.reading.engines.grid import Groups, Ranking, Scale, curve_numbers, grouped
-from prcbook.reading.engines.opening import Frame, LazyTable
+from prcbook.reading.engines.grid import Groups, Ranking, Scale, Sums, curve_numbers, grouped
+from prcbook.reading.engines.opening import Frame, LazyTable, reported
 
 Result = TypeVar("Result")
 
@@ -30,7 +30,8 @@ class Scans:
 
     `weights` names the column that rows are summed by and, with sample weights, the one with
     their squares; each sum comes back once for each, as "weight_tp" and "squared_tp". "items"
-    holds the counts. With `parts` slices, the column "part" tells them apart.
+    holds the counts, and `has_zeros` says that some rows may weigh nothing.
+    With `parts` slices, the column "part" tells them apart.
     """
 
     table: LazyTable
@@ -38,12 +39,14 @@ class Scans:
     rows: int
     scale: Scale
     weights: tuple[str, ...] = ("weight",)
+    has_zeros: bool = False
     parts: int | None = None
     _answers: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def once(self, key: Hashable, answer: Callable[[], Result]) -> Result:
         if key not in self._answers:
-            self._answers[key] = answer()
+            with reported(self.table.engine.name):
+                self._answers[key] = answer()
         found: Result = self._answers[key]
         return found
 
@@ -91,21 +94,12 @@ class Scans:
             frame = formulas.with_decisions(self.frame, model).with_columns(score=TOP)
             pairs = len(self.overview(model)["rows"])
             keys, sums = self._keys(["truth", "decided"]), self._sums("all")
-            ranking = Ranking(
-                self.table.engine,
-                frame,
-                keys,
-                sums,
-                self.scale,
-                self.rows,
-                pairs,
-                "Ranking decisions",
-            )
-            return self._checked(ranking.counted(cells=_MATRIX_CELLS), self.rows)
+            ranking = self._ranking(frame, keys, sums, self.rows, pairs, "Ranking decisions")
+            return self._checked(ranking.counted(cells=_MATRIX_CELLS), self.rows, self.has_zeros)
 
         return self.once(("matrices", model.pos), scan)
 
-    def group(self, frame: Frame, keys: list[str], sums: dict[str, nw.Expr], what: str) -> Groups:
+    def group(self, frame: Frame, keys: list[str], sums: Sums, what: str) -> Groups:
         """One scan of every row."""
         groups = grouped(self.table.engine, frame, self._keys(keys), sums, what)
         return self._checked(groups, self.rows)
@@ -124,8 +118,7 @@ class Scans:
             grains = [(nw.col(name).clip(-REACH, REACH) * GRAIN).floor() for name in shown]
             frame = frame.with_columns(grains=formulas.total(grains).cast(nw.Int64))
             sums["grains"] = nw.col("grains").sum().cast(nw.Int64)
-            sums["low"] = nw.min_horizontal(*shown).min()
-            sums["high"] = nw.max_horizontal(*shown).max()
+            sums |= formulas.extremes(shown)
         if model.has_scores and model.is_probability:
             frame = formulas.with_losses(frame, model)
             sums["off"] = (nw.col("off") & (nw.col("weight") > 0)).cast(nw.Int32).max()
@@ -152,31 +145,29 @@ class Scans:
         keys = self._keys(["curve"] if curves > 1 else [])
         hit = nw.col("hit").cast(nw.Float64)
         sums = self._sums("tp", hit) | self._sums("fp", 1.0 - hit)
-        ranking = Ranking(
-            self.table.engine,
-            frame,
-            keys,
-            sums,
-            self.scale,
-            values,
-            curves * (self.parts or 1),
-            what,
-        )
+        ranking = self._ranking(frame, keys, sums, values, curves * (self.parts or 1), what)
         groups = ranking.counted(lambda groups: _doubt(groups, curve_numbers(groups, keys)))
-        return self._checked(groups, values)
+        return self._checked(groups, values, self.has_zeros)
+
+    def _ranking(
+        self, frame: Frame, keys: list[str], sums: Sums, values: int, curves: int, what: str
+    ) -> Ranking:
+        if self.has_zeros:
+            frame = frame.filter(nw.col("weight") > 0)
+        return Ranking(self.table.engine, frame, keys, sums, self.scale, values, curves, what)
 
     def _keys(self, keys: list[str]) -> list[str]:
         return ["part", *keys] if self.parts else keys
 
-    def _sums(self, name: str, value: nw.Expr | None = None) -> dict[str, nw.Expr]:
+    def _sums(self, name: str, value: nw.Expr | None = None) -> Sums:
         return {
             f"{weight}_{name}": (nw.col(weight) if value is None else nw.col(weight) * value).sum()
             for weight in self.weights
         }
 
-    def _checked(self, groups: Groups, rows: int) -> Groups:
+    def _checked(self, groups: Groups, rows: int, or_fewer: bool = False) -> Groups:
         unknown = "truth" in groups and (groups["truth"] < 0).any()
-        if unknown or groups["rows"].sum() != rows:
+        if unknown or not (0 if or_fewer else rows) <= groups["rows"].sum() <= rows:
             raise InputError(
                 "The table has changed since it was read. Read it again once nothing is writing "
                 "to it, and give any random sample in it a seed."

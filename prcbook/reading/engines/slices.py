@@ -14,8 +14,9 @@ from prcbook.reading.engines.cells import Cells
 from prcbook.reading.engines.grid import Ranking, Scale, grouped
 from prcbook.reading.engines.opening import Frame, lookup
 from prcbook.reading.engines.scans import Scans
-from prcbook.reading.engines.values import as_labels, plain_label
+from prcbook.reading.engines.values import as_labels, from_text, plain_label
 
+_PEEKED_ROWS = 5_000
 _PROBED_ROWS = 100_000
 # Spellings that differ only by padding become one slice, so look past the limit before refusing.
 _MOST_SPELLINGS = 4 * slicing.MAX_SLICES
@@ -62,24 +63,42 @@ def _coded(scans: Scans, frame: Frame, column: str) -> tuple[Frame, list[Any]]:
     if kind.is_nested():
         raise InputError("`by=` must hold one value for each item, not lists.")
     frame = frame.with_columns(value=plain_label(column, kind))
-    if kind.is_float():
+    is_number = kind.is_float() or kind.is_decimal()
+    if scans.table.spelled and _spells_measurements(scans, frame):
+        frame, is_number = frame.with_columns(value=from_text(_VALUE)), True
+    if is_number:
         cells = _distribution(scans, frame)
         if not cells.tally.exact or slicing.are_measurements(cells.low):
             return _in_ranges(frame, cells)
         raw = cells.low.tolist()
     else:
-        engine, values = scans.table.engine, frame.select("value").drop_nulls()
-        for some in (engine.some(values, _PROBED_ROWS, scans.rows), values)[
-            scans.rows < 10 * _PROBED_ROWS :
-        ]:
-            raw = engine.collect(some.unique().head(_MOST_SPELLINGS), _WHAT)["value"].to_pylist()
-            if len(raw) == _MOST_SPELLINGS:
-                slicing.check_slices(len(raw), at_least=True)
+        raw = _distinct(scans, frame)
     coded = slicing.in_order(as_labels(raw, scans.table.spelled))
     slicing.check_slices(len(coded.values) - 1)
     places = dict(zip(raw, coded.codes.tolist(), strict=True))
     value = lookup(frame, "value", places, len(coded.values) - 1)
     return frame.with_columns(value=value), list(coded.values)
+
+
+def _spells_measurements(scans: Scans, frame: Frame) -> bool:
+    first = frame.select("value").drop_nulls().head(_PEEKED_ROWS)
+    found = scans.table.engine.collect(first.select(from_text(_VALUE)), _WHAT)["value"]
+    return not found.null_count and slicing.are_measurements(np.unique(found.to_numpy()))
+
+
+def _distinct(scans: Scans, frame: Frame) -> list[Any]:
+    """A column's values. In a long table some rows go first, which is enough to catch ids."""
+    engine, values = scans.table.engine, frame.select("value").drop_nulls()
+    rounds = (
+        [engine.some(values, _PROBED_ROWS, scans.rows)] if scans.rows > 10 * _PROBED_ROWS else []
+    )
+    for some in (*rounds, values):
+        raw: list[Any] = engine.collect(some.unique().head(_MOST_SPELLINGS), _WHAT)[
+            "value"
+        ].to_pylist()
+        if len(raw) == _MOST_SPELLINGS:
+            slicing.check_slices(len(raw), at_least=True)
+    return raw
 
 
 def _distribution(scans: Scans, frame: Frame) -> Cells:

@@ -3,16 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import narwhals as nw
 import numpy as np
+import pandas as pd
 from narwhals.dtypes import DType
 
 from prcbook.core.errors import InputError, quote
 from prcbook.core.labels import Coded, factorize
 from prcbook.reading.classes import as_text, find_gaps, typed
 from prcbook.reading.engines.opening import Frame, LazyTable
+from prcbook.reading.numbers import PERCENT_HEADING, NumberReader
 from prcbook.reading.roles import Roles
 from prcbook.reading.survey import Survey
 from prcbook.reading.vectors import unpack
@@ -27,6 +30,15 @@ def plain_label(column: str, kind: DType) -> nw.Expr:
     if kind.is_integer() or kind.is_boolean():
         return nw.col(column)
     return nw.col(column).cast(nw.Float64 if kind.is_decimal() else nw.String)
+
+
+def from_text(value: nw.Expr, decimal: str = ".") -> nw.Expr:
+    """Text as a number, and null where it is none."""
+    text = value.cast(nw.String).str.strip_chars()
+    if decimal == ",":
+        # A point then groups thousands; such a cell is reported, never misread.
+        text = text.str.replace_all(".", "?", literal=True).str.replace_all(",", ".", literal=True)
+    return nw.when(text.str.contains(_NUMBER)).then(text).cast(nw.Float64)
 
 
 def as_labels(raw: Sequence[Any], spelled: bool = False) -> Coded:
@@ -61,11 +73,13 @@ class NumberColumns:
     scores: list[str] = field(default_factory=list)
     score_classes: Sequence[Any] | None = None
     dtype: type = np.float64
+    _vectors: set[str] = field(default_factory=set)
 
     def add(self, roles: Roles) -> None:
         self.frame = self.frame.with_columns(ragged=nw.lit(False))
         self.score_classes = roles.score_classes
         if roles.score_is_vector:
+            self._vectors.add(roles.score[0])
             found = self._vector(roles.score[0])
         else:
             found = [(name, nw.col(self.inner(name)), self.kind(name)) for name in roles.score]
@@ -90,6 +104,10 @@ class NumberColumns:
         return self.table.schema[self.inner(name)]
 
     def _number(self, name: str, value: nw.Expr, kind: DType) -> nw.Expr:
+        if PERCENT_HEADING.search(name) and name not in self._vectors:
+            self._reader.read(name)
+            if self._reader.percent_columns:
+                raise self._not_plain(name)
         if kind.is_float():
             return value.cast(nw.Float64).fill_nan(None)
         if kind.is_numeric() or kind.is_boolean():
@@ -98,13 +116,30 @@ class NumberColumns:
             raise InputError(
                 f"Column {quote(name)} must hold numbers, not {kind}. Convert it first."
             )
-        text = value.cast(nw.String).str.strip_chars()
-        if self.table.decimal == ",":
-            # A point then groups thousands; such a cell is reported, never misread.
-            text = text.str.replace_all(".", "?", literal=True).str.replace_all(
-                ",", ".", literal=True
-            )
-        return nw.when(text.str.contains(_NUMBER)).then(text).cast(nw.Float64)
+        return from_text(value, "." if name in self._vectors else self._decimal_mark(name))
+
+    def _decimal_mark(self, name: str) -> str:
+        """The mark with which an engine reads the sample's numbers as prcbook's own reader does."""
+        expected = self._reader.read(name, whole=name == self.sources.get("items"))
+        text = self.survey.table.frame[name].astype("string").str.strip()
+        for mark, other in (".,", ",."):
+            plain = text.str.replace(other, "?").str.replace(mark, ".")
+            found = pd.to_numeric(plain, errors="coerce").to_numpy(float, na_value=np.nan)
+            known = np.isfinite(expected)
+            if self.table.decimal != other and np.allclose(found[known], expected[known]):
+                return mark
+        raise self._not_plain(name)
+
+    def _not_plain(self, name: str) -> InputError:
+        return InputError(
+            f"Column {quote(name)} has percentages or grouped digits, which {self.table.engine.name} "
+            "does not read. Store plain numbers, such as 0.85 or 1200."
+        )
+
+    @cached_property
+    def _reader(self) -> NumberReader:
+        columns = set(self.sources.values()) - self._vectors
+        return NumberReader(self.survey.table, sorted(columns), self.table.decimal)
 
     def _vector(self, name: str) -> list[tuple[str, nw.Expr, DType]]:
         value, kind = nw.col(self.inner(name)), self.kind(name)

@@ -1,0 +1,66 @@
+"""A real local Spark gives what the same table gives in memory."""
+
+import numpy as np
+import pytest
+
+import prcbook as pb
+from prcbook.reading.read import read_predictions as read
+from tests.engines import tables
+from tests.engines.conftest import as_arrow
+from tests.engines.test_grid import assert_on_grid
+
+# One worker starts one Spark.
+pytestmark = pytest.mark.xdist_group("spark")
+
+LAYOUTS = tables.layouts()
+TRIED = [None, pb.Threshold(0.7), pb.Band(0.2, 0.7), pb.MinScore(0.7)]
+
+
+@pytest.mark.parametrize(
+    "layout", ["float32", "own threshold", "multiclass weighted", "two classes, top score"]
+)
+def test_layouts(spark, layout):
+    frame, options = LAYOUTS[layout]
+    ours = read(spark.createDataFrame(as_arrow(frame)), **options)
+    tables.assert_agree(ours, read(frame, **options), TRIED)
+
+
+def test_slices_and_names_with_dots(spark):
+    frame = tables.multiclass(classes=[f"k{k}" for k in range(18)])
+    frame = frame.rename(columns=lambda name: name.replace("score_", ".pred_"))
+    for by in ("region", "price"):
+        ours, theirs = (read(x).slices(by) for x in (spark.createDataFrame(as_arrow(frame)), frame))
+        assert list(ours) == list(theirs)
+        for key in theirs:
+            np.testing.assert_array_equal(
+                ours[key].confusion().table, theirs[key].confusion().table
+            )
+
+
+def test_the_output_of_a_spark_ml_model(spark, tmp_path):
+    from pyspark.ml.functions import array_to_vector
+
+    frame = tables.binary()
+    rows = np.c_[1 - frame.score, frame.score].tolist()
+    frame = frame[[]].assign(
+        label=frame.truth * 1.0, prediction=frame.score.round(), probability=rows
+    )
+    scored = spark.createDataFrame(as_arrow(frame))
+    scored = scored.withColumn("probability", array_to_vector("probability"))
+    theirs = read(frame)
+    tables.assert_agree(read(scored), theirs, TRIED[:2])
+    scored.write.partitionBy("prediction").parquet(str(tmp_path / "scored"))
+    tables.assert_agree(read(tmp_path / "scored"), theirs, TRIED[:2])
+
+
+def test_a_grid(spark, small_budget):
+    frame = tables.binary(20_000, digits=12)
+    assert_on_grid(read(spark.createDataFrame(as_arrow(frame))), read(frame))
+
+
+def test_a_missing_score_is_refused(spark):
+    table = spark.sql(
+        "SELECT * FROM VALUES (1, 0.9D), (0, NULL), (0, double('NaN')) t(truth, score)"
+    )
+    with pytest.raises(pb.InputError, match="'score' has no readable number in 2 rows"):
+        pb.read(table)
