@@ -1,6 +1,7 @@
 """Choosing an operating point: the methods that an evaluation has for it."""
 
 import warnings
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from prcbook.api.judged import Judged
@@ -50,8 +51,8 @@ class Choosers(Judged):
         >>> ev.choose_threshold(maximize="f1").policy
         Threshold(0.3)
         """
-        chosen = choosers.choose_threshold(
-            self._predictions,
+        return self._choose(
+            choosers.choose_threshold,
             precision=precision,
             recall=recall,
             fpr=fpr,
@@ -61,7 +62,6 @@ class Choosers(Judged):
             confidence_level=confidence_level,
             jointly=jointly,
         )
-        return self._point(chosen)
 
     def choose_band(
         self,
@@ -88,8 +88,8 @@ class Choosers(Judged):
         >>> point.policy, point.coverage
         (Band(lower=0.2, upper=0.7, include_lower=True), 0.75)
         """
-        chosen = choosers.choose_band(
-            self._predictions,
+        return self._choose(
+            choosers.choose_band,
             precision=precision,
             recall=recall,
             npv=npv,
@@ -100,7 +100,6 @@ class Choosers(Judged):
             confidence_level=confidence_level,
             jointly=jointly,
         )
-        return self._point(chosen)
 
     def choose_min_score(
         self,
@@ -136,8 +135,8 @@ class Choosers(Judged):
         >>> ev.choose_min_score(precision=0.95, per_class=True).policy
         MinScore({1: 0.7, 2: None, 3: 0.4})
         """
-        chosen = choosers.choose_min_score(
-            self._predictions,
+        return self._choose(
+            choosers.choose_min_score,
             precision=precision,
             per_class=per_class,
             every_class=every_class,
@@ -151,12 +150,18 @@ class Choosers(Judged):
             confidence_level=confidence_level,
             jointly=jointly,
         )
-        return self._point(chosen)
 
-    def _point(self, chosen: Choice) -> "OperatingPoint":
+    def _choose(self, chooser: Callable[..., Choice], **keywords: Any) -> "OperatingPoint":
         from prcbook.api.point import OperatingPoint
 
+        chosen = chooser(self._predictions, **keywords)
         if not chosen.reached:
             warnings.warn(chosen.explanation, TargetWarning, stacklevel=3)
-        decisions = Decisions(self._predictions, chosen.policy)
-        return OperatingPoint(decisions, explanation=chosen.explanation, costs=chosen.costs)
+        defaults = chooser.__kwdefaults__ or {}
+        given = {name: value for name, value in keywords.items() if value != defaults[name]}
+        return OperatingPoint(
+            Decisions(self._predictions, chosen.policy),
+            explanation=chosen.explanation,
+            costs=chosen.costs,
+            call=(chooser.__name__, given),
+        )

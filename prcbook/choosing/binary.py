@@ -12,7 +12,7 @@ from prcbook.choosing.costs import Prices
 from prcbook.choosing.items import as_items
 from prcbook.choosing.ladders import thinned
 from prcbook.choosing.objective import Objective
-from prcbook.choosing.targets import RATES, Standard, demands, share, spoken
+from prcbook.choosing.targets import RATES, Standard, demands, share, spoken, title_of
 from prcbook.choosing.threshold import find_threshold
 from prcbook.choosing.ties import near_top
 from prcbook.core import wording
@@ -73,8 +73,7 @@ class BinaryChooser:
         if isinstance(aim, Prices):
             claim = "the lowest cost"
         else:
-            title = aim.title if aim.metric.is_custom else lowered(aim.title)
-            claim = f"the best {title}"
+            claim = f"the best {title_of(aim)}"
             if objective.name not in (*shown, "coverage"):
                 claim += f" ({aim.format(float(objective.value(spot.counts)))})"
         rates = wording.joined(f"{spoken(name)} {spot.rate(name)}" for name in shown)
@@ -116,12 +115,6 @@ class BinaryChooser:
             return None
         opening = f"With {demands(others)}, the" if demands(others) else "The"
         return f"{opening} best {spoken(name)} is {spot.rate(name)}, {spot.where}."
-
-
-def lowered(title: str) -> str:
-    """A metric's title inside a sentence."""
-    is_name = not title[1:2].islower() or title.startswith(("Matthews", "Cohen", "Jaccard"))
-    return title if is_name else title[0].lower() + title[1:]
 
 
 class ThresholdChooser(BinaryChooser):

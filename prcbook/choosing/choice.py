@@ -59,8 +59,9 @@ def outlook(target: Target, groups: str | None = None) -> str | None:
         return None
     if target.confidence_level is None:
         return (
-            "On new data, a policy that only just meets a target here misses it about half the "
-            "time; `confidence_level=` guards against that."
+            "These figures are optimistic, since this data also chose the policy: a target that is "
+            "only just met fails on new data about half the time, which `confidence_level=` "
+            "guards against."
         )
     what = "the rate targets hold" if len(target.rates) > 1 else "the target holds"
     claim = f"With {share(target.confidence_level)} confidence, {what} on new data like this"
@@ -111,7 +112,7 @@ def items_needed(size: float, suffices: Callable[[float], bool]) -> int | None:
     for _ in range(6):
         middle = (low + high) / 2
         low, high = (low, middle) if suffices(middle) else (middle, high)
-    extra = math.ceil(size * (high - 1))
+    extra = max(1, round(size * (high - 1)))
     step = 10 ** max(0, len(str(extra)) - 2)
     return int(math.ceil(extra / step) * step)
 
@@ -125,7 +126,7 @@ def more_items(size: int, target: Target, suffices: Callable[[float], bool]) -> 
         return "There is so little to spare that more labels are unlikely to help; ease the target."
     return (
         f"If the rates stay as they are, about {wording.counted(extra, 'more labelled item')} "
-        "would do it; so might an easier target or a lower `confidence_level=`."
+        "would do it; so might an easier target or a lower confidence level."
     )
 
 

@@ -60,7 +60,7 @@ class Costs:
 
     def __repr__(self) -> str:
         given = [
-            f"{name}={price:.12g}"
+            f"{name}={price!r}".removesuffix(".0")
             for name in (*_OUTCOMES, "review")
             if (price := getattr(self, name))
         ]
@@ -74,10 +74,14 @@ class Costs:
 
     def total(self, judged: Any) -> float:
         """The cost of all the decisions of an evaluation or an operating point."""
-        return sum(
-            float((member.confusion.counts * self.table(member.predictions)).sum())
-            + self.review * float(member.confusion.unclassified.sum())
-            for member in _decisions_of(judged).members
+        decisions = _decisions_of(judged)
+        table = self.table(_members(decisions.predictions)[0])
+        matrices = (member.confusion for member in decisions.members)
+        return float(
+            sum(
+                (one.counts * table).sum() + self.review * one.unclassified.sum()
+                for one in matrices
+            )
         )
 
     def baselines(self, judged: Any) -> dict[str, float]:
@@ -100,21 +104,15 @@ class Costs:
         )
         return {**totals, "reviewing every item": review_all} if self.review else totals
 
-    def table(self, predictions: AnyPredictions) -> Array:
+    def table(self, predictions: Predictions) -> Array:
         """The price of each pair of true and predicted class, in the order of the labels."""
         labels = predictions.labels
         if self.matrix is not None:
             return self._matrix_for(labels)
-        if len(labels) == 2 and (predictions.pos is not None or self.fn or self.tn):
+        if len(labels) == 2 and (self.fp, self.tp) != (self.fn, self.tn):
             table = np.array([[self.tn, self.fp], [self.fn, self.tp]])
-            symmetric = self.fp == self.fn and self.tp == self.tn
-            assert isinstance(predictions, Predictions)
-            return table if symmetric or predictions.positive() else table[::-1, ::-1]
-        if len(labels) == 2:
-            assert isinstance(predictions, Predictions)
-            if self.fp or self.tp:
-                predictions.positive()
-        elif self.fn not in (0, self.fp) or self.tn not in (0, self.tp):
+            return table if predictions.positive() else table[::-1, ::-1]
+        if self.fn not in (0, self.fp) or self.tn not in (0, self.tp):
             raise InputError(
                 f"With {len(labels):,} classes, every mistake is a false positive of one class and "
                 "a false negative of another. Give the price of a wrong answer as `fp=`, or price "

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from prcbook.choosing import choice
-from prcbook.choosing.binary import lowered
 from prcbook.choosing.choice import Choice, paragraph, under
 from prcbook.choosing.costs import Costs, money
 from prcbook.choosing.items import review_allowance
@@ -19,7 +18,7 @@ from prcbook.choosing.min_score import (
     find_shared,
     precise_rungs,
 )
-from prcbook.choosing.targets import Standard, demands, share
+from prcbook.choosing.targets import Standard, demands, share, title_of
 from prcbook.choosing.ties import near_top
 from prcbook.core import wording
 from prcbook.core.measure import value_from_counts
@@ -94,8 +93,7 @@ class MinScoreChooser:
         claim = "the lowest cost" if isinstance(aim, Costs) else f"the best {aim}"
         if isinstance(aim, Query):
             value = value_from_counts(aim, self.ladders.counts(np.array(found.rungs)))[0]
-            title = aim.title if aim.metric.is_custom else lowered(aim.title)
-            claim = f"the best {title} ({aim.format(float(value))})"
+            claim = f"the best {title_of(aim)} ({aim.format(float(value))})"
         proven = " that can be guaranteed" if self.target.confidence_level else ""
         if self.target.per_class:
             opening = f"Of all minimum scores by class{proven}, these have"
@@ -134,7 +132,7 @@ class MinScoreChooser:
         sized = np.flatnonzero(precise_rungs(ladder, replace(target, precision=None), Standard()))
         if not len(sized):
             made = wording.counted(ladder.items[-1], "prediction")
-            return f"it has {made}, fewer than the {target.min_count:,} of `min_count=`"
+            return f"it has {made}, fewer than the {target.min_count:,} required"
         plain = np.flatnonzero(precise_rungs(ladder, target, Standard()))
         if not len(plain):
             rung = sized[near_top(ladder.precision[sized])][-1]

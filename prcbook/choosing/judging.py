@@ -6,15 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from prcbook.choosing.items import as_items, review_allowance
-from prcbook.choosing.targets import RATES, bound_of, holds, review_bound
+from prcbook.choosing.targets import RATES, bound_of, holds, lowered, review_bound
 from prcbook.core import wording
 from prcbook.core.counts import divide
 from prcbook.core.decisions import Decisions
 from prcbook.core.multilabel import MultilabelPredictions
-from prcbook.core.policies import Abstain, MinScore
+from prcbook.core.policies import Abstain, Cuts, MinScore
 from prcbook.core.predictions import Predictions
 from prcbook.core.target import Target
 from prcbook.core.types import Label
+
+_SHOWN_CHECKS = 3
 
 
 @dataclass(frozen=True)
@@ -74,18 +76,23 @@ def verdict(decisions: Decisions) -> str | None:
         return "The target is not met: no policy reached it, so nothing is classified."
     found = checks(decisions)
     shown = found if outcome else [check for check in found if not check.passed]
-    if not shown:
-        return "The target is met."
-    if outcome and len(shown) > 3:
-        return f"The target is met: all {len(shown):,} checks pass."
-    parts = [_in_sentence(str(check)) for check in shown[:3]]
-    if len(shown) > 3:
-        parts.append(f"{len(shown) - 3:,} more of the {len(found):,} checks fail")
-    return f"The target is {'met' if outcome else 'not met'}: {'; '.join(parts)}."
+    parts = [lowered(str(check)) for check in shown[:_SHOWN_CHECKS]]
+    if outcome and not 0 < len(shown) <= _SHOWN_CHECKS:
+        parts = [f"all {len(shown):,} checks pass"]
+    elif len(shown) > _SHOWN_CHECKS:
+        parts.append(f"{len(shown):,} of the {len(found):,} checks fail in all")
+    said = f"The target is {'met' if outcome else 'not met'}: {'; '.join(parts)}."
+    silent = [wording.named(label) for label in _left_out(decisions)]
+    return f"{said} The policy never answers {wording.joined(silent)}." if silent else said
 
 
-def _in_sentence(text: str) -> str:
-    return text if text[1].isupper() else text[0].lower() + text[1:]
+def _left_out(decisions: Decisions) -> list[Label]:
+    labels, policy = decisions.predictions.labels, decisions.policy
+    if isinstance(policy, MinScore) and isinstance(policy.min_score, Cuts):
+        return [label for label, cut in policy.min_score.items() if cut is None]
+    if decisions.predictions.task != "multilabel":
+        return []
+    return [k for k, one in zip(labels, decisions.members, strict=True) if _never_answers(one)]
 
 
 def _never_answers(decisions: Decisions) -> bool:

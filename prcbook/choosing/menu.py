@@ -8,7 +8,7 @@ from prcbook.choosing.choice import Choice
 from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold
 from prcbook.choosing.targets import share
 from prcbook.core.multilabel import AnyPredictions, MultilabelPredictions
-from prcbook.core.policies import Cuts, Policy
+from prcbook.core.policies import Policy
 from prcbook.core.predictions import Predictions
 
 # A point that rests on fewer items than this says little, unless the whole sample is tiny.
@@ -122,11 +122,7 @@ def _for_top_scores(predictions: Predictions) -> Iterator[Suggestion | None]:
         level = reached[0][0]
         purpose = "A minimum score for each class, so that no weak class hides behind strong ones."
         name = f"{share(level)} right in each class"
-        offer = _offer(
-            name, purpose, choose_min_score, predictions, precision=level, per_class=True
-        )
-        if offer and isinstance(offer.policy.rule["min_score"], Cuts):
-            yield offer
+        yield _offer(name, purpose, choose_min_score, predictions, precision=level, per_class=True)
     if predictions.n >= _ENOUGH_ITEMS:
         purpose = "People check the least sure 10% of items, and the model answers the rest."
         yield _offer("Review the hardest", purpose, choose_min_score, predictions, max_review=0.1)

@@ -1,6 +1,6 @@
 """What it takes to meet a rate target, on this sample or with a guarantee, and how it reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from prcbook.choosing.ties import DUST, reaches
 from prcbook.core import wording
 from prcbook.core.catalogue import METRICS
+from prcbook.core.query import Query
 from prcbook.core.target import RATE_TARGETS, Target
 from prcbook.core.types import Array
 from prcbook.core.work import blocks
@@ -48,9 +49,9 @@ class Standard:
             for rows in blocks(len(right)):
                 enough[rows] = reaches(right[rows], right[rows] + wrong[rows], level)
             return enough
-        if self.scale != 1:
+        if is_estimate := self.scale != 1:
             right, wrong = np.floor(right * self.scale), np.ceil(wrong * self.scale)
-        return guarantee.proven_precise(right, wrong, level, self.risk, every_cut)
+        return guarantee.proven_precise(right, wrong, level, self.risk, every_cut, is_estimate)
 
     def most_missed(self, total: float, level: float) -> float:
         """How much of `total` may be missed if the rest is to be a share `level`; below 0, none."""
@@ -68,10 +69,22 @@ def share(level: float) -> str:
     return f"{100 * level:.10g}%"
 
 
+def lowered(title: str) -> str:
+    """Text that starts with a built-in metric's title, for the inside of a sentence."""
+    is_name = not title[1:2].islower() or title.startswith(("Matthews", "Cohen", "Jaccard"))
+    return title if is_name else title[0].lower() + title[1:]
+
+
 def spoken(name: str) -> str:
     """A rate's name inside a sentence."""
-    title = RATES[name].title
-    return title if title.isupper() else title.lower()
+    return lowered(RATES[name].title)
+
+
+def title_of(query: Query) -> str:
+    """Any figure's name inside a sentence, such as "macro F1"."""
+    bare = replace(query, average=None).title
+    title = bare if query.metric.is_custom else lowered(bare)
+    return f"{query.average} {title}" if query.average else title
 
 
 def bound_of(name: str, level: float) -> str:

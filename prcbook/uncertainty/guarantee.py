@@ -15,6 +15,7 @@ _LENGTH_RISK = 0.01
 _LENGTH_STEP = 1.1
 # Summing the coin's paths takes a step for each tail; longer coins get a closed form.
 _MOST_TAILS = 2500
+_MOST_TAILS_IN_A_HURRY = 250
 
 
 def most_misses(total: int, level: float, risk: float) -> int:
@@ -35,13 +36,18 @@ def most_misses(total: int, level: float, risk: float) -> int:
 
 
 def proven_precise(
-    right: Array, wrong: Array, level: float, risk: float, every_cut: bool = True
+    right: Array,
+    wrong: Array,
+    level: float,
+    risk: float,
+    every_cut: bool = True,
+    quick: bool = False,
 ) -> Array:
     """Which cuts of a ranking are proven to have a precision of at least `level`.
 
     `right` and `wrong` count the items above each cut, down to the last item. The chance that any
     of the proven cuts falls short in the population is at most `risk`. Without `every_cut`, the
-    counts may skip some scores.
+    counts may skip some scores. `quick` proves a little less, sooner.
 
     >>> right = np.arange(1, 47)
     >>> right[proven_precise(right, 0 * right, 0.95, 0.1)]
@@ -51,7 +57,7 @@ def proven_precise(
         return np.zeros(len(right), bool)
     proven = np.ones(len(right), bool)
     for coin in possible_coins(int(right[-1]), int(right[-1] + wrong[-1]), level, risk):
-        if coin.tails > _MOST_TAILS:
+        if coin.tails > (_MOST_TAILS_IN_A_HURRY if quick else _MOST_TAILS):
             proven &= _outbets(coin, right, wrong)
         else:
             proven &= _passes_either_stage(coin, right, wrong, every_cut)
@@ -109,7 +115,7 @@ def _outbets(coin: Coin, right: Array, wrong: Array) -> Array:
     goal = math.log(len(edges) / coin.risk)
     proven = np.zeros(len(right), bool)
     for rows in blocks(len(right), len(edges)):
-        if right[rows.stop - 1] * (1 - level) > wrong[rows.start] * level:
+        if (right[rows] * (1 - level) > wrong[rows] * level).any():
             gains = np.outer(if_right, right[rows]) + np.outer(if_wrong, wrong[rows]) - goal
             proven[rows] = np.exp(gains.clip(-50, 1)).sum(axis=0) >= 1
     return proven
