@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import warnings
+from functools import cache
 from typing import Any
 
 import click
@@ -47,13 +48,14 @@ class _Program(click.Group):
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
-        def say(kind: str, message: object) -> None:
+        @cache  # Each format of a document warns of the same things.
+        def say(kind: str, message: str) -> None:
             command = self.commands.get(ctx.invoked_subcommand or "", self)
-            click.echo(f"{kind}: {_with_flags(str(message), command)}", err=True)
+            click.echo(f"{kind}: {_with_flags(message, command)}", err=True)
 
         try:
             with warnings.catch_warnings():
-                warnings.showwarning = lambda message, *_, **__: say("Warning", message)
+                warnings.showwarning = lambda message, *_, **__: say("Warning", str(message))
                 return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
