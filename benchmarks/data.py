@@ -42,6 +42,17 @@ def text_labels(rows: int, classes: int) -> tuple[np.ndarray, np.ndarray]:
     return names[truth], names[guess]
 
 
+def predictions_file(rows: int, classes: int, folder: Path) -> Path:
+    """A CSV file with the truth and a score for each class, to six decimals."""
+    import pandas as pd
+
+    truth, scores = multiclass(rows, classes)
+    names = np.array([f"category_{index:02}" for index in range(classes)])
+    frame = pd.DataFrame(scores.round(6), columns=names).assign(truth=names[truth])
+    frame.to_csv(path := folder / f"predictions-{rows}.csv", index=False)
+    return path
+
+
 def parquet_folder(rows: int) -> Path:
     """A folder of `binary` rows with float32 scores, written once and then reused."""
     import pyarrow as pa

@@ -5,6 +5,7 @@ import os
 import platform
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -17,7 +18,9 @@ from typing import Any
 import numpy as np
 import psutil
 
+PRCBOOK = Path(sysconfig.get_path("scripts"), "prcbook")
 SPEED_COLUMNS = ("work", "prcbook", "peer", "peer's time", "speed-up", "must", "goal", "reached")
+COST_COLUMNS = ("work", "prcbook", "against", "its time", "ratio", "at most", "goal", "reached")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,12 @@ def timed(work: Callable[[], Any], repeats: int = 5, patience: float = 6.0) -> T
         result = work()
         times.append(time.perf_counter() - start)
     return Timing(min(times), result)
+
+
+def timed_in_turn(*works: Callable[[], Any], rounds: int) -> list[Timing]:
+    """Time several things in alternation, so that a busy moment falls on all of them alike."""
+    runs = [[timed(work, repeats=1) for work in works] for _ in range(rounds)]
+    return [min(each, key=lambda one: one.seconds) for each in zip(*runs, strict=True)]
 
 
 def run(*command: str | Path, cwd: Path | None = None) -> str:
@@ -72,6 +81,16 @@ def speed_row(
     ratio = theirs.seconds / ours.seconds
     times = [duration(ours.seconds), peer, duration(theirs.seconds), f"{ratio:.1f}×"]
     return [work, *times, f"{must:g}×", f"{goal:g}×", reached(ratio >= must, ratio >= goal)]
+
+
+def cost_row(
+    work: str, ours: Timing, yardstick: str, theirs: Timing, must: float, goal: float | None = None
+) -> list[str]:
+    """One row under `COST_COLUMNS`, where a lower ratio is better."""
+    ratio = ours.seconds / theirs.seconds
+    times = [duration(ours.seconds), yardstick, duration(theirs.seconds), f"{ratio:.2f}×"]
+    verdict = reached(ratio <= must, goal is not None and ratio <= goal)
+    return [work, *times, f"{must:g}×", "" if goal is None else f"{goal:g}×", verdict]
 
 
 def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

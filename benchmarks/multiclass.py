@@ -7,8 +7,12 @@ from benchmarks.harness import SPEED_COLUMNS, agree, print_table, print_versions
 ROWS, CLASSES = 200_000, 100
 
 
+def macro_auc(ev):
+    return ev.metric("roc_auc", average="macro")
+
+
 def with_prcbook(truth, scores):
-    return pb.evaluate(truth, scores).metric("roc_auc", average="macro")
+    return macro_auc(pb.evaluate(truth, scores))
 
 
 def main() -> None:

@@ -9,9 +9,6 @@ from tests.engines import tables
 from tests.engines.conftest import as_arrow
 from tests.engines.test_grid import assert_on_grid
 
-# One worker starts one Spark.
-pytestmark = pytest.mark.xdist_group("spark")
-
 LAYOUTS = tables.layouts()
 TRIED = [None, pb.Threshold(0.7), pb.Band(0.2, 0.7), pb.MinScore(0.7)]
 

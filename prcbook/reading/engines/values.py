@@ -146,8 +146,9 @@ class NumberColumns:
         if isinstance(kind, nw.Struct):
             fields: dict[str, Any] = {part.name: part.dtype for part in kind.fields}
             if not {"type", "values"} <= fields.keys():
-                self.score_classes = list(fields)
-                return [(name, value.struct.field(key), part) for key, part in fields.items()]
+                keys = sorted(fields, key=lambda key: (len(key) * key.isdigit(), key))
+                self.score_classes = keys
+                return [(name, value.struct.field(key), fields[key]) for key in keys]
             value, kind = value.struct.field("values"), fields["values"]
         if kind == nw.String:
             value, kind = value.str.strip_chars("[] ").str.split(","), nw.List(nw.String())
