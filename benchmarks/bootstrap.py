@@ -33,7 +33,7 @@ def main() -> None:
     work = f"{ROWS:,} rows: {DRAWS:,}-draw bootstrap of average precision"
     print_table("Bootstrap", SPEED_COLUMNS, [speed_row(work, fast, "rapidstats", slow, 3, 10)])
     ends = [" to ".join(f"{end:.4f}" for end in timing.result) for timing in (fast, slow)]
-    print(f"prcbook resamples the counts at up to 256 steps of the curve and gets {ends[0]};")
+    print(f"prcbook resamples the counts at up to 128 steps of the curve and gets {ends[0]};")
     print(f"rapidstats resamples the rows and gets {ends[1]}.\n")
     print_versions("rapidstats")
 

@@ -105,7 +105,10 @@ HARD = [
     Case("50 items", binary(0.3, 1.5), BINARY, n=50),
     Case("20 classes, long tail", multiclass([1 / k for k in range(1, 21)], 2.5), MULTICLASS),
 ]
-HARD.append(Case("5,000 items", binary(0.3, 1.5), "average_precision log_loss", n=5000))
+HARD += [
+    Case("5,000 items, 2% positive", HARD[0].sampler, BINARY, n=5000),
+    Case("2,000 items, 20 classes", HARD[3].sampler, MULTICLASS, n=2000),
+]
 BINARY_GAPS = "accuracy precision recall f1 roc_auc average_precision log_loss"
 MULTICLASS_GAPS = "accuracy f1_macro roc_auc_macro average_precision_macro"
 DIFFERENCES = [

@@ -201,6 +201,8 @@ class Reviewing(Judged):
         asked: dict[str, Any] = {"label": label, "average": average, "draws": draws, "seed": seed}
         return super().interval(name, confidence_level=confidence_level, **asked, **parameters)
 
+    metric.__doc__, interval.__doc__ = Judged.metric.__doc__, Judged.interval.__doc__
+
 
 def _name_of(column: Any, items: int, parts: Mapping[Any, Decisions]) -> str:
     """What to call the column in a sentence."""

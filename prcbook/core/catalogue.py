@@ -32,7 +32,9 @@ def _agreement(c: Counts) -> Any:
 
 def _mcc(c: Counts) -> tuple[Any, Any]:
     spread = _total(c.actual * (c.fp + c.tn)), _total(c.predicted * (c.fn + c.tn))
-    return _agreement(c), np.sqrt(spread[0]) * np.sqrt(spread[1])
+    # Rounding in the roots must not carry a perfect model past 1.
+    agreement = _agreement(c)
+    return agreement, np.maximum(np.sqrt(spread[0]) * np.sqrt(spread[1]), np.abs(agreement))
 
 
 def _kappa(c: Counts) -> tuple[Any, Any]:

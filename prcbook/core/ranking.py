@@ -81,6 +81,10 @@ def _is_list(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes)
 
 
+def _is_joined(value: Any) -> bool:
+    return isinstance(value, str) and any(mark in value for mark in " ,;|")
+
+
 def _queries(relevant: Any, ranked: Any) -> tuple[list[Any] | None, list[Any], list[Any]]:
     if isinstance(relevant, Mapping) or isinstance(ranked, Mapping):
         return _by_name(relevant, ranked)
@@ -93,12 +97,13 @@ def _queries(relevant: Any, ranked: Any) -> tuple[list[Any] | None, list[Any], l
         for column in (relevant, ranked)
     )
     is_flat = not any(map(_is_list, [*truths, *rankings])) and not hasattr(ranked, "to_numpy")
-    if is_flat and (truths or rankings):
+    # One query's items, unless they look like several queries that were never split.
+    if is_flat and (truths or rankings) and not any(map(_is_joined, rankings)):
         return None, [truths], [rankings]
     if not truths or len(truths) != len(rankings):
         raise InputError(
             f"`relevant=` has {len(truths):,} queries and `ranked=` has {len(rankings):,}. Give "
-            "one list in each for every query."
+            "one list in each for every query, even if there is only one."
         )
     return None, truths, rankings
 
@@ -118,7 +123,7 @@ def _by_name(relevant: Any, ranked: Any) -> tuple[list[Any], list[Any], list[Any
 
 def _in_order(ranking: Any, where: str) -> Any:
     if isinstance(ranking, Set | Mapping) or not _is_list(ranking):
-        fix = "Split the text into items." if isinstance(ranking, str) else "Put the best first."
+        fix = "Split the text into items." if _is_joined(ranking) else "List the best first."
         raise InputError(f"`ranked=` has {quote(ranking)} for {where}, which is no list. {fix}")
     return ranking
 

@@ -16,6 +16,7 @@ from prcbook.display.blocks import Cell, Heading, Lead, Note, Picture, Row, Tabl
 from prcbook.display.slices import Dot
 from prcbook.display.theme import Tone
 from prcbook.uncertainty.contest import Contest, Gap
+from prcbook.uncertainty.intervals import FEWEST_ITEMS
 from prcbook.uncertainty.shifts import MatrixChange, matrix_change
 
 if TYPE_CHECKING:
@@ -66,7 +67,9 @@ def _footnote(contest: Contest) -> str:
         ]
         parts.append("▲ is better and ▼ worse by more than noise, each tested on its own.")
     if any(not contest.is_comparable(n, q) for n in contest.others for q in contest.queries):
-        parts.append(f"{_INCOMPARABLE} Moves with the class shares, even for the same model.")
+        parts.append(f"{_INCOMPARABLE} Would differ on these items even for the same model.")
+    if min(side.predictions.n for side in contest.models.values()) < FEWEST_ITEMS:
+        parts.append(f"With fewer than {FEWEST_ITEMS} items, intervals and p-values are rough.")
     if chosen := [wording.named(name) for name, side in contest.models.items() if side.optimistic]:
         parts.append(f"The policy of {wording.joined(chosen)} was chosen on its data: optimistic.")
     return " ".join(parts)

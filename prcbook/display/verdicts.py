@@ -70,6 +70,8 @@ def verdict(contest: Contest, name: str) -> str:
             f"{new} and {old} do not clearly differ on {figure}: {values}, which could be noise."
         ),
     }.get(gap.verdict)
+    if gap.beyond_noise and not contest.is_comparable(name, query):
+        said = f"{new} has {figure} {values} for {old}, but their items are not comparable."
     said = said or f"{new} is {gap.verdict} than {old} on {figure}: {values}, more than noise."
     if len(contest.others) > 1:
         return said

@@ -77,11 +77,16 @@ def mean_draws(per_row: Array, rows: Rows, plan: Plan) -> Array:
 
 def row_losses(decisions: Decisions, query: Query) -> Array:
     """Each row's loss; in a multilabel task, its mean over the labels."""
-    total = np.zeros(len(decisions.predictions.truth))
-    for member in decisions.members:
+
+    def of(member: Decisions) -> Array:
         assert isinstance(member.predictions, Predictions)
-        total += losses.per_row(member.predictions, query.metric.name, **query.parameters)
-    return total / len(decisions.members)
+        return losses.per_row(member.predictions, query.metric.name, **query.parameters)
+
+    total = of(decisions.members[0])
+    for member in decisions.members[1:]:
+        total += of(member)
+    total /= len(decisions.members)
+    return total
 
 
 @dataclass(frozen=True, eq=False)

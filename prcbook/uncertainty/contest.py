@@ -13,7 +13,7 @@ from prcbook.core.query import Query, resolve
 from prcbook.core.scorecard import may_abstain
 from prcbook.uncertainty.differences import Differences, holm
 from prcbook.uncertainty.resampling import Plan
-from prcbook.uncertainty.shifts import Shift, moves_with_shares, share_shifts
+from prcbook.uncertainty.shifts import Shift, grows_with_items, moves_with_shares, share_shifts
 from prcbook.uncertainty.spreads import Bounds, Spread
 
 
@@ -108,6 +108,9 @@ class Contest:
         }
 
     def is_comparable(self, name: str, query: Query) -> bool:
+        sizes = [self.models[side].predictions.n for side in (self.first, name)]
+        if sizes[0] != sizes[1] and grows_with_items(self.baseline, query):
+            return False
         return not (self.shifts[name] and moves_with_shares(query))
 
     @cached_property

@@ -50,10 +50,11 @@ class Differences:
             return self._unpaired(queries)
         lowest, highest = one.metric.range
         spread = spread.within(lowest - highest, highest - lowest)
+        changed: float = self._sides[0].predictions.n
         if one.metric.kind in ("class", "overall", "item"):
-            # However the figure weighs them, d changed answers fall one way with chance 2 / 2**d.
-            return no_surer_than(spread, min(1.0, 2 * 0.5 ** self._changed_answers(queries)))
-        return spread
+            changed = self._changed_answers(one)
+        # However the figure weighs them, d changed items all fall one way with chance 2 / 2**d.
+        return no_surer_than(spread, min(1.0, 2 * 0.5**changed))
 
     @property
     def _is_multilabel(self) -> bool:
@@ -115,11 +116,10 @@ class Differences:
         lost, gained, total = (float((flag * counts).sum()) for flag in flags)
         return lost, gained, total
 
-    def _changed_answers(self, queries: Queries) -> float:
+    def _changed_answers(self, query: Query) -> float:
         """How many items got another answer that bears on the figure."""
-        if queries[0].index is None:
-            return float(self._changes[0])
-        return float(self._changes[1][queries[0].index])
+        in_all, by_class = self._changes
+        return float(in_all if query.index is None else by_class[query.index])
 
     @cached_property
     def _changes(self) -> tuple[float, Array]:

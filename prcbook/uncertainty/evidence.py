@@ -15,6 +15,9 @@ from prcbook.core.tally import Tally
 from prcbook.core.types import Array
 from prcbook.uncertainty.spreads import Spread, wilson
 
+# searchsorted copies the whole tally to reverse it, which a few look-ups do not repay.
+_WORTH_BISECTING = 4_000
+
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
@@ -94,8 +97,11 @@ def gains_at(tally: Tally, thresholds: Array) -> tuple[Array, Array]:
     """The positives and the negatives that each of some descending thresholds lets in."""
     if thresholds is tally.thresholds:
         return np.diff(tally.tp, prepend=0), np.diff(tally.fp, prepend=0)
-    passed = len(tally) - np.searchsorted(tally.thresholds[::-1], thresholds)
-    tp, fp = (np.where(passed > 0, column[passed - 1], 0) for column in (tally.tp, tally.fp))
+    if len(tally) > _WORTH_BISECTING * len(thresholds):
+        tp, fp = np.array([tally.above(threshold) for threshold in thresholds]).T
+    else:
+        passed = len(tally) - np.searchsorted(tally.thresholds[::-1], thresholds)
+        tp, fp = (np.where(passed > 0, column[passed - 1], 0) for column in (tally.tp, tally.fp))
     return np.diff(tp, prepend=0), np.diff(fp, prepend=0)
 
 

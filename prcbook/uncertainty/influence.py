@@ -12,6 +12,7 @@ from prcbook.core.predictions import Predictions
 from prcbook.core.query import Query
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array
+from prcbook.core.work import blocks
 from prcbook.uncertainty.evidence import class_column, gains_at, step_of, tally_behind
 
 # Past this many scores, how the classes' areas move together is measured on a sample of rows.
@@ -40,6 +41,8 @@ def area_variance(predictions: AnyPredictions, query: Query) -> float:
     """The variance of ROC AUC or average precision, for one class or an average."""
     if query.average == "ovo":
         return _sum_of_squares(predictions, _one_against_one(predictions), slice(None))
+    if query.index is not None and query.metric.name == "roc_auc":
+        return _delong(*(tally_behind(side, query) for side in (predictions, predictions.squared)))
     parts = _influences(predictions, query)
     if query.index is not None:
         return parts[0].variance
@@ -60,6 +63,29 @@ def gap_variance(
     return _joint_variance(
         [(-1, first[0], _influences(*first)), (1, second[0], _influences(*second))]
     )
+
+
+def _delong(tally: Tally, squares: Tally) -> float:
+    """The variance of one ROC AUC, a block of thresholds at a time to spare memory."""
+    variance = 0.0
+    for rows in blocks(len(tally)):
+        # The threshold before a block gives its first gains, and is then dropped.
+        overlap = min(rows.start, 1)
+        some = slice(rows.start - overlap, rows.stop)
+        piece = tally.take(some)
+        up, down = _placements(tally, piece, squares)
+        found, alarms = gains_at(piece if squares is tally else squares, piece.thresholds)
+        variance += float((found * up**2 + alarms * down**2)[overlap:].sum())
+    return variance
+
+
+def _placements(tally: Tally, piece: Tally, squares: Tally) -> tuple[Array, Array]:
+    """The influence on ROC AUC of a positive and a negative, at a run of a tally's thresholds."""
+    found, alarms = gains_at(piece, piece.thresholds)
+    positives, negatives = tally.positives, tally.negatives
+    up = (1 - (piece.fp - alarms / 2) / negatives - tally.roc_auc) / positives
+    down = ((piece.tp - found / 2) / positives - tally.roc_auc) / negatives
+    return up * _bessel(positives, squares.positives), down * _bessel(negatives, squares.negatives)
 
 
 def _influences(predictions: AnyPredictions, query: Query) -> list[Influence]:
@@ -91,20 +117,16 @@ def _influence(
     pull: float = 0.0,
 ) -> Influence:
     found, alarms = gains_at(tally, tally.thresholds)
-    positives, negatives = tally.positives, tally.negatives
     if query.metric.name == "roc_auc":
-        up = (1 - (tally.fp - alarms / 2) / negatives - tally.roc_auc) / positives
-        down = ((tally.tp - found / 2) / positives - tally.roc_auc) / negatives
-        up *= _bessel(positives, squares.positives)
-        down *= _bessel(negatives, squares.negatives)
+        up, down = _placements(tally, tally, squares)
     else:
         kept = (tally.tp + tally.fp).astype(np.float64)
         later_tp, later_fp = (
             np.cumsum((found / kept * (column / kept))[::-1])[::-1]
             for column in (tally.tp, tally.fp)
         )
-        up = (tally.tp / kept - tally.average_precision + later_fp) / positives
-        down = -later_tp / positives
+        up = (tally.tp / kept - tally.average_precision + later_fp) / tally.positives
+        down = -later_tp / tally.positives
     up, down = share * up + pull, share * down
     if squares is not tally:
         found, alarms = gains_at(squares, tally.thresholds)

@@ -16,6 +16,7 @@ from prcbook.core.measure import measure, value_from_counts, within_label
 from prcbook.core.query import Query
 from prcbook.core.rows import Rows
 from prcbook.core.types import Array
+from prcbook.core.work import blocks
 from prcbook.uncertainty import bootstrap, influence, spreads
 from prcbook.uncertainty.evidence import Evidence, effective_items, tally_behind
 from prcbook.uncertainty.resampling import DRAWS, SEED, Plan, Resamples
@@ -66,12 +67,26 @@ def intervals(
 def mean_of(per_row: Array, rows: Rows, highest: float, plan: Plan) -> Spread:
     """The spread of the mean of one value for each row, each from 0 to `highest`."""
     mean = rows.mean(per_row)
-    variance = spreads.variance_of(bootstrap.mean_draws(per_row, rows, plan))
+    method, variance = _variance_of_mean(per_row, rows, plan)
     if variance > (1e-12 * mean) ** 2:
-        return spreads.skewed(mean, variance, "bootstrap", highest)
+        return spreads.skewed(mean, variance, method, highest)
     if math.isinf(highest):
         return spreads.unknown(mean, "it is the same in every resample")
     return spreads.wilson(mean * rows.n, rows.n)
+
+
+def _variance_of_mean(per_row: Array, rows: Rows, plan: Plan) -> tuple[str, float]:
+    """By the bootstrap or, for many rows, by the formula that it converges to."""
+    if len(per_row) <= _MOST_RESAMPLED_SCORES:
+        return "bootstrap", spreads.variance_of(bootstrap.mean_draws(per_row, rows, plan))
+    mean, squares = rows.mean(per_row), rows.squared.weights
+    spread = sum(
+        ((per_row[some] - mean) ** 2 * (1 if squares is None else squares[some])).sum()
+        for some in blocks(len(per_row))
+    )
+    return "normal", float(
+        spread / float(rows.n if rows.weights is None else rows.weights.sum()) ** 2
+    )
 
 
 def too_small(decisions: Decisions) -> Array:
@@ -158,6 +173,9 @@ class Uncertainty:
             method, variance = "delta method", influence.area_variance(predictions, query)
         elif metric.kind == "loss" and not predictions.has_rows:
             method, variance = "normal", cast("Summed", predictions).loss_variance(metric.name)
+        elif metric.kind == "loss":
+            losses = bootstrap.row_losses(self._decisions, query)
+            method, variance = _variance_of_mean(losses, predictions, self._plan)
         else:
             method, variance = "bootstrap", spreads.variance_of(self._draws(query))
         return spreads.skewed(value, variance, method, self._range(query)[1])
@@ -170,9 +188,6 @@ class Uncertainty:
 
     def _draws(self, query: Query) -> Array:
         predictions, kind = self._decisions.predictions, query.metric.kind
-        if kind == "loss":
-            losses = bootstrap.row_losses(self._decisions, query)
-            return bootstrap.mean_draws(losses, predictions, self._plan)
         if kind == "top" or (kind == "ranking" and query.index is not None):
             tally, squares = (tally_behind(p, query) for p in (predictions, predictions.squared))
             steps = Steps.of(tally, is_aurc=kind == "top")

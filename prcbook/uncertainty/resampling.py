@@ -11,7 +11,7 @@ from prcbook.core.types import Array
 
 DRAWS = 1000
 SEED = 0
-MOST_UNITS_DRAWN = 1024
+_FEW_UNITS, _FEW_ITEMS = 64, 1024
 _MOST_DRAWS = 100_000
 _MOST_PIECES = 32
 _MOST_COINS = 2_000_000
@@ -36,9 +36,9 @@ class Plan:
 class Resamples:
     """Resamples of units, where unit i stands for `counts[i]` like items of weight `weights[i]`.
 
-    A few units are drawn with replacement. Many get the double-or-nothing bootstrap, in which a
-    coin doubles or drops each item, with the coins read from a Hadamard matrix. All draws then
-    cost one pass over the units and one small transform, in place of a pass for each draw.
+    Few items or units are drawn with replacement. Many get the double-or-nothing bootstrap, in
+    which a coin doubles or drops each item, with the coins read from a Hadamard matrix. All draws
+    then cost one pass over the units and one small transform, in place of a pass for each draw.
     """
 
     def __init__(self, counts: Array, weights: Array | None, items: int, plan: Plan) -> None:
@@ -46,7 +46,7 @@ class Resamples:
         self._weights = np.ones(1) if weights is None else weights
         self._times: Array | None = None
         random = np.random.default_rng(plan.seed)
-        if len(counts) <= MOST_UNITS_DRAWN:
+        if len(counts) <= _FEW_UNITS or max(items, len(counts)) <= _FEW_ITEMS:
             self._times = _with_replacement(counts, items, plan.draws, random) * self._weights
             return
         self._unit = _pieces(counts)
@@ -125,7 +125,7 @@ def _pieces(counts: Array) -> Array | slice:
 
 def _with_replacement(counts: Array, items: int, draws: int, random: np.random.Generator) -> Array:
     units = len(counts)
-    if items <= 8 * units and counts.sum() == items and (counts == np.rint(counts)).all():
+    if items <= 16 * units and counts.sum() == items and (counts == np.rint(counts)).all():
         picks = np.repeat(np.arange(units), counts.astype(np.intp))
         picks = picks[random.integers(items, size=(draws, items))]
         picks += np.arange(draws)[:, None] * units

@@ -7,6 +7,7 @@ import numpy as np
 
 from prcbook.core.counts import divide
 from prcbook.core.decisions import Decisions
+from prcbook.core.measure import value_from_counts
 from prcbook.core.query import Query
 from prcbook.core.types import Array, Label
 from prcbook.uncertainty.evidence import effective_items
@@ -15,6 +16,7 @@ from prcbook.uncertainty.spreads import z_of
 # Odds that change by a fifth move a precision near one half by five points.
 _MATERIAL_ODDS = 1.2
 _PLAINLY_LARGE = 0.1
+_FALSE_ALARMS = 0.01
 _WITHIN_A_TRUE_CLASS = ("recall", "recall_overall", "fnr", "specificity", "fpr")
 
 
@@ -38,7 +40,7 @@ def share_shifts(first: Decisions, second: Decisions) -> list[Shift]:
     error = np.sqrt(pooled * (1 - pooled) * (1 / sizes[0] + 1 / sizes[1]))
     tests = 1 if first.predictions.task == "binary" else len(labels)
     gaps, odds = np.abs(after - before), (after * (1 - before), before * (1 - after))
-    is_real = gaps > z_of(1 - 0.05 / tests) * error
+    is_real = gaps > z_of(1 - _FALSE_ALARMS / tests) * error
     is_material = np.maximum(*odds) >= _MATERIAL_ODDS * np.minimum(*odds)
     moved = np.flatnonzero((is_real & is_material) | (gaps >= _PLAINLY_LARGE - 1e-12))
     moved = moved[np.argsort(-gaps[moved], kind="stable")]
@@ -72,6 +74,15 @@ def moves_with_shares(query: Query) -> bool:
     if query.metric.name in ("balanced_accuracy", "roc_auc"):
         return query.average in ("micro", "weighted")
     return query.metric.name not in _WITHIN_A_TRUE_CLASS or query.average not in (None, "macro")
+
+
+def grows_with_items(decisions: Decisions, query: Query) -> bool:
+    """Whether a user's own metric is a total, which twice the items would change."""
+    if not query.metric.is_custom or query.average == "samples":
+        return False
+    counts = decisions.counts
+    once, twice = (value_from_counts(query, c) for c in (counts, counts.map(lambda part: 2 * part)))
+    return not np.isclose(once, twice, equal_nan=True)
 
 
 @dataclass(frozen=True, eq=False)

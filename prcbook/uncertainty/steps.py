@@ -1,4 +1,4 @@
-"""Average precision and AURC in resamples, from a tally cut down to a few hundred steps."""
+"""Average precision and AURC in resamples, from a tally cut down to about a hundred steps."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,8 @@ from prcbook.core.types import Array
 from prcbook.uncertainty.evidence import gains_at, step_of
 from prcbook.uncertainty.resampling import Plan, Resamples
 
-STEPS = 256
+STEPS = 128
+_MOST_SCANNED = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,9 @@ class Steps:
 
     @classmethod
     def of(cls, tally: Tally, is_aurc: bool, most: int = STEPS) -> "Steps":
+        if len(tally) > 2 * _MOST_SCANNED:
+            ranks = [space(1, len(tally), _MOST_SCANNED) for space in (np.geomspace, np.linspace)]
+            tally = tally.take(np.unique(np.rint(ranks).astype(np.intp)) - 1)
         if not is_aurc:
             tally = tally.take(np.flatnonzero(np.diff(tally.tp, prepend=0) > 0))
         ends = np.arange(len(tally))
