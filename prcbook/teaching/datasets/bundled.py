@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from prcbook.teaching.arguments import one_of
+from prcbook.teaching.datasets.drawing import DECIMALS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,4 +75,5 @@ def _predictions(name: str, model: Model) -> pd.DataFrame:
 def _stored(name: str) -> pd.DataFrame:
     import pandas as pd
 
-    return pd.read_csv(FOLDER / f"{name}.csv", float_precision="round_trip")
+    # Rounding mends the last bit, which a fast parser can get wrong.
+    return pd.read_csv(FOLDER / f"{name}.csv").round(DECIMALS)

@@ -41,9 +41,9 @@ _SLOTS = 4
 def catalogue(n: int = 6000, *, seed: int = 0) -> pd.DataFrame:
     """Synthetic products in 24 categories with a long tail, and a calibrated score for each.
 
-    Most mistakes stay within a department of `catalogue_tree()`. Listings whose `seller` is
-    "marketplace" are the hardest; `region` makes no difference. Rows are independent, and each
-    seed is another sample of the same population.
+    Categories in one department of `catalogue_tree()` resemble each other. Listings whose
+    `seller` is "marketplace" are the hardest; `region` makes no difference. Rows are independent,
+    and each seed is another sample of the same population.
 
     >>> catalogue().columns[:6].tolist()
     ['product_id', 'seller', 'region', 'truth', 'score_shirts', 'score_jeans']

@@ -122,9 +122,10 @@ class Boundary(LiveWidget):
 
     def __repr__(self) -> str:
         mistakes = int((self._called_sick != (self._truth == "sick")).sum())
+        patients = wording.counted(len(self._truth), "patient")
         return (
             f"A boundary at angle {self.angle:g} and offset {self.offset:g} makes "
-            f"{wording.counted(mistakes, 'mistake')} on {wording.counted(len(self._truth), 'patient')}."
+            f"{wording.counted(mistakes, 'mistake')} on {patients}."
         )
 
 
