@@ -86,7 +86,9 @@ def legend(ax: Axes, **placement: Any) -> None:
     handles, names = ax.get_legend_handles_labels()
     unique = dict(zip(names, handles, strict=True))
     if unique:
-        look = {"fontsize": SMALL, "framealpha": 0.9, "edgecolor": "none", "facecolor": "white"}
+        look = {"fontsize": SMALL, "framealpha": 0.9, "facecolor": "white"}
+        # Inside the axes, a frame keeps the legend's markers from being read as data.
+        look["edgecolor"] = "none" if "bbox_to_anchor" in placement else "#C5CBD2"
         ax.legend(unique.values(), unique, labelcolor=theme.INK, **{**look, **placement})
 
 

@@ -191,8 +191,8 @@ def strengths(decisions: Decisions) -> list[str]:
             member = f"an item that is {named(predictions.pos_label)} above one that is not"
         if not area.reason and decisions.exist:
             found.append(
-                f"Its scores rank {member} {percent(area.value)} of the time (ROC AUC "
-                f"{decimal(area.value)}); guessing gets 50%."
+                f"In {percent(area.value)} of pairs, its scores rank {member} (ROC AUC "
+                f"{decimal(area.value)}). Guessing gets 50%."
             )
     return found
 
