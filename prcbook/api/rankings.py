@@ -112,7 +112,7 @@ def _weighted(values: Array, sample_weight: Any, counts: Any) -> Rows:
 def _over_queries(
     title: str, found: Rankings, name: str, values: Array, rule: str, *weights: Any
 ) -> Mean:
-    if empty := np.count_nonzero(found.relevant == 0):
+    if empty := int((found.relevant == 0).sum()):
         rule += f" With nothing relevant, {wording.counted(empty, 'query', 'queries')} scored 0."
     columns = {"relevant": found.relevant, "hits": found.hits, name: values}
     rows = _weighted(values, *weights)

@@ -199,7 +199,7 @@ class Reviewing(Judged):
             figure = self.hierarchy()._kinship.figure(str(name), Plan(draws, seed))
             return figure.interval(confidence_level)
         asked: dict[str, Any] = {"label": label, "average": average, "draws": draws, "seed": seed}
-        return super().interval(name, confidence_level=confidence_level, **asked, **parameters)
+        return super().interval(name, confidence_level=confidence_level, **(asked | parameters))
 
     metric.__doc__, interval.__doc__ = Judged.metric.__doc__, Judged.interval.__doc__
 

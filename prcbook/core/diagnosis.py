@@ -39,7 +39,7 @@ def diagnose(decisions: Decisions) -> list[str]:
     ]
 
 
-def _names(predictions: AnyPredictions, indices: Iterable[int]) -> str:
+def _names(predictions: AnyPredictions, indices: Iterable[int | np.integer]) -> str:
     return wording.joined(wording.named(predictions.labels[index]) for index in indices)
 
 

@@ -52,8 +52,8 @@ def check_same_items(first: AnyPredictions, second: AnyPredictions, names: tuple
         columns["kept rows"] = (input_positions(first, rows), input_positions(second, rows))
     for what, pair in columns.items():
         ours, theirs = (1 if column is None else column for column in pair)
-        differ = np.atleast_1d(ours != theirs)
-        differ = differ.any(axis=1) if differ.ndim == 2 else differ
+        cells = np.atleast_1d(ours != theirs)
+        differ = np.asarray(cells.reshape(len(cells), -1).any(axis=1))
         if differ.any():
             where = first.origin.where(int(input_positions(first, np.array(differ.argmax()))))
             raise InputError(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -95,7 +95,11 @@ def plot_reliability(found: Reliability, ax: Axes | None, name: str | None = Non
             ax.plot([0, 1], [0, 1], ":", color=theme.MUTED, linewidth=1.1, label="perfect")
             shares = bins.weight / math.fsum(bins.weight)
             height = _BAR_HEIGHT * shares / shares.max()
-            look = {"color": theme.UNCLASSIFIED, "alpha": 0.3, "label": "items, to scale"}
+            look: dict[str, Any] = {
+                "color": theme.UNCLASSIFIED,
+                "alpha": 0.3,
+                "label": "items, to scale",
+            }
             ax.stairs(height, bins.edges, fill=True, **look)
         ax.vlines(said, *found.intervals[filled].T, color=color, linewidth=1, alpha=0.7)
         dashes = theme.DASHES[earlier % len(theme.DASHES)]

@@ -198,13 +198,14 @@ def _change_matrix(change: MatrixChange) -> Table:
 
 def _largest_changes(change: MatrixChange) -> Table:
     across = _LABEL_OUTCOMES if change.is_multilabel else [*change.labels, wording.UNCLASSIFIED]
-    rows = []
+    rows: list[list[Cell | str]] = []
     for row, column in change.largest(_MOST_LISTED):
         before, after, moved = _cell_texts(change, row, column)
         names = [str(change.labels[row]), str(across[column])]
         rows.append([*names, before, after, Cell(moved, tone=_tone(change, row, column))])
     head = ["Label", "Outcome"] if change.is_multilabel else ["True class", "Predicted as"]
-    caption = f"Largest changes in the confusion matrix, in {_unit(change)}"
+    which = "Clearest" if change.in_shares else "Largest"
+    caption = f"{which} changes in the confusion matrix, in {_unit(change)}"
     return Table([*head, "Before", "After", "Change"], rows, caption=caption, align="llrrr")
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -175,7 +175,11 @@ def plot_outcomes(kinship: Kinship, ax: Axes | None) -> Axes:
     with figures.drawing(ax, (5.6, 1.3 + 0.25 * len(order))) as ax:
         for k, hatch in enumerate(("", "..", "//", "xx")):
             if outcomes[:, k].any():
-                look = {"color": theme.COLORS[_TONES[k]], "hatch": hatch, "edgecolor": "white"}
+                look: dict[str, Any] = {
+                    "color": theme.COLORS[_TONES[k]],
+                    "hatch": hatch,
+                    "edgecolor": "white",
+                }
                 left, name = shares[order, :k].sum(axis=1), _OUTCOMES[k].lower()
                 ax.barh(range(len(order)), shares[order, k], left=left, label=name, **look)
         names = [figures.short_name(kinship.tree.parents[k], 24, 1) for k in order]

@@ -42,7 +42,7 @@ def matrix_draws(evidence: Evidence, plan: Plan) -> Counts:
         evidence.decisions.predictions.n,
         plan_for(size, plan),
     )
-    return _counts(resamples, *filled, size, confusion.withheld)
+    return _counts(resamples, filled[0], filled[1], size, confusion.withheld)
 
 
 def class_draws(evidence: Evidence, index: int, plan: Plan) -> Counts:

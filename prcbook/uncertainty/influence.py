@@ -34,7 +34,8 @@ class Influence:
         """The influence of some rows through their scores for one class."""
         scores, positive = class_column(predictions, index, rows)
         steps = step_of(scores, self.thresholds).clip(max=len(self.thresholds) - 1)
-        return np.where(positive, self.of_positive[steps], self.of_negative[steps])
+        moves: Array = np.where(positive, self.of_positive[steps], self.of_negative[steps])
+        return moves
 
 
 def area_variance(predictions: AnyPredictions, query: Query) -> float:

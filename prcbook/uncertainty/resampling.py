@@ -129,7 +129,8 @@ def _with_replacement(counts: Array, items: int, draws: int, random: np.random.G
         picks = np.repeat(np.arange(units), counts.astype(np.intp))
         picks = picks[random.integers(items, size=(draws, items))]
         picks += np.arange(draws)[:, None] * units
-        return np.bincount(picks.ravel(), minlength=draws * units).reshape(draws, units)
+        times: Array = np.bincount(picks.ravel(), minlength=draws * units)
+        return times.reshape(draws, units)
     # The last share is of the items that carry no weight.
     shares = np.append(counts, max(items - counts.sum(), 0))
     return random.multinomial(items, shares / shares.sum(), size=draws)[:, :-1]

@@ -96,6 +96,7 @@ class MatrixChange:
     labels: list[Label]
     before: Array
     after: Array
+    row_sizes: Array
     in_shares: bool
     is_multilabel: bool
 
@@ -109,8 +110,16 @@ class MatrixChange:
         return bool(np.nansum(self.before[:, -1] + self.after[:, -1]))
 
     def largest(self, most: int) -> list[tuple[int, int]]:
-        """The cells of mistakes and abstentions that changed most."""
-        sizes = np.nan_to_num(np.abs(self.change))
+        """The cells of mistakes and abstentions that changed most.
+
+        Shares are judged against their noise, or the smallest classes would always lead.
+        """
+        sizes = np.abs(self.change)
+        if self.in_shares:
+            sizes = divide(
+                sizes * np.sqrt(self.row_sizes[:, None]), np.sqrt(self.before + self.after)
+            )
+        sizes = np.nan_to_num(sizes)
         if self.is_multilabel:
             sizes[:, [0, 3]] = 0
         else:
@@ -136,6 +145,10 @@ def matrix_change(first: Decisions, second: Decisions, paired: bool) -> MatrixCh
         else:
             cells = np.zeros((len(labels), len(labels) + 1), side.confusion.table.dtype)
             cells[np.ix_(order, [*order, len(labels)])] = side.confusion.table
-        return cells if paired else np.asarray(divide(cells, cells.sum(axis=1, keepdims=True)))
+        return cells
 
-    return MatrixChange(labels, table(first), table(second), not paired, is_multilabel)
+    before, after = table(first), table(second)
+    sizes = np.minimum(before.sum(axis=1), after.sum(axis=1))
+    if not paired:
+        before, after = (divide(side, side.sum(axis=1, keepdims=True)) for side in (before, after))
+    return MatrixChange(labels, before, after, sizes, not paired, is_multilabel)

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 import prcbook as pb
 from prcbook.display.blocks import Lead, Table
 from tests.review import samples
-from tests.support import HOSTILE_NAMES
+from tests.support import HOSTILE_NAMES, ROOT
 
 pytestmark = pytest.mark.filterwarnings(
     "error::RuntimeWarning", "ignore::prcbook.ComparisonWarning"
@@ -56,6 +56,29 @@ def test_every_result_leads_with_a_sentence_and_has_every_form(kind):
         ax = Figure().subplots()
         assert result.plot(ax) is ax
         assert ax.get_xlabel()
+
+
+def stored():
+    ev = pb.evaluate(list("aabc"), y_pred=list("abbc"), top_score=[0.9, 0.6, 0.8, 0.7])
+    results = {
+        "slices": ev.by(["x", "x", "y", "y"]),
+        "comparison": pb.compare({"old": ev, "new": ev.at(pb.MinScore(0.7))}, metrics="accuracy"),
+        "calibration": ev.calibration(bins=1),
+        "hierarchy": ev.rollup({"a": "p", "b": "p"}).hierarchy(),
+        "mean": pb.map_at_k([["a"], ["b"]], [["a"], ["a", "b"]]),
+    }
+    return {name: result.to_dict() for name, result in results.items()}
+
+
+def keys_in(value, path=""):
+    if isinstance(value, dict):
+        return {path}.union(*(keys_in(inner, f"{path}.{key}") for key, inner in value.items()))
+    return keys_in(value[0], path) if isinstance(value, list) and value else {path}
+
+
+def test_stored_results_keep_every_released_key():
+    released = json.loads((ROOT / "tests" / "samples" / "review-1.json").read_text("utf-8"))
+    assert keys_in(released) <= keys_in(stored())
 
 
 def test_users_names_stay_text():
