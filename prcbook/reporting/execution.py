@@ -11,6 +11,14 @@ from nbformat import NotebookNode
 
 from prcbook.core.errors import InputError, quote
 
+# Figures come as SVG, the same each time, and as PNG in case the SVG is too large to use.
+_KERNEL_ARGUMENTS = (
+    "--log-level=ERROR",
+    "--InlineBackend.figure_formats=svg",
+    "--InlineBackend.figure_formats=png",
+    "--InlineBackend.rc=svg.hashsalt=prcbook",
+)
+
 
 class _ThisPython(AsyncKernelManager):
     """Ignores installed kernels, since a user's own `python3` may lack prcbook."""
@@ -31,7 +39,7 @@ def execute_notebook(notebook: NotebookNode, folder: Path) -> None:
         resources={"metadata": {"path": str(folder)}},
         record_timing=False,
         on_cell_execute=lambda cell, cell_index: running.append(cell_index + 1),
-        extra_arguments=["--log-level=ERROR"] if options else [],
+        extra_arguments=[*_KERNEL_ARGUMENTS] if options else [],
         **options,
     )
     try:

@@ -55,7 +55,7 @@ class ReportExporter(TemplateExporter):
         environment.autoescape = self.output_mimetype == "text/html"
         return environment
 
-    def from_notebook_node(  # type: ignore[override]
+    def from_notebook_node(  # type: ignore[override, unused-ignore]
         self, nb: NotebookNode, resources: dict[str, Any] | None = None, **kw: Any
     ) -> tuple[Any, dict[str, Any]]:
         chosen = {name: getattr(self, name) for name in ("title", "logo", "color", "show_code")}

@@ -161,6 +161,11 @@ def test_a_figure_with_an_svg_form_stays_a_vector():
     assert "Drawn words" in page.extract_text()
 
 
+def test_a_huge_svg_gives_way_to_its_png():
+    bundle = {"image/svg+xml": SVG + " " * 1_000_000, "image/png": encoded(png())}
+    assert page_of(notebook(showing(bundle))).main.img["src"].startswith("data:image/png")
+
+
 def test_a_damaged_image_costs_only_itself():
     nb = notebook("Before", showing({"image/svg+xml": SVG[:-9]}), showing({"image/svg+xml": SVG}))
     with pytest.warns(ExportWarning, match="left out"):
@@ -178,6 +183,14 @@ def test_a_widget_shows_its_saved_state(kind):
     }
     nb.metadata.widgets = {"application/vnd.jupyter.widget-state+json": {"state": state}}
     assert "cut: 3 nine" in words_of(nb, kind)
+
+
+def test_a_widget_without_saved_state_is_named_as_left_out_and_a_progress_bar_dropped():
+    view = {"application/vnd.jupyter.widget-view+json": {"model_id": "gone"}}
+    texts = ["IntSlider(value=3)", "  0%|   | 0/9 [00:00<?, ?it/s]"]
+    nb = notebook(*(showing({**view, "text/plain": text}) for text in texts))
+    with pytest.warns(ExportWarning, match="Save Widget State"):
+        assert words_of(nb, "html") == "Notebook [Widget: open the notebook to see it]"
 
 
 def test_a_chart_that_needs_the_network_is_named_as_left_out(kind):

@@ -1,5 +1,6 @@
 """`export`, its command, and the same templates through `jupyter nbconvert`."""
 
+import re
 import subprocess
 import sys
 
@@ -45,6 +46,14 @@ def test_execute_runs_in_the_notebooks_folder_with_this_python(save, tmp_path):
     assert (tmp_path / "ran").read_text() == sys.prefix
     assert '<pre class="stdout">42</pre>' in (tmp_path / "review.html").read_text()
     assert source.read_bytes() == before
+
+
+def test_execute_draws_figures_as_vectors_and_the_same_each_time(save, tmp_path):
+    plot = "import matplotlib.pyplot as plt; plt.plot([1, 3, 2], 'o');"
+    [page] = export(save(code(plot), code(plot)), tmp_path / "a.html", execute=True)
+    first, second = re.findall(r'src="(data:image/[^"]*)"', page.read_text())
+    assert first.startswith("data:image/svg+xml")
+    assert first == second
 
 
 def test_a_failing_cell_is_named_and_earlier_outputs_stay_whole(save, tmp_path):

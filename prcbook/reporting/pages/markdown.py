@@ -4,7 +4,8 @@ import re
 import unicodedata
 
 import mistune
-from bs4 import NavigableString, Tag
+from bs4 import Tag
+from bs4.element import NavigableString
 from mistune.plugins.table import table_in_list, table_in_quote
 
 from prcbook.reporting.pages.code import highlight

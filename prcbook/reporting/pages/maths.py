@@ -81,15 +81,15 @@ def _mathml(tex: str, display: bool) -> str:
 
 @lru_cache(maxsize=1024)
 def _draw(tex: str, display: bool) -> tuple[Picture, float] | None:
-    import ziamath
+    from ziamath.config import config
+    from ziamath.zmath import Math
 
     # ziamath keeps its settings and glyph caches in globals.
     with _lock:
-        config = ziamath.config
         saved = config.svg2, config.precision
         config.svg2, config.precision = False, 2
         try:
-            drawing = ziamath.Math(_mathml(tex, display), size=_SIZE)
+            drawing = Math(_mathml(tex, display), size=_SIZE)
             texts = [node.text or "" for node in drawing.mathml.iter()]
             if any("\\" in text[:-1] for text in texts):
                 return None  # An unknown command would be drawn as if it were a word.

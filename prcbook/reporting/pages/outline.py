@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from bs4 import NavigableString, Tag
+from bs4 import Tag
+from bs4.element import NavigableString
 
 from prcbook.reporting.pages.soup import attribute, elements
 
@@ -54,7 +55,8 @@ def number_headings(fragments: Sequence[Tag]) -> list[Entry]:
     headings = [tag for tag in tags if tag.name in HEADINGS]
     top = min((int(tag.name[1]) for tag in headings), default=2)
     taken = {attribute(tag, "id") for tag in tags if "id" in tag.attrs}
-    entries, anchors = [], {}
+    entries = []
+    anchors: dict[str, str] = {}
     for tag in headings:
         text, rank = plain_text(tag), int(tag.name[1])
         if "id" not in tag.attrs:

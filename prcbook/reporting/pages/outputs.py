@@ -16,8 +16,10 @@ from prcbook.reporting.pages.maths import Macros
 from prcbook.reporting.pages.offline import left_out, make_offline
 from prcbook.reporting.pages.problems import warn
 from prcbook.reporting.pages.soup import holding, parse
+from prcbook.reporting.pages.widgets import WIDGET_VIEW
 
 _NEEDS_THE_NETWORK = re.compile(r"""<script[^>]*\ssrc\s*=|["'](?:https?:)?//cdn[.j]""")
+_PROGRESS_BAR = re.compile(r"\[\d\d:\d\d.*/s")
 # scikit-learn's diagram is drawn by its style sheet, which paper does not have.
 _ESTIMATOR_DIAGRAM = "sk-text-repr-fallback"
 
@@ -64,6 +66,8 @@ def render_output(
         return parse(highlight(text, "json"))
     if "application/javascript" in data or not data:
         return None
+    if WIDGET_VIEW in data:
+        return _unsaved_widget(data.get("text/plain", ""))
     if "text/plain" in data:
         return parse(terminal(data["text/plain"], "result"))
     return _interactive_only()
@@ -80,6 +84,16 @@ def _interactive_only() -> Tag:
         "Have its library display a PNG or SVG as well."
     )
     return holding(left_out("Interactive output: open the notebook to see it"))
+
+
+def _unsaved_widget(described: str) -> Tag | None:
+    if _PROGRESS_BAR.search(described):
+        return None
+    warn(
+        "A widget has no saved value to show and is left out. Use `execute=`, or turn on "
+        "Settings > Save Widget State Automatically in JupyterLab and save the notebook again."
+    )
+    return holding(left_out("Widget: open the notebook to see it"))
 
 
 def _image(data: Mapping[str, Any], metadata: Mapping[str, Any], folder: Path | None) -> Tag:

@@ -20,6 +20,8 @@ PIXELS_PER_UNIT = {
 }  # fmt: skip
 
 _SVG = "image/svg+xml"
+_LARGEST_PREFERRED_SVG = 1_000_000
+_SVG_DATE = re.compile(rb"<dc:date>[^<]*</dc:date>")
 _SVG_ROOT = re.compile(rb"<svg(?=[\s>])[^>]*>")
 _SVG_LINK = re.compile(
     rb"""(<(?:\w+:)?(?:image|feImage)\b[^>]*?href\s*=\s*)(["'])(?!\s*data:|#)(.*?)\2""", re.DOTALL
@@ -77,8 +79,9 @@ def load(
 
 
 def from_bundle(bundle: Mapping[str, Any], folder: Path | None = None) -> Picture:
-    """The best image of a MIME bundle."""
-    for mimetype in IMAGE_TYPES:
+    """The best image of a MIME bundle: the vector, unless it is huge and has a raster twin."""
+    is_huge = len(bundle.get(_SVG, "")) > _LARGEST_PREFERRED_SVG
+    for mimetype in (*IMAGE_TYPES[1:], _SVG) if is_huge else IMAGE_TYPES:
         if mimetype in bundle:
             content = "".join(bundle[mimetype]).encode(errors="replace")
             is_text = mimetype == _SVG and b"<" in content
@@ -150,7 +153,8 @@ def _vector(content: bytes, folder: Path | None) -> Picture:
             url = _BLANK
         return link[1] + link[2] + url + link[2]
 
-    return Picture(_SVG_LINK.sub(embed, content), _SVG, *_size(root[0].decode(errors="replace")))
+    content = _SVG_LINK.sub(embed, _SVG_DATE.sub(b"", content))
+    return Picture(content, _SVG, *_size(root[0].decode(errors="replace")))
 
 
 def _local(address: str) -> str:

@@ -28,7 +28,8 @@ def _expand(
     data = output.get("data", {})
     model = data.get(WIDGET_VIEW, {}).get("model_id")
     if model in saved and data.keys() <= {WIDGET_VIEW, "text/plain"}:
-        yield from list(_contents(model, saved, path)) or [output]
+        may_be_empty = saved[model].get("model_name") == "OutputModel"
+        yield from list(_contents(model, saved, path)) or ([] if may_be_empty else [output])
     else:
         yield output
 

@@ -92,6 +92,8 @@ def _needs(grid: Grid, padding: float) -> _Needs:
         if cell.row >= grid.header and cell.columns == 1:
             # Text squeezed to a word a line is complete, but nobody can read it.
             narrowest = max(narrowest, min(extent.most, _COMFORTABLE))
+        elif cell.columns == 1:
+            narrowest = max(narrowest, min(0.62 * extent.most, 6.0))  # About two lines.
         widest = extent.most if cell.columns == 1 else min(extent.most, 2 * _COMFORTABLE)
         for widths, needed in ((least, narrowest), (most, widest)):
             if (lacking := needed + edges - sum(widths[x] for x in across)) > 0:

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from urllib.parse import unquote
 
-from bs4 import NavigableString, Tag
+from bs4 import Tag
+from bs4.element import NavigableString
 
 from prcbook.reporting.pages.offline import is_safe_link
 from prcbook.reporting.pages.soup import attribute, classes

@@ -8,7 +8,16 @@ import re
 TURN_PAGE = "#page(flipped: true)["
 _HEADINGS = ("#section(", "#minor-heading(", "#lead-in(")
 _PARAGRAPHS = ('#"', "#text(")
-_EXHIBITS = ("#data-table(", "#table-", "#picture(", "#side-by-side", "#cards(", "#equation(")
+_EXHIBITS = (
+    "#data-table(",
+    "#table-",
+    "#picture(",
+    "#side-by-side",
+    "#cards(",
+    "#equation(",
+    "#unbroken(",
+    "#listing(",
+)
 _WORDS = re.compile(r'#"((?:[^"\\]|\\.)*)"')
 _LONGEST_INTRODUCTION = 450
 
