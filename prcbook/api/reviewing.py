@@ -7,8 +7,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, cast
 
-import numpy as np
-
 from prcbook.api.calibration import Calibration
 from prcbook.api.hierarchy import Hierarchy
 from prcbook.api.judged import Figures, Judged, flatten
@@ -199,7 +197,8 @@ class Reviewing(Judged):
             figure = self.hierarchy()._kinship.figure(str(name), Plan(draws, seed))
             return figure.interval(confidence_level)
         asked: dict[str, Any] = {"label": label, "average": average, "draws": draws, "seed": seed}
-        return super().interval(name, confidence_level=confidence_level, **(asked | parameters))
+        asked.update(parameters)
+        return super().interval(name, confidence_level=confidence_level, **asked)
 
     metric.__doc__, interval.__doc__ = Judged.metric.__doc__, Judged.interval.__doc__
 
@@ -228,7 +227,7 @@ def _frame(decisions: Decisions, rows: Array) -> pd.DataFrame:
         frame = predictions.data.iloc[rows].copy()
     for name, values in added.items():
         column = pd.Series(values, frame.index, getattr(values, "dtype", object))
-        if name in frame.columns and np.array_equal(frame[name].to_numpy(), column.to_numpy()):
+        if name in frame.columns and frame[name].astype(object).equals(column.astype(object)):
             continue
         while name in frame.columns:
             name = f"prcbook_{name}"

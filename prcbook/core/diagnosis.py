@@ -16,7 +16,8 @@ _Z = 2.58
 _NEAR_CHANCE = 0.05
 _FEWEST_TO_JUDGE = 30
 _LARGE_TIE = 0.2
-_FEW_SCORES = 10
+_FEW_SCORES = 25
+_FEWEST_TIED = 10
 _RARE = 0.1
 _UNEVEN = 20
 _MOST_SCORES_CHECKED = 2_000_000
@@ -171,15 +172,15 @@ def _heavy_ties(predictions: Predictions) -> str | None:
         tally = predictions.top_tally
     else:
         return None
-    if predictions.n < _FEWEST_TO_JUDGE or not tally.exact or not len(tally):
+    if predictions.n < _FEWEST_TIED or not tally.exact or not len(tally):
         return None
-    if len(tally) <= _FEW_SCORES:
+    if len(tally) <= min(_FEW_SCORES, predictions.n / 4):
         return f"{predictions.n:,} items share {wording.counted(len(tally), 'score')}"
     if len(tally) > (1 - _LARGE_TIE) * predictions.n + 1:
         return None
     sizes = np.diff(tally.tp + tally.fp, prepend=0)
     share, score = sizes.max() / tally.total, float(tally.thresholds[sizes.argmax()])
-    if share < _LARGE_TIE:
+    if share < _LARGE_TIE or share * predictions.n < _FEWEST_TIED:
         return None
     return f"{wording.percent(share)} of the items score exactly {wording.score(score)}"
 

@@ -30,7 +30,7 @@ def calibration_sentence(found: Reliability) -> str:
     scores = "The probabilities" + ("" if found.label is None else f" of {named(found.label)}")
     off = f"off by {percent(error).removesuffix('%')} points on average"
     if not found.is_off:
-        return f"{scores} are {off}, which could be noise: this data shows no miscalibration."
+        return f"{scores} are {off}, which could be noise alone."
     rate = bins.hits.sum() / bins.weight.sum()
     # Two points are little, unless the event itself is about that rare.
     if error < min(_CLOSE, min(rate, 1 - rate) / 5):

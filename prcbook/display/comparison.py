@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _INCOMPARABLE = "‡"
 _MOST_IN_DETAIL = 3
+_MOST_KEYED_INSIDE = 3
 _MOST_COLUMNS = 5
 _MOST_IN_A_MATRIX = 6
 _MOST_LISTED = 6
@@ -62,9 +63,7 @@ def _footnote(contest: Contest) -> str:
     level, first = wording.percent(contest.level), wording.named(contest.first)
     parts = [f"Differences are from {first}. Each row of figures is tested on its own, at {level}."]
     if len(contest.others) > 1:
-        parts = [
-            f"Below each figure is its difference from {first}, and that one's {level} interval."
-        ]
+        parts = [f"In brackets is the difference from {first}, with its {level} interval below."]
         parts.append("▲ is better and ▼ worse by more than noise, each tested on its own.")
     if any(not contest.is_comparable(n, q) for n in contest.others for q in contest.queries):
         parts.append(f"{_INCOMPARABLE} Would differ on these items even for the same model.")
@@ -113,9 +112,9 @@ def _many_models(contest: Contest) -> Table:
     def cell(name: str, gap: Gap) -> Cell:
         verdict = gap.verdict if contest.is_comparable(name, gap.query) else ""
         change = verdicts.change_text(gap.query, gap.difference, unit=False)
-        detail = f"{change}\n{ends}" if (ends := verdicts.range_text(gap)) else ""
-        text = _MARKS.get(verdict, "") + gap.query.format(gap.after)
-        return Cell(text, detail, tone=_TONES.get(verdict), hint=gap.verdict)
+        text = f"{_MARKS.get(verdict, '')}{gap.query.format(gap.after)}"
+        text += "" if math.isnan(gap.difference) else f" ({change})"
+        return Cell(text, verdicts.range_text(gap), tone=_TONES.get(verdict), hint=gap.verdict)
 
     queries = contest.queries
     grid = [
@@ -127,8 +126,8 @@ def _many_models(contest: Contest) -> Table:
         columns = zip(titles, zip(*grid, strict=True), strict=True)
         return Table(["Metric", *names], [[Cell(t, header=True), *cells] for t, cells in columns])
     rows = zip(names, grid, strict=True)
-    body = [[Cell(name, header=True), *cells[:_MOST_COLUMNS]] for name, cells in rows]
-    return Table(["Model", *titles[:_MOST_COLUMNS]], body)
+    body = [[Cell(name, header=True), *cells[: _MOST_COLUMNS - 1]] for name, cells in rows]
+    return Table(["Model", *titles[: _MOST_COLUMNS - 1]], body)
 
 
 def _changes(contest: Contest, name: str) -> View:
@@ -226,7 +225,9 @@ def _curve_picture(contest: Contest, kind: CurveKind) -> Picture:
     index = None if kind == "coverage" else contest.baseline.predictions.pos
     name = {"pr": "Precision-recall", "roc": "ROC", "coverage": "Precision-coverage"}[kind]
     alt = f"{name} curves of {wording.joined(map(wording.named, contest.models))}."
-    return Picture(lambda ax: plot_overlay(contest, kind, index, ax), alt, (3.35, 3.0))
+    width = 3.35 if len(contest.models) <= _MOST_KEYED_INSIDE else 5.8
+    size = width, max(3.0, 1.0 + 0.2 * len(contest.models))
+    return Picture(lambda ax: plot_overlay(contest, kind, index, ax), alt, size)
 
 
 def plot_overlay(contest: Contest, kind: CurveKind, index: int | None, ax: Axes | None) -> Axes:
@@ -246,7 +247,10 @@ def plot_overlay(contest: Contest, kind: CurveKind, index: int | None, ax: Axes 
         if contest.all_decide:
             ax.plot([], [], "D", color=theme.UNCLASSIFIED, label="operating point")
         ax.plot([], [], ":", color=theme.UNCLASSIFIED, label="chance")
-        figures.legend(ax, loc="lower right" if kind == "roc" else "best")
+        if len(curves) > _MOST_KEYED_INSIDE:
+            figures.legend(ax, loc="upper left", bbox_to_anchor=(1, 1))
+        else:
+            figures.legend(ax, loc="lower right" if kind == "roc" else "best")
         if kind == "coverage":
             lowest = min(np.min(line.get_ydata(), initial=1.0) for line in curves)
             figures.share_axis(ax, "y", "Precision", max(0.0, math.floor(lowest * 10 - 0.5) / 10))

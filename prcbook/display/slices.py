@@ -69,6 +69,8 @@ def slices_sentence(review: SliceReview, column: str) -> str:
     which = "" if weakest.key == review.ranked[0] else " with enough items to judge"
     others = "for the rest" if weakest.against_others else "overall"
     verdict = "is more than noise" if weakest.beyond_noise else "could be noise"
+    if weakest.beyond_noise and review.is_too_small(review.parts[weakest.key]):
+        verdict += ", though the slice is small"
     return (
         f"The weakest {column}{which} is {name}: {in_sentence(query)} is {value} there, against "
         f"{query.format(weakest.reference)} {others}. That gap {verdict}."

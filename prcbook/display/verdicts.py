@@ -73,16 +73,16 @@ def verdict(contest: Contest, name: str) -> str:
     if gap.beyond_noise and not contest.is_comparable(name, query):
         said = f"{new} has {figure} {values} for {old}, but their items are not comparable."
     said = said or f"{new} is {gap.verdict} than {old} on {figure}: {values}, more than noise."
-    if len(contest.others) > 1:
-        return said
-    return " ".join([said, *findings(contest, name)])
+    # Of several models, only the bad news is worth a longer headline.
+    ways = ["worse", "better"] if len(contest.others) == 1 else ["worse"]
+    return " ".join([said, *findings(contest, name, ways)])
 
 
-def findings(contest: Contest, name: str) -> list[str]:
-    """The other figures that clearly differ, the bad news first."""
+def findings(contest: Contest, name: str, ways: list[str]) -> list[str]:
+    """The other figures that clearly differ, those that agree with the verdict first."""
     found, first = contest.other_findings(name), contest.gaps[name][0].verdict
     sentences = []
-    for way in ("worse", "better"):
+    for way in ways:
         figures = [in_sentence(gap.query) for gap in found if gap.verdict == way]
         if figures:
             opening = "It is also" if way == first else f"{named(name)} is"
@@ -103,7 +103,7 @@ def share_warnings(contest: Contest) -> list[str]:
             f"{percent(shift.before)} of {old} but {percent(shift.after)} of {new}"
             f"{f', and {more} moved too' if len(shifts) > 1 else ''}."
         )
-        if not math.isnan(shift.adjusted):
+        if abs(shift.adjusted - shift.precision) > 0.001:
             text += (
                 f" At its earlier share, its precision in {new} would be about "
                 f"{percent(shift.adjusted)}, not {percent(shift.precision)}."

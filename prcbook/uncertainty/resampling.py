@@ -102,8 +102,10 @@ class Resamples:
             return drawn
         values = values[self._unit] if isinstance(values, np.ndarray) else values
         swings = np.bincount(self._group, self._swing * values, self._side**2)
-        drawn = (self._toss(swings[:, None]) + (self._mass * values).sum()) * self._scale
-        return drawn[:, 0]
+        drawn = (self._toss(swings[:, None])[:, 0] + (self._mass * values).sum()) * self._scale[
+            :, 0
+        ]
+        return np.asarray(drawn)
 
     def _toss(self, swings: Array) -> Array:
         """Multiply by a Hadamard matrix, as the Kronecker product of two small ones."""
@@ -120,7 +122,8 @@ def _pieces(counts: Array) -> Array | slice:
     most = min(_MOST_PIECES, _MOST_COINS // len(counts))
     if most < 2 or counts.max() < 2:
         return slice(None)
-    return np.repeat(np.arange(len(counts)), counts.clip(1, most).astype(np.intp))
+    units: Array = np.repeat(np.arange(len(counts)), counts.clip(1, most).astype(np.intp))
+    return units
 
 
 def _with_replacement(counts: Array, items: int, draws: int, random: np.random.Generator) -> Array:

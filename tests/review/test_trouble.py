@@ -87,6 +87,8 @@ def test_added_columns_never_replace_the_users(table):
     listed = pb.read(table.assign(outcome="mine")).rows()
     assert set(listed.outcome) == {"mine"}
     assert set(listed.prcbook_outcome) == {"right", "wrong"}
+    gaps = pd.array([None] * 7, dtype="string")
+    assert pb.read(table.assign(answer=gaps)).rows().prcbook_answer.notna().all()
 
 
 def test_each_cell_lists_as_many_rows_as_it_counts():
