@@ -1,180 +1,135 @@
-"""The best band of a tally, without trying every pair of cuts.
-
-Cut `c` lies under the `c` highest distinct scores. A band is a pair `upper <= lower` of cuts:
-what is above the first is positive, and what is below the second is negative. For each upper cut,
-the targets leave one window of lower cuts. A cost is a term of one cut plus a term of the other,
-so its best partner is the minimum of a window; a ratio of sums is a few such searches in a row.
-"""
+"""The best band of a tally: which cuts each side may use, and which of them can matter."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 
+from prcbook.choosing.band_search import BandSearch
 from prcbook.choosing.costs import Prices
 from prcbook.choosing.items import review_allowance
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.targets import Standard
-from prcbook.choosing.ties import DUST, best_of, near_top
-from prcbook.choosing.windows import Windows
+from prcbook.choosing.ties import reaches
 from prcbook.core.counts import Counts
 from prcbook.core.tally import Tally
 from prcbook.core.target import Target
 from prcbook.core.types import Array
+from prcbook.core.work import blocks
 
-# A metric with no structure to use is tried on at most this many cuts a side.
-GRID = 1000
-_ROUNDING = 1e-14
+# A long tally is first searched at the ends of this many stretches, which rules most of them out.
+STRETCHES = 1000
+NARROW_FROM = 50_000
+_MARGIN = 1e-9
 
 
 @dataclass(frozen=True)
-class Pair:
-    """A band's cuts. `spacing` is the most items between two tried cuts, if some were skipped."""
+class FoundBand:
+    """The cuts of a band, its outcomes, and its review load in the units of the budget."""
 
     upper: int
     lower: int
-    spacing: float = 0.0
+    counts: Counts
+    queue: float
+    spacing: float
 
 
-class BandSearch:
-    """The bands that meet a target. `queue` is the tally that the review budget is counted in."""
-
-    def __init__(self, tally: Tally, queue: Tally, target: Target, standard: Standard) -> None:
-        self.tp, self.fp = np.r_[0.0, tally.tp], np.r_[0.0, tally.fp]
-        self.fn, self.tn = self.tp[-1] - self.tp, self.fp[-1] - self.fp
-        self.load = np.r_[0.0, queue.tp + queue.fp]
-        self.end = len(tally)
-        uppers = lowers = np.arange(self.end + 1)
-        if target.precision is not None:
-            uppers = uppers[standard.precise(self.tp, self.fp, target.precision, tally.exact)]
-        if target.npv is not None:
-            from_below = standard.precise(self.tn[::-1], self.fn[::-1], target.npv, tally.exact)
-            lowers = lowers[from_below[::-1]]
-        first = uppers
-        if target.recall is not None:
-            uppers = uppers[self.tp[uppers] > 0]
-            missable = self.tp[uppers] * (1 / max(target.recall - DUST, DUST) - 1)
-            first = np.maximum(uppers, np.searchsorted(-self.fn, -missable))
-        reach = self.load[uppers] + review_allowance(target.max_review, self.load[-1])
-        # From here on, a window's ends are positions in `lowers`.
-        first = np.searchsorted(lowers, first)
-        last = np.searchsorted(self.load[lowers], reach, side="right") - 1
-        is_open = first <= last
-        self.uppers, self.lowers = uppers[is_open], lowers
-        self.first, self.last = first[is_open], last[is_open]
-
-    @property
-    def is_possible(self) -> bool:
-        return len(self.uppers) > 0
-
-    def counts(self, upper: Any, lower: Any) -> Counts:
-        """The outcomes of one or many bands."""
-        positives = self.tp[lower] - self.tp[upper]
-        between = positives + (self.fp[lower] - self.fp[upper])
-        tp, fp, fn, tn = self.tp[upper], self.fp[upper], self.fn[lower], self.tn[lower]
-        return Counts(*np.broadcast_arrays(tp, fp, fn, tn, between, positives))
-
-    def best(self, objective: Objective) -> Pair:
-        """The best band, where any is possible. Ties go to fewer errors, then to higher cuts."""
-        if isinstance(objective.aim, Prices):
-            return self._cheapest(objective.aim)
-        if objective.name == "coverage":
-            upper, lower = self.uppers, self.lowers[self.first]
-            return self._best_of(objective, upper, lower)
-        if objective.is_ratio_of_sums:
-            return self._best_ratio(objective)
-        return self._best_on_grid(objective)
-
-    @cached_property
-    def _windows(self) -> Windows:
-        return Windows(self.first, self.last)
-
-    def _best_of(self, objective: Objective, upper: Array, lower: Array) -> Pair:
-        counts = self.counts(upper, lower)
-        place = best_of(objective.merit(counts), counts.fp + counts.fn)
-        return Pair(int(upper[place]), int(lower[place]))
-
-    def _cheapest(self, prices: Prices) -> Pair:
-        tp, fp = self.tp[self.uppers], self.fp[self.uppers]
-        fn, tn = self.fn[self.lowers], self.tn[self.lowers]
-        above = (prices.tp - prices.review) * tp + (prices.fp - prices.review) * fp
-        below = (prices.fn - prices.review) * fn + (prices.tn - prices.review) * tn
-        ordinary = max(abs(prices.review), abs(prices.tp), abs(prices.tn))
-        return self._least(self.uppers, self._windows, above, below, ordinary * self._total)
-
-    @property
-    def _total(self) -> float:
-        return float(self.tp[-1] + self.fp[-1])
-
-    def _least(
-        self, uppers: Array, windows: Windows, above: Array, below: Array, size: float
-    ) -> Pair:
-        """The pair with the least `above + below`. Terms of about `size` may have cancelled."""
-        partners = windows.minima(below)
-        totals = above + partners
-        least = totals.argmin()
-        slack = _ROUNDING * (size + abs(above[least]) + abs(partners[least]))
-        tied = np.flatnonzero(totals <= totals[least] + slack)
-        # The lowest of an upper cut's best partners misses the fewest positives.
-        lowest = self.lowers[windows.last_places(below, tied, partners[tied], slack)]
-        place = tied[near_top(-(self.fp[uppers[tied]] + self.fn[lowest])).argmax()]
-        window = slice(windows.first[place], windows.last[place] + 1)
-        lowers = self.lowers[window][below[window] <= partners[place] + slack]
-        return Pair(int(uppers[place]), int(lowers[near_top(-self.fn[lowers]).argmax()]))
-
-    def _best_ratio(self, objective: Objective) -> Pair:
-        """Dinkelbach's method: a ratio beats r exactly where part - r * whole is positive."""
-        part_above, whole_above = objective.terms(self.counts(self.uppers, self.end))
-        part_below, whole_below = objective.terms(self.counts(0, self.lowers))
-        part_neither, whole_neither = objective.terms(self.counts(0, self.end))
-        part_below, whole_below = part_below - part_neither, whole_below - whole_neither
-        # A band whose ratio is undefined is at the far end of its window.
-        defined = np.count_nonzero(whole_below > 0) - 1
-        last = np.where(whole_above > 0, self.last, np.minimum(self.last, defined))
-        kept = self.first <= last
-        if not kept.any():
-            return self._cheapest(Prices(0, 0, 0, 0, 0))
-        uppers, windows = self.uppers[kept], Windows(self.first[kept], last[kept])
-        part_above, whole_above = objective.sign * part_above[kept], whole_above[kept]
-        part_below = objective.sign * part_below
-        ends = windows.last
-        ratio = np.max((part_above + part_below[ends]) / (whole_above + whole_below[ends]))
-        while True:
-            above, below = ratio * whole_above - part_above, ratio * whole_below - part_below
-            place = (above + windows.minima(below)).argmin()
-            start = windows.first[place]
-            partner = start + below[start : windows.last[place] + 1].argmin()
-            whole = whole_above[place] + whole_below[partner]
-            better = (part_above[place] + part_below[partner]) / whole
-            if not better > ratio:
-                size = whole_above.max() + whole_below.max()
-                return self._least(uppers, windows, above, below, size)
-            ratio = better
-
-    def _best_on_grid(self, objective: Objective) -> Pair:
-        """Every pair of up to GRID cuts a side, then the best of each side in turn."""
-        mass = self.tp + self.fp
-        rows, row_gap = evenly(mass[self.uppers], GRID)
-        columns, column_gap = evenly(mass[self.lowers], GRID)
-        places = columns.clip(self.first[rows, None], self.last[rows, None])
-        fresh = np.diff(places, prepend=-1) > 0
-        upper = np.broadcast_to(self.uppers[rows, None], places.shape)[fresh]
-        pair = self._best_of(objective, upper, self.lowers[places[fresh]])
-        if not (row_gap or column_gap):
-            return pair
-        place = np.searchsorted(self.uppers, pair.upper)
-        lowers = self.lowers[self.first[place] : self.last[place] + 1]
-        pair = self._best_of(objective, np.full(len(lowers), pair.upper), lowers)
-        place = np.searchsorted(self.lowers, pair.lower)
-        uppers = self.uppers[(self.first <= place) & (place <= self.last)]
-        pair = self._best_of(objective, uppers, np.full(len(uppers), pair.lower))
-        return Pair(pair.upper, pair.lower, max(row_gap, column_gap))
+def find_band(
+    tally: Tally, queue: Tally, target: Target, objective: Objective, standard: Standard
+) -> FoundBand | None:
+    """The best band that meets the target, or None. The review budget is counted in `queue`."""
+    uppers, lowers = np.ones((2, len(tally) + 1), bool)
+    if target.precision is not None:
+        uppers[0] = False
+        uppers[1:] = standard.precise(tally.tp, tally.fp, target.precision, tally.exact)
+    if target.npv is not None:
+        lowers[-1] = False
+        cleared, missed = _from_below(tally.fp), _from_below(tally.tp)
+        lowers[-2::-1] = standard.precise(cleared, missed, target.npv, tally.exact)
+        del cleared, missed
+    if not (uppers.any() and lowers.any()):
+        return None
+    if len(tally) > NARROW_FROM and (objective.is_ratio_of_sums or objective.is_cost):
+        _narrow(tally, queue, target, objective, uppers, lowers)
+    search = BandSearch(tally, queue, target, uppers, lowers)
+    if not search.is_possible:
+        return None
+    pair = search.best(objective)
+    return FoundBand(
+        int(search.cuts[pair.upper]),
+        int(search.cuts[pair.lower]),
+        search.counts(pair.upper, pair.lower).map(float),
+        float(search.load[pair.lower] - search.load[pair.upper]),
+        pair.spacing,
+    )
 
 
-def evenly(mass: Array, most: int) -> tuple[Array, float]:
-    """About `most` positions spread over a rising mass, and how far above one any other lies."""
-    if len(mass) <= most:
-        return np.arange(len(mass)), 0.0
-    marks, step = np.linspace(mass[0], mass[-1], most, retstep=True)
-    return np.unique(np.searchsorted(mass, marks).clip(max=len(mass) - 1)), float(step)
+def _from_below(running: Array) -> Array:
+    """Running counts from the lowest score up, in half the memory where they fit."""
+    is_small = running.dtype.kind == "i" and running[-1] < 2**30
+    below = np.full(len(running), running[-1], np.int32 if is_small else running.dtype)
+    np.subtract(below[:-1], running[-2::-1], out=below[:-1], casting="unsafe")
+    return below
+
+
+def _narrow(
+    tally: Tally, queue: Tally, target: Target, objective: Objective, uppers: Array, lowers: Array
+) -> None:
+    """Strike out each stretch of cuts that, even at its best, loses to a band already found."""
+    upper_ends, lower_ends = _stretch_ends(uppers), _stretch_ends(lowers)
+    sampled = np.zeros((2, len(uppers)), bool)
+    sampled[0, upper_ends] = sampled[1, lower_ends] = True
+    coarse = BandSearch(tally, queue, target, *sampled)
+    to_beat = -np.inf
+    if coarse.is_possible:
+        pair = coarse.best(objective)
+        to_beat = objective.merit(coarse.counts(pair.upper, pair.lower))
+    above, below = (np.searchsorted(coarse.cuts, ends) for ends in (upper_ends, lower_ends))
+    useful = np.concatenate(
+        [
+            _may_win(coarse, above[:, rows, None], below, target, objective, to_beat)
+            for rows in blocks(above.shape[1], below.shape[1])
+        ]
+    )
+    for allowed, ends, kept in (
+        (uppers, upper_ends, useful.any(axis=1)),
+        (lowers, lower_ends, useful.any(axis=0)),
+    ):
+        for first, last in ends.T[~kept]:
+            allowed[first : last + 1] = False
+
+
+def _stretch_ends(allowed: Array) -> Array:
+    """The first (row 0) and last (row 1) allowed cut of each stretch that has one."""
+    edges = np.linspace(0, len(allowed), STRETCHES + 1).astype(int)
+    found = ((start, np.flatnonzero(allowed[start:stop])) for start, stop in pairwise(edges))
+    return np.array([start + cuts[[0, -1]] for start, cuts in found if len(cuts)]).T
+
+
+def _may_win(
+    search: BandSearch,
+    above: Array,
+    below: Array,
+    target: Target,
+    objective: Objective,
+    to_beat: float,
+) -> Array:
+    """For each pair of stretches, whether some band between them might be the best."""
+    prices = objective.aim
+    if not isinstance(prices, Prices):
+        prices = Prices(0, 0, 0, 0, 1) if objective.name == "coverage" else Prices(-1, 1, 1, -1, 0)
+    # Take each outcome from the end of its stretch that suits the objective.
+    tp = search.tp[above[int(prices.tp < prices.review)]]
+    fp = search.fp[above[int(prices.fp < prices.review)]]
+    fn = search.fn[below[int(prices.fn > prices.review)]]
+    tn = search.tn[below[int(prices.tn > prices.review)]]
+    between = search.total - tp - fp - fn - tn
+    best_case = Counts(*np.broadcast_arrays(tp, fp, fn, tn, between, search.tp[-1] - tp - fn))
+    size = abs(prices.review) * search.total if objective.is_cost else 0.0
+    hopeless = objective.merit(best_case) < to_beat - _MARGIN * (1 + size + abs(to_beat))
+    allowance = review_allowance(target.max_review, search.load[-1])
+    hopeless |= (above[0] > below[1]) | (search.load[below[0]] > search.load[above[1]] + allowance)
+    if target.recall is not None:
+        found = search.tp[above[1]]
+        hopeless |= ~reaches(found, found + search.fn[below[1]], target.recall - _MARGIN)
+    return np.asarray(~hopeless)

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from prcbook.choosing import choice
-from prcbook.choosing.band import BandSearch, Pair
+from prcbook.choosing.band import FoundBand, find_band
 from prcbook.choosing.choice import LabelChoice, paragraph, under
 from prcbook.choosing.costs import Prices
 from prcbook.choosing.items import as_items
@@ -104,7 +105,7 @@ class BinaryChooser:
             return [f"No item here belongs to {label}."]
         if not self.tally.negatives and (target.fpr or target.npv):
             return [f"Every item here belongs to {label}."]
-        found = [self._best_rate(name, replace(target, **{name: None})) for name in target.rates]
+        found = [self._best_rate(name, _without(target, name)) for name in target.rates]
         if not any(found):
             found = [self._best_rate(name, Target()) for name in target.rates]
         return found
@@ -156,22 +157,20 @@ class ThresholdChooser(BinaryChooser):
 class BandChooser(BinaryChooser):
     noun = "band"
 
-    def _search(self, target: Target, standard: Standard) -> BandSearch:
-        queue = self.tally
+    @cached_property
+    def _queue_tally(self) -> Tally:
         if isinstance(self.target.max_review, int) and self.predictions.sample_weight is not None:
-            queue = as_items(self.predictions).class_tally(self.predictions.positive())
-        return BandSearch(self.tally, queue, target, standard)
+            return as_items(self.predictions).class_tally(self.predictions.positive())
+        return self.tally
 
     def find(self, target: Target, objective: Objective, standard: Standard) -> Spot | None:
-        search = self._search(target, standard)
-        if not search.is_possible:
+        found = find_band(self.tally, self._queue_tally, target, objective, standard)
+        if found is None:
             return None
-        pair = search.best(objective)
-        band, queue = self._band(pair), search.load[pair.lower] - search.load[pair.upper]
-        counts = search.counts(pair.upper, pair.lower).map(float)
-        return Spot(band, counts, _sides(band), float(queue), pair.spacing)
+        band = self._band(found)
+        return Spot(band, found.counts, _sides(band), found.queue, found.spacing)
 
-    def _band(self, pair: Pair) -> Band:
+    def _band(self, pair: FoundBand) -> Band:
         def above(cut: int) -> float:
             return float(self.tally.thresholds[cut - 1]) if cut else math.inf
 
@@ -222,8 +221,8 @@ class BandChooser(BinaryChooser):
         """The class that most of the queue would be given if there were no targets."""
         tally, positive = self.tally, self.predictions.positive()
         # The cut with the fewest errors is where the two sides would meet without any target.
-        natural = int(np.argmin(np.r_[0, tally.fp - tally.tp]))
-        flagged = tally.tp[natural - 1] + tally.fp[natural - 1] if natural else 0
+        natural = find_threshold(tally, Target(), self.objective("accuracy"), Standard()) or 0
+        flagged = tally.counts(natural).predicted
         withheld = min(max(flagged - spot.counts.predicted, 0), spot.counts.unclassified)
         upper_side = 2 * withheld >= spot.counts.unclassified
         name = "precision" if upper_side else "npv" if target.npv else "recall"
@@ -235,6 +234,10 @@ class BandChooser(BinaryChooser):
             f"The class that limits it is {wording.named(label)}: most of those items lean that "
             f"way, but not surely enough for {spoken(name)} of {share(level)}."
         )
+
+
+def _without(target: Target, name: str) -> Target:
+    return Target(**{**vars(target), name: None})
 
 
 def _sides(band: Band) -> str:

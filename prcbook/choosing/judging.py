@@ -45,7 +45,7 @@ def checks(decisions: Decisions) -> list[Check]:
 
     Classes and labels that the policy leaves unanswered are not judged, as long as one remains.
     """
-    target = decisions.policy and decisions.policy.target
+    target = None if decisions.policy is None else decisions.policy.target
     if target is None:
         return []
     predictions = decisions.predictions
@@ -104,7 +104,8 @@ def _binary_checks(decisions: Decisions, target: Target, label: Label | None) ->
     assert isinstance(decisions.predictions, Predictions)
     counts = decisions.counts.of_class(decisions.predictions.positive())
     for name, level in target.rates.items():
-        yield _rate_check(name, level, *RATES[name].function(counts), label)
+        part, whole = RATES[name].function(counts)
+        yield _rate_check(name, level, part, whole, label)
     yield from _review_check(decisions, target, label)
 
 

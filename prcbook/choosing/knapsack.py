@@ -121,7 +121,9 @@ def _combine(
         alive = np.flatnonzero((load + most >= need) & (spent + surplus <= allowance))
         if not len(alive):
             return None, complete
-        alive = alive[_undominated(np.minimum(load[alive], need), *states[1:3, alive], slack)]
+        alive = alive[
+            _undominated(np.minimum(load[alive], need), states[1, alive], states[2, alive], slack)
+        ]
         if len(alive) > work // 16:
             by_load = alive[np.argsort(load[alive])]
             alive, complete = np.sort(by_load[_lowest_in_strips(spent[by_load], work // 16)]), False

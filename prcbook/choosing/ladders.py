@@ -32,7 +32,7 @@ class Ladder:
 
     def load(self, max_review: float | int | None) -> Array:
         """What is kept, in the units of a review budget."""
-        return self.items if isinstance(max_review, int) else self.kept
+        return np.asarray(self.items if isinstance(max_review, int) else self.kept)
 
     def rungs_keeping(self, scores: Array) -> Array:
         """The first rung that keeps each of some scores."""

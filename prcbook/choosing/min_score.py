@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from prcbook.choosing.band import evenly
+from prcbook.choosing.band_search import evenly
 from prcbook.choosing.costs import Costs
 from prcbook.choosing.items import review_allowance
 from prcbook.choosing.knapsack import Options, Packing, cheapest
@@ -43,7 +43,7 @@ def precise_rungs(ladder: Ladder, target: Target, standard: Standard) -> Array:
         allowed &= standard.precise(
             ladder.right, ladder.wrong, target.precision, ladder.tally.exact
         )
-    return allowed
+    return np.asarray(allowed)
 
 
 def affordable_rungs(ladder: Ladder, target: Target) -> Array:

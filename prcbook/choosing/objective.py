@@ -53,6 +53,10 @@ class Objective:
         return self.aim.metric.name
 
     @property
+    def is_cost(self) -> bool:
+        return isinstance(self.aim, Prices)
+
+    @property
     def is_monotone(self) -> bool:
         return self.name in _MONOTONE
 

@@ -16,6 +16,9 @@ from prcbook.uncertainty import guarantee
 
 RATES = {name: METRICS[name] for name in RATE_TARGETS}
 
+_EFFORT_FOR_MANY = 0.4
+_EFFORT_FOR_ESTIMATES = 0.1
+
 
 def holds(name: str, part: Any, whole: Any, level: float) -> Any:
     """Whether a measured rate meets its target. An undefined one does not."""
@@ -33,31 +36,37 @@ class Standard:
 
     risk: float | None = None
     scale: float = 1.0
+    is_one_of_many: bool = False
 
     @classmethod
     def of(cls, target: Target, groups: int = 1) -> "Standard":
         """Share the risk among the rate targets and, if they must hold together, the groups."""
         if target.confidence_level is None:
             return cls()
-        tests = len(target.rates) * (groups if target.jointly else 1)
-        return cls((1 - target.confidence_level) / tests)
+        shares = len(target.rates) * (groups if target.jointly else 1)
+        return cls((1 - target.confidence_level) / shares, is_one_of_many=groups > 1)
 
     def precise(self, right: Array, wrong: Array, level: float, every_cut: bool) -> Array:
         """Which cuts of a ranking, given by their running counts, are precise enough."""
-        if self.risk is None:
-            enough = np.empty(len(right), bool)
-            for rows in blocks(len(right)):
-                enough[rows] = reaches(right[rows], right[rows] + wrong[rows], level)
+        enough = np.empty(len(right), bool)
+        for rows in blocks(len(right)):
+            enough[rows] = reaches(right[rows], right[rows] + wrong[rows], level)
+        if self.risk is None or not enough.any():
             return enough
-        if is_estimate := self.scale != 1:
+        effort = _EFFORT_FOR_MANY if self.is_one_of_many else 1.0
+        if self.scale != 1:
             right, wrong = np.floor(right * self.scale), np.ceil(wrong * self.scale)
-        return guarantee.proven_precise(right, wrong, level, self.risk, every_cut, is_estimate)
+            effort = _EFFORT_FOR_ESTIMATES
+        enough &= guarantee.proven_precise(right, wrong, level, self.risk, every_cut, effort)
+        return enough
 
     def most_missed(self, total: float, level: float) -> float:
         """How much of `total` may be missed if the rest is to be a share `level`; below 0, none."""
+        most = (1 - level + DUST) * total if total else -1.0
         if self.risk is None:
-            return (1 - level + DUST) * total if total else -1.0
-        return guarantee.most_misses(round(total * self.scale), level, self.risk) / self.scale
+            return most
+        proven = guarantee.most_misses(round(total * self.scale), level, self.risk)
+        return min(most, proven / self.scale)
 
 
 def share(level: float) -> str:

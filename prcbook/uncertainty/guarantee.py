@@ -15,7 +15,6 @@ _LENGTH_RISK = 0.01
 _LENGTH_STEP = 1.1
 # Summing the coin's paths takes a step for each tail; longer coins get a closed form.
 _MOST_TAILS = 2500
-_MOST_TAILS_IN_A_HURRY = 250
 
 
 def most_misses(total: int, level: float, risk: float) -> int:
@@ -41,13 +40,13 @@ def proven_precise(
     level: float,
     risk: float,
     every_cut: bool = True,
-    quick: bool = False,
+    effort: float = 1.0,
 ) -> Array:
     """Which cuts of a ranking are proven to have a precision of at least `level`.
 
     `right` and `wrong` count the items above each cut, down to the last item. The chance that any
     of the proven cuts falls short in the population is at most `risk`. Without `every_cut`, the
-    counts may skip some scores. `quick` proves a little less, sooner.
+    counts may skip some scores. An `effort` below 1 proves a little less of large samples, sooner.
 
     >>> right = np.arange(1, 47)
     >>> right[proven_precise(right, 0 * right, 0.95, 0.1)]
@@ -57,7 +56,7 @@ def proven_precise(
         return np.zeros(len(right), bool)
     proven = np.ones(len(right), bool)
     for coin in possible_coins(int(right[-1]), int(right[-1] + wrong[-1]), level, risk):
-        if coin.tails > (_MOST_TAILS_IN_A_HURRY if quick else _MOST_TAILS):
+        if coin.tails > effort * _MOST_TAILS:
             proven &= _outbets(coin, right, wrong)
         else:
             proven &= _passes_either_stage(coin, right, wrong, every_cut)
@@ -92,7 +91,7 @@ def _passes_either_stage(coin: Coin, right: Array, wrong: Array, every_cut: bool
     first = first_stage(coin)
     proven = np.zeros(len(right), bool)
     # Neither stage passes with more errors than the coin has tails.
-    end = np.searchsorted(wrong, coin.tails)
+    end = bisect_left(wrong, coin.tails)
     right, wrong = right[:end], wrong[:end]
     proven[:end] = passes(first, right, wrong)
     selected = right + wrong

@@ -148,7 +148,7 @@ def _chances_from(coin: Coin, heads: Array, knots: Array) -> list[Array]:
     return found[::-1]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _binomial(flips: int, chance: float, outcomes: int) -> Array:
     from scipy.special import betaln
 

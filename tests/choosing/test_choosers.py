@@ -160,3 +160,29 @@ def test_a_chooser_that_does_not_fit_the_task_names_the_fix(three):
         no_scores.choose_min_score(precision=0.9)
     with pytest.raises(pb.InputError, match="`pos_label=`"):
         pb.evaluate(["a", "b"], [[0.8, 0.2], [0.3, 0.7]]).choose_band(max_review=1)
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        {"precision": 0.95, "recall": 0.97},
+        {"precision": 0.95, "npv": 0.97, "confidence_level": 0.9},
+        {"max_review": 0.1},
+        {"maximize": "f1", "max_review": 300},
+        {"costs": pb.Costs(fp=5, fn=50, tp=-1, review=1), "max_review": 0.3},
+    ],
+)
+def test_ruling_out_stretches_of_a_long_tally_changes_no_band(monkeypatch, large, request_):
+    everywhere = large.choose_band(**request_).policy
+    monkeypatch.setattr("prcbook.choosing.band.NARROW_FROM", 0)
+    monkeypatch.setattr("prcbook.choosing.band.STRETCHES", 100)
+    assert large.choose_band(**request_).policy == everywhere
+
+
+@pytest.mark.parametrize("confidence", [0.01, 0.5, 0.999999999])
+@pytest.mark.parametrize("level", [0.001, 0.9, 0.999999])
+@pytest.mark.filterwarnings("ignore::prcbook.TargetWarning", "error::RuntimeWarning")
+def test_a_guarantee_is_never_laxer_than_the_sample(large, level, confidence):
+    for name in ("precision", "recall", "fpr"):
+        point = large.choose_threshold(**{name: level}, confidence_level=confidence)
+        assert point.met is (point.policy != pb.Abstain())

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from prcbook.choosing import judging, threshold
+from prcbook.choosing import band, judging, threshold
 from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold
 from prcbook.choosing.costs import Costs
 from prcbook.core.build import build_predictions
@@ -86,6 +86,8 @@ def check_band(sample, targets, budget, aim):
     default = "coverage" if any(targets.values()) else "accuracy"
     cuts = brute.best_band(sample, targets, budget, aim or default)
     assert chosen.policy == (Abstain() if cuts is None else Band(cuts[1], cuts[0], True))
+    with patch.multiple(band, NARROW_FROM=0, STRETCHES=4):
+        assert choose_band(predictions, **targets, max_review=budget, **arguments(aim)) == chosen
     assert_consistent(predictions, chosen)
 
 

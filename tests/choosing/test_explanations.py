@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import prcbook as pb
-from prcbook.choosing import band, knapsack, min_score
+from prcbook.choosing import band_search, knapsack, min_score
 from tests.support import HOSTILE_NAMES
 
 
@@ -66,7 +66,7 @@ def test_class_names_stay_as_they_are(name):
 def test_a_band_on_a_grid_states_its_spacing_and_comes_close(monkeypatch, columns):
     ev = pb.evaluate(columns[0][:600], columns[1][:600])
     best = ev.choose_band(maximize="mcc", max_review=0.2)
-    monkeypatch.setattr(band, "GRID", 61)
+    monkeypatch.setattr(band_search, "GRID", 61)
     rough = ev.choose_band(maximize="mcc", max_review=0.2)
     assert "no fast exact search" not in best.explanation
     assert "any other is within 10 items of one that was" in rough.explanation
