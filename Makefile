@@ -17,7 +17,7 @@ lint: .venv/.has-lint .venv/.has-test
 	$(BIN)/mypy --strict
 
 lab: .venv/.has-lab
-	$(BIN)/prcbook lessons course --open
+	$(BIN)/prcbook lessons course --open -- $(ARGS)
 
 bench: .venv/.has-bench
 	$(BIN)/python -m benchmarks $(ARGS)

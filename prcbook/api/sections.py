@@ -64,7 +64,7 @@ class Section(Shown):
     """A display with nothing more to ask of it than its table.
 
     >>> import prcbook as pb
-    >>> pb.read(pb.datasets.toy_binary()).provenance().to_frame().loc["Items", "value"]
+    >>> pb.read(pb.datasets.toy_binary()).provenance().to_frame().loc["Rows", "value"]
     '8'
     """
 
@@ -225,8 +225,8 @@ class Sections(Reviewing):
         facts = {
             "Source": origin.name or "data in memory",
             "SHA-256": origin.sha256,
-            "Items": f"{self.n:,}",
             "Rows": self._row_count(),
+            "Items": None if self._row_count() == f"{self.n:,}" else f"{self.n:,}",
             "Task": f"{self.task}, {len(self.labels):,} {_NOUNS[self.task == 'multilabel']}",
             "Positive class": None if self.pos_label is None else str(self.pos_label),
             **{

@@ -138,7 +138,10 @@ class ClassTable(Shown):
         for column in self._columns:
             queries = [Query(column.metric, k, labels[k], None, column.parameters) for k in classes]
             # Resampling an area for each of many classes would hold up the whole table.
-            quick = column.metric is not definition_of("average_precision") or len(classes) <= 30
+            quick = (
+                column.metric is not definition_of("average_precision")
+                or len(classes) <= _MOST_ROWS
+            )
             level = self._level if with_intervals and quick else None
             columns.append(score_entries(decisions, queries, level, with_chance=False))
         return [list(row) for row in zip(*columns, strict=True)]

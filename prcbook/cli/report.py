@@ -1,5 +1,6 @@
 """`prcbook report`."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,8 @@ def report(outputs: tuple[Path, ...], **given: Any) -> None:
       prcbook report validation.csv --precision 0.95 --save-policy policy.json
       prcbook report today.csv --policy policy.json --require 'precision>=0.95'
     """
+    # A report makes many small objects and then exits, so frequent collection only costs time.
+    gc.set_threshold(200_000, 50, 50)
     from prcbook.reporting.report import Look, check_report, write_report
 
     look = Look(given["title"], given["logo"], given["color"], given["template"])

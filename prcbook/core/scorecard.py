@@ -69,7 +69,7 @@ def table_queries(decisions: Decisions) -> list[Query]:
     predictions = decisions.predictions
     averages = _averaged(_RATES, ["macro"])
     if predictions.task == "multilabel":
-        averages += [*_averaged(_RATES, ["micro"]), "f1_weighted", "f1_samples"]
+        averages += [*_averaged(_RATES, ["micro"]), "f1_weighted"]
         decided = ["exact_match", "hamming_loss", "set_accuracy", *averages]
     elif predictions.pos is not None:
         decided = [*_RATES, "specificity", "npv", "fpr", "fnr", *_AGREEMENT]

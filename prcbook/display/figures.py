@@ -64,8 +64,11 @@ _SVG_METADATA = ("Date", "Creator", "Format", "Type")
 
 def short_name(label: object, width: int = 22, lines: int = 2) -> str:
     """A class name that leaves room for the plot."""
-    parts = textwrap.wrap(printable(str(label)), width) or [""]
-    return "\n".join(parts[:lines]) + ("…" if len(parts) > lines else "")
+    name, room = printable(str(label)), width * lines
+    if len(name) > room:
+        # Long names often share their start, so the middle goes.
+        name = f"{name[: room // 2 - 1].rstrip()}…{name[-(room - room // 2) :].lstrip()}"
+    return "\n".join(textwrap.wrap(name, width))
 
 
 def share_axis(ax: Axes, which: str, label: str, low: float = 0.0) -> None:

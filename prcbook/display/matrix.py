@@ -9,7 +9,7 @@ from prcbook.core import wording
 from prcbook.core.confusion import Confusion
 from prcbook.core.counts import divide
 from prcbook.core.types import Array, Label
-from prcbook.display.blocks import Block, Cell, Details, Lead, Table, Text, View
+from prcbook.display.blocks import Block, Cell, Details, Lead, Row, Table, Text, View
 from prcbook.display.theme import Tone
 
 MOST_CLASSES = 120
@@ -74,8 +74,11 @@ def matrix_view(matrix: Matrix) -> View:
     """The matrix on its own, with its other forms to unfold while it is small."""
     view: View = [Lead(_lead(matrix)), *matrix_blocks(matrix)]
     if len(matrix.labels) > 2 and (pairs := pairs_table(matrix.confusion)):
-        # Past two dozen classes, the list says more at a glance than the grid.
-        view.insert(1 if len(matrix.labels) > 30 else len(view), pairs)
+        if len(matrix.labels) <= 4:
+            view[1] = Row([view[1], pairs])
+        else:
+            # Past a few dozen classes, the list says more at a glance than the grid.
+            view.insert(1 if len(matrix.labels) > 30 else len(view), pairs)
     if 2 < len(matrix.labels) <= 12 and matrix.normalize is None and not matrix.errors_only:
         others = [replace(matrix, normalize=over) for over in ("row", "column")]
         others.append(replace(matrix, errors_only=True))

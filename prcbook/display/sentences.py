@@ -234,7 +234,7 @@ def unevenness(decisions: Decisions) -> list[str]:
         return []
     shares = predictions.support / predictions.support.sum()
     largest, smallest = shares.argmax(), present[shares[present].argmin()]
-    if shares[largest] < 1.5 * shares[smallest]:
+    if shares[largest] < (1.5 if len(present) == 2 else 3) * shares[smallest]:
         return []
     return [
         f"The classes are uneven: {named(predictions.labels[largest])} is "

@@ -32,6 +32,7 @@ def rerun(path):
     return names, pairs
 
 
+@pytest.mark.filterwarnings("ignore::prcbook.TargetWarning")
 @pytest.mark.parametrize("name", subjects.SUBJECTS)
 def test_every_shape_of_input_reports_and_its_notebook_gives_the_same_again(name, tmp_path):
     subject = subjects.SUBJECTS[name]()

@@ -57,8 +57,7 @@ def _mistakes(script: Script, review: Review) -> None:
     # With a positive class, the matrix is small enough for the summary.
     if subject.value.pos_label is None:
         multilabel = subject.value.task == "multilabel"
-        how = "Each label is a yes-or-no decision." if multilabel else "Each row is a true class."
-        script.heading("Right and wrong", f"{how} Blue is right and orange is wrong.")
+        script.heading("Right and wrong")
         script.show(subject.call("confusion"))
         script.text("### Label by label" if multilabel else "### Class by class")
         script.show(subject.call("per_class", **review.extra))
@@ -111,9 +110,12 @@ def _explorer(script: Script, review: Review) -> None:
         embed_rows=brief.embed_rows,
         fallback_html=to_html([overview.ranked_picture(decisions)]) if is_new else None,
     )
-    if not is_new:
-        bundle["text/html"] = f'<div class="prcbook-screen-only">{bundle["text/html"]}</div>'
-    script.show_bundle(f"{subject.code}.explore()", bundle)
+    invitation = "**Try it.** Drag the handle, or type a target."
+    predictions = decisions.predictions
+    if predictions.pred is not None and subject is review.ev and not is_new:
+        invitation += " This cuts the scores, so it may differ from the model's own predictions."
+    script.text(invitation, "screen-only")
+    script.show_bundle(f"{subject.code}.explore()", bundle, *["screen-only"] * (not is_new))
 
 
 def _changes(script: Script, review: Review) -> None:
@@ -128,7 +130,7 @@ def _changes(script: Script, review: Review) -> None:
 
 def _more(script: Script, review: Review) -> None:
     if review.calibration:
-        script.heading("Calibration", "Does a score of 80% come true 80% of the time?")
+        script.heading("Calibration")
         script.show(review.calibration)
     if review.hierarchy:
         script.heading("The class tree")

@@ -62,12 +62,12 @@ class Script:
     def __init__(self) -> None:
         self.cells: list[Cell] = []
 
-    def heading(self, title: str, introduction: str = "", *, new_page: bool = False) -> None:
+    def heading(self, title: str, introduction: str = "") -> None:
         source = f"## {title}" + (f"\n\n{introduction}" if introduction else "")
-        self._add("markdown", source, ["page-break"] * new_page)
-
-    def text(self, source: str) -> None:
         self._add("markdown", source, [])
+
+    def text(self, source: str, *tags: str) -> None:
+        self._add("markdown", source, list(tags))
 
     def run(self, code: str, *, folded: bool = False) -> None:
         """A cell without an output."""
