@@ -41,17 +41,30 @@ def check_column(column: Coded, role: str, origin: Origin, declared: bool) -> No
     all_different = len(values) >= _FEWEST_IDS and len(values) > share * len(column)
     if len(values) > MAX_CLASSES or (not declared and (all_different or fractional is not None)):
         example = values[0] if fractional is None else fractional
-        fix = (
-            f"The limit is {MAX_CLASSES:,} classes."
-            if len(values) > MAX_CLASSES
-            else "If these are classes, list them in `labels=`."
-        )
-        raise InputError(
-            f"{what} has {len(values):,} different values in {len(column):,} rows, such as "
-            f"{quote(example)}: this does not look like classes. Check that it is the right "
-            f"column, and not ids or scores. {fix}"
-        )
+        raise not_classes(what, len(values), len(column), example)
     check_one_type(values, f"{what} mixes")
+
+
+def not_classes(what: str, distinct: int, rows: int, example: object) -> InputError:
+    """The error for a column of ids or measurements."""
+    fix = (
+        f"The limit is {MAX_CLASSES:,} classes."
+        if distinct > MAX_CLASSES
+        else "If these are classes, list them in `labels=`."
+    )
+    return InputError(
+        f"{what} has {distinct:,} different values in {rows:,} rows, such as {quote(example)}: "
+        f"this does not look like classes. Check that it is the right column, and not ids or "
+        f"scores. {fix}"
+    )
+
+
+def check_label_length(label: str) -> None:
+    if len(label) > MAX_LABEL_LENGTH:
+        raise InputError(
+            f"The label {quote(label[:100])} has {len(label):,} characters: this does not look "
+            f"like classes. The limit is {MAX_LABEL_LENGTH:,}. Check the column."
+        )
 
 
 def check_one_type(values: Iterable[Label], who: str) -> None:
@@ -121,11 +134,7 @@ def check_spellings(
     groups: dict[str, list[Label]] = {}
     for label in seen:
         if isinstance(label, str):
-            if len(label) > MAX_LABEL_LENGTH:
-                raise InputError(
-                    f"The label {quote(label)} has {len(label):,} characters: this does not look "
-                    f"like classes. The limit is {MAX_LABEL_LENGTH:,}. Check the column."
-                )
+            check_label_length(label)
             groups.setdefault(_loosely(label), []).append(label)
     notes = []
     for twins in groups.values():

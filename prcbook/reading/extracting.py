@@ -8,7 +8,9 @@ import numpy as np
 
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.labels import Coded, factorize, tidy
+from prcbook.core.numbers import as_numbers
 from prcbook.core.origin import Origin
+from prcbook.core.types import Array
 from prcbook.core.wording import counted
 from prcbook.reading import vectors
 from prcbook.reading.arrays import as_matrices
@@ -95,7 +97,7 @@ class Extractor:
         if self._roles.score_is_vector:
             cells = self._table.frame[names[0]]
             if (matrix := even_lists(cells)) is not None:
-                return Numbers(matrix)
+                return Numbers(as_numbers(matrix, "score", self._origin))
             parsed = [parse_list(x) if isinstance(x, str) else x for x in cells.tolist()]
             return vectors.stack(parsed, self._origin)
         columns = [self._numbers.read(name) for name in names]
@@ -134,9 +136,11 @@ class Extractor:
                 written = [self._table.written(name) for name in names]
                 values = np.stack([indicator_values(self._table.frame[name]) for name in names]).T
                 classes = classes_of_columns(written, labels_in(found.get("truth")), self._labels)
-                if classes and self._table.spelled and role == "truth":
+                if classes and role == "truth":
                     classes = list(map(typed([spell(x) for x in classes]).get, map(spell, classes)))
                 found[role] = Numbers(values, classes)
+            elif names and (matrix := self._indicator_matrix(names[0])) is not None:
+                found[role] = Numbers(matrix)
             elif names and self._roles.multilabel:
                 lists[role] = self._lists(names[0])
             elif names:
@@ -152,6 +156,12 @@ class Extractor:
         return (
             self._retyped(found, score) if self._table.spelled or self._roles.label_sep else found
         )
+
+    def _indicator_matrix(self, name: str) -> Array | None:
+        """A stored matrix of 0 and 1, without the detour through lists."""
+        matrix = even_lists(self._table.frame[name])
+        fits = matrix is not None and matrix.shape[1] > 2 and np.isin(matrix, (0, 1)).all()
+        return matrix if fits else None
 
     def _lists(self, name: str) -> list[Any]:
         cells = self._table.frame[name]

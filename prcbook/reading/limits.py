@@ -7,6 +7,7 @@ MAX_COLUMNS = 20_000
 MAX_CELLS = 250_000_000
 MAX_SHEET_CELLS = 30_000_000
 MAX_JSON_DEPTH = 64
+MAX_JSON_CONTAINERS = 15_000_000
 MAX_HEADER_LINE = 100
 
 # Real predictions never pack this well, so past this size the ratio gives a bomb away early.

@@ -73,6 +73,8 @@ def _literal(text: str) -> Any:
 def are_bracketed(cells: Sequence[str]) -> bool:
     """Whether these distinct cells are lists. A class such as [deleted] or (0, 5] is not."""
     filled = [cell for cell in cells if cell]
+    if not any(cell[-1] in "])}" for cell in filled):
+        return False
     lists = [cell for cell in filled[:200] if parse_list(cell) is not None]
     if 2 * len(lists) <= len(filled[:200]):
         return False

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from prcbook.core.classes import infer_positive
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.labels import tidy
 from prcbook.reading import names
 from prcbook.reading.classes import find_gaps, holds_lists, typed
+from prcbook.reading.label_columns import DESCRIPTIONS, find_truth, only, pred_candidates
 from prcbook.reading.lists import find_separator, split_labels
 from prcbook.reading.matching import classes_of_columns, match_names
 from prcbook.reading.request import ROLES, Request, find_columns
@@ -17,15 +17,6 @@ from prcbook.reading.score_columns import Group, Search, is_confidence
 from prcbook.reading.survey import Survey
 from prcbook.reading.table import Table
 from prcbook.reading.text import fold, spell
-
-_DESCRIPTIONS = {
-    "truth": "the truth",
-    "score": "the scores",
-    "pred": "the predictions",
-    "top_score": "the confidence in them",
-    "sample_weight": "weights",
-    "counts": "counts",
-}
 
 
 @dataclass(frozen=True)
@@ -56,7 +47,7 @@ class Roles:
     @property
     def sentence(self) -> str:
         """Which columns were used as what."""
-        parts = [f"{listing(x, 6)} as {_DESCRIPTIONS[role]}" for role, x in self.by_role.items()]
+        parts = [f"{listing(x, 6)} as {DESCRIPTIONS[role]}" for role, x in self.by_role.items()]
         return f"Columns used: {'; '.join(parts)}."
 
 
@@ -78,9 +69,12 @@ def find_roles(
     survey = survey or Survey(table)
     roles = asked_roles(table, request)
     if not roles.truth:
-        roles = replace(roles, truth=_find_truth(survey, roles))
+        roles = replace(roles, truth=find_truth(survey, _free(survey, roles), roles.pred))
     roles = with_pred(survey, roles)
     roles = _with_task(survey, roles, label_sep)
+    if not roles.multilabel:
+        for name in (*roles.truth, *roles.pred):
+            survey.check_variety(name)
     return with_scores(survey, roles, request, classes)
 
 
@@ -109,118 +103,12 @@ def _free(survey: Survey, roles: Roles) -> list[str]:
     return [name for name in survey.table.columns if name not in used]
 
 
-def _only(candidates: Sequence[Group], role: str) -> Group:
-    if len(candidates) > 1:
-        shown = " or ".join(listing(group, 4) for group in candidates[:6])
-        raise InputError(
-            f"More than one column could be {_DESCRIPTIONS[role].removesuffix(' in them')}: "
-            f"{shown}. Choose with `{role}=`."
-        )
-    return candidates[0] if candidates else ()
-
-
-def _find_truth(survey: Survey, roles: Roles) -> Group:
-    free = _free(survey, roles)
-    pointed = {fold(truth) for name in survey.keys if (truth := names.truth_named_in(name))}
-    if pointed_at := [(name,) for name in free if fold(name) in pointed]:
-        return _only(pointed_at, "truth")
-    named = survey.named(names.TRUTH, free)
-    found: list[Group] = [(name,) for name in named if not survey.is_fractional(name)]
-    found += _indicator_families(survey, free)
-    found = found or [(name,) for name in named or survey.named(names.TRUTH_AT_A_PINCH, free)]
-    if found := found or _named_by_scores(survey, free):
-        return _only(found, "truth")
-    alike, telling = _holding_the_classes(survey, roles, free)
-    if len(alike) == 1 and telling:
-        return (alike[0],)
-    hint = f", perhaps {listing(alike)}" if alike else ""
-    if len(survey.keys) == 1:
-        hint += ", or give the `sep=` between cells"
-    raise InputError(
-        f"No column is named like the truth (such as truth, label or y_true); the columns are "
-        f"{listing(survey.keys, 20)}. Name it with `truth=`{hint}."
-    )
-
-
-def _indicator_families(survey: Survey, free: list[str]) -> list[Group]:
-    """Columns true_<c>. One that holds something else still belongs if a score_<c> exists."""
-    scored = {
-        fold(text)
-        for family, members in survey.families.items()
-        if family not in names.TRUTH_FAMILIES
-        for text in members.values()
-    }
-    found = []
-    for family in sorted(names.TRUTH_FAMILIES & survey.families.keys()):
-        group = tuple(
-            name
-            for name, text in survey.families[family].items()
-            if name in free
-            and survey.keys[name] not in names.TRUTH | names.PRED | names.SCORE
-            and (fold(text) in scored or survey.is_indicator(name))
-        )
-        if len(group) > 1 and any(map(survey.is_indicator, group)):
-            found.append(group)
-    return found
-
-
-def _named_by_scores(survey: Survey, free: list[str]) -> list[Group]:
-    """Beside score_spam, a column spam or true_spam of 0 and 1 is its truth."""
-    plain = {fold(name): name for name in free}
-    for family in names.TRUTH_FAMILIES & survey.families.keys():
-        plain |= {
-            fold(text): name for name, text in survey.families[family].items() if name in free
-        }
-    found = []
-    for family, members in survey.families.items():
-        twins = tuple(plain.get(fold(text), "") for text in members.values())
-        if (
-            family not in names.TRUTH_FAMILIES
-            and all(twins)
-            and all(map(survey.is_indicator, twins))
-        ):
-            found.append(twins)
-    return list({frozenset(group): group for group in found}.values())
-
-
-def _holding_the_classes(survey: Survey, roles: Roles, free: list[str]) -> tuple[list[str], bool]:
-    """Columns of the predicted classes, and whether those are too unusual for a feature."""
-    preds = roles.pred or _pred_candidates(survey, free)
-    classes = [spell(label) for name in preds[:1] for label in survey.labels(name)] or [
-        text
-        for members in survey.families.values()
-        if len(members) > 1 and survey.sum_to_one(list(members))
-        for text in members.values()
-    ]
-    wanted = set(map(fold, classes))
-    alike = []
-    for name in free:
-        if name not in preds and not names.sounds_predicted(name):
-            found = {fold(spell(cell)) for cell in survey.cells(name) if tidy(cell) is not None}
-            if 2 * len(found & wanted) > max(len(found), len(wanted)):
-                alike.append(name)
-    words = all(isinstance(label, str) and len(label) > 1 for label in typed(classes).values())
-    return alike, words and infer_positive(classes) is None
-
-
-def _pred_candidates(survey: Survey, free: Sequence[str], truth: Group = ()) -> list[str]:
-    """Fractions are scores, unless the truth looks the same, as 1,2 for two labels does."""
-    alike = len(truth) == 1 and survey.is_fractional(truth[0])
-    return [
-        name
-        for name in free
-        if (survey.keys[name] in names.PRED or names.truth_named_in(name))
-        and (alike or not survey.is_fractional(name))
-        and not survey.has_score_vectors(name)
-    ]
-
-
 def with_pred(survey: Survey, roles: Roles) -> Roles:
     """The roles with the column of predicted classes found, if there is one."""
     if roles.pred:
         return roles
     free = _free(survey, roles)
-    found = _pred_candidates(survey, free, roles.truth)
+    found = pred_candidates(survey, free, roles.truth)
     if not found and len(roles.truth) == 1:
         classes = survey.labels(roles.truth[0])
         for name in survey.named(names.PRED_AT_A_PINCH, free):
@@ -232,7 +120,7 @@ def with_pred(survey: Survey, roles: Roles) -> Roles:
             "the scores that were named. To use it, give it as `pred=`."
         )
         return replace(roles, notes=(*roles.notes, note))
-    return replace(roles, pred=_only([(name,) for name in found], "pred"))
+    return replace(roles, pred=only([(name,) for name in found], "pred"))
 
 
 def _rivals(survey: Survey, free: Sequence[str], chosen: Group) -> list[str]:
@@ -292,7 +180,7 @@ def with_scores(survey: Survey, roles: Roles, request: Request, more: Sequence[A
     if roles.multilabel and not roles.pred:
         families = sorted(names.PRED_FAMILIES & survey.families.keys())
         found = [group for family in families if (group := search.family(family, indicators=True))]
-        roles = replace(roles, pred=_only(found, "pred"))
+        roles = replace(roles, pred=only(found, "pred"))
     if not roles.score and not roles.top_score:
         roles = _with_found_scores(search, roles, request)
     vector = len(roles.score) == 1 and bool(survey.lists(roles.score[0]))
@@ -311,13 +199,13 @@ def _with_found_scores(search: Search, roles: Roles, request: Request) -> Roles:
     ]
     if not roles.multilabel and all(len(x) == 1 and not survey.lists(x[0]) for x in found):
         found += confidence
-    if found and request.pred and (rivals := _pred_candidates(survey, search.free)):
+    if found and request.pred and (rivals := pred_candidates(survey, search.free)):
         note = (
             f"{listing(found[0])} was not used, as it may belong with {listing(rivals)} and not "
             "with the predictions that were named. To use it, give `score=` or `top_score=`."
         )
         return replace(roles, notes=(*roles.notes, note))
-    score = _only(found, "score")
+    score = only(found, "score")
     if not score:
         return _without_scores(search, roles)
     lone = len(score) == 1 and not survey.lists(score[0]) and not roles.multilabel

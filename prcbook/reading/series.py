@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 from prcbook.core.labels import Coded, factorize
 from prcbook.core.types import Array
 
+_NUMBER_KINDS = (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean)
+
 
 def is_arrow_list(cells: "pd.Series[Any]") -> bool:
     return isinstance(cells.dtype, pd.ArrowDtype) and pa.types.is_nested(cells.dtype.pyarrow_dtype)
@@ -44,7 +46,7 @@ def even_lists(cells: "pd.Series[Any]") -> Array | None:
         return None
     lists = cells.array.__arrow_array__()
     inner = getattr(lists.type, "value_type", pa.null())
-    if lists.null_count or not (pa.types.is_floating(inner) or pa.types.is_integer(inner)):
+    if lists.null_count or not any(test(inner) for test in _NUMBER_KINDS):
         return None
     lengths = pc.min_max(pc.list_value_length(lists)).as_py()
     if not 0 < lengths["min"] == lengths["max"]:

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from prcbook.core.classes import check_label_length, not_classes
 from prcbook.core.errors import quote
 from prcbook.core.labels import Coded, tidy
 from prcbook.core.limits import MAX_CLASSES, PROBABILITY_SLACK, ROW_SUM_SLACK
@@ -15,12 +18,14 @@ from prcbook.reading.classes import code_cells, holds_lists, indicator_values
 from prcbook.reading.columns import LISTS
 from prcbook.reading.lists import are_bracketed, parse_list
 from prcbook.reading.numbers import rough_numbers
+from prcbook.reading.series import even_lists
 from prcbook.reading.table import Table
 from prcbook.reading.vectors import is_scored_label, is_vector, unpack
 
 _SAMPLE_ROWS = 5000
 _SAMPLE_CELLS = 2_000_000
 _PEEK = 50
+_LONGEST_LIST = 2**20
 
 
 class Survey:
@@ -33,8 +38,10 @@ class Survey:
         # Seeded rather than evenly spaced: files often repeat their classes in a cycle.
         chosen = np.random.default_rng(0).choice(rows, most, replace=False) if rows > most else None
         self._sample = table.frame if chosen is None else table.frame.iloc[np.sort(chosen)]
+        self._kinds = table.frame.dtypes.to_dict()
         self._numbers: dict[str, Array] = {}
         self._coded: dict[str, Coded] = {}
+        self._distincts: dict[str, pd.Series[Any]] = {}
         self._lists: dict[str, list[Any]] = {}
 
     @cached_property
@@ -97,8 +104,11 @@ class Survey:
 
     def lists(self, name: str) -> list[Any]:
         """Some of a column's cells as lists or mappings, if that is what it holds."""
+        if self._kinds[name].kind in "biufmM":
+            return []
         if name not in self._lists:
-            head = self._sample[name].dropna().iloc[:_PEEK].tolist()
+            filled = (x for x in self.cells(name) if not isinstance(x, str) or x)
+            head = list(islice((x for x in filled if isinstance(x, str) or is_vector(x)), _PEEK))
             found = [cell for cell in head if not isinstance(cell, str) and is_vector(cell)]
             texts = list(dict.fromkeys(cell.strip() for cell in head if isinstance(cell, str)))
             if not found and (self.keys[name] in names.SCORE or are_bracketed(texts)):
@@ -126,17 +136,36 @@ class Survey:
             self._coded[name] = code_cells(cells, self.table.spelled, f"column {quote(name)}")
         return self._coded[name]
 
+    def _distinct(self, name: str) -> "pd.Series[Any]":
+        """A column's distinct cells, untidied, so that a million ids cost little to refuse."""
+        if name not in self._distincts:
+            self._distincts[name] = self.table.frame[name].drop_duplicates()
+        return self._distincts[name]
+
     def labels(self, name: str) -> list[Any]:
         """The distinct labels in the whole of a column, up to the limit on classes."""
         cells = self.table.frame[name]
         if holds_lists(cells):
+            if (matrix := even_lists(cells)) is not None:
+                return [tidy(label) for label in np.unique(matrix)[: MAX_CLASSES + 1]]
             lists = [cell if isinstance(cell, LISTS) else [cell] for cell in cells.tolist()]
-        elif self.lists(name):
-            lists = [parse_list(str(text)) or [] for text in self.coded(name).values]
         else:
-            return list(self.coded(name).values[: MAX_CLASSES + 1])
+            head = self._distinct(name).iloc[: MAX_CLASSES + 1]
+            if huge := [x for x in head.tolist() if isinstance(x, str) and len(x) > _LONGEST_LIST]:
+                check_label_length(huge[0])
+            values = code_cells(head, self.table.spelled, f"column {quote(name)}").values
+            if not self.lists(name):
+                return list(values)
+            lists = [parse_list(str(text)) or [] for text in values]
         found = dict.fromkeys(tidy(label) for each in lists for label in each)
         return [label for label in found if label is not None][: MAX_CLASSES + 1]
+
+    def check_variety(self, name: str) -> None:
+        """Refuse a column of single labels that no tidying could bring within the limit."""
+        cells = self._distinct(name)
+        if len(cells) > 3 * MAX_CLASSES:
+            rows = len(self.table.frame)
+            raise not_classes(f"column {quote(name)}", len(cells), rows, cells.iloc[0])
 
 
 def _is_fraction(item: Any) -> bool:

@@ -16,6 +16,8 @@ _SPARK_KEYS = {"type", "size", "indices", "values"}
 
 
 def is_vector(cell: Any) -> bool:
+    if isinstance(cell, str | float | int):
+        return False
     return isinstance(cell, list | tuple | Mapping) or np.ndim(cell) > 0 or hasattr(cell, "toArray")
 
 

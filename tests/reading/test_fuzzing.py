@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 import prcbook as pb
 from prcbook.core.policy_files import policy_to_json
+from prcbook.core.requirements import Requirement, parse_requirement
 from prcbook.reading.read import read_predictions
 from tests.reading.tables import (
     MULTICLASS,
@@ -206,3 +207,12 @@ def test_damaged_policies(tmp_path, content):
     path.write_bytes(content)
     with suppress(pb.InputError):
         assert len(pb.load_policy(path).apply([[0.25, 0.75]])) == 1
+
+
+@thorough
+@given(damaged([b"precision[cat]>=0.95", b"f1_macro > 90%", b"fbeta(beta=2)<=1"]))
+def test_damaged_requirements(content):
+    predictions = read_predictions({"truth": ["cat", "dog"], "score_cat": [0.9, 0.2]})
+    with suppress(pb.InputError):
+        parsed = parse_requirement(content.decode("utf-8", "surrogateescape"), predictions)
+        assert isinstance(parsed, Requirement)

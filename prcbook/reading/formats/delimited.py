@@ -57,7 +57,7 @@ def read_delimited(text: str, sep: str | None, wanted: Collection[str]) -> Table
         start = _find_start(text, sep, wanted)
         check_header(start.header, f"line {start.line}")
         offset = sum(len(line[0]) for line in islice(_LINE.finditer(text), start.last_line))
-        body, header = text[offset:], start.header
+        body, header = text[offset:].rstrip("\r\n"), start.header
         if _has_row_names(text[:offset], body, start):
             header = ["", *header]
         check_shape(_count_breaks(body), len(header))
@@ -152,7 +152,7 @@ def _read_cells(body: str, sep: str, width: int, first_line: int, head: str) -> 
     cells = _read_regular(body, sep, width, first_line) or _read_untidy(
         body, sep, width, first_line, csv.QUOTE_MINIMAL
     )
-    spans = np.flatnonzero(np.diff(cells.lines, append=first_line + _count_breaks(body)) > 1)
+    spans = np.flatnonzero(np.diff(cells.lines, append=first_line + _count_breaks(body) + 1) > 1)
     if len(spans) and width > 1 and _each_line_is_a_row(body, sep, width):
         cells.notes.append(
             f"A quoted cell at line {cells.lines[spans[0]]} runs over lines that look like rows. "
@@ -175,7 +175,7 @@ def _quotes_are_text(body: str, width: int) -> bool:
 
 def _read_regular(body: str, sep: str, width: int, first_line: int) -> _Cells | None:
     """None unless every quote is in order and every row is full: Arrow forgives too much."""
-    if sep == " " or not sep.isascii() or body.startswith("\ufeff") or "\0" in body:
+    if not body or sep == " " or not sep.isascii() or body.startswith("\ufeff") or "\0" in body:
         return None
     raw = body.encode()
     if '"' in body:

@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 
 from prcbook.core.errors import InputError, listing, quote
-from prcbook.reading.limits import MAX_JSON_DEPTH, check_shape
+from prcbook.reading.limits import MAX_JSON_CONTAINERS, MAX_JSON_DEPTH, check_shape
+from prcbook.reading.names import kind_of
 from prcbook.reading.table import Table, make_table
+from prcbook.reading.vectors import is_scored_label
 
 _BETWEEN = re.compile(r"(?:[\s,\ufeff\x1e]+|(?://|#)[^\r\n]*)*+")
 _OPENING = re.compile(r'\{\s*["}\']|\[\s*(?:[\[{\]]|$)')
@@ -25,6 +27,11 @@ def looks_like_json(text: str) -> bool:
 
 def read_json(text: str) -> Table:
     """A table from one record a line, a list of records, or a mapping of columns."""
+    if text.count("{") + text.count("[") > MAX_JSON_CONTAINERS:
+        raise InputError(
+            f"The JSON holds more than {MAX_JSON_CONTAINERS:,} objects and lists, which is the "
+            "limit. Save the table as Parquet or CSV."
+        )
     values, lines = _parse(text)
     if not values:
         raise InputError("The file is empty. Check the step that wrote it.")
@@ -93,10 +100,6 @@ def _check_depth(value: Any) -> None:
     raise InputError(_TOO_DEEP)
 
 
-def _is_scored_label(value: Any) -> bool:
-    return isinstance(value, dict) and value.keys() == {"label", "score"}
-
-
 def _is_record(value: Any) -> bool:
     """Whether a lone object is one item, as in JSON Lines of a single line, or a whole table."""
     if not isinstance(value, dict):
@@ -106,7 +109,7 @@ def _is_record(value: Any) -> bool:
         return False
     lists = [each for each in inner if isinstance(each, list) and each]
     holds_rows = any(
-        isinstance(each[0], dict | list) and not _is_scored_label(each[0]) for each in lists
+        isinstance(each[0], dict | list) and not is_scored_label(each[0]) for each in lists
     )
     return not holds_rows and len(lists) < 2
 
@@ -138,8 +141,6 @@ def _from_document(document: Any) -> Table:
 
 def _from_nested(document: dict[str, dict[str, Any]]) -> Table:
     """pandas' default is {column: {row: value}}; its orient="index" is the other way round."""
-    from prcbook.reading.names import kind_of
-
     inner = list(dict.fromkeys(name for each in document.values() for name in each))
     outer_are_rows = all(map(str.isdigit, document)) and not all(map(str.isdigit, inner))
     if outer_are_rows or (any(map(kind_of, inner)) and not any(map(kind_of, document))):
@@ -151,7 +152,7 @@ def _from_nested(document: dict[str, dict[str, Any]]) -> Table:
 
 def _from_records(records: list[Any], lines: Sequence[int], unit: str) -> Table:
     for at, record in enumerate(records):
-        if isinstance(record, list) and record and all(map(_is_scored_label, record)):
+        if isinstance(record, list) and record and all(map(is_scored_label, record)):
             records[at] = {"scores": record}  # a Hugging Face pipeline's output, saved as it is
         elif not isinstance(record, dict):
             raise InputError(
