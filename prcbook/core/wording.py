@@ -31,7 +31,8 @@ def amount(value: float) -> str:
     """
     if math.isnan(value):
         return UNDEFINED
-    if math.isinf(value) or value == round(value):
+    # A whole sum of weights reads the same in whichever order it was added up.
+    if math.isinf(value) or abs(value - round(value)) <= 1e-12 * abs(value):
         return f"{value + 0.0:,.0f}"
     return f"{value:,.1f}" if abs(value) >= 100 else f"{value:.3g}"
 
