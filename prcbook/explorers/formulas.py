@@ -14,7 +14,7 @@ from prcbook.core.measure import fraction_from_counts, value_from_counts
 from prcbook.core.metric import Metric
 from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.query import AVERAGES, Query, resolve
-from prcbook.explorers.tracing import UntraceableError, trace
+from prcbook.explorers.tracing import UntraceableError, trace, with_branches
 
 POSITIVE = 1
 _OF_DECISIONS = [
@@ -147,7 +147,9 @@ def _traced(query: Query, pooled: bool) -> dict[str, Any]:
         steps = {"steps": trace(lambda counts: value_from_counts(query, counts))}
     except UntraceableError:
         return {"steps": None}
-    if not query.metric.is_share or query.average in ("macro", "weighted"):
+    if query.average in ("macro", "weighted"):
+        return steps | {"zeroed": trace(lambda counts: _undefined_members(query, counts))}
+    if not query.metric.is_share:
         return steps
 
     def fraction(counts: Counts) -> Any:
@@ -161,11 +163,17 @@ def _traced(query: Query, pooled: bool) -> dict[str, Any]:
     }
 
 
+def _undefined_members(query: Query, counts: Counts) -> Any:
+    """How many classes an average counts as 0, which its card has to say."""
+    counted = counts.occurs if query.average == "macro" else counts.actual > 0
+    return (counted & np.isnan(query.metric.compute(counts))).sum(axis=-1)
+
+
 def _as_plain_arithmetic(query: Query) -> Any:
     """A user's metric without the wrapper that calls it on arrays, but with the same NaNs."""
 
     def finite(counts: Counts) -> Any:
-        value = query.metric.function(counts) + 0 * counts.tp
+        value = with_branches(query.metric.function, counts)
         return np.where(np.isfinite(value), value, np.nan)
 
     return replace(query.metric, name="custom", function=finite, is_custom=False)

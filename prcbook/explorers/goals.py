@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from prcbook.choosing.choice import Choice
 from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold
+from prcbook.core.errors import InputError
 from prcbook.core.policies import Band, MinScore, Policy, Threshold
 from prcbook.explorers.rules import Rule, rule_of
 from prcbook.explorers.state import State, costs_of
@@ -38,13 +40,13 @@ def _chosen(state: State, predictions: Any, rule: Rule, goal: dict[str, Any]) ->
         keywords["maximize"] = query.key if query.average and not is_minimum else query.metric
         if is_minimum:
             keywords["average"] = query.average
+    choose: Any = choose_band if rule["kind"] == "band" else choose_threshold
     if is_minimum:
-        choice = choose_min_score(
-            predictions, per_class=isinstance(rule["upper"], list), **keywords
-        )
-    else:
-        choose = choose_band if rule["kind"] == "band" else choose_threshold
-        choice = choose(predictions, **keywords)
+        choose, keywords["per_class"] = choose_min_score, isinstance(rule["upper"], list)
+    try:
+        choice: Choice = choose(predictions, **keywords)
+    except InputError:
+        return None  # The choosers have no such search, so the page's own answer stands.
     return choice.policy if choice.reached else None
 
 

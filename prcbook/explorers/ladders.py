@@ -11,7 +11,6 @@ from prcbook.explorers.stops import (
     FEW_ITEMS,
     Stops,
     as_written,
-    axes_of,
     counts_from,
     rank_of,
     tidy,
@@ -19,7 +18,7 @@ from prcbook.explorers.stops import (
 
 
 def ladder(
-    tally: Tally, stops: Stops, is_probability: bool, given: Tally | None = None
+    tally: Tally, stops: Stops, axes: list[dict[str, Any]], given: Tally | None = None
 ) -> dict[str, Any]:
     """`given` tallies the model's own positive answers, where a macro average depends on them."""
 
@@ -39,7 +38,7 @@ def ladder(
         "reaching": passing(strictly=False),
         "exceeding": passing(strictly=True) if tally.exact else None,
         "items": _items(tally),
-        "axes": axes_of(tally, is_probability),
+        "axes": axes,
     }
 
 

@@ -22,7 +22,7 @@ from prcbook.explorers.formulas import POSITIVE, Figures
 from prcbook.explorers.ladders import TopScores, ladder
 from prcbook.explorers.packing import pack
 from prcbook.explorers.rows import embedded_rows
-from prcbook.explorers.stops import Stops, choose_stops, counts_from, tidy
+from prcbook.explorers.stops import Stops, axes_of, choose_stops, counts_from, tidy
 from prcbook.explorers.tracing import to_json_number
 
 MOST_CLASSES = 1000
@@ -47,6 +47,9 @@ def kind_of(decisions: Decisions) -> str:
             "There is no threshold to explore, since these predictions have classes only. Give "
             "the scores as `y_score=`, or the confidence in each class as `top_score=`."
         )
+    if policy is not None:
+        # Counting is what finds a policy that does not fit the task.
+        _ = decisions.counts
     if predictions.task == "multilabel":
         return "multilabel"
     has_positive = predictions.pos is not None and predictions.has_scores
@@ -62,7 +65,6 @@ class Scene:
         self.predictions: AnyPredictions = decisions.predictions
         self.figures = Figures.of(self.predictions, self.kind, metrics)
         self.labels = self.predictions.labels
-        self.stops: dict[int, Stops] = {}
 
     @property
     def size(self) -> int:
@@ -107,11 +109,11 @@ class Scene:
         # Alone, a class can afford more stops than a hundred can, and weights take more room.
         allowed = _CLASS_STOPS // self.size // (1 if member.sample_weight is None else 4)
         most = min(MOST_STOPS, max(4 * _FEWEST_STOPS, allowed))
-        stops = self.stops[index] = choose_stops(tally, member.is_probability, most)
-        positive = member.positive()
+        stops = choose_stops(tally, member.is_probability, most)
+        positive, axes = member.positive(), axes_of(tally, member.is_probability, one_scale=False)
         own = stops.values[np.abs(stops.values - 0.5).argmin()]
         return {
-            **ladder(tally, stops, member.is_probability, self.own_answers(index, tally)),
+            **ladder(tally, stops, axes, self.own_answers(index, tally)),
             "names": [str(member.labels[k]) for k in (1 - positive, positive)],
             "order": [0, 1] if positive else [1, 0],
             "opening": float(own) if member.is_probability else _best_f1(tally, stops),
@@ -184,7 +186,8 @@ class Scene:
         }
         if self.kind == "multiclass":
             top, stops, data["columns"] = self.top
-            data["top"] = ladder(top.tally, stops, predictions.is_probability)
+            axes = axes_of(top.tally, predictions.is_probability, one_scale=True)
+            data["top"] = ladder(top.tally, stops, axes)
         return pack(data)
 
     def _notes(self) -> list[str]:

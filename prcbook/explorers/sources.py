@@ -5,14 +5,15 @@ import re
 from functools import cache
 from pathlib import Path
 
-FOLDER = Path(__file__).with_name("js")
+FOLDER = Path(__file__).parent
 _IMPORTED = re.compile(r'from "\./([\w.]+)";$', re.MULTILINE)
 _COMMENT_OR_INDENT = re.compile(r"^ *(?:(?://|/\*| ?\*[ /]| ?\*$).*\n|\n)?", re.MULTILINE)
 
 
 def source(name: str) -> str:
     """One file, without its indentation and its lines of comment."""
-    return _COMMENT_OR_INDENT.sub("", (FOLDER / name).read_text(encoding="utf-8"))
+    path = FOLDER / name.rpartition(".")[2] / name
+    return _COMMENT_OR_INDENT.sub("", path.read_text(encoding="utf-8"))
 
 
 @cache
@@ -31,4 +32,5 @@ def widget_module() -> str:
 
 @cache
 def style_sheet() -> str:
-    return "".join(source(path.name) for path in sorted(FOLDER.glob("*.css")))
+    """The sheets by name, which is the order that they need: base first, and widths last."""
+    return "".join(source(path.name) for path in sorted(FOLDER.glob("css/*.css")))

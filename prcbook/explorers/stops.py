@@ -11,6 +11,7 @@ from prcbook.core.types import Array
 
 FEW_ITEMS = 120
 _BINS = 50
+_LOPSIDED, _FLAT = 4, 0.06
 _MOST_DECADES = 8
 _CROWDED_END, _CROWDED_SHARE = 0.01, 0.2
 
@@ -85,34 +86,56 @@ def score_range(tally: Tally, is_probability: bool) -> tuple[float, float]:
     if is_probability:
         return 0.0, 1.0
     low, high = float(tally.thresholds[-1]), float(tally.thresholds[0])
-    step = _round_step((high - low) or abs(high) or 1.0, 25)
+    # The margin keeps an axis for scores that are all equal, or nearly.
+    step = _round_step(max(high - low, 1e-9 * abs(high)) if high > low else abs(high) or 1.0, 25)
     return math.floor(low / step) * step, (math.floor(high / step) + 1) * step
 
 
-def axes_of(tally: Tally, is_probability: bool) -> list[dict[str, Any]]:
+def axes_of(tally: Tally, is_probability: bool, one_scale: bool) -> list[dict[str, Any]]:
     """A linear axis and, if scores crowd near 0 or 1, a logit one; each with its histogram."""
     low, high = score_range(tally, is_probability)
-    bins = _BINS if tally.total > 1000 or len(tally) > 1000 else _BINS // 2
-    ticks = _round_numbers(low, high, 10)
-    axes = [_axis("linear", tally, np.linspace(low, high, bins + 1).round(12), ticks)]
+    bins = _BINS if max(tally.total, len(tally)) > 1000 else _BINS // 2
+    axes = {"linear": (np.linspace(low, high, bins + 1), _round_numbers(low, high, 10))}
     if is_probability and (decades := _decades(tally)):
         lows, highs = (10.0 ** -np.arange(1, count + 1) for count in decades)
         ticks = np.r_[lows[::-1], 0.5, 1 - highs].round(_MOST_DECADES)
         odds = np.exp(np.linspace(*np.log(ticks / (1 - ticks))[[0, -1]], bins + 1))
-        axes.append(_axis("logit", tally, odds / (1 + odds), ticks))
-    return axes
+        axes["logit"] = odds / (1 + odds), ticks
+    described = []
+    for kind, (rough, ticks) in axes.items():
+        edges = without_dust(rough)
+        # The outer bins take in whatever lies beyond the axis.
+        sizes = -np.diff(counts_from(tally, np.r_[-np.inf, edges[1:-1], np.inf]))
+        heights, scale = bar_heights(sizes, one_scale)
+        described.append(
+            {
+                "kind": kind,
+                "range": edges[[0, -1]].tolist(),
+                "ticks": ticks.tolist(),
+                "heights": np.ceil(100 * heights).astype(int).tolist(),
+                "scale": scale,
+            }
+        )
+    return described
 
 
-def _axis(kind: str, tally: Tally, edges: Array, ticks: Array) -> dict[str, Any]:
-    # The outer bins take in whatever lies beyond the axis.
-    tp, fp = counts_from(tally, np.r_[-np.inf, edges[1:-1], np.inf])
-    return {
-        "kind": kind,
-        "range": edges[[0, -1]].tolist(),
-        "ticks": ticks.tolist(),
-        "above": tidy(-np.diff(tp)),
-        "below": tidy(-np.diff(fp)),
-    }
+def bar_heights(sizes: Array, one_scale: bool) -> tuple[Array, str]:
+    """Two rows of counts as heights up to 1, and what the reader must know of their scale."""
+    tallest, remarks = sizes.max(axis=1, keepdims=True), []
+    if one_scale or tallest.max() <= _LOPSIDED * tallest.min():
+        tallest = tallest.max()
+    else:
+        remarks.append("each row to its own scale")
+    heights = sizes / np.maximum(tallest, 1e-300)
+    if (np.quantile(heights, 0.75, axis=1) < _FLAT).any() and sizes.any(axis=1).all():
+        heights = np.sqrt(heights)
+        remarks.insert(0, "square-root heights")
+    return heights, ", ".join(remarks).capitalize()
+
+
+def without_dust(values: Array) -> Array:
+    """Multiples of a step as the decimals that they stand for: 0.3 and not 0.30000000000000004."""
+    return np.array([float(f"{value:.14g}") for value in values.tolist()])
 
 
 def _round_step(span: float, most: int) -> float:
@@ -122,14 +145,14 @@ def _round_step(span: float, most: int) -> float:
 
 def _round_numbers(low: float, high: float, most: int) -> Array:
     step = _round_step(high - low, most)
-    multiples = range(math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6) + 1)
-    return np.array([float(f"{multiple * step:.14g}") for multiple in multiples])
+    first, last = math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6)
+    return without_dust(np.arange(first, last + 1) * step)
 
 
 def _decades(tally: Tally) -> tuple[int, int] | None:
     """How many powers of ten the scores reach towards 0 and towards 1, if they crowd there."""
-    reached = sum(counts_from(tally, np.array([_CROWDED_END, 1 - _CROWDED_END])))
-    if len(tally) <= FEW_ITEMS or np.subtract(*reached) > (1 - _CROWDED_SHARE) * tally.total:  # type: ignore[misc]
+    above_low, above_high = np.add(*counts_from(tally, np.array([_CROWDED_END, 1 - _CROWDED_END])))
+    if len(tally) <= FEW_ITEMS or above_low - above_high > (1 - _CROWDED_SHARE) * tally.total:
         return None
     gaps = 10.0 ** -np.arange(1, _MOST_DECADES)
     beyond = (

@@ -110,6 +110,7 @@ class _Recorder:
             return self.symbol(run())
         except _UnansweredError:
             condition = self._asked[-1]
+        self._answers, self._asked = [], []
         self._branches += 1
         if self._branches > _MOST_BRANCHES:
             raise UntraceableError("if")
@@ -130,10 +131,16 @@ def trace(function: Callable[[Counts], Any]) -> list[Step]:
     recorder = _Recorder()
     counts = Counts(*(recorder.step("count", part.name) for part in fields(Counts)))
     try:
-        result = recorder.follow(lambda: function(counts), [])
-    except Exception as error:
+        result = recorder.symbol(function(counts))
+    except (Exception, _UnansweredError) as error:
         raise UntraceableError(str(error)) from error
     return _needed(recorder.steps, result.position)
+
+
+def with_branches(function: Callable[[Counts], Any], counts: Counts) -> Symbol:
+    """Call a function of one class's counts during a trace, with each `if` as a `where`."""
+    result: Symbol = counts.tp.recorder.follow(lambda: function(counts), [])
+    return result
 
 
 def _needed(steps: list[Step], result: int) -> list[Step]:

@@ -1,13 +1,14 @@
 """The explorer as an ipywidgets widget."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from numbers import Real
 from typing import Any
 
 import traitlets
 
 from prcbook.choosing.costs import Costs
+from prcbook.core.applying import fit_to
 from prcbook.core.decisions import Decisions
 from prcbook.core.errors import InputError, quote
 from prcbook.core.labels import position
@@ -30,9 +31,9 @@ class _Setting(traitlets.Any):
     """
 
     def set(self, obj: Any, value: Any) -> None:
-        if not obj._is_following:
-            value = getattr(obj, f"_show_{self.name}")(value)
-        obj._is_following = False
+        self.follow(obj, getattr(obj, f"_show_{self.name}")(value))
+
+    def follow(self, obj: Any, value: Any) -> None:
         super().set(obj, value)
 
 
@@ -70,10 +71,8 @@ class Explorer(LiveWidget):
         costs: Costs | None = None,
         embed_rows: bool | int = False,
     ) -> None:
-        self._is_following = self._is_showing = False
-        self._metrics = (
-            metrics if metrics is None or not isinstance(metrics, Iterator) else [*metrics]
-        )
+        self._is_showing = False
+        self._metrics = list(metrics) if isinstance(metrics, Iterator) else metrics
         self._embed_rows, self._source = embed_rows, decisions.predictions
         self._state = opening_state(decisions, self._metrics, costs)
         self._anchored = self._state.decisions
@@ -81,6 +80,7 @@ class Explorer(LiveWidget):
         self._follow("policy", self._state.decisions.policy)
         self._follow("costs", costs)
         self._follow("label", self._label_in(self._view))
+        self._seen = self._rule
         self.on_msg(self._answer)
 
     def __repr__(self) -> str:
@@ -95,8 +95,7 @@ class Explorer(LiveWidget):
 
     def _follow(self, name: str, value: Any) -> None:
         """Set a public trait to what the page already shows."""
-        self._is_following = True
-        setattr(self, name, value)
+        getattr(type(self), name).follow(self, value)
 
     # From Python to the page
 
@@ -106,23 +105,20 @@ class Explorer(LiveWidget):
         try:
             with self.hold_sync():
                 yield
+                self._seen = self._rule
                 self._computed = self._state.computed()
         finally:
             self._is_showing = False
         self._refresh()
 
     def _show_policy(self, policy: Policy) -> Policy:
-        # None is no policy at all, which `Decisions.at` would take for the model's own decisions.
-        decisions = Decisions.at(self._source, policy if policy is not None else "None")  # type: ignore[arg-type]
-        scene, predictions = self._state.scene, decisions.predictions
+        predictions, scene = fit_to(policy, self._source), self._state.scene
         same = (predictions.labels, predictions.pos) == (scene.labels, scene.predictions.pos)
+        decisions = Decisions(scene.predictions if same else predictions, policy)
         if same and kind_of(decisions) == scene.kind:
-            decisions = Decisions(scene.predictions, policy)
-            decisions.counts  # noqa: B018  Raises now if the policy does not fit the task.
             state, anchor = State(scene, decisions, self._view), anchor_of(scene, decisions)
             traits = {"_anchor": anchor, "_rule": anchor["rule"]}
         else:
-            decisions.counts  # noqa: B018
             state = opening_state(decisions, self._metrics, None)
             traits = page_state(state, self._embed_rows)
         with self._showing():
@@ -173,28 +169,24 @@ class Explorer(LiveWidget):
 
     # From the page to Python
 
-    def _moved(self, change: dict[str, Any]) -> None:
+    def _moved(self, _: Any) -> None:
+        """One message may change several traits, all of which are set before the first call."""
         if self._is_showing:
             return
-        before = self._state
-        scene, decisions = before.scene, before.decisions
-        if change["name"] == "_rule":
-            decisions = self._decisions_at(self._rule)
-        self._state = State(scene, decisions, self._view)
+        before, rule = self._state, self._rule
+        has_moved, self._seen = rule != self._seen, rule
+        decisions = self._decisions_at(rule) if has_moved else before.decisions
+        self._state = State(before.scene, decisions, self._view)
+        exact = refined(self._state, rule) if has_moved and "goal" in rule else None
+        if exact is not None:
+            self.policy = exact
+        elif has_moved:
+            self._follow("policy", decisions.policy)
         if self._view != before.view:
             self._follow_view(before.view)
-        if change["name"] == "_rule":
-            exact = None
-            # The page's own answer stands where the choosers have no such search.
-            with suppress(InputError):
-                exact = refined(self._state, self._rule) if "goal" in self._rule else None
-            if exact is None:
-                self._follow("policy", decisions.policy)
-            else:
-                self.policy = exact
         if not self._moving:
-            with self._showing():
-                pass
+            self._computed = self._state.computed()
+            self._refresh()
 
     def _decisions_at(self, rule: dict[str, Any]) -> Decisions:
         scene = self._state.scene

@@ -50,11 +50,12 @@ export class Axis {
       .map((stop, i) => ({ stop, i }))
       .filter(({ stop }) => (stop - cut) * direction > 0 && stop >= low && stop <= high);
     if (direction > 0) ahead.reverse();
-    const from = this.place(cut);
+    const marked = this.place(cut) / stride;
+    const next = direction > 0 ? Math.floor(marked + 1e-6) + 1 : Math.ceil(marked - 1e-6) - 1;
     const isFarEnough = ({ stop, i }) => {
       if (event.shiftKey) return true;
       if (items && stride === ARROW) return items.some(([own]) => own === stop);
-      return round[i] && Math.abs(this.places[i] - from) >= stride - 1e-9;
+      return stride < Infinity && round[i] && (this.places[i] - next * stride) * direction >= -1e-9;
     };
     return (ahead.find(isFarEnough) ?? ahead.at(-1))?.stop ?? null;
   }

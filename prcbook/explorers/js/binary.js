@@ -28,14 +28,14 @@ const EXAMPLES = {
 
 export function answeredSentence(right, wrong, left) {
   const answered = `${amount(right + wrong)} of ${counted(right + wrong + left, "item")}`;
-  const review = `${amount(left)} ${left === 1 ? "goes" : "go"} to review`;
-  return `Answers ${answered}, ${amount(wrong)} of them wrongly; ${review}.`;
+  const review = `${left ? amount(left) : "none"} ${left === 1 ? "goes" : "go"} to review`;
+  return `Answers ${answered}, ${wrong ? amount(wrong) : "none"} of them wrongly; ${review}.`;
 }
 
 function sentence([[tn, fn], [fp, tp], left], isBand, name) {
   if (isBand) return answeredSentence(tp + tn, fp + fn, left[0] + left[1]);
   const found = `${amount(tp)} of the ${amount(tp + fn)} ${named(name)} ${tp + fn === 1 ? "item" : "items"}`;
-  return `Finds ${found}, and raises ${counted(fp, "false alarm")}.`;
+  return `Finds ${found}, and raises ${fp ? counted(fp, "false alarm") : "no false alarm"}.`;
 }
 
 /** A threshold as a band around it that is wide enough to see, or a band as its upper end. */
@@ -78,8 +78,8 @@ export function seekOn(ladder, text, kind, { formulas, prevalence, costs }) {
  * `state` holds the rule and the costs, which belong to the widget or to one of its classes:
  * {rule(), setRule(rule, options), setKind(kind), costs(), setCosts(costs), seekAll(text)}.
  */
-export function binaryView(session, label, state, { heading, policy }) {
-  const { signal, data, ofOneClass: formulas } = session;
+export function binaryView(session, label, state, { heading, policy, signal }) {
+  const { data, ofOneClass: formulas } = session;
   const ladder = session.ladder(label);
   const { names } = ladder;
   const axes = ladder.axes.map((axis) => new Axis(axis, ladder));

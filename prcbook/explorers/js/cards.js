@@ -10,12 +10,14 @@ export function cardOf(formula, counts, otherwise) {
   const value = formula.steps ? formula.value(counts) : otherwise;
   if (value === undefined) return { key, title, hint, text: "…", detail: "needs Python" };
   const isUndefined = Number.isNaN(value);
+  const zeroed = formula.undefinedMembers(counts);
+  const remark = zeroed ? `${amount(zeroed)} undefined, as 0` : "";
   return {
     key,
     title,
     hint: isUndefined ? `Undefined: ${formula.undefined}. ${hint}` : hint,
     text: formula.format(value),
-    detail: formula.fraction(counts) || (isUndefined ? formula.undefined : ""),
+    detail: formula.fraction(counts) || (isUndefined ? formula.undefined : remark),
     bar: formula.isRate && !isUndefined ? value : undefined,
   };
 }
@@ -73,6 +75,7 @@ export function cards() {
       if (wanted !== keys) {
         [keys, made] = [wanted, shown.map((one) => card(one.key))];
         el.replaceChildren(...made.map((one) => one.el));
+        el.dataset.count = made.length;
       }
       for (const [i, one] of made.entries()) one.update(shown[i]);
     },

@@ -5,11 +5,16 @@ import { atStop } from "./formulas.js";
 
 const [TOP, RIGHT, BOTTOM] = [8, 14, 34];
 
-export function shareAxis(title) {
-  const ticks = [0, 0.25, 0.5, 0.75, 1].map((place) => ({ place, text: `${100 * place}%` }));
+/** An axis up to 100%, from 0 or from a round share that is no more than `least`. */
+export function shareAxis(title, least = 0) {
+  const span = [4, 20, 40].find((points) => least > 1 - points / 100) ?? 100;
+  const ticks = [0, 0.25, 0.5, 0.75, 1].map((place) => ({
+    place,
+    text: `${100 - span * (1 - place)}%`,
+  }));
   return {
     title,
-    place: (value) => value,
+    place: (value) => Math.max(0, 1 - (100 * (1 - value)) / span),
     ticksFor: (length) => (length > 200 ? ticks : ticks.filter((_, i) => i % 2 === 0)),
   };
 }
@@ -18,9 +23,12 @@ export function scoreAxis(title, axis) {
   return { title, place: (cut) => axis.place(cut), ticksFor: (length) => axis.ticksFor(length) };
 }
 
-/** An axis from round numbers that hold all the values, and zero. */
+/** An axis from round numbers that hold zero and the valley of some totals. */
 export function amountAxis(title, values) {
-  const [least, most] = [Math.min(0, ...values), Math.max(0, ...values)];
+  const [bottom, rim] = [Math.min(...values), Math.min(values[0], values.at(-1))];
+  // One end is often so costly that it would flatten the rest.
+  const cap = rim > bottom ? rim + Math.max(rim - bottom, Math.abs(rim)) : Infinity;
+  const [least, most] = [Math.min(0, bottom), Math.max(0, Math.min(cap, Math.max(...values)))];
   const power = 10 ** Math.floor(Math.log10((most - least || 1) / 4));
   const step = power * [1, 2, 5, 10].find((size) => (most - least) / (size * power) <= 4);
   const [first, last] = [Math.floor(least / step), Math.ceil(most / step) || 1];
@@ -38,7 +46,8 @@ export function amountAxis(title, values) {
 function path(points, steps) {
   let [d, last] = ["", null];
   points.forEach(([x, y], i) => {
-    if (Number.isNaN(x + y)) return;
+    if (y < TOP - 1) last = null;
+    if (Number.isNaN(x + y) || y < TOP - 1) return;
     if (last && Math.abs(x - last[0]) + Math.abs(y - last[1]) < 0.6 && i < points.length - 1)
       return;
     const [across, up] = [x.toFixed(1), y.toFixed(1)];
@@ -81,7 +90,7 @@ export function chart({ title, signal, pick }) {
   const hover = (stop) => {
     const [x, y] = points[0]?.[stop] ?? [NaN, NaN];
     readout = stop < 0 ? "" : plan.describe(stop);
-    setAttributes(ghost, Number.isNaN(x + y) ? { r: 0 } : { r: 4, cx: x, cy: y });
+    setAttributes(ghost, Number.isNaN(x + y) || y < TOP - 1 ? { r: 0 } : { r: 4, cx: x, cy: y });
     setText(aside, readout || plan.aside || "");
   };
   canvas.addEventListener("pointermove", (event) => {
@@ -116,17 +125,14 @@ export function chart({ title, signal, pick }) {
     points = plan.lines.map(({ ys }) => Array.from(plan.xs, (x, i) => toPixels(x, atStop(ys, i))));
     const lines = points.map((line) => {
       const known = line.find(([x, y]) => !Number.isNaN(x + y));
-      const start =
-        known && plan.start
-          ? [toPixels(0, 0).with(1, plan.start === "origin" ? TOP + box.height : known[1])]
-          : [];
-      return path([...start, ...line], plan.steps);
+      const starts = { origin: TOP + box.height, level: known?.[1] };
+      return path([[box.left, starts[plan.start] ?? NaN], ...line], plan.steps);
     });
     const floor = `V${TOP + box.height}H${box.left}z`;
     const chance = plan.chance?.map(([x, y]) => toPixels(x, y));
     canvas.replaceChildren(
       ...axes(),
-      svg("path.area", { d: plan.start && lines[0] ? lines[0] + floor : null }),
+      svg("path.area", { d: plan.start && !plan.isOpen && lines[0] ? lines[0] + floor : null }),
       svg("path.chance", { d: chance && path(chance) }, svg("title", {}, "By chance")),
       ...lines.map((d, i) => svg(`path.line.series-${i}`, { d })),
       ghost,
@@ -135,14 +141,14 @@ export function chart({ title, signal, pick }) {
     setAttributes(canvas, { height: TOP + box.height + BOTTOM, "aria-label": `${title} curve` });
     setAttributes(ghost, { r: 0 });
     const key = ({ name }, i) => html(`span.key.series-${i}`, {}, name);
-    legend.replaceChildren(...(plan.lines.length > 1 ? plan.lines.map(key) : []));
+    legend.replaceChildren(...(plan.lines.length > 1 ? plan.lines.map(key) : [title]));
     setText(aside, plan.aside ?? "");
   }
 
   function drawMarks() {
     const bottom = TOP + box.height;
     const shapes = frame.flatMap(({ x, ys, end }) => {
-      const spots = ys.map((y) => toPixels(x, y));
+      const spots = ys.map((y) => toPixels(x, y)).map(([px, py]) => [px, py < TOP - 1 ? NaN : py]);
       const [px, py] = spots[0];
       const guide = plan.alongX ? `M${px} ${TOP}V${bottom}` : `M${box.left} ${py}H${px}V${bottom}`;
       return [
@@ -157,11 +163,11 @@ export function chart({ title, signal, pick }) {
     marks.replaceChildren(...shapes.filter(Boolean));
   }
 
-  const legend = html("span.legend");
-  const caption = html("figcaption", {}, html("b", {}, title), legend, aside);
+  const legend = html("b.legend");
+  const caption = html("figcaption", {}, legend, aside);
   const el = html("figure.chart", { "data-chart": title }, caption, canvas);
   onWidth(el, signal, (outer) => {
-    box = { outer, height: Math.round(clamp(outer * 0.52, 120, 210)) };
+    box = { outer, height: Math.round(clamp(outer * 0.52, 120, 175)) };
     if (!plan) return;
     draw();
     drawMarks();

@@ -77,7 +77,7 @@ export function binaryCurves({ ladder, formulas, signal, move }) {
           [0, share],
           [1, share],
         ],
-        aside: prevalence === null ? area("average", ladder.averagePrecision) : "",
+        aside: prevalence === null ? area("AP", ladder.averagePrecision) : "",
       },
     );
   });
@@ -151,8 +151,10 @@ export function coverageCurves({ session, move }) {
     {
       steps: top.complete ? "before" : null,
       start: "level",
+      isOpen: true,
     },
   );
+  curve.y = shareAxis("Precision", Math.min(...curve.lines[0].ys.filter(Number.isFinite)));
   const lines = [
     { name: "Precision", ys: curve.lines[0].ys },
     { name: "Coverage", ys: curve.xs },

@@ -62,14 +62,18 @@ export function onWidth(element, signal, draw) {
 }
 
 /** Call `move(x, y, first)` with places within an element as a mouse, pen or finger drags. */
-export function onDrag(element, move, frame = element) {
+export function onDrag(element, move) {
   let box = null;
-  const report = (event, first) => move(event.clientX - box.left, event.clientY - box.top, first);
+  function report(event, first) {
+    // A slide show scales its slides with a transform.
+    const zoom = box.width / element.clientWidth;
+    move((event.clientX - box.left) / zoom, (event.clientY - box.top) / zoom, first);
+  }
   element.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     event.preventDefault();
     element.setPointerCapture(event.pointerId);
-    box = frame.getBoundingClientRect();
+    box = element.getBoundingClientRect();
     report(event, true);
   });
   element.addEventListener("pointermove", (event) => box && report(event, false));

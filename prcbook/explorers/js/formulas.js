@@ -92,6 +92,11 @@ export class Formula {
     return replay(this.steps, counts);
   }
 
+  /** How many undefined classes an average counts as 0. */
+  undefinedMembers(counts) {
+    return this.zeroed ? replay(this.zeroed, counts) : 0;
+  }
+
   /** The counts behind a share, such as "3/4"; empty for any other figure. */
   fraction(counts) {
     return this.part ? fraction(replay(this.part, counts), replay(this.whole, counts)) : "";

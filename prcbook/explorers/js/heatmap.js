@@ -2,10 +2,18 @@
 
 import { button, clamp, html, setAttributes, setText, show } from "./dom.js";
 import { describeCell, neighbour, rowTotals, toneOf } from "./matrix.js";
-import { amount } from "./wording.js";
+import { amount, UNCLASSIFIED } from "./wording.js";
 
 const COLORS = { right: [0, 114, 178], wrong: [213, 94, 0], unclassified: [138, 143, 152] };
 const MISTAKES = 8;
+const MOST_NAMED = 40;
+
+const nameList = (side, names) =>
+  html(
+    `div.names.of-${side}`,
+    { "aria-hidden": "true" },
+    names.map((name) => html("bdi", {}, name)),
+  );
 
 export function heatmap({ names, pick }) {
   const size = names.length;
@@ -66,6 +74,10 @@ export function heatmap({ names, pick }) {
       {},
       html("span.across", {}, "Predicted class, then unable to classify"),
       html("span.down", {}, "True class"),
+      size <= MOST_NAMED && [
+        nameList("rows", names),
+        nameList("columns", [...names, UNCLASSIFIED]),
+      ],
       map,
       readout,
     ),

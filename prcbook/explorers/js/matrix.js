@@ -37,9 +37,9 @@ export function rowTotals(table) {
 
 /**
  * `order` lists the classes as they are shown. `pick(truth, given)` is null if no rows can be
- * listed. In a binary matrix, class 1 is the positive one.
+ * listed. In a binary matrix, class 1 is the positive one. `digits` sizes a dense one's columns.
  */
-export function matrix({ names, order = names.map((_, k) => k), isBinary = false, pick }) {
+export function matrix({ names, order = names.map((_, k) => k), isBinary = false, digits, pick }) {
   const size = names.length;
   const isDense = size > MOST_SPELLED_OUT;
   const isTurned = size > 3 && size * Math.max(...names.map((name) => name.length)) > 36;
@@ -86,7 +86,20 @@ export function matrix({ names, order = names.map((_, k) => k), isBinary = false
       ),
     ),
   );
-  table.style.setProperty("--pbx-columns", size + 1);
+  const el = html("div.scrolls", {}, table);
+  el.style.setProperty("--pbx-columns", size + 1);
+  if (isDense) {
+    const widths = digits.map((count) => 0.36 + 0.56 * count);
+    table.prepend(
+      html(
+        "colgroup",
+        {},
+        [isTurned ? 9 : 6, ...widths].map((width) => html("col", { style: `width:${width}em` })),
+      ),
+    );
+    el.style.setProperty("--pbx-across", `${9 + widths.reduce((a, b) => a + b + 0.1)}em`);
+  }
+  el.dataset.dense = isDense;
 
   let [focused, width] = [[0, 0], size];
   const focusable = () => cells[focused[0]][focused[1]].content;
@@ -105,7 +118,7 @@ export function matrix({ names, order = names.map((_, k) => k), isBinary = false
   });
 
   return {
-    el: html("div.scrolls", {}, table),
+    el,
     update({ table: counts, abstains, picked }) {
       width = size + Number(abstains);
       if (focused[1] >= width) moveTabStop([0, 0]);

@@ -19,6 +19,7 @@ import { costBox, pricing, reached, targetBox, totalCost } from "./tools.js";
 import { amount, counted, named } from "./wording.js";
 
 const MOST_IN_A_TABLE = 30;
+const MOST_DIGITS_ACROSS = 120;
 const SPARK_BINS = 30;
 const TONES = [
   ["unclassified", "unclassified", "right"],
@@ -38,6 +39,12 @@ function shapeOf({ columns }, k, axis) {
     shape[Number(truth[i] !== k)][bin] += count;
   });
   return shape;
+}
+
+/** The most characters that a count in each column of the matrix can have. */
+function widestCounts({ columns, data }) {
+  const all = [...columns.columns.map((column) => column.split(Infinity).kept), data.support];
+  return all.map((counts) => Math.max(3, amount(Math.max(...counts)).length));
 }
 
 function seek(session, text) {
@@ -117,7 +124,10 @@ export function multiclassView(session, open) {
     open: data.ladders ? open : null,
   });
   const picking = { names, pick: canList(session) ? pick : null };
-  const cells = (size > MOST_IN_A_TABLE ? heatmap : matrix)(picking);
+  const digits = widestCounts(session);
+  const isNarrow = size <= MOST_IN_A_TABLE && np.sum(digits) <= MOST_DIGITS_ACROSS;
+  const cells =
+    size <= MOST_SPELLED_OUT || isNarrow ? matrix({ ...picking, digits }) : heatmap(picking);
   const worst = size > MOST_SPELLED_OUT ? mistakes(picking) : null;
   const rows = rowList(session, () => session.setView({ cell: null }));
   const target = targetBox({ seek: (text) => seek(session, text) });
@@ -189,16 +199,16 @@ export function multiclassView(session, open) {
 
   const el = html(
     "div.view.many",
-    { "data-size": size > MOST_IN_A_TABLE ? "large" : size > 4 ? "medium" : "small" },
+    { "data-size": size > 4 ? "large" : "small" },
     html("div.toolbar", {}, kinds.el, stretch.el, policy.el),
     lead,
     scores.el,
     figures.el,
     classes.el,
-    curves.el,
-    html("div.confusions", {}, cells.el, worst?.el),
-    rows.el,
     html("div.tools", {}, target.el, prices.el),
+    html("div.confusions", {}, curves.el, cells.el),
+    worst?.el,
+    rows.el,
   );
   return { el, update };
 }

@@ -2,66 +2,12 @@
 
 import { thumb } from "./axis.js";
 import { clamp, html, onDrag, onWidth, setAttributes, setText, show, svg } from "./dom.js";
+import { bars, dots, hatching, MIDDLE } from "./marks.js";
 import { score, UNCLASSIFIED } from "./wording.js";
 
-const LANE = 58;
-const TAG = 19;
-const MIDDLE = TAG + LANE;
 const FLOOR = 2 * MIDDLE;
 const HEIGHT = FLOOR + 27;
 const ZONES = [0, 1, 2];
-
-function bars(counts, width, direction) {
-  const tallest = Math.max(...counts);
-  const step = width / counts.length;
-  const gap = step > 9 ? 2 : 1;
-  const bar = (count, i) => {
-    const height = direction * Math.max(1.5, (LANE * count) / tallest);
-    return `M${i * step + gap / 2} ${MIDDLE + direction}v${height}h${step - gap}v${-height}z`;
-  };
-  return counts.map((count, i) => (count > 0 ? bar(count, i) : "")).join("");
-}
-
-/** One mark for each item of a lane, stacked away from the axis where they would overlap. */
-function dots(items, lane, axis, width) {
-  const direction = lane ? 1 : -1;
-  const size = items.reduce((sum, item) => sum + item[1] + item[2], 0);
-  const radius = clamp(width / Math.sqrt(size) / 14, 3.5, 9);
-  const placed = [];
-  let reached = 0;
-  for (const [value, ...counts] of items) {
-    reached += counts[0] + counts[1];
-    const x = axis.place(value) * width;
-    for (let copy = 0; copy < counts[lane]; copy++) {
-      let level = 0;
-      while (placed.some((dot) => dot.level === level && dot.x - x < 2 * radius + 1)) level += 1;
-      placed.push({ x, level, reached, value });
-    }
-  }
-  const levels = Math.max(1, ...placed.map((dot) => dot.level));
-  const rise = Math.min(2 * radius + 1, (LANE - 2 * radius - 5) / levels);
-  const arm = radius * 0.42;
-  return placed.map(({ x, level, reached, value }) => ({
-    reached,
-    el: svg(
-      "g.item",
-      { transform: `translate(${x} ${MIDDLE + direction * (radius + 5 + level * rise)})` },
-      svg("title", {}, score(value)),
-      svg("circle", { r: radius - 0.75 }),
-      svg("path", { d: `M${-arm} ${-arm}L${arm} ${arm}M${arm} ${-arm}L${-arm} ${arm}` }),
-    ),
-  }));
-}
-
-function hatching(id) {
-  const pattern = { id, width: 5, height: 5, patternUnits: "userSpaceOnUse" };
-  return svg(
-    "pattern.hatching",
-    { ...pattern, patternTransform: "rotate(45)" },
-    svg("rect", { width: 5, height: 5 }),
-    svg("path", { d: "M1 0v5" }),
-  );
-}
 
 /**
  * `tones[lane][zone]` says what an item is in the zones left of, between and right of the handles.
@@ -74,7 +20,9 @@ export function strip({ ladder, tones, signal, move }) {
   const lanes = [0, 1].map(() => ({ name: html("b"), size: html("span") }));
   const tags = tones.map(() => ZONES.map(() => svg("text.tag")));
   const zone = svg("rect.zone", { y: 0, height: FLOOR });
-  let [frame, width, drawn, windows, items, held] = [null, 0, null, [], [], "upper"];
+  const scale = html("span.scale");
+  let [frame, width, drawn, held] = [null, 0, null, "upper"];
+  let [windows, items, ticks] = [[], [], []];
 
   const limits = (end) => {
     if (frame.lower === undefined) return undefined;
@@ -112,7 +60,10 @@ export function strip({ ladder, tones, signal, move }) {
   function draw() {
     const { axis } = frame;
     drawn = axis;
-    const shapes = ladder.items ? [] : [bars(axis.above, width, -1), bars(axis.below, width, 1)];
+    const shapes = ladder.items
+      ? []
+      : axis.heights.map((row, lane) => bars(row, width, lane ? 1 : -1));
+    setText(scale, ladder.items ? "" : axis.scale);
     // An inner <svg> clips its contents, so each zone shows its own part of the bars.
     windows = ZONES.map((z) =>
       svg(
@@ -128,15 +79,17 @@ export function strip({ ladder, tones, signal, move }) {
       ),
     );
     items = ladder.items ? [0, 1].map((lane) => dots(ladder.items, lane, axis, width)) : [];
-    const ticks = axis.ticksFor(width);
+    ticks = axis.ticksFor(width).map(({ place, text }) => ({
+      x: place * width,
+      room: 3 + 3.2 * text.length,
+      el: svg("text.tick", { x: place * width, y: FLOOR + 18 }, text),
+    }));
     canvas.replaceChildren(
       hatching(pattern),
       zone,
-      svg("path.grid", { d: ticks.map(({ place }) => `M${place * width} 0V${FLOOR}`).join("") }),
+      svg("path.grid", { d: ticks.map(({ x }) => `M${x} 0V${FLOOR}`).join("") }),
       svg("path.baseline", { d: `M0 ${MIDDLE}H${width}` }),
-      ...ticks.map(({ place, text }) =>
-        svg("text.tick", { x: place * width, y: FLOOR + 17 }, text),
-      ),
+      ...ticks.map((tick) => tick.el),
       ...windows,
       handles.lower.line,
       handles.upper.line,
@@ -158,8 +111,8 @@ export function strip({ ladder, tones, signal, move }) {
       const used = isBand || end === "upper";
       show(handle.el, used);
       setAttributes(handle.line, { d: used ? `M${xs[i]} 0V${FLOOR + 3}` : null });
+      handle.box = used ? [lefts[i], lefts[i] + sizes[i]] : [NaN, NaN];
       if (!used) return;
-      handle.box = [lefts[i], lefts[i] + sizes[i]];
       handle.el.style.cssText = `top:${FLOOR + 2}px;width:${sizes[i]}px;translate:${lefts[i]}px`;
       setText(handle.el, score(frame[end]));
       handle.describe(frame.names[end], frame[end], frame.axis);
@@ -200,6 +153,10 @@ export function strip({ ladder, tones, signal, move }) {
     const edges = [0, frame.unclassifiedBelow ? 0 : xs[0], xs[1], width];
     placeHandles(xs, isBand);
     placeTags(edges);
+    for (const { x, room, el } of ticks) {
+      const covers = ({ box }) => x + room > box[0] && x - room < box[1];
+      setAttributes(el, { opacity: Object.values(handles).some(covers) && 0 });
+    }
     setAttributes(zone, { x: edges[1], width: edges[2] - edges[1] });
     const titles = [frame.captions[0], UNCLASSIFIED, frame.captions[1]];
     for (const z of ZONES) {
@@ -225,5 +182,8 @@ export function strip({ ladder, tones, signal, move }) {
     update();
   });
   const [above, below] = lanes.map(({ name, size }) => html("div.lane", {}, name, size));
-  return { el: html("div.strip", {}, above, html("div.zones", {}, captions), plot, below), update };
+  return {
+    el: html("div.strip", {}, above, html("div.zones", {}, captions), plot, below, scale),
+    update,
+  };
 }

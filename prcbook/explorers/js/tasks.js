@@ -18,8 +18,8 @@ const widgetCosts = (session) => ({
 });
 
 /** A view of one class with the line of Python for `rule()` in its toolbar. */
-function withPolicy(session, label, state, { policy, rule, heading }) {
-  const view = binaryView(session, label, state, { heading, policy: policy.el });
+function withPolicy(session, label, state, { policy, rule, heading, signal = session.signal }) {
+  const view = binaryView(session, label, state, { heading, policy: policy.el, signal });
   return {
     el: view.el,
     update() {
@@ -29,17 +29,20 @@ function withPolicy(session, label, state, { policy, rule, heading }) {
   };
 }
 
-/** Show the view that `make(label)` gives for the widget's label, anew when that changes. */
+/** Show the view that `make(label, signal)` gives for the widget's label, anew when that changes. */
 function byLabel(session, make) {
   const el = html("div");
-  let [label, view] = [undefined, null];
+  let [label, view, shown] = [undefined, null, null];
+  session.signal.addEventListener("abort", () => shown?.abort());
   return {
     el,
     update() {
       if (session.view.label !== label) {
         const hadFocus = el.contains(document.activeElement);
         label = session.view.label;
-        view = make(label);
+        shown?.abort();
+        shown = new AbortController();
+        view = make(label, shown.signal);
         el.replaceChildren(view.el);
         if (hadFocus) el.querySelector("button").focus();
       }
@@ -63,7 +66,7 @@ function binary(session) {
 function multiclass(session) {
   const open = (label) => session.setView({ label, side: null, cell: null });
   let whole = null;
-  return byLabel(session, (label) => {
+  return byLabel(session, (label, signal) => {
     if (label === null) {
       whole ??= multiclassView(session, open);
       return whole;
@@ -82,7 +85,7 @@ function multiclass(session) {
       html("b.subject", {}, `${named(session.names[label])} against the rest`),
     ];
     const policy = policyBar(session, ladder.carried, false);
-    return withPolicy(session, label, state, { policy, rule: state.rule, heading });
+    return withPolicy(session, label, state, { policy, rule: state.rule, heading, signal });
   });
 }
 
@@ -90,9 +93,8 @@ function multilabel(session) {
   const { names, data, ofOneClass, ofAllClasses } = session;
   const rules = () => names.map((_, k) => ruleOfLabel(session.rule, k));
 
-  function setRules(wanted, options) {
-    session.setRule(joinedRule(wanted), options);
-  }
+  const setRules = (wanted, options) => session.setRule(joinedRule(wanted), options);
+
   function seekAll(text) {
     const context = { formulas: ofOneClass, prevalence: null, costs: session.view.costs };
     const [now, missed] = [rules(), []];
@@ -115,7 +117,7 @@ function multilabel(session) {
     return `${reached(isExact)}${missed.length ? ` Out of reach, and left alone: ${missed.join(", ")}.` : ""}`;
   }
 
-  const detail = byLabel(session, (label) => {
+  const detail = byLabel(session, (label, signal) => {
     const state = {
       ...widgetCosts(session),
       refines: true,
@@ -126,7 +128,7 @@ function multilabel(session) {
         setRules(rules().map((rule, k) => switched(rule, kind, session.ladder(k)))),
     };
     const heading = html("b.subject", {}, html("bdi", {}, names[label]));
-    return withPolicy(session, label, state, { policy, rule: () => session.rule, heading });
+    return withPolicy(session, label, state, { policy, rule: () => session.rule, heading, signal });
   });
   const policy = policyBar(session, data.carried);
   const figures = cards();

@@ -5,11 +5,11 @@ import { np } from "./formulas.js";
 import { GoalError } from "./goals.js";
 import { percent } from "./wording.js";
 
-const tool = (name, title, ...children) =>
+const tool = (name, title, status, ...children) =>
   html(
     `div.tool.${name}`,
     { role: "group", "aria-label": title },
-    html("b", {}, title),
+    html("div.heading", {}, html("b", {}, title), status),
     ...children,
   );
 
@@ -46,7 +46,7 @@ export function targetBox({ seek, everywhere }) {
     everywhere && button(".plain", { onclick: () => go(true) }, everywhere),
   ];
   return {
-    el: tool("target", "Target", html("div.line-of", {}, input, buttons), chips, status),
+    el: tool("target", "Target", status, html("div.line-of", {}, input, buttons), chips),
     /** What was said is dropped once `state`, a text of the counts that are shown, changes. */
     update(suggested, state, moving) {
       current = state;
@@ -94,17 +94,17 @@ export function costBox(kind, change) {
     });
     return { key, input, el: html("label", {}, html("span", {}, title), input) };
   });
-  const note = html("p.status", {}, "Answers are priced by your matrix.");
+  const note = html("p.status", {}, "Answers: by your matrix.");
   return {
     el: tool(
       "costs",
       "Cost of each",
+      note,
       html(
         "div.line-of",
         {},
         fields.map((field) => field.el),
       ),
-      note,
     ),
     update(next, abstains) {
       costs = next;
@@ -186,13 +186,14 @@ export function prevalenceBox(actual, change) {
     el: tool(
       "prevalence",
       name,
+      status,
       html("div.line-of", {}, slider, typed, "%"),
-      html("div.line-of", {}, status, back),
+      html("div.chips", {}, back),
     ),
     update(chosen) {
       const share = chosen ?? actual;
       show(back, chosen !== null);
-      setText(status, chosen === null ? "As in the data." : "Expected counts.");
+      setText(status, chosen === null ? "as in the data" : "counts are those to expect");
       slider.value = clamp(
         SHARES.findLastIndex((one) => one <= share),
         0,

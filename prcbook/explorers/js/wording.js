@@ -38,7 +38,8 @@ export function percent(share) {
 export function amount(value) {
   if (Number.isNaN(value)) return UNDEFINED;
   if (!Number.isFinite(value)) return endless(value);
-  if (Number.isInteger(value)) return grouped(fixed(value, 0));
+  if (Math.abs(value - Math.round(value)) <= 1e-12 * Math.abs(value))
+    return grouped(fixed(value, 0));
   return Math.abs(value) >= 100 ? grouped(fixed(value, 1)) : general(value, 3);
 }
 
