@@ -24,6 +24,7 @@ from prcbook.core.metric import Metric
 from prcbook.core.multilabel import AnyPredictions, MultilabelPredictions
 from prcbook.core.policies import Abstain, Band, Policy, Threshold
 from prcbook.core.predictions import Predictions
+from prcbook.core.query import Query
 from prcbook.core.target import Target
 
 _EXPLAINED_LABELS = 3
@@ -138,6 +139,8 @@ def choose_min_score(
             "one_vs_rest()."
         )
     ladders = Ladders(predictions, count_items=min_count > 1 or isinstance(target.max_review, int))
+    if isinstance(aim, Query) or (costs is not None and costs.matrix is not None):
+        ladders = ladders.with_true_classes()
     chosen = MinScoreChooser(ladders, target).choose(aim)
     return _finish(
         chosen, predictions, target, costs, "class" if per_class or every_class else None

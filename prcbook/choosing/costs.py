@@ -1,24 +1,21 @@
 """What each outcome costs, and what a set of decisions costs in all."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from prcbook.choosing.cost_matrix import CostMatrix
 from prcbook.core import wording
 from prcbook.core.counts import Counts
 from prcbook.core.decisions import Decisions
-from prcbook.core.errors import InputError, listing, quote
-from prcbook.core.labels import spelled_like
+from prcbook.core.errors import InputError, quote
 from prcbook.core.multilabel import AnyPredictions, MultilabelPredictions
 from prcbook.core.predictions import Predictions
-from prcbook.core.types import Array, Label
+from prcbook.core.types import Array
 
 _OUTCOMES = ("fp", "fn", "tp", "tn")
-_MATRIX_FIX = "Give a square table of numbers, with true classes in rows and predicted in columns."
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -42,7 +39,6 @@ class Costs:
     tn: float = 0.0
     review: float = 0.0
     matrix: Any = None
-    _names: tuple[Label, ...] | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         for name in (*_OUTCOMES, "review"):
@@ -54,9 +50,7 @@ class Costs:
             return
         if by_outcome:
             raise InputError("`matrix=` prices every outcome. Leave out fp, fn, tp and tn.")
-        names, rows = _read_matrix(self.matrix)
-        object.__setattr__(self, "matrix", rows)
-        object.__setattr__(self, "_names", names)
+        object.__setattr__(self, "matrix", CostMatrix.of(self.matrix))
 
     def __repr__(self) -> str:
         given = [
@@ -65,11 +59,7 @@ class Costs:
             if (price := getattr(self, name))
         ]
         if self.matrix is not None:
-            table: Any = [list(row) for row in self.matrix]
-            if self._names is not None:
-                rows = (dict(zip(self._names, row, strict=True)) for row in table)
-                table = dict(zip(self._names, rows, strict=True))
-            given.append(f"matrix={table}")
+            given.append(f"matrix={self.matrix}")
         return f"Costs({', '.join(given)})"
 
     def total(self, judged: Any) -> float:
@@ -108,7 +98,7 @@ class Costs:
         """The price of each pair of true and predicted class, in the order of the labels."""
         labels = predictions.labels
         if self.matrix is not None:
-            return self._matrix_for(labels)
+            return CostMatrix.of(self.matrix).in_order(labels)
         if len(labels) == 2 and (self.fp, self.tp) != (self.fn, self.tn):
             table = np.array([[self.tn, self.fp], [self.fn, self.tp]])
             return table if predictions.positive() else table[::-1, ::-1]
@@ -125,24 +115,6 @@ class Costs:
         table, yes = self.table(predictions), predictions.positive()
         no = 1 - yes
         return Prices(table[yes, yes], table[no, yes], table[yes, no], table[no, no], self.review)
-
-    def _matrix_for(self, labels: Sequence[Label]) -> Array:
-        table = np.array(self.matrix)
-        if self._names is None:
-            if len(table) != len(labels):
-                raise InputError(
-                    f"The cost matrix has {len(table)} rows for the {len(labels)} classes "
-                    f"{listing(labels)}. Give a row and a column for each."
-                )
-            return table
-        places = {spelled_like(name, labels): place for place, name in enumerate(self._names)}
-        if missing := [label for label in labels if label not in places]:
-            raise InputError(
-                f"The cost matrix has nothing for {listing(missing)}. Give a row and a column "
-                f"for each of {listing(labels)}."
-            )
-        order = [places[label] for label in labels]
-        return table[np.ix_(order, order)]
 
 
 @dataclass(frozen=True)
@@ -186,33 +158,3 @@ def _price(value: Any, name: str) -> float:
     if isinstance(value, Real) and not isinstance(value, bool) and abs(value) < 1e100:  # type: ignore[operator]
         return float(value)
     raise InputError(f"The cost `{name}=` is {quote(value)}. Give a finite number, such as 5.")
-
-
-def _read_matrix(matrix: Any) -> tuple[tuple[Label, ...] | None, tuple[tuple[float, ...], ...]]:
-    if hasattr(matrix, "iloc") and hasattr(matrix, "columns"):
-        unnamed = all(type(axis).__name__ == "RangeIndex" for axis in matrix.axes)
-        if not (matrix.index.is_unique and matrix.columns.is_unique):
-            raise InputError("`matrix=` names a class twice. Name each once on each axis.")
-        matrix = matrix.to_numpy() if unnamed else matrix.to_dict("index")
-    names = None
-    if isinstance(matrix, Mapping):
-        names = tuple(spelled_like(name, ()) for name in matrix)
-        matrix = [_named_row(row, names) for row in matrix.values()]
-    try:
-        table = np.array(matrix, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"`matrix=` is not a table of numbers. {_MATRIX_FIX}") from error
-    if table.ndim != 2 or not 2 <= len(table) == table.shape[1]:
-        raise InputError(f"`matrix=` has shape {table.shape}. {_MATRIX_FIX}")
-    if not math.isfinite(table.sum()):
-        raise InputError(f"`matrix=` has a missing or infinite cost. {_MATRIX_FIX}")
-    return names, tuple(map(tuple, table.tolist()))
-
-
-def _named_row(row: Any, names: Sequence[Label]) -> list[Any]:
-    prices = {spelled_like(k, names): v for k, v in row.items()} if isinstance(row, Mapping) else {}
-    if prices.keys() != set(names):
-        raise InputError(
-            f"Each row of `matrix=` must name the same classes as its rows do: {listing(names)}."
-        )
-    return [prices[name] for name in names]

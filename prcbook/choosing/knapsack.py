@@ -46,16 +46,16 @@ def cheapest(classes: list[Options], need: float) -> Packing:
     free = [best_of(-one.cost, one.errors) for one in classes]
     if _sums(classes, free)[0] >= need:
         return Packing(free, _sums(classes, free)[1])
-    slack = _ROUNDING * sum(float(np.abs(one.cost).max() + one.errors[-1]) for one in classes)
-    useful = [
-        np.flatnonzero(one.cost <= np.minimum.accumulate(one.cost[::-1])[::-1] + slack)
-        for one in classes
-    ]
-    packing = _close_gap(
-        [one.take(kept) for one, kept in zip(classes, useful, strict=True)], need, slack
-    )
+    useful = [_worth_its_cost(one) for one in classes]
+    packing = _close_gap([one.take(kept) for one, kept in zip(classes, useful, strict=True)], need)
     picks = [int(kept[pick]) for kept, pick in zip(useful, packing.picks, strict=True)]
     return Packing(picks, packing.cost, packing.gap)
+
+
+def _worth_its_cost(one: Options) -> Array:
+    """The options that no later one, which keeps more, undercuts."""
+    cheapest_from = np.minimum.accumulate(one.cost[::-1])[::-1]
+    return np.flatnonzero(one.cost <= cheapest_from + _ROUNDING * (abs(one.cost) + one.errors[-1]))
 
 
 def _sums(classes: list[Options], picks: list[int]) -> tuple[float, float]:
@@ -63,7 +63,7 @@ def _sums(classes: list[Options], picks: list[int]) -> tuple[float, float]:
     return sum(one.load[k] for one, k in pairs), sum(one.cost[k] for one, k in pairs)
 
 
-def _fair_price(classes: list[Options], need: float, slack: float) -> tuple[float, list[int]]:
+def _fair_price(classes: list[Options], need: float) -> tuple[float, list[int]]:
     """The price of an item at which the classes, each on its own, just keep enough."""
     short, enough = [0] * len(classes), [len(one.load) - 1 for one in classes]
     if _sums(classes, short)[0] >= need:
@@ -73,13 +73,17 @@ def _fair_price(classes: list[Options], need: float, slack: float) -> tuple[floa
         price = max(0.0, (high_cost - low_cost) / (high - low))
         picks = [int((one.cost - price * one.load).argmin()) for one in classes]
         load, cost = _sums(classes, picks)
-        if cost - price * load >= low_cost - price * low - slack or not low < load < high:
+        if cost - price * load >= low_cost - price * low or not low < load < high:
             return price, enough
         short, enough = (short, picks) if load >= need else (picks, enough)
 
 
-def _close_gap(classes: list[Options], need: float, slack: float) -> Packing:
-    price, picks = _fair_price(classes, need, slack)
+def _close_gap(classes: list[Options], need: float) -> Packing:
+    price, picks = _fair_price(classes, need)
+    sizes = (
+        abs(one.cost[: k + 1]).max() + one.errors[k] for one, k in zip(classes, picks, strict=True)
+    )
+    slack = _ROUNDING * (price * need + sum(sizes))
     priced = [one.cost - price * one.load for one in classes]
     floor = price * need + sum(values.min() for values in priced)
     regrets = [values - values.min() for values in priced]

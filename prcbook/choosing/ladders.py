@@ -1,7 +1,8 @@
 """What each possible minimum score keeps, overall and within each predicted class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -48,18 +49,35 @@ class Ladders:
     """The ladders of some predictions, each built when it is first read.
 
     Items are counted apart from weights only with `count_items`. `thin` keeps about that many
-    rungs of each ladder, for estimates.
+    rungs of each ladder, for estimates. `is_grid` says that the rows stand for cells of scores.
     """
 
     predictions: Predictions
     count_items: bool = False
     thin: int | None = None
+    is_grid: bool = False
+
+    def with_true_classes(self) -> "Ladders":
+        """Ladders that know what each mistake truly was, which the tallies do not record.
+
+        A table on an engine gives that for the cells of a grid, and these stand in for its rows.
+        """
+        source: Any = self.predictions
+        if source.has_rows or len(source.labels) == 2:
+            return self
+        if self.count_items and source.sample_weight is not None:
+            source.need_rows("Counting items beside `sample_weight=`")
+        truth, decided, top, sizes = source.top_groups()
+        cells = Predictions(labels=source.labels, truth=truth, pred=decided, top=top, counts=sizes)
+        return Ladders(cells, is_grid=True)
 
     @cached_property
     def _items(self) -> Predictions:
         return as_items(self.predictions) if self.count_items else self.predictions
 
     def _ladder(self, tally: Tally, items: Tally) -> Ladder:
+        if self.is_grid:
+            tally = items = replace(tally, exact=False)
         if self.thin:
             tally = items = thinned(tally, self.thin)
         return Ladder(tally, items)
@@ -96,7 +114,6 @@ class Ladders:
             if np.ptp(mistakes) == 0:
                 found.append(table[k, k] * ladder.right + mistakes[0] * ladder.wrong)
             else:
-                self.predictions.need_rows("A minimum score for a cost matrix")
                 rows = self._rows_of_class[k]
                 prices = table[self.predictions.truth[rows], k] * self._weights(rows)
                 rungs = ladder.rungs_keeping(self.predictions.top_score[rows])
@@ -125,7 +142,6 @@ class Ladders:
 
     def _true_classes(self, rungs: Array) -> Array:
         predictions, size = self.predictions, len(self.classes)
-        predictions.need_rows("A minimum score for this metric")
         first = np.searchsorted(-self.overall.tally.thresholds[rungs - 1], -predictions.top_score)
         cells = np.bincount(
             first * size + predictions.truth, predictions.weights, (len(rungs) + 1) * size

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -40,7 +41,8 @@ def test_a_matrix_has_true_classes_in_rows_and_may_name_them():
     frame = pd.DataFrame(MATRIX, index=list("abc"), columns=list("abc"))
     shuffled = frame.loc[list("cab"), list("bca")]
     for matrix in (MATRIX, pd.DataFrame(MATRIX), shuffled, shuffled.to_dict("index")):
-        assert pb.Costs(matrix=matrix).total(ev) == 2 * 30 - 1
+        costs = pb.Costs(matrix=matrix)
+        assert costs.total(ev) == replace(costs, review=1).total(ev) == 2 * 30 - 1
 
 
 def test_many_classes_take_one_price_for_any_mistake(three):
@@ -94,3 +96,13 @@ def test_costs_that_do_not_fit_the_classes_name_the_fix(toy):
         pb.Costs(matrix={"a": {"a": 0, "b": 1}, "b": {"a": 2, "b": 0}}).total(toy)
     with pytest.raises(pb.InputError, match="`pos_label=`"):
         pb.Costs(fp=1, fn=2).total(pb.evaluate(["a", "b"], y_pred=["a", "a"]))
+
+
+@pytest.mark.parametrize("per_class", [False, True])
+def test_a_prohibitive_price_does_not_blur_the_small_ones(five, large, per_class):
+    def policies(price):
+        costs = pb.Costs(fp=price, fn=price, tp=2, tn=2, review=1)
+        gated = five.choose_min_score(costs=costs, max_review=0.97, per_class=per_class)
+        return gated.policy, large.choose_band(costs=costs, max_review=0.9).policy
+
+    assert policies(1e13) == policies(1e5)
