@@ -72,7 +72,7 @@ def build_predictions(
             scores = _in_class_order(scores, order, named)
         else:
             score_class = _lone_score_class(order, named, pos, origin)
-            pos = score_class if pos_label is None else pos
+            pos = score_class if pos is None else pos
             if numbers.has_two_values(scores):
                 remarks.append(
                     "The scores have two values only, so curves and areas say little. If they are "

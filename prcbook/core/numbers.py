@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from prcbook.core.errors import InputError, quote
+from prcbook.core.labels import tidy
 from prcbook.core.limits import PROBABILITY_SLACK
 from prcbook.core.origin import Origin
 from prcbook.core.types import Array
@@ -31,6 +32,8 @@ def as_numbers(values: Any, role: str, origin: Origin) -> Array:
         raise InputError(f"{what} must hold real numbers, not {array.dtype}.")
     if array.dtype in (np.float16, np.float32, np.float64):
         return array
+    if array.dtype == object:
+        array = np.frompyfunc(lambda x: np.nan if tidy(x) is None else x, 1, 1)(array)
     try:
         return array.astype(np.float64)
     except (TypeError, ValueError, OverflowError) as error:

@@ -46,7 +46,7 @@ def find_truth(survey: Survey, free: list[str], pred: Group) -> Group:
     if len(alike) == 1 and telling:
         return (alike[0],)
     hint = f", perhaps {listing(alike)}" if alike else ""
-    if len(survey.keys) == 1:
+    if len(survey.keys) == 1 and survey.table.sep:
         hint += ", or give the `sep=` between cells"
     raise InputError(
         f"No column is named like the truth (such as truth, label or y_true); the columns are "

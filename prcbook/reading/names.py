@@ -32,6 +32,8 @@ SCORE = _names(
 )
 CONFIDENCE = _names("confidence top_score prediction_score prediction_confidence")
 
+COUNTS = _names("n count counts freq frequency")
+
 # These often name something else, so they count only when no name above is present.
 TRUTH_AT_A_PINCH = _names("observed outcome reference expected")
 PRED_AT_A_PINCH = _names("response")

@@ -106,14 +106,17 @@ def _overruled(predictions: AnyPredictions) -> list[str]:
     if not by_score.has_decisions:
         return []
     differing = int(np.count_nonzero(predictions.top_score < by_score.top_score))
-    return overruled_note(differing, predictions.origin)
+    return overruled_note(differing, predictions.origin, predictions.scores.ndim == 1)
 
 
-def overruled_note(differing: int, origin: Origin) -> list[str]:
+def overruled_note(differing: int, origin: Origin, lone_score: bool = False) -> list[str]:
     """What to say of rows whose predicted class does not have the highest score."""
     if not differing:
         return []
-    return [
+    note = (
         f"In {counted(differing, 'row')}, {origin.what('pred')} is not the class with "
         "the highest score. The decisions are that column's, unless a policy replaces them."
-    ]
+    )
+    if lone_score:
+        note += " If the score is the confidence in that class, give it as `top_score=`."
+    return [note]

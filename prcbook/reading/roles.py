@@ -75,7 +75,16 @@ def find_roles(
     if not roles.multilabel:
         for name in (*roles.truth, *roles.pred):
             survey.check_variety(name)
-    return with_scores(survey, roles, request, classes)
+    return _noting_counts(survey, with_scores(survey, roles, request, classes))
+
+
+def _noting_counts(survey: Survey, roles: Roles) -> Roles:
+    """A table of counts read as one item a row would give wrong figures without a sign."""
+    unused = survey.named(names.COUNTS, _free(survey, roles))
+    if roles.counts or roles.sample_weight or not unused or survey.is_fractional(unused[0]):
+        return roles
+    note = f"Each row is one item. If {quote(unused[0])} counts items, give it as `counts=`."
+    return replace(roles, notes=(*roles.notes, note))
 
 
 def asked_roles(table: Table, request: Request) -> Roles:
@@ -148,7 +157,9 @@ def _with_task(survey: Survey, roles: Roles, label_sep: str | None) -> Roles:
             f"lists of labels joined by {mark!r}. If each is one class, give an empty `label_sep=`."
         )
         return replace(roles, multilabel=True, label_sep=mark, notes=(*roles.notes, note))
-    if example := next((cell for cell in cells if "|" in cell or ";" in cell), None):
+    alone = set(cells)
+    doubtful = (x for x in cells if set(x) & set("|;") or (" " in x and alone >= set(x.split())))
+    if example := next(doubtful, None):
         note = f"{quote(example)} was read as one label. If it joins several, give `label_sep=`."
         return replace(roles, notes=(*roles.notes, note))
     return roles
@@ -176,7 +187,7 @@ def with_scores(survey: Survey, roles: Roles, request: Request, more: Sequence[A
     free = _free(survey, roles)
     classes = _classes_seen(survey, roles, [*more, *(request.labels or ())])
     closed = request.labels is not None
-    search = Search(survey, free, classes, roles.truth, roles.multilabel, closed)
+    search = Search(survey, free, classes, roles.truth, roles.pred, roles.multilabel, closed)
     if roles.multilabel and not roles.pred:
         families = sorted(names.PRED_FAMILIES & survey.families.keys())
         found = [group for family in families if (group := search.family(family, indicators=True))]

@@ -26,6 +26,7 @@ class Search:
     free: Sequence[str]
     classes: Sequence[Any]
     truth: Group
+    pred: Group
     multilabel: bool
     closed: bool  # whether the classes are known to be all there are
 
@@ -69,6 +70,8 @@ class Search:
         if could_be_either and indicators == any(map(survey.is_fractional, matched)):
             return ()
         if not any(survey.is_numeric(name) or indicators for name in matched):
+            return ()
+        if family in ("p_", "p#") and len(matched) == 1 and not survey.is_probability(matched[0]):
             return ()
         others = [
             name
@@ -124,13 +127,23 @@ class Search:
         by_number = all(name in numbered for name in matched)
         if not all(map(survey.is_probability, matched)):
             complete = len(matched) == len(self.classes) > 1
-            return tuple(matched) if complete and not by_number and not beside_others else ()
+            alone = complete and not by_number and not beside_others
+            return tuple(matched) if alone and self._explain_pred(matched) else ()
         group = matched if self.multilabel else self._completed(matched)
         if survey.sum_to_one(group):
             return tuple(group)
         if by_number and len(numbered) > len(matched):
             return ()
-        return tuple(group) if 2 * len(group) >= len(self.classes) else ()
+        enough = 2 * len(group) >= len(self.classes)
+        return tuple(group) if enough and self._explain_pred(group) else ()
+
+    def _explain_pred(self, group: list[str]) -> bool:
+        """Whether the highest of these columns is nearly always the predicted class, if any."""
+        if len(self.pred) != 1 or len(group) < 2 or self.multilabel:
+            return True
+        top = np.argmax([self.survey.numbers(name) for name in group], axis=0)
+        written = [self.survey.table.written(name) for name in group]
+        return bool((match_each(self.survey.cells(self.pred[0]), written) == top).mean() >= 0.8)
 
     def _are_hard_scores(self, matched: list[str], found: dict[int, Any]) -> bool:
         """A tree gives probabilities of only 0 and 1, but so does a one-hot copy of the truth."""
@@ -207,7 +220,9 @@ def is_confidence(
     given = match_each(survey.cells(pred), classes)
     sides = [scores[(given == at) & np.isfinite(scores)] for at in range(len(classes))]
     filled = [at for at, side in enumerate(sides) if len(side)]
-    if not filled or not survey.is_probability(score):
+    if filled and 50 <= np.nanmin(scores) <= np.nanmax(scores) <= 100:
+        sides = [side / 100 for side in sides]
+    elif not filled or not survey.is_probability(score):
         return by_name
     positive = infer_positive(classes)
     if pos_label is not None:

@@ -50,10 +50,11 @@ def load_table(source: Any, dialect: Dialect, wanted: Collection[str] = ()) -> T
             _check_not_empty(table)
         except InputError as error:
             raise InputError(f"{name}: {error}") from error.__cause__
+        table = table.with_inner_fields(wanted)
         return replace(table, name=name, path=path, sha256=hashlib.sha256(raw).hexdigest())
     table = from_memory(source)
     _check_not_empty(table)
-    return table
+    return table.with_inner_fields(wanted)
 
 
 def _check_not_empty(table: Table) -> None:

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -74,6 +74,21 @@ class Table:
     def written(self, column: str) -> str:
         """A column's heading, without the number that tells repeats apart or a % sign."""
         return PERCENT_HEADING.sub("", clean(self._headings[column]))
+
+    def with_inner_fields(self, wanted: Iterable[str]) -> "Table":
+        """With a column for each name, such as output.score, that leads into nested objects."""
+        added = {}
+        for name in wanted:
+            outer, *path = name.split(".")
+            if path and name not in self.frame and outer in self.frame:
+                cells = self.frame[outer].tolist()
+                for step in path:
+                    cells = [cell.get(step) if isinstance(cell, dict) else None for cell in cells]
+                if any(cell is not None for cell in cells):
+                    added[name] = pd.Series(cells, self.frame.index, dtype=object)
+        if not added:
+            return self
+        return replace(self, frame=self.frame.assign(**added), header=(*self.header, *added))
 
     @property
     def origin(self) -> Origin:

@@ -148,6 +148,7 @@ def test_different_indexes_are_refused(argument):
     [
         ({"y_true": ["fraud", "ok"], "y_score": [0.9, 0.6]}, "`pos_label=`"),
         ({"y_true": [0, 1, 1], "y_score": [0.2, np.nan, 0.7]}, "missing at row 1"),
+        ({"y_true": [0, 1], "y_score": [0.2, pd.NA]}, "missing at row 1"),
         ({"y_true": [0, 1], "y_score": pd.array([0.2, None])}, "missing at row 1"),
         ({"y_true": [0, 1], "y_score": np.ma.array([0.2, 0.3], mask=[0, 1])}, "missing at row 1"),
         ({"y_true": pd.array([0, None, 1]), "y_score": [0.2, 0.3, 0.4]}, "no label at row 1"),

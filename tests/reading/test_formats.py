@@ -59,6 +59,7 @@ FORMATS = {
     "polars parquet": lambda rows: saved(pl.from_pandas(frame_of(rows)).write_parquet),
     "feather": lambda rows: saved(frame_of(rows).to_feather),
     "npz": lambda rows: saved(np.savez, **{k: v.tolist() for k, v in frame_of(rows).items()}),
+    "json rows": json.dumps,
     "json lists": lambda rows: json.dumps(frame_of(rows).to_dict("list")),
     "json wrapped": lambda rows: json.dumps({"v": 2, "rows": frame_of(rows).to_dict("records")}),
     **{

@@ -175,6 +175,35 @@ def test_numbered_features_are_not_the_scores_of_numbered_classes():
     assert read_predictions(frame.assign(pred=frame.target)).scores is None
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "truth,pred,p1\n1,1,5.5\n0,0,12.1\n",
+        "truth,pred,age,height\nage,age,0.5,1.7\nheight,age,3.5,1.8\n",
+    ],
+)
+def test_features_named_like_classes_are_left_alone(read, text):
+    assert read(text).scores is None
+
+
+def test_confidence_out_of_a_hundred(read):
+    assert read("y,pred,score\n1,1,87\n0,0,95\n1,0,60\n").top.tolist() == [87, 95, 60]
+
+
+def test_convention_keeps_the_positive_class_when_the_other_is_scored(read):
+    found = read("y,prob_0\n1,0.25\n0,0.875\n")
+    assert (found.pos_label, scores_of(found, 1)) == (1, [0.75, 0.125])
+
+
+def test_a_count_column_is_pointed_out(read):
+    assert "give it as `counts=`" in notes_of(read("truth,pred,count\na,a,5\nb,a,2\n"))
+
+
+def test_fields_inside_objects_can_be_named(read):
+    rows = [["y", "model"], [1, {"out": {"p": 0.9}}], [0, {"out": {"p": 0.2}}]]
+    assert read(as_jsonl(rows), score="model.out.p").scores.tolist() == [0.9, 0.2]
+
+
 def test_a_one_hot_copy_of_the_truth_is_not_a_score(read):
     assert read("truth,a,b,pred\na,1,0,b\nb,0,1,b\n").scores is None
 

@@ -112,8 +112,19 @@ def test_skipped_rows_are_reported(read):
     assert "Skipped line 7, a summary row marked 'Total'" in notes
 
 
-def test_a_total_that_counts_the_rows_is_not_a_class(read):
-    assert read("truth,pred\na,a\nb,a\nb,b\nTotal,3\n").labels == ("a", "b")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "truth,pred\na,a\nb,a\nb,b\nTotal,3\n",
+        "truth,score\n1,90%\n0,20%\n1,70%\nAverage,60%\n",
+        "truth,p_a\na,90%\nb,20%\na,70%\nTotal (3 rows),180%\n",
+        "id,truth,score\n1,1,.9\n2,0,.2\n3,0,.7\n,1,1.8\n",
+    ],
+)
+def test_other_summary_rows(read, text):
+    found = read(text)
+    assert (found.n, len(found.labels)) == (3, 2)
+    assert "Skipped line 5, a summary row" in notes_of(found)
 
 
 def test_a_class_called_total_is_kept(read):

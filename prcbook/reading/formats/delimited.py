@@ -60,7 +60,7 @@ def read_delimited(text: str, sep: str | None, wanted: Collection[str]) -> Table
         body, header = text[offset:].rstrip("\r\n"), start.header
         if _has_row_names(text[:offset], body, start):
             header = ["", *header]
-        check_shape(_count_breaks(body), len(header))
+        check_shape(_count_breaks(body) + 1, len(header))
         cells = _read_cells(body, start.sep, len(header), start.last_line + 1, text[:offset])
     found = find_body(header, cells.columns, lambda row: f"line {cells.lines[row]}")
     table = pa.table({str(at): cells.columns[at] for at in found.columns})

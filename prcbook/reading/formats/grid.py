@@ -23,10 +23,12 @@ _FRACTION = re.compile(r"[+-]?[0-9]*[.,][0-9]*[1-9][0-9]*(?:[eE][+-]?[0-9]+)?%?"
 _NUMBER = re.compile(r"[+-]?[0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]+)?")
 _BLANK = r"^[\s\x{a0}\x{3000}\x{feff}\x00\x1a]*$"
 _RULE = r"^\s*(?:[-=:+]{3,})?\s*$"
+_MOST_SUMMARIES = 3
+_FEWEST_SUMMED = 3
 _UNIT = re.compile(r"|[-–—%]|\(.*\)|\[.*\]|units?", re.IGNORECASE)
 _SUMMARY = re.compile(
     r"(?:grand_|sub_?)?(?:totals?|sum|summe|gesamt|totale|totaal|average|avg|mean|overall"
-    r"|итого|всего|合計|合计|总计)"
+    r"|итого|всего|合計|合计|总计)(?:_rows|_items|_n)?(?:_[0-9]+)?(?:_rows|_items)?"
 )
 
 
@@ -128,11 +130,10 @@ def find_body(
         for at, unit in enumerate(_cells(columns, rows[0])):
             header[at] += " (%)" if unit.strip("()[] ") == "%" else ""
         rows = rows[1:]
-    summaries: list[int] = []
-    while len(rows) > 2 and len(summaries) < 3 and (word := _summary_word(columns, rows)):
-        notes.append(f"Skipped {where(rows[-1])}, a summary row marked {quote(word)}.")
-        summaries.append(rows[-1])
-        rows = rows[:-1]
+    for _ in range(_MOST_SUMMARIES):
+        if len(rows) > 2 and (reason := _why_summary(columns, rows)):
+            notes.append(f"Skipped {where(rows[-1])}, a summary row {reason}.")
+            rows = rows[:-1]
     used = [
         at
         for at, cells in enumerate(columns)
@@ -178,6 +179,18 @@ def _holds_units(columns: Sequence[pa.ChunkedArray], rows: Rows) -> bool:
     )
 
 
+def _why_summary(columns: Sequence[pa.ChunkedArray], rows: Rows) -> str | None:
+    if word := _summary_word(columns, rows):
+        return f"marked {quote(word)}"
+    last, above = _cells(columns, rows[-1]), rows[:-1]
+    filled = [at for at, cell in enumerate(last) if cell]
+    if last[0] or len(above) < _FEWEST_SUMMED or _occurs(columns[0], above, ""):
+        return None
+    sums = all(_sums_up(columns[at].take(above), last[at], or_mean=False) for at in filled)
+    has_fraction = any(_FRACTION.fullmatch(last[at]) for at in filled)
+    return "of column sums" if sums and has_fraction else None
+
+
 def _summary_word(columns: Sequence[pa.ChunkedArray], rows: Rows) -> str | None:
     """The word that marks the last row as totals, if the rest of the row bears it out."""
     last, above = _cells(columns, rows[-1]), rows[:-1]
@@ -189,19 +202,24 @@ def _summary_word(columns: Sequence[pa.ChunkedArray], rows: Rows) -> str | None:
     others = [at for at in range(len(last)) if at != first]
     if any(_occurs(columns[at], above, last[at]) for at in others if last[at][:1].isalpha()):
         return None  # it carries a class, so it is an item whose text happens to be "total"
+    if pc.all(_matches(columns[first].take(above), f"^ *{_NUMBER.pattern} *$")).as_py():
+        return last[first]
     for at in others:
         if not last[at] and not _occurs(columns[at], above, ""):
             return last[first]
         if last[at] == str(len(above)) and not _occurs(columns[at], above, last[at]):
             return last[first]
-        if _NUMBER.fullmatch(last[at]) and _sums_up(columns[at].take(above), last[at]):
+        if _sums_up(columns[at].take(above), last[at]):
             return last[first]
     return None
 
 
-def _sums_up(cells: pa.ChunkedArray, summary: str) -> bool:
+def _sums_up(cells: pa.ChunkedArray, summary: str, or_mean: bool = True) -> bool:
+    summary = summary.rstrip("% ")
+    if not _NUMBER.fullmatch(summary):
+        return False
     try:
-        plain = pc.replace_substring(pc.utf8_trim_whitespace(cells), ",", ".")
+        plain = pc.replace_substring(pc.utf8_trim(cells, "% "), ",", ".")
         values = plain.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return False
@@ -211,5 +229,5 @@ def _sums_up(cells: pa.ChunkedArray, summary: str) -> bool:
     decimals = len(re.split("[.,]", summary + ".")[1])
     slack = max(0.51 * 10.0**-decimals if decimals else 0, 1e-9 * abs(stated))
     with np.errstate(all="ignore"):
-        is_mean = decimals > 1 and abs(values.mean() - stated) <= slack
+        is_mean = or_mean and decimals > 1 and abs(values.mean() - stated) <= slack
         return bool(is_mean or abs(values.sum() - stated) <= slack)

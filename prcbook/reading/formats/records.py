@@ -116,6 +116,9 @@ def _is_record(value: Any) -> bool:
 
 def _from_document(document: Any) -> Table:
     if isinstance(document, list):
+        first = document[0] if document else None
+        if isinstance(first, list) and first and all(isinstance(name, str) for name in first):
+            return _from_document({"columns": first, "data": document[1:]})
         return _from_records(document, range(1, len(document) + 1), "record")
     if not isinstance(document, dict):
         raise InputError("The JSON holds a single value. Save one record for each item.")
