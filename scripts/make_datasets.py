@@ -14,6 +14,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
 
 from prcbook.core.types import Array
 from prcbook.teaching.datasets.bundled import FOLDER
@@ -27,7 +28,9 @@ MODELS = {
 
 def out_of_fold(model: str, features: Array, truth: Array) -> Array:
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    scores = cross_val_predict(MODELS[model], features, truth, cv=folds, method="predict_proba")
+    # Threads only slow a problem this small, and change the order of its sums.
+    with threadpool_limits(1):
+        scores = cross_val_predict(MODELS[model], features, truth, cv=folds, method="predict_proba")
     return np.round(scores, 6)
 
 

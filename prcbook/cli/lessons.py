@@ -46,7 +46,7 @@ def lessons(
     if lab_options and not open_lab:
         raise click.UsageError(f"Got {lab_options[0]!r}, but JupyterLab's options need --open.")
     if open_lab and not importlib.util.find_spec("jupyterlab"):
-        raise InputError('JupyterLab is not installed. Run: pip install "prcbook[lab]"')
+        raise InputError("JupyterLab is not installed. Run: pip install jupyterlab")
     hasten_imports()
     handed = hand_out(folder, solutions=solutions, source=source)
     if handed.written:

@@ -20,6 +20,8 @@ from prcbook.teaching.course import GUIDE, make_folder, read_course, read_guide
 from prcbook.teaching.notebooks import markdown_cell, notebook_of
 
 INDEX = "index.html"
+# A figure at the resolution of a screen is blurred on paper.
+_SHARP_FIGURES = "%config InlineBackend.figure_formats = ['retina']"
 _LOCAL_LINK = re.compile(r"\]\((?:\./)?([^()/\\:#]+)(#[^()\s]*)?\)")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
@@ -63,11 +65,25 @@ def export_course(
 
 
 def _run(name: str, notebook: NotebookNode, home: Path) -> None:
-    if any(cell.cell_type == "code" for cell in notebook.cells):
-        try:
-            execute_notebook(notebook, home)
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from error
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    if not code:
+        return
+    first, source = code[0], code[0].source
+    if _is_python(notebook) and not source.startswith("%%"):
+        first.source = f"{_SHARP_FIGURES}\n{source}"
+    try:
+        execute_notebook(notebook, home)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    first.source = source
+    for cell in code:
+        for output in cell.outputs:
+            if "alt" in cell.metadata and "image/png" in output.get("data", {}):
+                output.metadata.setdefault("image/png", {})["alt"] = cell.metadata.alt
+
+
+def _is_python(notebook: NotebookNode) -> bool:
+    return str(notebook.metadata.get("kernelspec", {}).get("language", "python")) == "python"
 
 
 def _linked_documents(notebook: NotebookNode, home: Path) -> dict[str, bytes]:

@@ -9,7 +9,7 @@ import re
 import tokenize
 from typing import TYPE_CHECKING
 
-from prcbook.core.errors import InputError
+from prcbook.core.errors import InputError, quote
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -22,13 +22,14 @@ def learner_copy(solved: NotebookNode) -> NotebookNode:
     """The notebook without outputs, without cells tagged "solution", and with blanks to fill."""
     notebook = solved_copy(solved)
     notebook.cells = [cell for cell in notebook.cells if "solution" not in _tags(cell)]
-    for position, cell in enumerate(notebook.cells, 1):
+    for cell in notebook.cells:
         if cell.cell_type == "code":
             try:
                 cell.source = blank_solutions(cell.source)
             except (SyntaxError, tokenize.TokenError) as error:
                 raise InputError(
-                    f"Cell {position} has a solution mark but is not valid Python: {error.args[0]}."
+                    f"The solution in the cell {quote(cell.source)} cannot be blanked: "
+                    f"{error.args[0]}."
                 ) from error
     return notebook
 
@@ -64,7 +65,12 @@ def blank_solutions(source: str) -> str:
         for token in tokenize.generate_tokens(io.StringIO(python).readline)
         if token.type == tokenize.COMMENT and _MARK.search(token.string)
     }
-    for statement in reversed(_marked_statements(ast.parse(python), marked)):
+    statements = _marked_statements(ast.parse(python), marked)
+    for line in sorted(marked):
+        # Left alone, such a mark would hand the solution out.
+        if not any(one.lineno <= line <= (one.end_lineno or 0) for one in statements):
+            raise SyntaxError(f"the mark on line {line} must come after a statement, on its line")
+    for statement in reversed(statements):
         first = lines[statement.lineno - 1]
         indent = first[: len(first) - len(first.lstrip())]
         lines[statement.lineno - 1 : statement.end_lineno] = [indent + _blank(statement)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from nbformat import NotebookNode
 
 GUIDE = "instructor-guide.md"
+_DATA_ENDINGS = {".csv", ".tsv", ".txt", ".gz", ".json", ".jsonl", ".parquet", ".xlsx", ".npz"}
+_DATA_ENDINGS |= {".png", ".jpg", ".jpeg", ".svg"}
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ def hand_out(folder: Path, *, solutions: bool = False, source: Path | None = Non
         contents[GUIDE] = guide.encode()
     make_folder(folder)
     handed = Handed([], [], [])
-    for name, content in contents.items():
+    for name, content in [*contents.items(), *_data_files(source)]:
         path = folder / name
         try:
             if _create(path, content):
@@ -71,6 +74,13 @@ def hand_out(folder: Path, *, solutions: bool = False, source: Path | None = Non
                 "Check the folder's permissions and free space, or name another folder."
             ) from error
     return handed
+
+
+def _data_files(source: Path | None) -> Iterator[tuple[str, bytes]]:
+    """The data and pictures beside an instructor's notebooks. Documents may hold solutions."""
+    for path in sorted(source.glob("[!.]*")) if source else ():
+        if path.is_file() and path.suffix.lower() in _DATA_ENDINGS:
+            yield path.name, path.read_bytes()
 
 
 def make_folder(folder: Path) -> None:
