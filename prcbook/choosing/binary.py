@@ -1,8 +1,10 @@
 """Choosing a threshold or a band for one binary task, and explaining the outcome."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -36,6 +38,12 @@ class Spot:
 
     def rate(self, name: str) -> str:
         return wording.rate(*RATES[name].function(self.counts))
+
+    def rates(self, names: Iterable[str], opening: str = "") -> str:
+        """Those of some rates that are defined, as a phrase."""
+        defined = [name for name in names if RATES[name].function(self.counts)[1]]
+        phrase = wording.joined(f"{spoken(name)} {self.rate(name)}" for name in defined)
+        return phrase and opening + phrase
 
 
 @dataclass(frozen=True)
@@ -77,15 +85,13 @@ class BinaryChooser:
             claim = f"the best {title_of(aim)}"
             if objective.name not in (*shown, "coverage"):
                 claim += f" ({aim.format(float(objective.value(spot.counts)))})"
-        rates = wording.joined(f"{spoken(name)} {spot.rate(name)}" for name in shown)
-        return f"{claim}{under(demands(self.target))}: {rates}"
+        return f"{claim}{under(demands(self.target))}{spot.rates(shown, ': ')}"
 
     def _why_not(self, objective: Objective, standard: Standard) -> list[str | None]:
         plain = replace(self.target, confidence_level=None)
         spot = None if standard.risk is None else self.find(plain, objective, Standard())
         if spot is None:
             return [f"No {self.noun} has {demands(plain)}.", *self._trade_offs(plain)]
-        rates = wording.joined(f"{spoken(name)} {spot.rate(name)}" for name in plain.rates)
         rough = replace(self, tally=thinned(self.tally, choice.ESTIMATE_RUNGS))
 
         def suffices(scale: float) -> bool:
@@ -93,7 +99,7 @@ class BinaryChooser:
             return rough.find(self.target, self.objective("coverage"), larger) is not None
 
         return [
-            f"This sample reaches {demands(plain)}: {spot.where}, it has {rates}.",
+            f"This sample reaches {demands(plain)}: {spot.where}, it has {spot.rates(plain.rates)}.",
             choice.too_little_evidence(self.target),
             choice.more_items(self.predictions.n, self.target, suffices),
         ]
@@ -168,7 +174,7 @@ class BandChooser(BinaryChooser):
         if found is None:
             return None
         band = self._band(found)
-        return Spot(band, found.counts, _sides(band), found.queue, found.spacing)
+        return Spot(band, found.counts, f"when {_sides(band)}", found.queue, found.spacing)
 
     def _band(self, pair: FoundBand) -> Band:
         def above(cut: int) -> float:
@@ -187,15 +193,18 @@ class BandChooser(BinaryChooser):
         counts = spot.counts
         coverage = wording.rate(counts.classified, self.tally.total)
         sentences: list[str | None] = [
-            f"Of all bands{proven}, the one that is {spot.where} has "
+            f"Of all bands{proven}, the one that is {_sides(spot.policy)} has "
             f"{self.best_words(spot, objective, shown)}.",
             f"It classifies {coverage} of the items and leaves {self._queue(spot)} to review.",
         ]
         if self.target.recall and counts.unclassified_positives:
             overall = wording.rate(counts.tp, counts.support)
             sentences.append(f"Counting the positives in review as missed, recall is {overall}.")
-        if isinstance(objective.aim, Prices) and self.target.max_review is None:
-            sentences.append(None if objective.aim.review else choice.FREE_REVIEW)
+        if isinstance(objective.aim, Prices):
+            if not counts.classified:
+                sentences = ["Reviewing every item is cheaper than any band."]
+            if not objective.aim.review and self.target.max_review is None:
+                sentences.append(choice.FREE_REVIEW)
         if objective.name == "coverage" and len(self.target.rates) == 1:
             sentences.append(
                 "One target alone needs no review queue; give `precision=` together with `npv=` "
@@ -237,13 +246,14 @@ class BandChooser(BinaryChooser):
 
 
 def _without(target: Target, name: str) -> Target:
-    return Target(**{**vars(target), name: None})
+    dropped: dict[str, Any] = {name: None}
+    return replace(target, **dropped)
 
 
-def _sides(band: Band) -> str:
+def _sides(band: Policy) -> str:
     lower, upper = band.rule["lower"], band.rule["upper"]
     positive = "never positive" if upper == math.inf else f"positive from {wording.score(upper)}"
     if math.isinf(lower):
         return f"{positive} and {'never' if lower < 0 else 'always'} negative"
-    reach = "up to" if band.include_lower else "below"
+    reach = "up to" if band.rule["include_lower"] else "below"
     return f"{positive} and negative {reach} {wording.score(lower)}"

@@ -137,7 +137,9 @@ class MinScoreChooser:
         if not len(plain):
             rung = sized[near_top(ladder.precision[sized])][-1]
             return f"its best precision is {wording.rate(ladder.right[rung], ladder.kept[rung])}"
-        reached = wording.rate(ladder.right[plain[-1]], ladder.kept[plain[-1]])
+        margin = (ladder.precision[plain] - (target.precision or 0)) * np.sqrt(ladder.kept[plain])
+        rung = plain[margin.argmax()]
+        reached = wording.rate(ladder.right[rung], ladder.kept[rung])
         tally = thinned(ladder.tally, choice.ESTIMATE_RUNGS)
         rough = Ladder(tally, tally)
         extra = choice.items_needed(
@@ -170,7 +172,7 @@ class MinScoreChooser:
             f"This sample reaches {demands(plain)}, with {self._figures(found)}.",
             choice.too_little_evidence(self.target),
             f"A shared score needs proof for every class, and {wording.joined(weak)} "
-            f"{'has' if len(weak) == 1 else 'have'} none; `per_class=True` can leave a class out."
+            f"{'has' if len(weak) == 1 else 'have'} none; a score per class can leave one out."
             if weak
             else None,
             choice.more_items(self.ladders.predictions.n, self.target, suffices),

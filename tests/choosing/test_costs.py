@@ -106,3 +106,10 @@ def test_a_prohibitive_price_does_not_blur_the_small_ones(five, large, per_class
         return gated.policy, large.choose_band(costs=costs, max_review=0.9).policy
 
     assert policies(1e13) == policies(1e5)
+
+
+def test_reviewing_everything_can_be_cheapest():
+    ev, costs = pb.evaluate([0, 1], [0.9, 0.1]), pb.Costs(fp=9, fn=9, review=1)
+    for point in (ev.choose_band(costs=costs), ev.choose_min_score(costs=costs)):
+        assert (point.coverage, point.cost, point.met) == (0, 2, None)
+        assert point.explanation.startswith("Reviewing every item is cheaper")
