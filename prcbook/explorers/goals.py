@@ -16,9 +16,9 @@ def refined(state: State, rule: Rule) -> Policy | None:
     everywhere = goal.pop("everywhere", False)
     if scene.kind != "multilabel":
         return _chosen(state, scene.predictions, rule, goal)
-    members = [member.policy for member in state.decisions.members]
+    members: list[Any] = [member.policy for member in state.decisions.members]
     for index in range(scene.size) if everywhere else [state.view["label"]]:
-        own = rule_of(members[index], ())  # type: ignore[arg-type]
+        own = rule_of(members[index], ())
         members[index] = _chosen(state, scene.member(index), own, goal) or members[index]
     return _joined(members, scene.labels).bound_to(scene.predictions)
 

@@ -67,7 +67,7 @@ class TopScores:
             groups = predictions.truth, predictions.decided, predictions.top_score
             self.weights = predictions.weights
         else:
-            *groups, self.weights = predictions.top_groups()  # type: ignore[attr-defined, assignment]
+            *groups, self.weights = predictions.top_groups()  # type: ignore[attr-defined]
             tally = Tally.of(groups[2], groups[0] == groups[1], self.weights)
             self.tally = Tally(tally.thresholds, tally.tp, tally.fp, predictions.top_tally.exact)
         self.truth, self.decided, self.scores = groups

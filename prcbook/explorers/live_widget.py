@@ -15,7 +15,7 @@ from IPython.display import DisplayHandle, display
 from prcbook.explorers.outputs import FORMAT, LIVE_CLASS, MIME_TYPE, carried_state, picture_output
 
 
-class LiveWidget(anywidget.AnyWidget):  # type: ignore[misc]
+class LiveWidget(anywidget.AnyWidget):
     """Subclasses set `_esm` and `_css`, and define `_picture`."""
 
     # An exported page has the explorers' code already. Any other widget brings its own.
@@ -36,7 +36,11 @@ class LiveWidget(anywidget.AnyWidget):  # type: ignore[misc]
 
     def _watch(self) -> None:
         self._refresh()
-        self.observe(lambda _: self._moving or self._refresh(), [*self._carried(), "_moving"])
+        self.observe(self._changed, [*self._carried(), "_moving"])
+
+    def _changed(self, _: Any) -> None:
+        if not self._moving:
+            self._refresh()
 
     def _carried(self) -> dict[str, Any]:
         return carried_state(self.get_state())
@@ -59,7 +63,7 @@ class LiveWidget(anywidget.AnyWidget):  # type: ignore[misc]
 
     def _ipython_display_(self, **_: Any) -> None:
         self._refresh()
-        state, (view, metadata) = self._carried(), self._repr_mimebundle_()
+        state, (view, metadata) = self._carried(), self._repr_mimebundle_() or ({}, {})
         code = {"esm": self._esm, "css": getattr(self, "_css", "")} if self._brings_code else {}
         # Where widgets are not allowed, the empty HTML is shown in place of a line of text.
         leader = {**view, "text/html": "<span></span>"}

@@ -44,7 +44,7 @@ def listed_rows(
 
 def embedded_rows(scene: "Scene", decisions: Decisions, wanted: Any) -> dict[str, Any] | None:
     """Rows with what js/rows.js needs to place each in its cell, or None if none are wanted."""
-    if not isinstance(wanted, Integral | np.bool_) or wanted < 0:  # type: ignore[operator]
+    if not isinstance(wanted, Integral | np.bool_) or wanted < 0:
         raise InputError(f"`embed_rows=` is {quote(wanted)}. Give True, False or a number of rows.")
     if not wanted:
         return None

@@ -71,6 +71,8 @@ def _pins(scene: Scene, index: int, member: Decisions) -> list[dict[str, Any]]:
     ends = {end: float(rule[end]) for end in ("upper", "lower") if end in rule}
     ends = {end: cut for end, cut in ends.items() if math.isfinite(cut)}
     if ladder["exceeding"] is None:
+        if ends.get("lower") == ends.get("upper"):
+            ends.pop("lower", None)
         return [_from_matrix(member, end, cut, rule) for end, cut in ends.items()]
     cuts = np.array([cut for cut in ends.values() if cut not in ladder["stops"]])
     if not len(cuts):
@@ -94,7 +96,7 @@ def _from_matrix(member: Decisions, end: str, cut: float, rule: Rule) -> dict[st
     assert positive is not None
     passing = table[:, positive] + (table[:, 2] if end == "lower" else 0)
     tp, fp = tidy(passing[[positive, 1 - positive]])
-    strictly = end == "lower" and (rule["closed"] or cut == rule["upper"])
+    strictly = end == "lower" and rule["closed"]
     return {"ladder": 0, "cut": cut, "strictly": strictly, "tp": tp, "fp": fp}
 
 

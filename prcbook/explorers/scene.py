@@ -72,8 +72,11 @@ class Scene:
         return 1 if self.kind == "binary" else len(self.labels) * self.predictions.has_scores
 
     def member(self, index: int) -> Predictions:
+        """A binary task is its own only member."""
         predictions = self.predictions
-        return predictions.one_vs_rest(predictions.positive() if self.kind == "binary" else index)  # type: ignore[union-attr]
+        if self.kind == "binary" and isinstance(predictions, Predictions):
+            return predictions
+        return predictions.one_vs_rest(index)
 
     def tally(self, index: int) -> Tally:
         member = self.member(index)

@@ -36,6 +36,7 @@ def prices_of(scene: Scene, costs: Costs | None) -> dict[str, Any] | None:
         return {
             name: float(price) for name, price in vars(costs.by_outcome(scene.member(0))).items()
         }
+    assert isinstance(scene.predictions, Predictions)
     table = costs.table(scene.predictions).astype(float)
     right, wrong = float(table[0, 0]), float(table[0, 1])
     if (table == np.where(np.eye(len(table), dtype=bool), right, wrong)).all():
@@ -104,11 +105,12 @@ class State:
     def computed(self) -> dict[str, Any]:
         """The figures that the page cannot compute, with the state that they belong to."""
         figures = self.scene.figures
-        one = figures.untraced("one") if self.member else {}
         found = {
-            "one": {key: measure(self.member, self.of_member(one[key])) for key in one},  # type: ignore[arg-type]
-            "all": {key: measure(self.decisions, q) for key, q in figures.untraced("all").items()},
+            "all": {key: measure(self.decisions, q) for key, q in figures.untraced("all").items()}
         }
+        if (member := self.member) is not None:
+            one = figures.untraced("one")
+            found["one"] = {key: measure(member, self.of_member(one[key])) for key in one}
         if not any(found.values()):
             return {}
         assert self.decisions.policy is not None

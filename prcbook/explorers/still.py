@@ -9,7 +9,7 @@ from prcbook.core.ladders import zones
 from prcbook.core.measure import measure
 from prcbook.core.policies import Cuts, MinScore, Threshold
 from prcbook.core.query import Query, resolve
-from prcbook.display.blocks import Card, Cards, Cell, Lead, Table, Text, View
+from prcbook.display.blocks import Card, Cards, Cell, Heading, Lead, Table, Text, View
 from prcbook.display.html import to_html
 from prcbook.display.matrix import Matrix, matrix_table, pairs_table
 from prcbook.display.sentences import point_sentence
@@ -23,12 +23,14 @@ def still(state: State) -> str:
     """HTML without scripts or styles, which an untrusted notebook shows too."""
     shown = state.member or state.decisions
     opening: View = [Lead(point_sentence(shown))]
+    if (label := state.view["label"]) is not None:
+        opening.insert(0, Heading(f"{wording.named(state.scene.labels[label])} against the rest"))
     if (prevalence := state.view["prevalence"]) is not None:
         opening.append(Text(f"Expected at a prevalence of {wording.percent(prevalence)}."))
     rest: View = [_cards(state), *_matrix(shown)]
     if state.scene.kind == "multilabel":
         averages = Cards(_figures(state.decisions, _whole_queries(state)))
-        rest += [Lead(point_sentence(state.decisions)), averages, *_by_class(state.decisions)]
+        rest += [Heading("All labels"), averages, *_by_class(state.decisions)]
     elif _has_own_minimums(shown):
         rest[1:1] = _by_class(shown)
     picture = "" if _has_own_minimums(shown) else strip(shown)

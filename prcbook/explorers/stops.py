@@ -11,6 +11,7 @@ from prcbook.core.types import Array
 
 FEW_ITEMS = 120
 _BINS = 50
+_FURTHEST = 25
 _LOPSIDED, _FLAT = 4, 0.06
 _MOST_DECADES = 8
 _CROWDED_END, _CROWDED_SHARE = 0.01, 0.2
@@ -82,10 +83,15 @@ def tidy(counts: Array) -> list[Any]:
 
 
 def score_range(tally: Tally, is_probability: bool) -> tuple[float, float]:
-    """The ends of the axis: 0 and 1, or round numbers just outside the scores."""
+    """The ends of the axis: 0 and 1, or round numbers just outside all but outlying scores."""
     if is_probability:
         return 0.0, 1.0
-    low, high = float(tally.thresholds[-1]), float(tally.thresholds[0])
+    size = len(tally)
+    ranked = tally.thresholds[[0, size // 4, -1 - size // 4, -1]].astype(np.float64)
+    high, upper, lower, low = ranked.clip(-1e300, 1e300).tolist()
+    # A stand-in for minus infinity would squeeze all the other scores into one bar.
+    reach = _FURTHEST * (upper - lower)
+    low, high = max(low, lower - reach), min(high, upper + reach)
     # The margin keeps an axis for scores that are all equal, or nearly.
     step = _round_step(max(high - low, 1e-9 * abs(high)) if high > low else abs(high) or 1.0, 25)
     return math.floor(low / step) * step, (math.floor(high / step) + 1) * step
@@ -99,7 +105,7 @@ def axes_of(tally: Tally, is_probability: bool, one_scale: bool) -> list[dict[st
     if is_probability and (decades := _decades(tally)):
         lows, highs = (10.0 ** -np.arange(1, count + 1) for count in decades)
         ticks = np.r_[lows[::-1], 0.5, 1 - highs].round(_MOST_DECADES)
-        odds = np.exp(np.linspace(*np.log(ticks / (1 - ticks))[[0, -1]], bins + 1))
+        odds = np.geomspace(ticks[0] / (1 - ticks[0]), ticks[-1] / (1 - ticks[-1]), bins + 1)
         axes["logit"] = odds / (1 + odds), ticks
     described = []
     for kind, (rough, ticks) in axes.items():
@@ -168,7 +174,7 @@ def _near_the_ends(tally: Tally, dense: bool) -> Array:
     lows, highs = (
         np.outer(10.0 ** -np.arange(2, count + 1), leads).ravel() for count in _decades(tally) or ()
     )
-    return np.r_[lows, 1 - highs].round(_MOST_DECADES + 1)
+    return np.concatenate([lows, 1 - highs]).round(_MOST_DECADES + 1)
 
 
 def _by_rank(tally: Tally, most: int) -> Array:
@@ -184,7 +190,7 @@ def _by_rank(tally: Tally, most: int) -> Array:
 
 def _shortened(descending: Array) -> Array:
     """Nearby numbers with as few digits as keep them apart."""
-    gaps = np.diff(descending[::-1])[::-1]
+    gaps = -np.diff(descending.clip(-1e300, 1e300))
     room = np.minimum(np.r_[gaps, np.inf], np.r_[np.inf, gaps]).clip(1e-300, 1e300)
     digits = np.ceil(-np.log10(room)).astype(int)
     return np.array(

@@ -49,7 +49,10 @@ def strip(decisions: Decisions) -> str:
     drawing = _template().render(
         theme=theme,
         place=lambda score: min(max((score - low) / (high - low), 0), 1),
-        ticks=[(tick, f"{tick:.6g}") for tick in np.linspace(low, high, 6).round(12).tolist()],
+        ticks=[
+            (tick, f"{tick:.6g}" if abs(tick) > 1e-9 * (high - low) else "0")
+            for tick in without_dust(np.linspace(low, high, 6)).tolist()
+        ],
         lanes=lanes,
         zones=[(zone, wording.score(zone.start)) for zone in cut_into],
         ends=[*(zone.start for zone in cut_into[1:]), high],
@@ -82,7 +85,7 @@ def _bars(
 
 def _dots(tally: Tally, cut_into: list[Zone]) -> list[tuple[int, float, int, str]]:
     """(lane, score, level, tone), with the items of one score stacked."""
-    dots = []
+    dots: list[tuple[int, float, int, str]] = []
     gains = np.diff([tally.tp, tally.fp], prepend=0).T
     for score, counts in zip(tally.thresholds, gains, strict=True):
         starts = [(zone, in_type_of(zone.start, tally.thresholds)) for zone in cut_into]

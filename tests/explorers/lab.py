@@ -15,7 +15,6 @@ _NOTEBOOK = "jupyterapp.shell.currentWidget"
 _KERNEL = f"{_NOTEBOOK}?.sessionContext?.session?.kernel"
 _SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false"},
-    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
 }
 
 
@@ -116,3 +115,7 @@ class Notebook:
 
     def save(self):
         self.page.evaluate(f"{_NOTEBOOK}.context.save()")
+
+    def close(self):
+        self.page.evaluate(f"{_NOTEBOOK}.sessionContext.shutdown()")
+        self.page.context.close()

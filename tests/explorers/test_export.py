@@ -16,7 +16,8 @@ from tests.explorers.cases import class_columns, multiclass, multilabel, noteboo
 from tests.support import HOSTILE_NAMES, ROOT
 
 CELLS = [
-    "import prcbook as pb, ipywidgets\nev = pb.read(pb.datasets.toy_binary())\nfirst = ev.explore()\nfirst",
+    "import prcbook as pb, ipywidgets\nev = pb.read(pb.datasets.toy_binary())\n"
+    "first = ev.explore()\nfirst",
     "inner = ev.explore()\nipywidgets.VBox([ipywidgets.Label('Nested'), inner])",
     "first.policy = pb.Band(0.1, 0.7)\ninner.policy = pb.Threshold(0.29999)",
 ]

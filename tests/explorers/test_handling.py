@@ -176,7 +176,8 @@ _LOWEST_CONTRAST = """root => {
       v => (v /= 255) <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4);
     return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05;
   };
-  const grounds = one => one ? [...grounds(one.parentElement), getComputedStyle(one).backgroundColor] : [];
+  const grounds = one =>
+    one ? [...grounds(one.parentElement), getComputedStyle(one).backgroundColor] : [];
   const texts = [...root.querySelectorAll(".pbx-root *")].filter(
     one => one.firstChild?.data && one.checkVisibility() && !one.disabled);
   return texts.map(one => {

@@ -55,8 +55,10 @@ def test_a_session_from_the_first_drag_to_the_export(lab, browser, visit):
     left = screen.policy
     shows(notebook.output(0).locator(".prcbook-still"), f"threshold of {left.threshold}")
     notebook.save()
-    notebook.page.context.close()
-    assert visit(nbformat.read(notebook.path, 4)).check(ev, metrics=[ROOT]) == left
+    notebook.close()
+    with pytest.warns(UserWarning, match="Save Widget State"):  # For the nested one.
+        exported = visit(nbformat.read(notebook.path, 4))
+    assert exported.check(ev, metrics=[ROOT]) == left
     a_reopened_notebook_shows_the_picture(lab, browser, notebook.path, left)
 
 
@@ -124,4 +126,4 @@ def a_reopened_notebook_shows_the_picture(lab, browser, path, left):
         assert notebook.page.evaluate(f"{cell}.trusted") == is_trusted
         assert output.inner_text().strip().startswith(f"At a threshold of {left.threshold}")
         assert output.locator("img").evaluate("image => image.naturalWidth") > 0
-        notebook.page.context.close()
+        notebook.close()

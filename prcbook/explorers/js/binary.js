@@ -87,9 +87,11 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
   const prevalence = () => (data.kind === "binary" ? (session.view.prevalence ?? null) : null);
 
   function move(end, cut) {
-    const rule = { ...state.rule(), [end]: cut };
+    const before = state.rule();
+    const rule = { ...before, [end]: cut };
     // A lower end that is moved by hand is the plain kind, unless other labels share its kind.
-    if (end === "lower" && data.kind !== "multilabel") rule.closed = false;
+    const isLoosened = end === "lower" || before.lower === before.upper;
+    if (isLoosened && data.kind !== "multilabel") rule.closed = false;
     state.setRule(rule, { moving: true });
   }
   let held = "upper";
@@ -144,6 +146,8 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
     const lane = (k, size) => ({ name: `Truly ${named(names[k])}`, size: counted(size, "item") });
     scores.update({
       axis,
+      summary: lead.textContent,
+      remark: prevalence() !== null && "Drawn at the data’s own prevalence",
       upper: rule.upper,
       lower: rule.lower,
       names: isBand

@@ -49,7 +49,7 @@ export class Ladder {
   /** What passes each end of a rule. A score that meets both ends is positive. */
   ends(rule) {
     const upper = this.passing(rule.upper);
-    if (rule.kind !== "band") return { upper, lower: upper };
+    if (rule.kind !== "band" || rule.lower === rule.upper) return { upper, lower: upper };
     const lower = this.passing(rule.lower, rule.closed);
     return { upper, lower: lower.tp + lower.fp < upper.tp + upper.fp ? upper : lower };
   }

@@ -137,6 +137,7 @@ export function multiclassView(session, open) {
     const lane = (name, count) => ({ name, size: counted(count, "item") });
     scores.update({
       axis,
+      summary: lead.textContent,
       upper: cut,
       unclassifiedBelow: true,
       names: { upper: "Minimum score" },

@@ -31,8 +31,12 @@ export function ruleOfLabel(rule, k) {
 /** One rule for many labels. It is a band if any of theirs is. */
 export function joinedRule(rules) {
   const upper = rules.map((rule) => rule.upper);
-  const bands = rules.filter((rule) => rule.kind === "band");
-  if (!bands.length) return { kind: "threshold", upper };
+  const bands = rules.filter((rule) => rule.kind === "band" && rule !== NO_ANSWER);
+  if (!bands.length)
+    return {
+      kind: "threshold",
+      upper: upper.map((cut, k) => (rules[k] === NO_ANSWER ? null : cut)),
+    };
   const lower = rules.map((rule) => rule.lower ?? rule.upper);
   return { kind: "band", upper, lower, closed: bands.some((rule) => rule.closed) };
 }

@@ -63,7 +63,7 @@ export function strip({ ladder, tones, signal, move }) {
     const shapes = ladder.items
       ? []
       : axis.heights.map((row, lane) => bars(row, width, lane ? 1 : -1));
-    setText(scale, ladder.items ? "" : axis.scale);
+
     // An inner <svg> clips its contents, so each zone shows its own part of the bars.
     windows = ZONES.map((z) =>
       svg(
@@ -115,7 +115,12 @@ export function strip({ ladder, tones, signal, move }) {
       if (!used) return;
       handle.el.style.cssText = `top:${FLOOR + 2}px;width:${sizes[i]}px;translate:${lefts[i]}px`;
       setText(handle.el, score(frame[end]));
-      handle.describe(frame.names[end], frame[end], frame.axis);
+      handle.describe(
+        frame.names[end],
+        frame[end],
+        frame.axis,
+        `${score(frame[end])}. ${frame.summary}`,
+      );
     });
   }
 
@@ -144,6 +149,7 @@ export function strip({ ladder, tones, signal, move }) {
       setText(size, frame.lanes[lane].size);
       setAttributes(name, { title: frame.lanes[lane].name });
     });
+    setText(scale, frame.remark || (ladder.items ? "" : frame.axis.scale));
     if (!width) return;
     if (drawn !== frame.axis) draw();
     const isBand = frame.lower !== undefined;
