@@ -15,7 +15,7 @@ from prcbook.core.limits import MAX_CLASSES
 from prcbook.core.origin import Origin
 from prcbook.core.types import Array
 from prcbook.core.wording import counted
-from prcbook.reading.engines.formulas import extremes
+from prcbook.reading.engines.formulas import row_extremes
 from prcbook.reading.engines.opening import Frame, LazyTable
 from prcbook.reading.engines.values import NumberColumns, as_classes, plain_label
 from prcbook.reading.request import Request
@@ -137,7 +137,8 @@ class Census:
         sums = {"rows": nw.len(), "ragged": nw.col("ragged").cast(nw.Int32).max()}
         sources = self.numbers.sources
         if scores := [column for column in sources if column not in _AMOUNTS]:
-            sums |= extremes(scores)
+            ends = row_extremes(scores)
+            sums |= {"low": ends["low"].min(), "high": ends["high"].max()}
         for column in _AMOUNTS.keys() & sources.keys():
             sums |= {f"{column}_low": nw.col(column).min(), f"{column}_high": nw.col(column).max()}
         if "items" in sources:

@@ -38,10 +38,15 @@ def total(terms: Sequence[nw.Expr]) -> nw.Expr:
     return total(terms[:half]) + total(terms[half:]) if half else terms[0]
 
 
-def extremes(columns: Sequence[str]) -> dict[str, nw.Expr]:
-    """The lowest and the highest value of some columns within each group."""
+def passed(value: nw.Expr, edges: Sequence[float]) -> nw.Expr:
+    """How many of some edges a value reaches."""
+    return total([code(0), *((value >= edge).cast(nw.Int32) for edge in edges)])
+
+
+def row_extremes(columns: Sequence[str]) -> dict[str, nw.Expr]:
+    """The lowest and the highest value of some columns in each row."""
     twice = [*columns, columns[0]]  # Spark's least and greatest refuse a lone column.
-    return {"low": nw.min_horizontal(*twice).min(), "high": nw.max_horizontal(*twice).max()}
+    return {"low": nw.min_horizontal(*twice), "high": nw.max_horizontal(*twice)}
 
 
 def complement(probability: nw.Expr, dtype: np.dtype[np.floating]) -> nw.Expr:
@@ -121,22 +126,29 @@ def given(frame: Frame, model: Outputs, policy: Policy) -> nw.Expr:
     return nw.when(score >= upper).then(code(positive)).otherwise(otherwise)
 
 
-def with_losses(frame: Frame, model: Outputs) -> Frame:
-    """Add each row's log_loss and brier, and whether its scores fail to add up to 1 (off)."""
+def with_losses(frame: Frame, model: Outputs, overshoot: bool) -> Frame:
+    """Add each row's log_loss and brier, and whether its scores fail to add up to 1 (off).
+
+    `overshoot` says that some scores lie just outside [0, 1].
+    """
     columns = score_columns(model)
-    clipped = [nw.col(name).clip(0.0, 1.0) for name in columns]
+    scores, own = [nw.col(name) for name in columns], nw.col("own")
+    off = (total(scores) - 1.0).abs() > ROW_SUM_SLACK
+    frame = frame.with_columns(off=off if len(columns) > 1 else nw.lit(False))
+    if overshoot:
+        frame = frame.with_columns(*(score.clip(0.0, 1.0) for score in scores))
+    brier = _square(1.0 - own)
     if len(columns) == 1:
-        own = nw.when(model.score_class == TRUTH).then(clipped[0]).otherwise(1.0 - clipped[0])
-        frame = frame.with_columns(own=own, off=nw.lit(False))
-        brier = _square(1.0 - nw.col("own"))
+        is_scored = model.score_class == TRUTH
+        frame = frame.with_columns(
+            own=nw.when(is_scored).then(scores[0]).otherwise(1.0 - scores[0])
+        )
     else:
-        off = (total([nw.col(name) for name in columns]) - 1.0).abs() > ROW_SUM_SLACK
-        frame = frame.with_columns(own=score_of(model, TRUTH), off=off)
-        gaps = [_square(score - (k == TRUTH).cast(nw.Float64)) for k, score in enumerate(clipped)]
-        brier = total(gaps) * (0.5 if len(columns) == 2 else 1.0)
-    return frame.with_columns(
-        log_loss=0.0 - nw.col("own").clip(EPSILON, 1 - EPSILON).log(), brier=brier
-    )
+        frame = frame.with_columns(own=score_of(model, TRUTH))
+        others = total([_square(score) for score in scores]) - _square(own)
+        # Two classes share one error, so it is counted once.
+        brier = (brier + others) * (0.5 if len(columns) == 2 else 1.0)
+    return frame.with_columns(log_loss=0.0 - own.clip(EPSILON, 1 - EPSILON).log(), brier=brier)
 
 
 def with_rank(frame: Frame, model: Outputs) -> Frame:

@@ -148,6 +148,15 @@ class EnginePredictions(Predictions):
         spread = squares - 2 * mean * plain + mean**2 * weight
         return max(float(spread), 0.0) / float(self.support.sum()) ** 2
 
+    def calibration_sums(self, index: int | None, edges: Array) -> tuple[Array, Array, Array]:
+        """Weight, hits and summed scores from each edge up, for one class or the top score."""
+        groups = self._mine(self.scans.calibration(self, index, edges))
+        weight, hits, scores = (
+            np.bincount(groups["bin"], groups[f"{self.summed}_{name}"], len(edges) - 1)
+            for name in ("all", "tp", "score")
+        )
+        return weight, hits, scores
+
     def pairwise_auc(self) -> NoReturn:
         raise rows_needed("A one-against-one AUC")
 

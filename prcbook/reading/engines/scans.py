@@ -99,6 +99,23 @@ class Scans:
 
         return self.once(("matrices", model.pos), scan)
 
+    def calibration(self, model: Outputs, index: int | None, edges: Array) -> Groups:
+        """By "bin" of one class's score, or of the top score: weight, hits and summed scores."""
+
+        def scan() -> Groups:
+            if index is None:
+                frame = formulas.with_decisions(self.frame, model)
+                frame = frame.with_columns(score=TOP, hit=TRUTH == DECIDED)
+            else:
+                score = formulas.class_score(model, index)
+                frame = self.frame.with_columns(score=score, hit=index == TRUTH)
+            frame = frame.with_columns(bin=formulas.passed(nw.col("score"), edges[1:-1].tolist()))
+            sums = self._sums("all") | self._sums("score", nw.col("score").clip(0.0, 1.0))
+            sums |= self._sums("tp", nw.col("hit").cast(nw.Float64))
+            return self.group(frame, ["bin"], sums, "Calibrating")
+
+        return self.once(("calibration", model.pos, index, edges.tobytes()), scan)
+
     def group(self, frame: Frame, keys: list[str], sums: Sums, what: str) -> Groups:
         """One scan of every row."""
         groups = grouped(self.table.engine, frame, self._keys(keys), sums, what)
@@ -115,12 +132,16 @@ class Scans:
             sums["overruled"] = (nw.col("best") > TOP).cast(nw.Int64).sum().cast(nw.Int64)
         frame = formulas.with_decisions(frame, model)
         if shown := (["top"] if model.top is not None else formulas.score_columns(model)):
-            grains = [(nw.col(name).clip(-REACH, REACH) * GRAIN).floor() for name in shown]
-            frame = frame.with_columns(grains=formulas.total(grains).cast(nw.Int64))
+            far = max(-self.scale.low, self.scale.high) > REACH
+            scores = [nw.col(x).clip(-REACH, REACH) if far else nw.col(x) for x in shown]
+            grains = formulas.total([(score * GRAIN).floor() for score in scores])
+            frame = frame.with_columns(grains=grains.cast(nw.Int64))
             sums["grains"] = nw.col("grains").sum().cast(nw.Int64)
-            sums |= formulas.extremes(shown)
+            # The losses below clip the scores, so their extremes are set aside first.
+            frame = frame.with_columns(**formulas.row_extremes(shown))
+            sums |= {"low": nw.col("low").min(), "high": nw.col("high").max()}
         if model.has_scores and model.is_probability:
-            frame = formulas.with_losses(frame, model)
+            frame = formulas.with_losses(frame, model, self.scale.low < 0 or self.scale.high > 1)
             sums["off"] = (nw.col("off") & (nw.col("weight") > 0)).cast(nw.Int32).max()
             for name in LOSSES:
                 sums |= self._sums(name, nw.col(name))

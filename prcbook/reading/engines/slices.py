@@ -114,5 +114,5 @@ def _in_ranges(frame: Frame, cells: Cells) -> tuple[Frame, list[Any]]:
     ranks = np.ceil(np.arange(slicing.RANGES) / slicing.RANGES * (below[-1] - 1))
     firsts = np.unique(np.searchsorted(below, ranks, side="right"))
     names = slicing.range_names(lows[firsts], highs[np.r_[firsts[1:], len(highs)] - 1])
-    passed = formulas.total([(start <= _VALUE).cast(nw.Int32) for start in lows[firsts].tolist()])
+    passed = formulas.passed(_VALUE, lows[firsts].tolist())
     return frame.with_columns(value=(passed - 1).fill_null(len(names))), [*names, None]
