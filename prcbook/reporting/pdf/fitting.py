@@ -93,7 +93,8 @@ def _needs(grid: Grid, padding: float) -> _Needs:
             # Text squeezed to a word a line is complete, but nobody can read it.
             narrowest = max(narrowest, min(extent.most, _COMFORTABLE))
         elif cell.columns == 1:
-            narrowest = max(narrowest, min(0.62 * extent.most, 6.0))  # About two lines.
+            # A heading may take two lines, except the short one above the row names.
+            narrowest = max(narrowest, min(extent.most * (0.62 if cell.column else 1), 6.0))
         widest = extent.most if cell.columns == 1 else min(extent.most, 2 * _COMFORTABLE)
         for widths, needed in ((least, narrowest), (most, widest)):
             if (lacking := needed + edges - sum(widths[x] for x in across)) > 0:
