@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -73,12 +74,23 @@ class Counts:
 
     def map(self, function: Callable[[Array], Any]) -> "Counts":
         """Apply one function to every field, after broadcasting them to one shape."""
-        parts = np.broadcast_arrays(*(getattr(self, field.name) for field in fields(self)))
+        parts = np.broadcast_arrays(*self.parts)
         return Counts(*(function(part) for part in parts))
 
     def of_class(self, index: int) -> "Counts":
         """Pick one class from the last axis."""
+        if np.ndim(self.tp) == 1:
+            return Counts(*self._by_class[index])
         return self.map(lambda part: part[..., index][()])
+
+    @cached_property
+    def _by_class(self) -> Array:
+        """Tables ask for each of many classes several times, so they are broadcast once."""
+        return np.column_stack(np.broadcast_arrays(*self.parts))
+
+    @property
+    def parts(self) -> list[Any]:
+        return [getattr(self, field.name) for field in fields(self)]
 
     def both_classes(self, positive: int = 1) -> "Counts":
         """Add a last axis for the two classes of a binary task, the positive at `positive`."""

@@ -1,7 +1,7 @@
 """A tree of classes, and the same decisions judged at one of its levels."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any, Self
@@ -26,6 +26,8 @@ class Tree:
 
     paths: tuple[Path, ...]
     judged_as: tuple[Label, ...]
+    # The arguments of the rollup, for a report's notebook to repeat it.
+    asked: tuple[Any, int | None] = field(default=(None, None), compare=False)
 
     @cached_property
     def parents(self) -> tuple[Label, ...]:
@@ -69,7 +71,7 @@ def tree_of(labels: Sequence[Label], tree: Mapping[Any, Any] | str, level: int |
     names = [(path[:-1] or path)[-1] if level is None else path[:level][-1] for path in paths]
     if len({isinstance(name, str) for name in names}) > 1:
         names = [str(name) for name in names]
-    return Tree(tuple(paths), tuple(names))
+    return Tree(tuple(paths), tuple(names), (tree if isinstance(tree, str) else links, level))
 
 
 def _split_path(label: Label, separator: str) -> Path:

@@ -87,7 +87,7 @@ def _call_custom(metric: Metric, counts: Counts) -> Any:
 
 def _call_once(metric: Metric, counts: Counts, index: tuple[int, ...]) -> float:
     try:
-        value = metric.function(Counts(*(part[index] for part in vars(counts).values())))
+        value = metric.function(Counts(*(part[index] for part in counts.parts)))
     except ZeroDivisionError:
         return np.nan
     if not isinstance(value, int | float | np.number | np.bool_):

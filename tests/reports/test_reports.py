@@ -39,7 +39,7 @@ def test_every_shape_of_input_reports_and_its_notebook_gives_the_same_again(name
     pb.report(subject, [tmp_path / f"r.{kind}" for kind in ("ipynb", "json", "md", "pdf")])
     assert json.loads((tmp_path / "r.json").read_text())["n"] == subject.n
     assert (tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")
-    if name not in ("engine", "rollup"):
+    if name != "engine":
         names, _ = rerun(tmp_path / "r.ipynb")
         again = names.get("point", names["ev"]).to_dict()
         for key in ("metrics", "confusion", "unclassified", "met"):

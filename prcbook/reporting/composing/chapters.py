@@ -20,7 +20,9 @@ def compose(review: Review, settings: dict[str, str], runnable: bool) -> dict[st
     if runnable:
         columns = None if review.brief.embed_rows else review.brief.by
         for name, source in review.sources.items():
-            code = loading_code(name, source._predictions, columns if name == "ev" else ())
+            code = loading_code(
+                name, source._predictions, columns if name in ("ev", "fine") else ()
+            )
             script.run(code, folded=not is_in_a_file(source._predictions))
     if review.steps:
         script.run("\n".join(review.steps))

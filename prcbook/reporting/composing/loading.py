@@ -9,13 +9,9 @@ from typing import Any
 import numpy as np
 
 from prcbook.api.entry import AS_READ
-from prcbook.core.decisions import Decisions
-from prcbook.core.hierarchy import subclasses_of
 from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.predictions import Predictions
 from prcbook.reporting.composing.script import code_of
-
-_ROLLED_UP = "# They are a rollup. For hierarchy(), set `ev` to your own rollup again."
 
 
 def is_in_a_file(predictions: AnyPredictions) -> bool:
@@ -67,14 +63,12 @@ def _packed(name: str, predictions: AnyPredictions, columns: Sequence[Any] | Non
         table = predictions.data if columns is None else predictions.data[list(columns)]
         arrays["data"] = np.frombuffer(_as_parquet(table), np.uint8)
         arguments["data"] = 'pd.read_parquet(io.BytesIO(stored["data"]))'
-    is_rolled_up = subclasses_of(Decisions(predictions)) is not None
     stream = io.BytesIO()
     np.savez_compressed(stream, **arrays)
     packed = b64encode(stream.getvalue()).decode()
     return "\n".join(
         [
             "# These predictions came from no file, so they are packed into this cell.",
-            *[_ROLLED_UP] * is_rolled_up,
             "import base64, io",
             "import numpy as np, pandas as pd",
             "",

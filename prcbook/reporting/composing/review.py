@@ -13,6 +13,7 @@ from prcbook.api.point import OperatingPoint
 from prcbook.core import wording
 from prcbook.core.decisions import Decisions
 from prcbook.core.errors import InputError, MissingInputError, TargetWarning
+from prcbook.core.hierarchy import Tree, subclasses_of
 from prcbook.core.metric import Metric
 from prcbook.core.policy_files import policy_to_dict
 from prcbook.core.target import RATE_TARGETS
@@ -51,14 +52,16 @@ class Review:
 
     def __post_init__(self) -> None:
         brief = self.brief
-        self.ev = self._source("ev", brief.subject)
-        self.extra = self._extra()
         self.chosen = None
         if brief.chosen is not None:
             self.chosen = self._point("chosen", self._source("earlier", brief.chosen), brief.chosen)
-        self.subject = self.ev
-        if isinstance(brief.subject, OperatingPoint):
-            self.subject = self._point("point", self.ev, brief.subject, self.chosen)
+        if rolled := subclasses_of(brief.subject._decisions):
+            self.ev, self.subject = self._rolled_up(*rolled)
+        else:
+            self.ev = self.subject = self._source("ev", brief.subject)
+            if isinstance(brief.subject, OperatingPoint):
+                self.subject = self._point("point", self.ev, brief.subject, self.chosen)
+        self.extra = self._extra()
         self.requirements = self._requirements()
         self.comparison = self._comparison()
         self.slices = [self.subject.call("by", column) for column in brief.by]
@@ -85,6 +88,17 @@ class Review:
             policy = f"{chosen.code}.policy"
         costs = "" if point._costs is None else f", costs={code_of(point._costs)}"
         return self._let(name, f"{source.code}.at({policy}{costs})", point)
+
+    def _rolled_up(self, fine: Decisions, tree: Tree) -> tuple[Term, Term]:
+        """The evaluation and the subject, as rollups of the subclasses' predictions."""
+        subject, (parents, level) = self.brief.subject, tree.asked
+        rollup = f"rollup({code_of(parents)}, level={level})"
+        model = self._model("fine", OperatingPoint(fine) if fine.policy else Evaluation(fine))
+        if isinstance(subject, Evaluation):
+            ev = self._let("ev", f"{model.code}.{rollup}", subject)
+            return ev, ev
+        ev = self._let("ev", f"fine.{rollup}", Evaluation(Decisions(subject._predictions)))
+        return ev, self._let("point", f"{model.code}.{rollup}", subject)
 
     def _extra(self) -> dict[str, Term]:
         """The keyword that adds custom metrics. A function cannot be written into a notebook."""
