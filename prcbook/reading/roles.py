@@ -242,7 +242,8 @@ def _without_scores(search: Search, roles: Roles) -> Roles:
             f"the columns are {listing(search.survey.keys, 20)}. Name the scores with `score=`, "
             f"or predicted classes with `pred=`.{hint}"
         )
-    if named := [name for name in alike if names.kind_of(name) == "score"]:
+    classes = {alike[at] for at in match_names(alike, search.classes)}
+    if named := [name for name in alike if name in classes or names.kind_of(name) == "score"]:
         note = f"{listing(named)} was not used. If it holds this model's scores, give `score=`."
         return replace(roles, notes=(*roles.notes, note))
     return roles

@@ -182,6 +182,26 @@ def test_bad_input_names_the_fix(arguments, message):
         from_arrays(**arguments)
 
 
+def test_classes_that_do_not_occur_keep_their_place():
+    assert pb.evaluate([0, 0, 0], y_pred=[0, 0, 0]).confusion().counts.tolist() == [[3, 0], [0, 0]]
+    found = pb.evaluate(list("aabb"), y_pred=list("abbb"), labels=list("abc"))
+    assert found.metric("f1", average="macro") == pytest.approx(0.733333, abs=1e-6)
+
+
+def test_scores_are_taken_as_they_are():
+    assert pb.evaluate([0, 0, 1, 1], [40, 41, 42, 43]).metric("roc_auc") == 1
+    assert "two values only" in notes_of(from_arrays([1, 0, 1, 0], [1.0, 0.0, 0.0, 0.0]))
+    single = pb.evaluate([1, 0], pd.Series([0.7, 0.2], dtype="Float32"))
+    assert single.at(pb.Threshold(0.7)).metric("recall") == 1
+
+
+def test_weights_lose_nothing():
+    found = pb.evaluate([1, 1, 1], y_pred=[1, 1, 1], sample_weight=np.float32([16777216, 1, 1]))
+    assert found.confusion().counts[1, 1] == 16777218
+    found = pb.evaluate([0, 1, 0, 1], [0.95, 0.8, 0.6, 0.3], sample_weight=[0, 1, 1, 1])
+    assert found.metric("average_precision") == pytest.approx(5 / 6)
+
+
 def test_dropping_keeps_rows_together_and_says_so():
     data = pd.DataFrame({"id": list("abcde")})
     truth, scores = [1, None, 0, 2, 1], [0.9, 0.8, 0.1, np.nan, 0.4]

@@ -85,7 +85,7 @@ def test_h2o_predictions_are_kept_where_they_are_not_the_top_class(read):
 def test_confidence_is_not_read_as_the_positive_score(read, name):
     found = read(f"label,prediction_label,{name}\n1,1,.7\n0,0,.95\n1,1,.6\n0,0,.8\n")
     assert found.top.tolist() == [0.7, 0.95, 0.6, 0.8]
-    assert found.class_tally(1).thresholds[:2].tolist() == [0.7, 0.6]
+    assert scores_of(found, 1) == pytest.approx([0.7, 0.05, 0.6, 0.2])
 
 
 @pytest.mark.parametrize("name", ["confidence", "score"])
@@ -184,6 +184,11 @@ def test_numbered_features_are_not_the_scores_of_numbered_classes():
 )
 def test_features_named_like_classes_are_left_alone(read, text):
     assert read(text).scores is None
+
+
+def test_columns_named_after_classes_are_pointed_out_if_unused(read):
+    found = read("truth,pred,a,b\na,a,0.1,0.3\nb,a,0.2,0.4\n")
+    assert "'a', 'b' was not used" in notes_of(found)
 
 
 def test_confidence_out_of_a_hundred(read):

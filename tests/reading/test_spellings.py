@@ -1,4 +1,5 @@
 import csv
+import io
 import unicodedata
 
 import pytest
@@ -104,6 +105,22 @@ def test_windows_code_pages(read, encoding, classes):
     found = read(as_csv([["truth", "pred"], *([x, x] for x in classes * 3)]).encode(encoding))
     assert truth_of(found) == classes * 3
     assert "not UTF-8" in notes_of(found)
+
+
+@every_format
+@pytest.mark.parametrize("sample", ["multiclass", "multilabel"])
+def test_column_order_and_header_case_change_no_figure(write, sample):
+    def figures(rows):
+        content = write(rows)
+        found = pb.read(io.BytesIO(content.encode() if isinstance(content, str) else content))
+        return {
+            label.casefold(): [found.metric(name, label=label) for name in ("recall", "roc_auc")]
+            for label in found.labels
+        }
+
+    rows = SAMPLES[sample][0]
+    shouted = [[name.upper() for name in rows[0]], *rows[1:]]
+    assert figures([row[::-1] for row in shouted]) == figures(rows)
 
 
 def test_skipped_rows_are_reported(read):
