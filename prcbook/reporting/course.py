@@ -17,11 +17,10 @@ from prcbook.core.files import write_files
 from prcbook.reporting.execution import execute_notebook
 from prcbook.reporting.export import Kind, check_look, render
 from prcbook.teaching.course import GUIDE, make_folder, read_course, read_guide
+from prcbook.teaching.exercises import NOT_TRIED
 from prcbook.teaching.notebooks import markdown_cell, notebook_of
 
 INDEX = "index.html"
-# A figure at the resolution of a screen is blurred on paper.
-_SHARP_FIGURES = "%config InlineBackend.figure_formats = ['retina']"
 _LOCAL_LINK = re.compile(r"\]\((?:\./)?([^()/\\:#]+)(#[^()\s]*)?\)")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
@@ -68,22 +67,14 @@ def _run(name: str, notebook: NotebookNode, home: Path) -> None:
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     if not code:
         return
-    first, source = code[0], code[0].source
-    if _is_python(notebook) and not source.startswith("%%"):
-        first.source = f"{_SHARP_FIGURES}\n{source}"
     try:
         execute_notebook(notebook, home)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
-    first.source = source
     for cell in code:
         for output in cell.outputs:
-            if "alt" in cell.metadata and "image/png" in output.get("data", {}):
-                output.metadata.setdefault("image/png", {})["alt"] = cell.metadata.alt
-
-
-def _is_python(notebook: NotebookNode) -> bool:
-    return str(notebook.metadata.get("kernelspec", {}).get("language", "python")) == "python"
+            if "alt" in cell.metadata and "metadata" in output:
+                output.metadata["alt"] = cell.metadata.alt
 
 
 def _linked_documents(notebook: NotebookNode, home: Path) -> dict[str, bytes]:
@@ -94,7 +85,7 @@ def _linked_documents(notebook: NotebookNode, home: Path) -> dict[str, bytes]:
 
 
 def _linked(name: str, course: Mapping[str, NotebookNode], kind: Kind) -> NotebookNode:
-    """A copy whose links to notebooks lead to their documents."""
+    """A copy for one format, whose links to notebooks lead to their documents."""
 
     def redirect(link: re.Match[str]) -> str:
         target = unquote(link[1])
@@ -104,11 +95,18 @@ def _linked(name: str, course: Mapping[str, NotebookNode], kind: Kind) -> Notebo
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = _LOCAL_LINK.sub(redirect, cell.source)
+        elif cell.cell_type == "code" and kind == "pdf":
+            cell.outputs = [output for output in cell.outputs if not _asks_for_a_try(output)]
     if kind == "html":
         bar = _navigation(name, course)
         notebook.cells.append(markdown_cell(f"***\n\n{bar}"))
         notebook.cells.insert(0, markdown_cell(bar))
     return notebook
+
+
+def _asks_for_a_try(output: NotebookNode) -> bool:
+    """Nobody can run a cell again on paper."""
+    return str(output.get("data", {}).get("text/plain", "")).startswith(NOT_TRIED)
 
 
 def _navigation(name: str, course: Mapping[str, NotebookNode]) -> str:

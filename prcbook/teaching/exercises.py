@@ -14,8 +14,9 @@ from prcbook.teaching.matching import as_number, has_blank, matches, paired, pla
 
 Status = Literal["not tried", "wrong", "right"]
 
+NOT_TRIED = "Not tried yet."
 _LOOKS: dict[Status, tuple[Tone, str]] = {
-    "not tried": ("unclassified", "Not tried yet."),
+    "not tried": ("unclassified", NOT_TRIED),
     "wrong": ("wrong", "✗ Not yet."),
     "right": ("right", "✓ Right."),
 }

@@ -56,6 +56,7 @@ def test_a_learner_copy_runs_unanswered(site, name):
 def test_a_handout_has_the_exercises_but_not_their_solutions(site, name):
     pages = PdfReader((site / name).with_suffix(".pdf")).pages
     text = re.sub(r"\s", "", "".join(page.extract_text() for page in pages))
+    assert "Nottriedyet" not in text
     for variable, exercise in exercises(name).items():
         assert f"{variable}.check(" in text
         assert re.sub(r"\s", "", exercise.solution) not in text
