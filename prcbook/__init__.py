@@ -9,7 +9,7 @@ Threshold(0.7)
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from prcbook.core.version import __version__ as __version__
 
 # Each name loads on first use, so that importing prcbook, and `prcbook --help`, stay quick.
 _HOMES = {

@@ -16,7 +16,7 @@ HOSTILE_NAMES = [
     "**star** _under_ [a](b)",
     "$5 and $6",
     '#panic("x") @ref \\',
-    "it's \"quoted\"",
+    'it\'s "quoted"',
     "two\nlines",
 ]
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from prcbook import __version__
 from prcbook.api import overview
 from prcbook.api.curves import Curve, Curves
 from prcbook.api.requirements import Requirements
@@ -18,6 +17,7 @@ from prcbook.core import scorecard, wording
 from prcbook.core.catalogue import METRICS, definition_of
 from prcbook.core.metric import Metric
 from prcbook.core.traces import Trace
+from prcbook.core.version import __version__
 from prcbook.display import sentences, sizes
 from prcbook.display.blocks import (
     Bullets,

@@ -98,8 +98,9 @@ class BinaryChooser:
             larger = replace(standard, scale=scale)
             return rough.find(self.target, self.objective("coverage"), larger) is not None
 
+        rates = spot.rates(plain.rates)
         return [
-            f"This sample reaches {demands(plain)}: {spot.where}, it has {spot.rates(plain.rates)}.",
+            f"This sample reaches {demands(plain)}: {spot.where}, it has {rates}.",
             choice.too_little_evidence(self.target),
             choice.more_items(self.predictions.n, self.target, suffices),
         ]

@@ -71,7 +71,7 @@ def policy_to_save(brief: Brief, path: Path | None) -> dict[Path, bytes]:
 
 
 def _given(options: Options, names: Any) -> Options:
-    absent = (None, (), [])
+    absent: tuple[object, ...] = (None, (), [])
     return {
         name: options[name]
         for name in names

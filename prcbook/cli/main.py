@@ -10,7 +10,6 @@ from typing import Any
 
 import click
 
-from prcbook import __version__
 from prcbook.cli.apply import apply
 from prcbook.cli.demo import demo
 from prcbook.cli.export import export
@@ -18,6 +17,7 @@ from prcbook.cli.lessons import course, lessons, quiz
 from prcbook.cli.metrics import metrics
 from prcbook.cli.report import report
 from prcbook.core.errors import InputError
+from prcbook.core.version import __version__
 
 COMMANDS = [report, metrics, apply, export, demo, lessons, course, quiz]
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130

@@ -63,7 +63,7 @@ def describe_policy(policy: Policy) -> str:
         return "with a policy that never answers"
     if by_class:
         nouns = {Threshold: "threshold for each label", Band: "band for each label"}
-        return f"with a {nouns.get(type(policy), 'minimum score for each class')}"  # type: ignore[call-overload]
+        return f"with a {nouns.get(type(policy), 'minimum score for each class')}"
     cuts = [score(cut) for cut in policy.rule.values() if isinstance(cut, float)]
     if isinstance(policy, Band):
         return f"with a band from {cuts[0]} to {cuts[1]}"

@@ -102,9 +102,9 @@ class Census:
             raise self._gap_error()
         if not np.isfinite(self.score_range).all():
             role = "top_score" if self.roles.top_score else "score"
+            what = self.origin.what(role) if len(self.roles.score) < 2 else "A score"
             raise InputError(
-                f"{self.origin.what(role) if len(self.roles.score) < 2 else 'A score'} is infinite in one or more rows. "
-                "Replace infinities with finite numbers."
+                f"{what} is infinite in one or more rows. Replace infinities with finite numbers."
             )
         self._check_amounts()
         declared = self._request.labels is not None or len(self.numbers.scores) > 1
@@ -114,7 +114,7 @@ class Census:
             classes.check_column(summary, role, self.origin, declared)
 
     def classes(self, role: str) -> list[Any]:
-        """The labels that occur in complete rows, in an order that does not depend on the engine."""
+        """The labels that occur in complete rows, in the same order on every engine."""
         found = factorize(Coded(self._codes[role][self._complete], self.labels[role].values), "")
         return sorted(found.values, key=lambda label: (isinstance(label, str), label))
 
@@ -151,8 +151,9 @@ class Census:
         groups = self._table.engine.collect(query, "Checking rows")
         if len(groups) == _MOST_PAIRS:
             raise InputError(
-                f"{' and '.join(map(self.origin.what, self.sides))}: there are millions of different "
-                "values, which does not look like classes. Check that they are not ids or scores."
+                f"{' and '.join(map(self.origin.what, self.sides))}: there are millions of "
+                "different values, which does not look like classes. Check that they are not ids "
+                "or scores."
             )
         return groups
 
@@ -173,13 +174,14 @@ class Census:
                 ]
                 if not np.isfinite(values).all():
                     raise InputError(
-                        f"{self.origin.what(role)} is infinite in one or more rows. Use finite numbers."
+                        f"{self.origin.what(role)} is infinite in one or more rows. "
+                        "Use finite numbers."
                     )
                 if column == "items":
                     broken = self._kept("items_broken")
                     values = np.r_[values, broken[~np.isnan(broken)][:1]]
-                given = (values, None) if role == "sample_weight" else (None, values)
-                numbers.as_weights(*given, len(values), self.origin)
+                weights, counts = (values, None) if role == "sample_weight" else (None, values)
+                numbers.as_weights(weights, counts, len(values), self.origin)
         if "items" in self.numbers.sources:
             numbers.as_weights(None, [self._kept("items_sum").sum()], 1, self.origin)
         if "weight_high" in self._groups.column_names and not self._kept("weight_high").any():
@@ -202,6 +204,7 @@ class Census:
         elif name in self.roles.score:
             fix += ". Predicted classes go in `pred=`"
         return InputError(
-            f"Column {quote(name)} {problem} in {counted(gaps[name], 'row')} ({self.rows - self.kept:,} of "
-            f"{self.rows:,} have a missing or unreadable value). {fix}."
+            f"Column {quote(name)} {problem} in {counted(gaps[name], 'row')} "
+            f"({self.rows - self.kept:,} of {self.rows:,} have a missing or unreadable value). "
+            f"{fix}."
         )

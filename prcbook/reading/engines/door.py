@@ -66,7 +66,8 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
     notes = [roles.sentence, *roles.notes]
     if dropped := census.rows - census.kept:
         notes.append(
-            f"Dropped {counted(dropped, 'row')} of {census.rows:,} for a missing or unreadable value."
+            f"Dropped {counted(dropped, 'row')} of {census.rows:,} "
+            "for a missing or unreadable value."
         )
     spellings = {name: value for name, value in asdict(dialect).items() if value is not None}
     origin = Origin(

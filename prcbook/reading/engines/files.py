@@ -14,7 +14,7 @@ from prcbook.core.errors import InputError, quote
 from prcbook.reading import limits
 from prcbook.reading.table import Dialect
 
-# Past this many cells DuckDB is the better reader, if it is installed: loading would take gigabytes.
+# Past this many cells DuckDB is the better reader, if installed: loading would take gigabytes.
 LARGE_CELLS = 100_000_000
 MEMORY_LIMIT = "1GB"
 _PARQUET = b"PAR1"

@@ -139,7 +139,7 @@ def with_losses(frame: Frame, model: Outputs, overshoot: bool) -> Frame:
         frame = frame.with_columns(*(score.clip(0.0, 1.0) for score in scores))
     brier = _square(1.0 - own)
     if len(columns) == 1:
-        is_scored = model.score_class == TRUTH
+        is_scored = is_truly(model.score_class)
         frame = frame.with_columns(
             own=nw.when(is_scored).then(scores[0]).otherwise(1.0 - scores[0])
         )
@@ -168,6 +168,11 @@ def with_rank(frame: Frame, model: Outputs) -> Frame:
 
 def _either(condition: nw.Expr, then: int, otherwise: int) -> nw.Expr:
     return nw.when(condition).then(code(then)).otherwise(code(otherwise))
+
+
+def is_truly(index: int | None) -> nw.Expr:
+    """Whether a row's true class is the one at this position."""
+    return TRUTH == index  # noqa: SIM300 (with the number first, the type would be bool)
 
 
 def _square(value: nw.Expr) -> nw.Expr:

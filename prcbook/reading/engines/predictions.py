@@ -90,7 +90,7 @@ class EnginePredictions(Predictions):
         return [cells.tally for cells in self.top_cells]
 
     def top_groups(self) -> tuple[Array, Array, Array, Array]:
-        """Truth, decision, top score and weight of groups of rows; counts are exact at each score."""
+        """Truth, decision, top score and weight of groups of rows; exact at each score."""
         self._check("top_score")
         groups = self._mine(self.scans.top_matrices(self))
         weights = self._sum(groups)

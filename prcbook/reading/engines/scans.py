@@ -108,7 +108,7 @@ class Scans:
                 frame = frame.with_columns(score=TOP, hit=TRUTH == DECIDED)
             else:
                 score = formulas.class_score(model, index)
-                frame = self.frame.with_columns(score=score, hit=index == TRUTH)
+                frame = self.frame.with_columns(score=score, hit=formulas.is_truly(index))
             frame = frame.with_columns(bin=formulas.passed(nw.col("score"), edges[1:-1].tolist()))
             sums = self._sums("all") | self._sums("score", nw.col("score").clip(0.0, 1.0))
             sums |= self._sums("tp", nw.col("hit").cast(nw.Float64))
@@ -151,7 +151,9 @@ class Scans:
     def _class_cells(self, model: Outputs) -> Groups:
         columns = formulas.score_columns(model)
         if len(columns) == 1:
-            frame = self.frame.with_columns(score=nw.col("s0"), hit=model.score_class == TRUTH)
+            frame = self.frame.with_columns(
+                score=nw.col("s0"), hit=formulas.is_truly(model.score_class)
+            )
             groups = self._curves(frame, 1, self.rows, "Ranking scores")
             return groups | {"curve": np.full(len(groups["rows"]), model.score_class)}
         # Comparing names spares the engine from parsing a number out of every value's name.

@@ -9,7 +9,7 @@ from prcbook.core.types import Array
 
 
 class Uncollected:
-    """Says that a column exists and what kind it is. Reading it is an error, never a wrong number."""
+    """Stands for a column of a known kind. Reading it is an error, never a wrong number."""
 
     def __init__(self, ndim: int, dtype: np.dtype[Any]) -> None:
         self.ndim, self.dtype = ndim, dtype

@@ -15,9 +15,10 @@ from prcbook.core.errors import InputError, quote
 from prcbook.core.labels import Coded, factorize
 from prcbook.reading.classes import as_text, find_gaps, typed
 from prcbook.reading.engines.opening import Frame, LazyTable
-from prcbook.reading.numbers import PERCENT_HEADING, NumberReader
+from prcbook.reading.numbers import NumberReader
 from prcbook.reading.roles import Roles
 from prcbook.reading.survey import Survey
+from prcbook.reading.table import PERCENT_HEADING
 from prcbook.reading.vectors import unpack
 
 _NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
@@ -132,8 +133,8 @@ class NumberColumns:
 
     def _not_plain(self, name: str) -> InputError:
         return InputError(
-            f"Column {quote(name)} has percentages or grouped digits, which {self.table.engine.name} "
-            "does not read. Store plain numbers, such as 0.85 or 1200."
+            f"Column {quote(name)} has percentages or grouped digits, which "
+            f"{self.table.engine.name} does not read. Store plain numbers, such as 0.85 or 1200."
         )
 
     @cached_property

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from prcbook import __version__
 from prcbook.api import overview
 from prcbook.api.storing import number
 from prcbook.core.measure import measure
+from prcbook.core.version import __version__
 from prcbook.display import markdown, sentences
 from prcbook.display.blocks import Bullets, Lead, View
 from prcbook.display.text import to_text

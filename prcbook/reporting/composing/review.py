@@ -9,6 +9,7 @@ from typing import Any
 import prcbook as pb
 from prcbook.api.comparison import Comparison
 from prcbook.api.evaluation import Evaluation
+from prcbook.api.judged import Judged
 from prcbook.api.point import OperatingPoint
 from prcbook.core import wording
 from prcbook.core.decisions import Decisions
@@ -70,9 +71,10 @@ class Review:
         self.steps.append(f"{name} = {code}")
         return Term(name, value)
 
-    def _source(self, name: str, subject: Subject) -> Term:
-        if isinstance(subject, OperatingPoint):
-            subject = Evaluation(Decisions(subject._given or subject._predictions))
+    def _source(self, name: str, subject: Judged) -> Term:
+        if not isinstance(subject, Evaluation):
+            given = subject._given if isinstance(subject, OperatingPoint) else None
+            subject = Evaluation(Decisions(given or subject._predictions))
         self.sources[name] = subject
         return Term(name, subject)
 
@@ -137,7 +139,7 @@ class Review:
         compared = PB.call("compare", both, paired=self.brief.paired)
         return self._let("comparison", compared.code, compared.value)
 
-    def _model(self, name: str, model: Subject) -> Term:
+    def _model(self, name: str, model: Judged) -> Term:
         source = self._source(name, model)
         return (
             self._point(f"{name}_point", source, model)
@@ -153,7 +155,7 @@ class Review:
     def subtitle(self) -> str:
         """What the report is on."""
         given = self.brief.comparison
-        model = given and f"{wording.named(list(given.models)[-1])} beside the others"
+        model = f"{wording.named(list(given.models)[-1])} beside the others" if given else None
         predictions = self.subject.value._predictions
         kind = f"{predictions.task} task, {wording.counted(predictions.n, 'item')}"
         return " · ".join(filter(None, (model, predictions.origin.name, kind)))
@@ -188,7 +190,9 @@ class Review:
         return {} if costs is None else {"costs": costs}
 
     def _plain_and_guaranteed(self, made: Term) -> dict[str, Term]:
-        method, keywords = getattr(made.value, "_call", None) or ("", {})
+        if not getattr(made.value, "_call", None):
+            return {}
+        method, keywords = made.value._call
         custom = any(isinstance(value, Metric) for value in keywords.values())
         if custom or not any(name in keywords for name in RATE_TARGETS):
             return {}

@@ -79,7 +79,9 @@ class Overview(Shown):
         return pd.DataFrame(list(_ROWS.values()), index=list(_ROWS), columns=list(_TASKS))
 
     def _view(self) -> View:
-        body = [[Cell(need, header=True), *metrics] for need, metrics in _ROWS.items()]
+        body: list[list[Cell | str]] = [
+            [Cell(need, header=True), *metrics] for need, metrics in _ROWS.items()
+        ]
         return [Table(["What matters", *_TASKS], body, align="llll", wide=True), Text(_FOOT, True)]
 
 

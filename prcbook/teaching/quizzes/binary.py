@@ -92,7 +92,7 @@ def _recall_at_precision(ev: Evaluation) -> Question:
         f"What is the highest recall with a precision of at least {TARGET:.0%}?",
         tp,
         tp + fn,
-        f"Recall at threshold {point.policy.threshold:g}",
+        f"Recall at threshold {point.policy.rule['threshold']:g}",
         "Lower the threshold one item at a time, for as long as the precision holds.",
         {"That divides by all the items, not by the positives.": (tp + fp) / ITEMS},
     )

@@ -41,7 +41,8 @@ def draw(random: np.random.RandomState) -> tuple[dict[str, Array], list[Question
 def _row(random: np.random.RandomState, top: int, predicted: int) -> Array:
     rest = _TWENTIETHS - top
     second = random.randint(max(1, rest - top + 1), min(top, rest))
-    return np.roll([top, second, rest - second], predicted) / _TWENTIETHS
+    twentieths: Array = np.roll([top, second, rest - second], predicted)
+    return twentieths / _TWENTIETHS
 
 
 def _from_matrix(ev: Evaluation, asked: int) -> list[Question]:
@@ -113,14 +114,14 @@ def _choosing(ev: Evaluation) -> list[Question]:
     own = ev.choose_min_score(precision=TARGET, per_class=True)
     cuts = ", ".join(
         f"class {label}: {'none' if cut is None else cut}"
-        for label, cut in own.policy.min_score.items()
+        for label, cut in own.policy.rule["min_score"].items()
     )
     return [
         share_question(
             f"What is the most coverage that one minimum score gives at {TARGET:.0%} precision?",
             round(shared.coverage * ITEMS),
             ITEMS,
-            f"Coverage at {shared.policy.min_score:g}",
+            f"Coverage at {shared.policy.rule['min_score']:g}",
             "Rank the items by top score, and stop before the first mistake.",
             {},
         ),

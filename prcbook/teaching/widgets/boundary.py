@@ -99,7 +99,8 @@ class Boundary(LiveWidget):
             for name, rows, shape, edge, face, size in groups:
                 look: dict[str, Any] = {"marker": shape, "edgecolors": edge, "facecolors": face}
                 label = f"{name} ({rows.sum()})"
-                ax.scatter(*self._points[rows].T, s=size, linewidths=1.1, label=label, **look)
+                x, y = self._points[rows].T
+                ax.scatter(x, y, s=size, linewidths=1.1, label=label, **look)
             on_line = self._scene["centre"] + self.offset * self._direction
             along = self._direction[::-1] * [-1, 1]
             ax.axline(tuple(on_line), tuple(on_line + along), color=theme.INK, label="boundary")
