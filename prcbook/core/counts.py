@@ -79,7 +79,7 @@ class Counts:
 
     def of_class(self, index: int) -> "Counts":
         """Pick one class from the last axis."""
-        if np.ndim(self.tp) == 1:
+        if isinstance(self.tp, np.ndarray) and self.tp.ndim == 1:
             return Counts(*self._by_class[index])
         return self.map(lambda part: part[..., index][()])
 
