@@ -7,6 +7,9 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import SHARED_DATA, need
 
+# Stored samples are read by tests, and must not be run as notebooks.
+collect_ignore = ["samples"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

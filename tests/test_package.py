@@ -1,6 +1,7 @@
 """The package as users get it: built, installed elsewhere, and light to import."""
 
 import os
+import shutil
 import site
 import subprocess
 import sys
@@ -49,6 +50,9 @@ def environment_with(requirement, folder):
     run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", requirement)
     packages = run(python, "-c", "import site; print(site.getsitepackages()[-1])").strip()
     Path(packages, "dependencies.pth").write_text("\n".join(site.getsitepackages()))
+    # nbconvert keeps its own templates under the environment's prefix, not with its modules.
+    base = Path("share/jupyter/nbconvert/templates/base")
+    shutil.copytree(sys.prefix / base, folder / "env" / base)
     home = run(python, "-c", "import prcbook; print(prcbook.__file__)", cwd=folder)
     assert home.startswith(packages)
     return scripts

@@ -64,7 +64,7 @@ def score(value: float) -> str:
     """A threshold, with enough digits to tell it from 0 and from 1.
 
     >>> score(0.7), score(0.123456), score(0.9999312), score(3.2e-7)
-    ('0.70', '0.1235', '0.999931', '3.2e-07')
+    ('0.70', '0.1235', '0.9999312', '3.2e-07')
     """
     if not math.isfinite(value):
         return UNDEFINED if math.isnan(value) else "∞" if value > 0 else "−∞"

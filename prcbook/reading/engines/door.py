@@ -91,7 +91,8 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
         counts=None if roles.counts is None else uncollected(1, np.int64),
         origin=origin,
     )
-    notes += [*model.notes, *overruled_note(predictions.overruled, origin)]
+    lone_score = model.scores is not None and model.scores.ndim == 1
+    notes += [*model.notes, *overruled_note(predictions.overruled, origin, lone_score)]
     return replace(predictions, notes=tuple(notes)).with_grid_note()
 
 
