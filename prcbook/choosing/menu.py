@@ -1,7 +1,7 @@
 """A few sensible operating points, for a reader who has not named a target."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from prcbook.choosing.choice import Choice
@@ -99,9 +99,9 @@ def _for_two_classes(predictions: Predictions) -> Iterator[Suggestion | None]:
 
 
 def _for_labels(predictions: MultilabelPredictions) -> Iterator[Suggestion | None]:
-    yield _best_f1(predictions)
-    yield _few_alarms(predictions, 0.9)
-    yield _few_misses(predictions, 0.9)
+    offers = _best_f1(predictions), _few_alarms(predictions, 0.9), _few_misses(predictions, 0.9)
+    for offer in filter(None, offers):
+        yield replace(offer, name=f"{offer.name} in each label")
 
 
 def _for_top_scores(predictions: Predictions) -> Iterator[Suggestion | None]:

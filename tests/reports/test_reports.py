@@ -67,6 +67,15 @@ def test_a_notebook_from_a_file_reproduces_every_output(tmp_path):
     assert any("Guaranteed at 90%, on this data" in stored for stored, _ in pairs)
 
 
+def test_provenance_names_the_policy_that_judged_the_baseline(tmp_path):
+    ev, baseline = (pb.read(pb.datasets.payments(2000, seed=seed)) for seed in (0, 1))
+    pb.report(ev.at(pb.Threshold(0.3)), tmp_path / "r.html", baseline=baseline)
+    page = BeautifulSoup((tmp_path / "r.html").read_text(), "html.parser")
+    rows = [cell.parent.text for cell in page.select("main tbody th") if cell.text == "Policy"]
+    assert len(rows) == 2
+    assert all("Threshold(0.3" in row for row in rows)
+
+
 def test_the_first_page_answers_and_the_last_gives_the_source(shared_data, poppler, tmp_path):
     ev = pb.read(shared_data / "yardstick_hpc_cv.csv")
     pb.report(ev, tmp_path / "r.pdf", require=["accuracy>=0.7", "recall[M]>=0.5"])

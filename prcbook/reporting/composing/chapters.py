@@ -147,7 +147,8 @@ def _appendix(script: Script, review: Review) -> None:
     script.show(review.subject.call("glossary", **review.extra))
     script.heading("Provenance")
     script.show(review.subject.call("provenance"))
-    for name, role in (("earlier", "The data that chose the policy"), ("baseline", "The baseline")):
-        if name in review.sources:
+    others = {"The data that chose the policy": review.chosen, "The baseline": review.baseline}
+    for role, judged in others.items():
+        if judged is not None:
             script.text(f"### {role}")
-            script.show(review.named(name).call("provenance"))
+            script.show(judged.call("provenance"))

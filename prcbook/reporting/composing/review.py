@@ -53,7 +53,8 @@ class Review:
 
     def __post_init__(self) -> None:
         brief = self.brief
-        self.chosen = None
+        self.chosen: Term | None = None
+        self.baseline: Term | None = None
         if brief.chosen is not None:
             self.chosen = self._point("chosen", self._source("earlier", brief.chosen), brief.chosen)
         if rolled := subclasses_of(brief.subject._decisions):
@@ -135,6 +136,7 @@ class Review:
         before = self._model("baseline", baseline)
         if isinstance(baseline, Evaluation) and self.subject is not self.ev:
             before = before.call("at", self.subject.get("policy"))
+        self.baseline = before
         both = {"baseline": before, "current": self.subject}
         compared = PB.call("compare", both, paired=self.brief.paired)
         return self._let("comparison", compared.code, compared.value)
