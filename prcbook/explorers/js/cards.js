@@ -36,7 +36,7 @@ export const queueCard = (size, noun = "items") => ({
   key: "review",
   title: "Review queue",
   text: amount(size),
-  detail: `${noun} left to a person`,
+  detail: `${noun} to check`,
   hint: "What the policy is unable to classify.",
 });
 
