@@ -17,6 +17,7 @@ WORK = {
     "`choose_threshold(precision=0.9)`": lambda ev: ev.choose_threshold(precision=0.9),
     "`choose_band(precision=0.9, npv=0.98)`": lambda ev: ev.choose_band(precision=0.9, npv=0.98),
     "`choose_min_score(precision=0.9)`": lambda ev: ev.choose_min_score(precision=0.9),
+    "the same with `per_class=True`": lambda ev: ev.choose_min_score(precision=0.9, per_class=True),
 }
 
 

@@ -75,14 +75,14 @@ class MinScoreChooser:
 
     def _figures(self, found: Found) -> str:
         steps = self._steps(found)
-        kept, total = sum(one.kept[r] for one, r in steps), sum(one.kept[-1] for one, _ in steps)
-        precision = wording.rate(sum(one.right[r] for one, r in steps), kept)
+        kept, total = sum(one.size(r) for one, r in steps), sum(one.tally.total for one, _ in steps)
+        precision = wording.rate(sum(one.outcomes(r)[0] for one, r in steps), kept)
         return f"coverage {wording.rate(kept, total)} and precision {precision}"
 
     def _queue(self, found: Found) -> str:
         steps, budget = self._steps(found), self.target.max_review
-        queue = sum(one.load(budget)[-1] - one.load(budget)[r] for one, r in steps)
-        total = sum(one.load(budget)[-1] for one, _ in steps)
+        queue = sum(one.queue(r, budget) for one, r in steps)
+        total = sum(one.queue(0, budget) for one, _ in steps)
         return f"{wording.counted(queue, 'item')} in review ({wording.percent(queue / total)})"
 
     def _headline(self, found: Found, aim: Aim) -> str:
@@ -259,7 +259,7 @@ class MinScoreChooser:
             closest = int(np.argmax([tops.max(initial=-1) for tops in reach]))
             blame = f"{self._name(closest)} comes closest: {self._shortfall(closest, Standard())}."
         else:
-            queues = [one.load(budget)[-1] - one.load(budget)[r] for one, r in self._steps(lenient)]
+            queues = [one.queue(r, budget) for one, r in self._steps(lenient)]
             worst = int(np.argmax(queues))
             blame = (
                 f"The class that limits it is {self._name(worst)}, whose predictions make up "

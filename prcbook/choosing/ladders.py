@@ -1,5 +1,6 @@
 """What each possible minimum score keeps, overall and within each predicted class."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,16 +13,56 @@ from prcbook.core.counts import Counts, divide
 from prcbook.core.predictions import Predictions
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array
+from prcbook.core.work import blocks
 
 
 class Ladder:
-    """Rung `r` keeps the `r` highest distinct top scores, so rung 0 keeps nothing."""
+    """Rung `r` keeps the `r` highest distinct top scores, so rung 0 keeps nothing.
+
+    The whole columns outweigh the tally, so the common searches read some rungs at a time.
+    """
 
     def __init__(self, tally: Tally, items: Tally) -> None:
-        self.tally = tally
-        self.right, self.wrong = np.r_[0.0, tally.tp], np.r_[0.0, tally.fp]
-        self.kept = self.right + self.wrong
-        self.items = self.kept if items is tally else np.r_[0.0, items.tp + items.fp]
+        self.tally, self._items = tally, items
+
+    def __len__(self) -> int:
+        return len(self.tally) + 1
+
+    def outcomes(self, rungs: Array | int) -> tuple[Any, Any]:
+        """The weight of right and of wrong answers at some rungs."""
+        return _at(self.tally.tp, rungs), _at(self.tally.fp, rungs)
+
+    def size(self, rungs: Array | int, in_items: bool = False) -> Any:
+        """The weight, or the number of items, that some rungs keep."""
+        tally = self._items if in_items else self.tally
+        return _at(tally.tp, rungs) + _at(tally.fp, rungs)
+
+    def queue(self, rungs: Array | int, max_review: float | int | None) -> Any:
+        """What some rungs leave to review, in the units of a budget."""
+        in_items = isinstance(max_review, int)
+        return self.size(len(self) - 1, in_items) - self.size(rungs, in_items)
+
+    def where(self, holds: Callable[[Array], Array]) -> Array:
+        """Which rungs pass a test."""
+        pieces = (np.arange(rows.start, rows.stop) for rows in blocks(len(self)))
+        return np.concatenate([holds(rungs) for rungs in pieces])
+
+    @cached_property
+    def right(self) -> Array:
+        return np.asarray(np.r_[0.0, self.tally.tp])
+
+    @cached_property
+    def wrong(self) -> Array:
+        return np.asarray(np.r_[0.0, self.tally.fp])
+
+    @cached_property
+    def kept(self) -> Array:
+        return self.right + self.wrong
+
+    @cached_property
+    def items(self) -> Array:
+        items = self._items
+        return self.kept if items is self.tally else np.asarray(np.r_[0.0, items.tp + items.fp])
 
     @cached_property
     def precision(self) -> Array:
@@ -42,6 +83,12 @@ class Ladder:
     @cached_property
     def _negated(self) -> Array:
         return -self.tally.thresholds
+
+
+def _at(running: Array, rungs: Array | int) -> Any:
+    if not len(running):
+        return 0.0 * rungs
+    return running[rungs - 1] * (1.0 * (rungs > 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +145,7 @@ class Ladders:
     def add_up(self, by_class: list[Array]) -> Array:
         """The sum over classes, at each overall rung, of a figure of each class's rungs."""
         steps = np.concatenate([np.diff(values) for values in by_class])
-        size = len(self.overall.kept)
+        size = len(self.overall)
         return np.cumsum(np.bincount(np.concatenate(self.places), steps, minlength=size))
 
     def class_rungs(self, rung: int) -> list[int]:
@@ -121,13 +168,13 @@ class Ladders:
                 found.append(np.cumsum(np.bincount(rungs, prices, minlength=size)[:size]))
         return found
 
-    def overall_costs(self, costs: Costs) -> Array:
-        """What each overall rung costs, beyond sending everything to review."""
+    def overall_costs(self, costs: Costs) -> Callable[[Array], Array]:
+        """What some overall rungs cost, beyond sending everything to review."""
         table = costs.table(self.predictions) - costs.review
         right, wrong = table.diagonal(), table[~np.eye(len(table), dtype=bool)]
         if np.ptp(right) == np.ptp(wrong) == 0:
-            return np.asarray(right[0] * self.overall.right + wrong[0] * self.overall.wrong)
-        return self.add_up(self.class_costs(costs))
+            return lambda rungs: np.dot([right[0], wrong[0]], self.overall.outcomes(rungs))
+        return self.add_up(self.class_costs(costs)).take
 
     def counts(self, rungs: Array) -> Counts:
         """The outcomes of each class (last axis) at some rising overall rungs."""

@@ -1,5 +1,6 @@
 """The best minimum score, shared by all classes or one for each predicted class."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,10 +13,12 @@ from prcbook.choosing.knapsack import Options, Packing, cheapest
 from prcbook.choosing.ladders import Ladder, Ladders
 from prcbook.choosing.targets import Standard
 from prcbook.choosing.ties import best_of
+from prcbook.core.counts import divide
 from prcbook.core.measure import value_from_counts
 from prcbook.core.query import Query
 from prcbook.core.target import Target
 from prcbook.core.types import Array
+from prcbook.core.work import blocks
 
 Aim = Literal["coverage", "accuracy"] | Costs | Query
 
@@ -38,18 +41,23 @@ class Found:
 
 def precise_rungs(ladder: Ladder, target: Target, standard: Standard) -> Array:
     """Which rungs keep enough items, and are precise enough."""
-    allowed = ladder.items >= target.min_count if target.min_count > 1 else ladder.kept > 0
+    if target.min_count > 1:
+        allowed = ladder.where(lambda rungs: ladder.size(rungs, True) >= target.min_count)
+    else:
+        allowed = ladder.where(lambda rungs: ladder.size(rungs) > 0)
     if target.precision is not None:
-        allowed &= standard.precise(
-            ladder.right, ladder.wrong, target.precision, ladder.tally.exact
-        )
-    return np.asarray(allowed)
+        tally = ladder.tally
+        allowed[1:] &= standard.precise(tally.tp, tally.fp, target.precision, tally.exact)
+    return allowed
 
 
 def affordable_rungs(ladder: Ladder, target: Target) -> Array:
     """Which rungs leave no more to review than the budget allows."""
-    load = ladder.load(target.max_review)
-    return np.asarray(load[-1] - load <= review_allowance(target.max_review, load[-1]))
+    budget = target.max_review
+    if budget is None:
+        return np.ones(len(ladder), bool)
+    most = review_allowance(budget, ladder.queue(0, budget))
+    return ladder.where(lambda rungs: ladder.queue(rungs, budget) <= most)
 
 
 def shared_rungs(ladders: Ladders, target: Target, standard: Standard) -> Array:
@@ -71,19 +79,32 @@ def find_shared(ladders: Ladders, target: Target, aim: Aim, standard: Standard) 
     ladder, allowed = ladders.overall, shared_rungs(ladders, target, standard)
     if isinstance(aim, Costs) and _may_keep_nothing(target):
         allowed[0] = affordable_rungs(ladder, target)[0]
-    rungs, spacing = np.flatnonzero(allowed), 0.0
-    if not len(rungs):
+    if not allowed.any():
         return None
+    if isinstance(aim, Query):
+        rungs = np.flatnonzero(allowed)
+        tried, spacing = evenly(ladder.size(rungs), max(2, CELLS // len(ladders.classes)))
+        values = value_from_counts(aim, ladders.counts(rungs[tried]))
+        values = values if aim.metric.higher_is_better else -values
+        return Found([_best_rung(ladder, rungs[tried], values)], spacing)
+    merit = _merit(ladders, aim)
+    pieces = (rows.start + np.flatnonzero(allowed[rows]) for rows in blocks(len(allowed)))
+    winners = np.array([_best_rung(ladder, some, merit(some)) for some in pieces if len(some)])
+    return Found([_best_rung(ladder, winners, merit(winners))])
+
+
+def _merit(ladders: Ladders, aim: str | Costs) -> Callable[[Array], Array]:
+    ladder = ladders.overall
     if isinstance(aim, Costs):
-        merit = -ladders.overall_costs(aim)[rungs]
-    elif isinstance(aim, Query):
-        tried, spacing = evenly(ladder.kept[rungs], max(2, CELLS // len(ladders.classes)))
-        rungs = rungs[tried]
-        merit = value_from_counts(aim, ladders.counts(rungs))
-        merit = merit if aim.metric.higher_is_better else -merit
-    else:
-        merit = (ladder.kept if aim == "coverage" else ladder.precision)[rungs]
-    return Found([int(rungs[best_of(merit, ladder.wrong[rungs])])], spacing)
+        cost = ladders.overall_costs(aim)
+        return lambda rungs: -cost(rungs)
+    if aim == "coverage":
+        return ladder.size
+    return lambda rungs: np.asarray(divide(ladder.outcomes(rungs)[0], ladder.size(rungs)))
+
+
+def _best_rung(ladder: Ladder, rungs: Array, merit: Array) -> int:
+    return int(rungs[best_of(merit, ladder.outcomes(rungs)[1])])
 
 
 def find_per_class(ladders: Ladders, target: Target, aim: Aim, standard: Standard) -> Found | None:

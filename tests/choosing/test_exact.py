@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from prcbook.choosing import band, judging, threshold
 from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold
 from prcbook.choosing.costs import Costs
+from prcbook.core import work
 from prcbook.core.build import build_predictions
 from prcbook.core.decisions import Decisions
 from prcbook.core.metric import Metric
@@ -138,6 +139,13 @@ def test_min_score(scope, sample, precision, min_count, budget, for_accuracy):
     aim = "accuracy" if for_accuracy or not precision else "coverage"
     request = {"maximize": "accuracy"} if for_accuracy else {}
     check_min_score(sample, scope, precision, min_count, budget, aim, **request)
+
+
+@given(ANY_CLASSES, LEVELS, st.integers(1, 3), maybe(BUDGETS), st.booleans())
+def test_min_score_across_blocks(sample, precision, min_count, budget, for_accuracy):
+    aim = "accuracy" if for_accuracy else "coverage"
+    with patch.object(work, "BLOCK", 2):
+        check_min_score(sample, None, precision, min_count, budget, aim, maximize=aim)
 
 
 @pytest.mark.parametrize("scope", SCOPES)
