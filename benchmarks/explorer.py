@@ -1,8 +1,9 @@
 """How fast an explorer redraws in JupyterLab, and how much the kernel sends it.
 
 Chromium drags the handle of a million-row evaluation. A redraw lasts from the pointer event to
-the end of the frame's layout and paint. The peer is an ipywidgets slider that redraws a matplotlib
-figure from counts that were prepared beforehand, timed from the slider's change to the new image.
+the end of the frame's layout and paint; a move that reaches no new threshold is not counted. The
+peer is an ipywidgets slider that redraws a matplotlib figure from counts that were prepared
+beforehand, timed from the slider's change to the new image.
 """
 
 import shutil
@@ -45,15 +46,20 @@ def draw(threshold):
 CASES = {
     "binary": (f"binary({ROWS})", "None", 300),
     "band": (f"binary({ROWS})", "pb.Band(0.1, 0.5)", 300),
+    "10 classes": (f"multiclass({ROWS}, 10)", "None", 1000),
     "24 classes": (f"multiclass({ROWS}, 24)", "None", 1000),
     "100 classes": (f"multiclass({ROWS}, 100)", "None", 1000),
+    "24 classes, 6,000 rows": ("pb.read(pb.datasets.catalogue())", "None", 1000),
 }
 
 _TIME_FRAMES = """() => {
   window.redraws = [];
+  const line = document.querySelector(".pbx-python");
+  const policy = () => line.textContent;
   window.timing ??= !addEventListener("pointermove", event => {
     const [start, channel] = [performance.now(), new MessageChannel()];
-    channel.port1.onmessage = () => redraws.push(performance.now() - start);
+    const before = policy();
+    channel.port1.onmessage = () => policy() === before || redraws.push(performance.now() - start);
     if (event.buttons) requestAnimationFrame(() => channel.port2.postMessage(0));
   }, true);
 }"""

@@ -124,6 +124,15 @@ def test_one_minimum_and_one_for_each_class(explore, case):
     assert cuts[1] is not None
 
 
+def test_tables_out_of_sight_catch_up_after_a_drag(explore):
+    ev = multiclass(8000, 12)
+    screen = explore(ev, browser={"viewport": {"width": 1100, "height": 500}})
+    for places in (PLACES[1:6], PLACES[6:11]):
+        list(screen.drag(places))
+        screen.settle()
+        assert screen.check(ev).min_score == pytest.approx(max(places[-1], 0.1), abs=0.1)
+
+
 def test_a_hundred_classes(explore):
     ev = multiclass(20_000, 100)
     cuts = {k: None if k == 3 else 0.1 + k / 173 for k in range(100)}

@@ -145,6 +145,7 @@ export function chart({ title, signal, pick }) {
     setText(aside, plan.aside ?? "");
   }
 
+  let marked = "";
   function drawMarks() {
     const bottom = TOP + box.height;
     const shapes = frame.flatMap(({ x, ys, end }) => {
@@ -152,15 +153,22 @@ export function chart({ title, signal, pick }) {
       const [px, py] = spots[0];
       const guide = plan.alongX ? `M${px} ${TOP}V${bottom}` : `M${box.left} ${py}H${px}V${bottom}`;
       return [
-        !guide.includes("NaN") && svg(plan.alongX ? "path.cut" : "path.guide", { d: guide }),
+        !guide.includes("NaN") && [plan.alongX ? "path.cut" : "path.guide", { d: guide }],
         ...spots.map(
           ([cx, cy], i) =>
-            !Number.isNaN(cx + cy) &&
-            svg(`circle.mark.series-${i}`, { cx, cy, r: 5, "data-end": end }),
+            !Number.isNaN(cx + cy) && [
+              `circle.mark.series-${i}`,
+              { cx, cy, r: 5, "data-end": end ?? null },
+            ],
         ),
       ];
     });
-    marks.replaceChildren(...shapes.filter(Boolean));
+    const shown = shapes.filter(Boolean);
+    // Moving the same elements spares the browser from matching its style sheets to new ones.
+    const kinds = shown.map(([selector]) => selector).join();
+    if (kinds !== marked) marks.replaceChildren(...shown.map(([selector]) => svg(selector)));
+    marked = kinds;
+    for (const [i, [, attributes]] of shown.entries()) setAttributes(marks.children[i], attributes);
   }
 
   const legend = html("b.legend");

@@ -1,7 +1,7 @@
 // A sortable table with a row for each class: its cut, which may be a slider, and its figures.
 
 import { thumb } from "./axis.js";
-import { button, html, onDrag, setAttributes, setText, svg } from "./dom.js";
+import { button, html, isAway, markAway, onDrag, setAttributes, setText, svg } from "./dom.js";
 import { amount, named, score } from "./wording.js";
 
 const NEVER = "never";
@@ -151,23 +151,15 @@ export function classTable({ session, noun, cutTitle, formulas, sliders, open })
     body,
   );
   const el = html("div.scrolls.listing", {}, table);
-  const inSight = new Set();
-  const watcher = new IntersectionObserver(
-    (changes) => {
-      for (const { target, isIntersecting } of changes) {
-        inSight[isIntersecting ? "add" : "delete"](rows[target.dataset.class]);
-      }
-    },
-    { root: el },
-  );
-  for (const row of rows) watcher.observe(row.el);
-  session.signal.addEventListener("abort", () => watcher.disconnect());
+  markAway(body.children, session.signal);
 
   return {
     el,
     update(next) {
       frame = next;
-      for (const row of session.moving && inSight.size ? inSight : rows) fill(row);
+      const { moving } = session;
+      setAttributes(table, { "data-moving": moving && "" });
+      for (const row of rows) if (!(moving && isAway(row.el))) fill(row);
       const wanted = JSON.stringify(session.view.sort ?? null);
       if (wanted !== sorted && session.view.sort) sort(session.view.sort);
       sorted = wanted;

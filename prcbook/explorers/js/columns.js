@@ -9,6 +9,7 @@ class Column {
   constructor({ gaps, counts }, classes) {
     this.classes = classes;
     this.counts = Float64Array.from(counts);
+    this.isWhole = counts.every(Number.isInteger) && Number.isSafeInteger(total(counts));
     this.stop = new Int32Array(gaps.length);
     this.truth = new Int32Array(gaps.length);
     let place = 0;
@@ -21,14 +22,36 @@ class Column {
 
   /** By true class, the items kept down to a stop and the items below it. */
   split(stop) {
+    // Whole counts can move from the last split to this one. Weights would gather rounding dust.
     if (this.last?.stop !== stop) {
-      const [kept, left] = [new Float64Array(this.classes), new Float64Array(this.classes)];
-      for (let i = 0; i < this.counts.length; i++) {
-        (this.stop[i] <= stop ? kept : left)[this.truth[i]] += this.counts[i];
-      }
-      this.last = { stop, kept, left };
+      this.last = this.last && this.isWhole ? this.#moved(this.last, stop) : this.#summed(stop);
     }
     return this.last;
+  }
+
+  #summed(stop) {
+    // Plain arrays, which are far cheaper to copy in every frame than typed ones.
+    const [kept, left] = [0, 1].map(() => new Array(this.classes).fill(0));
+    let end = 0;
+    for (let i = 0; i < this.counts.length; i++) {
+      if (this.stop[i] <= stop) end++;
+      (i < end ? kept : left)[this.truth[i]] += this.counts[i];
+    }
+    return { stop, end, kept, left };
+  }
+
+  #moved(last, stop) {
+    const [kept, left] = [last.kept.slice(), last.left.slice()];
+    const { counts, truth, stop: stops } = this;
+    let { end } = last;
+    while (end < stops.length && stops[end] <= stop) end++;
+    while (end > 0 && stops[end - 1] > stop) end--;
+    const [from, to, sign] = end > last.end ? [last.end, end, 1] : [end, last.end, -1];
+    for (let i = from; i < to; i++) {
+      kept[truth[i]] += sign * counts[i];
+      left[truth[i]] -= sign * counts[i];
+    }
+    return { stop, end, kept, left };
   }
 }
 

@@ -61,6 +61,19 @@ export function onWidth(element, signal, draw) {
   signal.addEventListener("abort", () => observer.disconnect());
 }
 
+/** Mark each element with `data-away` while it is scrolled out of sight, until `signal` aborts. */
+export function markAway(elements, signal) {
+  const observer = new IntersectionObserver((changes) => {
+    for (const { target, isIntersecting } of changes) {
+      target.toggleAttribute("data-away", !isIntersecting);
+    }
+  });
+  for (const element of elements) observer.observe(element);
+  signal.addEventListener("abort", () => observer.disconnect());
+}
+
+export const isAway = (element) => element.hasAttribute("data-away");
+
 /** Call `move(x, y, first)` with places within an element as a mouse, pen or finger drags. */
 export function onDrag(element, move) {
   let box = null;

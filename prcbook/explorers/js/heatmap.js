@@ -20,6 +20,12 @@ export function heatmap({ names, pick }) {
   const canvas = html("canvas", { width: size + 1, height: size });
   const context = canvas.getContext("2d");
   const image = context.createImageData(size + 1, size);
+  const pixelOf = (truth, given) => 4 * (truth * (size + 1) + given);
+  for (let given = 0; given <= size; given++) {
+    for (let truth = 0; truth < size; truth++) {
+      image.data.set(COLORS[toneOf(truth, given, size)], pixelOf(truth, given));
+    }
+  }
   const cursor = html("div.cursor");
   const readout = html("p.readout", { "aria-live": "polite" });
   const name = "Confusion matrix. The arrow keys move among its cells.";
@@ -58,11 +64,11 @@ export function heatmap({ names, pick }) {
 
   function paint() {
     const totals = rowTotals(counts);
+    const pixels = image.data;
     for (let given = 0; given <= size; given++) {
       for (let truth = 0; truth < size; truth++) {
-        const [count, at] = [counts[given][truth], 4 * (truth * (size + 1) + given)];
-        image.data[at + 3] = count && 20 + 235 * Math.sqrt(count / totals[truth]);
-        if (count) image.data.set(COLORS[toneOf(truth, given, size)], at);
+        const count = counts[given][truth];
+        pixels[pixelOf(truth, given) + 3] = count && 20 + 235 * Math.sqrt(count / totals[truth]);
       }
     }
     context.putImageData(image, 0, 0);
@@ -91,16 +97,18 @@ export function heatmap({ names, pick }) {
 
 function largestMistakes(table) {
   const found = [];
+  let least = 0;
   for (let given = 0; given < table.length - 1; given++) {
     for (let truth = 0; truth < table.length - 1; truth++) {
       const count = table[given][truth];
-      if (truth === given || count <= (found[MISTAKES - 1]?.count ?? 0)) continue;
+      if (truth === given || count <= least) continue;
       found.splice(found.findLastIndex((one) => one.count >= count) + 1, 0, {
         truth,
         given,
         count,
       });
       found.length = Math.min(found.length, MISTAKES);
+      least = found[MISTAKES - 1]?.count ?? 0;
     }
   }
   return found;

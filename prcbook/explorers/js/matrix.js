@@ -136,8 +136,10 @@ export function matrix({ names, order = names.map((_, k) => k), isBinary = false
         cell.shown = count;
         setText(cell.count, count || !isDense ? amount(count) : "");
         // The root keeps small mistakes visible beside a full diagonal.
-        const strength = count ? 0.1 + 0.36 * Math.sqrt(count / totals[truth]) : 0;
-        cell.el.style.backgroundColor = `rgb(var(--pbx-tone) / ${strength.toFixed(2)})`;
+        const strength = count && (0.1 + 0.36 * Math.sqrt(count / totals[truth])).toFixed(2);
+        if (strength === cell.strength) continue;
+        cell.strength = strength;
+        cell.el.style.backgroundColor = strength ? `rgb(var(--pbx-tone) / ${strength})` : "";
       }
     },
   };

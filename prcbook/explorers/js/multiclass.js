@@ -5,7 +5,7 @@ import { answeredSentence } from "./binary.js";
 import { cardOf, cards, costCard, fromKernel, queueCard } from "./cards.js";
 import { classTable, cutText } from "./classes.js";
 import { coverageCurves } from "./curves.js";
-import { clamp, html, setAttributes, setText, show, switcher } from "./dom.js";
+import { clamp, html, isAway, markAway, setAttributes, setText, show, switcher } from "./dom.js";
 import { countsOfClass, np } from "./formulas.js";
 import { asKeywords, readGoal } from "./goals.js";
 import { heatmap, mistakes } from "./heatmap.js";
@@ -20,6 +20,9 @@ import { amount, counted, named } from "./wording.js";
 
 const MOST_IN_A_TABLE = 30;
 const MOST_DIGITS_ACROSS = 120;
+// Larger tables cost more than the rest of a frame, and would make the handle trail the pointer.
+const MOST_IN_EVERY_FRAME = 4;
+const TABLES_EVERY = 200;
 const SPARK_BINS = 30;
 const TONES = [
   ["unclassified", "unclassified", "right"],
@@ -128,6 +131,8 @@ export function multiclassView(session, open) {
   const isNarrow = size <= MOST_IN_A_TABLE && np.sum(digits) <= MOST_DIGITS_ACROSS;
   const cells =
     size <= MOST_SPELLED_OUT || isNarrow ? matrix({ ...picking, digits }) : heatmap(picking);
+  markAway([cells.el], signal);
+  let tabulated = -Infinity;
   const worst = size > MOST_SPELLED_OUT ? mistakes(picking) : null;
   const rows = rowList(session, () => session.setView({ cell: null }));
   const target = targetBox({ seek: (text) => seek(session, text) });
@@ -185,14 +190,20 @@ export function multiclassView(session, open) {
       cost,
       atEveryStop,
     });
-    classes.update({
+    const byClass = {
       cuts,
       axis,
       cutTexts: (k) => cutText(cuts[k]),
       countsOf: (k) => countsOfClass(counts, k),
-    });
-    cells.update({ table, abstains: true, picked: cell });
-    worst?.update({ table });
+    };
+    const mayWait = session.moving && size > MOST_IN_EVERY_FRAME;
+    const isDue = !mayWait || performance.now() - tabulated > TABLES_EVERY;
+    if (isDue || isEach) classes.update(byClass);
+    if (isDue) {
+      tabulated = performance.now();
+      if (!(mayWait && isAway(cells.el))) cells.update({ table, abstains: true, picked: cell });
+      worst?.update({ table });
+    }
     rows.update({ label: null, rule, cell, names });
     target.update(EXAMPLES[isEach ? "each" : "shared"], String(answers), session.moving);
     prices.update(view.costs, true);

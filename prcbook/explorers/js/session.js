@@ -6,6 +6,7 @@ import { Ladder } from "./ladder.js";
 import { decoded, encoded } from "./rule.js";
 
 const SETTLES_AFTER = 200;
+const SENDS_EVERY = 250;
 
 export async function unpack(packed) {
   const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
@@ -15,6 +16,7 @@ export async function unpack(packed) {
 
 export class Session {
   #settling = 0;
+  #sent = -Infinity;
   #ladders = new Map();
   #waiting = new Map();
 
@@ -75,7 +77,8 @@ export class Session {
     this.#set("_view", { ...this.view, ...changes }, moving);
   }
 
-  // Python follows every move, but redraws its picture and lists rows only once things settle.
+  // Python follows a drag a few times a second, since each message makes JupyterLab redraw its
+  // status. It redraws its picture and lists rows only once things settle.
   #set(name, value, moving) {
     const { model } = this;
     clearTimeout(this.#settling);
@@ -85,6 +88,8 @@ export class Session {
     }
     model.set(name, value);
     model.set("_moving", moving);
+    if (moving && performance.now() - this.#sent < SENDS_EVERY) return;
+    this.#sent = moving ? performance.now() : -Infinity;
     model.save_changes();
   }
 
