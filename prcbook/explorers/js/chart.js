@@ -65,7 +65,7 @@ function path(points, steps) {
 export function chart({ title, signal, pick }) {
   const canvas = svg("svg", { role: "img" });
   const aside = html("span.aside");
-  const marks = svg("g");
+  const marks = svg("g.marks");
   const ghost = svg("circle.ghost", { r: 4 });
   let [plan, frame, points, box, readout] = [null, null, [], null, ""];
   const toPixels = (x, y) => [
