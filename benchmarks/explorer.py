@@ -21,6 +21,7 @@ from tests.explorers.screen import Screen
 
 ROWS = 1_000_000
 FRAME = 17
+ROUNDS = 5
 MOVES = np.r_[np.linspace(0.3, 0.9, 60), np.linspace(0.89, 0.31, 60)].tolist()
 SETUP = f"""
 import sys, time
@@ -110,11 +111,13 @@ def measure(lab, browser, name):
     opening = time.perf_counter() - start
     sent = notebook.page.evaluate("received") / 1000
     data = notebook.run(value="len(explorer._data)") / 1000
-    idle = drag(notebook, screen)
-    notebook.start("while not Path('go').exists(): sum(range(10**5))\nPath('go').unlink()")
-    busy = drag(notebook, screen)
-    (lab.folder / "go").touch()
-    check(notebook, screen)
+    idle, busy = [], []
+    for _ in range(ROUNDS):
+        idle += drag(notebook, screen)
+        notebook.start("while not Path('go').exists(): sum(range(10**5))\nPath('go').unlink()")
+        busy += drag(notebook, screen)
+        (lab.folder / "go").touch()
+        check(notebook, screen)
     notebook.close()
     is_met = max(np.median(idle), np.median(busy)) <= FRAME and sent < budget
     sizes = [f"{data:.0f} kB", f"{sent:.0f} kB", f"{budget} kB"]

@@ -22,7 +22,6 @@ const MOST_IN_A_TABLE = 30;
 const MOST_DIGITS_ACROSS = 120;
 // Larger tables cost more than the rest of a frame, and would make the handle trail the pointer.
 const MOST_IN_EVERY_FRAME = 4;
-const TABLES_EVERY = 200;
 const SPARK_BINS = 30;
 const TONES = [
   ["unclassified", "unclassified", "right"],
@@ -132,7 +131,6 @@ export function multiclassView(session, open) {
   const cells =
     size <= MOST_SPELLED_OUT || isNarrow ? matrix({ ...picking, digits }) : heatmap(picking);
   markAway([cells.el], signal);
-  let tabulated = -Infinity;
   const worst = size > MOST_SPELLED_OUT ? mistakes(picking) : null;
   const rows = rowList(session, () => session.setView({ cell: null }));
   const target = targetBox({ seek: (text) => seek(session, text) });
@@ -197,10 +195,9 @@ export function multiclassView(session, open) {
       countsOf: (k) => countsOfClass(counts, k),
     };
     const mayWait = session.moving && size > MOST_IN_EVERY_FRAME;
-    const isDue = !mayWait || performance.now() - tabulated > TABLES_EVERY;
+    const isDue = !mayWait || session.isOnBeat;
     if (isDue || isEach) classes.update(byClass);
     if (isDue) {
-      tabulated = performance.now();
       if (!(mayWait && isAway(cells.el))) cells.update({ table, abstains: true, picked: cell });
       worst?.update({ table });
     }

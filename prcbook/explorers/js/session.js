@@ -6,7 +6,7 @@ import { Ladder } from "./ladder.js";
 import { decoded, encoded } from "./rule.js";
 
 const SETTLES_AFTER = 200;
-const SENDS_EVERY = 250;
+const BEAT = 250;
 
 export async function unpack(packed) {
   const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
@@ -15,8 +15,10 @@ export async function unpack(packed) {
 }
 
 export class Session {
+  /** False for most moves of a drag, which leave out what is slow: messages and large tables. */
+  isOnBeat = true;
+  #lastBeat = -Infinity;
   #settling = 0;
-  #sent = -Infinity;
   #ladders = new Map();
   #waiting = new Map();
 
@@ -86,10 +88,11 @@ export class Session {
       model.set("_moving", true);
       this.#settling = setTimeout(() => this.#set(name, model.get(name), false), SETTLES_AFTER);
     }
+    this.isOnBeat = !moving || performance.now() - this.#lastBeat >= BEAT;
     model.set(name, value);
     model.set("_moving", moving);
-    if (moving && performance.now() - this.#sent < SENDS_EVERY) return;
-    this.#sent = moving ? performance.now() : -Infinity;
+    if (!this.isOnBeat) return;
+    this.#lastBeat = moving ? performance.now() : -Infinity;
     model.save_changes();
   }
 
