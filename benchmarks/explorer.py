@@ -6,7 +6,6 @@ peer is an ipywidgets slider that redraws a matplotlib figure from counts that w
 beforehand, timed from the slider's change to the new image.
 """
 
-import shutil
 import sys
 import tempfile
 import time
@@ -18,6 +17,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.harness import duration, print_table, print_versions, reached
 from tests.explorers.lab import jupyterlab
 from tests.explorers.screen import Screen
+from tests.support import find_chromium
 
 ROWS = 1_000_000
 FRAME = 17
@@ -146,13 +146,12 @@ def measure_peer(lab, browser):
 
 
 def main():
-    chromium = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
     with (
         tempfile.TemporaryDirectory() as home,
         jupyterlab(Path(home)) as lab,
         sync_playwright() as playwright,
     ):
-        browser = playwright.chromium.launch(executable_path=chromium)
+        browser = playwright.chromium.launch(executable_path=find_chromium())
         results = [measure(lab, browser, name) for name in CASES]
         peer = measure_peer(lab, browser)
         version = browser.version

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import SHARED_DATA, need
+from tests.support import SHARED_DATA, find_chromium, need
 
 # Stored samples are read by tests, and must not be run as notebooks.
 collect_ignore = ["samples"]
@@ -34,8 +34,7 @@ def poppler():
 @pytest.fixture(scope="module")
 def browser():
     # Module scope: Playwright's event loop must end before other tests start kernels.
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
+    path = find_chromium()
     need(path, "Chromium is not on PATH")
     from playwright.sync_api import sync_playwright
 

@@ -1,6 +1,7 @@
 """Helpers that several test modules share."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,11 @@ HOSTILE_NAMES = [
     'it\'s "quoted"',
     "two\nlines",
 ]
+
+
+def find_chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
 
 
 def need(present, reason):

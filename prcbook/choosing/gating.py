@@ -131,7 +131,7 @@ class MinScoreChooser:
             return "its items are better left to review"
         sized = np.flatnonzero(precise_rungs(ladder, replace(target, precision=None), Standard()))
         if not len(sized):
-            made = wording.counted(ladder.items[-1], "prediction")
+            made = wording.counted(ladder.size(len(ladder) - 1, in_items=True), "prediction")
             return f"it has {made}, fewer than the {target.min_count:,} required"
         plain = np.flatnonzero(precise_rungs(ladder, target, Standard()))
         if not len(plain):

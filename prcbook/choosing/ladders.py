@@ -11,6 +11,7 @@ from prcbook.choosing.costs import Costs
 from prcbook.choosing.items import as_items
 from prcbook.core.counts import Counts, divide
 from prcbook.core.predictions import Predictions
+from prcbook.core.slicing import positions_by_code
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array
 from prcbook.core.work import blocks
@@ -60,11 +61,6 @@ class Ladder:
         return self.right + self.wrong
 
     @cached_property
-    def items(self) -> Array:
-        items = self._items
-        return self.kept if items is self.tally else np.asarray(np.r_[0.0, items.tp + items.fp])
-
-    @cached_property
     def precision(self) -> Array:
         return np.asarray(divide(self.right, self.kept))
 
@@ -74,7 +70,7 @@ class Ladder:
 
     def load(self, max_review: float | int | None) -> Array:
         """What is kept, in the units of a review budget."""
-        return np.asarray(self.items if isinstance(max_review, int) else self.kept)
+        return np.asarray(self.size(np.arange(len(self)), isinstance(max_review, int)))
 
     def rungs_keeping(self, scores: Array) -> Array:
         """The first rung that keeps each of some scores."""
@@ -197,9 +193,7 @@ class Ladders:
 
     @cached_property
     def _rows_of_class(self) -> list[Array]:
-        decided = self.predictions.decided
-        ends = np.cumsum(np.bincount(decided, minlength=len(self.classes)))
-        return np.split(np.argsort(decided, kind="stable"), ends[:-1])
+        return positions_by_code(self.predictions.decided, len(self.classes))
 
     def _weights(self, rows: Array) -> Array | float:
         weights = self.predictions.weights

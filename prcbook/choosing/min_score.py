@@ -42,7 +42,7 @@ class Found:
 def precise_rungs(ladder: Ladder, target: Target, standard: Standard) -> Array:
     """Which rungs keep enough items, and are precise enough."""
     if target.min_count > 1:
-        allowed = ladder.where(lambda rungs: ladder.size(rungs, True) >= target.min_count)
+        allowed = ladder.where(lambda rungs: ladder.size(rungs, in_items=True) >= target.min_count)
     else:
         allowed = ladder.where(lambda rungs: ladder.size(rungs) > 0)
     if target.precision is not None:

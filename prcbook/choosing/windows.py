@@ -3,6 +3,7 @@
 import numpy as np
 
 from prcbook.choosing.ties import ranks
+from prcbook.core.slicing import positions_by_code
 from prcbook.core.types import Array
 
 
@@ -19,10 +20,9 @@ class Windows:
     def __init__(self, first: Array, last: Array) -> None:
         self.first, self.last = first, last
         power = (np.frexp(last - first + 1)[1] - 1).astype(np.uint8)
-        ends = np.cumsum(np.bincount(power))
         self._by_power = [
             (members, first[members], last[members] + 1 - (1 << exponent))
-            for exponent, members in enumerate(np.split(power.argsort(kind="stable"), ends[:-1]))
+            for exponent, members in enumerate(positions_by_code(power))
         ]
 
     def minima(self, values: Array) -> Array:

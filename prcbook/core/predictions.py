@@ -17,6 +17,7 @@ from prcbook.core.fingerprints import fingerprint_of
 from prcbook.core.labels import rest_of
 from prcbook.core.outputs import Outputs
 from prcbook.core.rows import Rows
+from prcbook.core.slicing import positions_by_code
 from prcbook.core.tally import Areas, Tally
 from prcbook.core.types import Array
 from prcbook.core.work import Result, blocks, in_parallel, progress
@@ -134,14 +135,13 @@ class Predictions(Rows, Outputs):
     @cached_property
     def top_tallies(self) -> list[Tally]:
         """`top_tally` within each predicted class."""
-        order = np.argsort(self.decided, kind="stable")
-        ends = np.cumsum(np.bincount(self.decided, minlength=len(self.labels)))
+        by_class = positions_by_code(self.decided, len(self.labels))
         scores, weights = self.top_score, self.weights
         return [
             Tally.of(
                 scores[rows], self.truth[rows] == k, None if weights is None else weights[rows]
             )
-            for k, rows in enumerate(np.split(order, ends[:-1]))
+            for k, rows in enumerate(by_class)
         ]
 
     def confusion(self, policy: "Policy | None" = None) -> Confusion:

@@ -31,9 +31,18 @@ def group_rows(data: Any, by: Any, rows: int) -> dict[Any, Array]:
         pairs, codes = np.unique(codes * size + column.codes, return_inverse=True)
         check_slices(len(pairs))
         keys = [(*keys[pair // size], column.values[pair % size]) for pair in pairs]
-    order = np.argsort(codes.astype(np.int16), kind="stable")
-    groups = np.split(order, np.cumsum(np.bincount(codes))[:-1])
+    groups = positions_by_code(codes.astype(np.int16))
     return {key if len(key) > 1 else key[0]: group for key, group in zip(keys, groups, strict=True)}
+
+
+def positions_by_code(codes: Array, size: int = 0) -> list[Array]:
+    """Where each code from 0 occurs, in order, for at least `size` codes.
+
+    >>> [found.tolist() for found in positions_by_code(np.array([2, 0, 2]), 4)]
+    [[1], [], [0, 2], []]
+    """
+    order = np.argsort(codes, kind="stable")
+    return np.split(order, np.cumsum(np.bincount(codes, minlength=size))[:-1])
 
 
 def check_slices(found: int, at_least: bool = False) -> None:

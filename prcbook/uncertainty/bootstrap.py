@@ -1,5 +1,6 @@
 """A figure in each resample: of a matrix's cells where that is enough, or else of the rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -27,6 +28,13 @@ _UNSEEN = 0.5
 def plan_for(classes: int, plan: Plan) -> Plan:
     """Fewer draws for thousands of classes, to bound the memory."""
     return replace(plan, draws=min(plan.draws, max(_MOST_DRAWN_COUNTS // classes, _FEWEST_DRAWS)))
+
+
+def row_draws(models: Sequence[Decisions], plan: Plan) -> list["RowDraws"]:
+    """Some models of the same items, in the same resamples of their rows."""
+    predictions = models[0].predictions
+    resamples = Resamples.of_rows(predictions, plan_for(len(predictions.labels), plan))
+    return [RowDraws(model, resamples) for model in models]
 
 
 def matrix_draws(evidence: Evidence, plan: Plan) -> Counts:

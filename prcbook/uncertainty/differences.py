@@ -77,10 +77,7 @@ class Differences:
 
     @cached_property
     def _row_draws(self) -> list[bootstrap.RowDraws]:
-        predictions = self._sides[0].predictions
-        plan = bootstrap.plan_for(len(predictions.labels), self._plan)
-        resamples = Resamples.of_rows(predictions, plan)
-        return [bootstrap.RowDraws(side, resamples) for side in self._sides]
+        return bootstrap.row_draws(self._sides, self._plan)
 
     @cached_property
     def _cells(self) -> tuple[Array, Array]:

@@ -19,7 +19,7 @@ from prcbook.core.types import Array
 from prcbook.core.work import blocks
 from prcbook.uncertainty import bootstrap, influence, spreads
 from prcbook.uncertainty.evidence import Evidence, effective_items, tally_behind
-from prcbook.uncertainty.resampling import DRAWS, SEED, Plan, Resamples
+from prcbook.uncertainty.resampling import DRAWS, SEED, Plan
 from prcbook.uncertainty.spreads import Bounds, Spread
 from prcbook.uncertainty.steps import Steps
 
@@ -205,9 +205,7 @@ class Uncertainty:
 
     @cached_property
     def _row_draws(self) -> bootstrap.RowDraws:
-        predictions = self._decisions.predictions
-        plan = bootstrap.plan_for(len(predictions.labels), self._plan)
-        return bootstrap.RowDraws(self._decisions, Resamples.of_rows(predictions, plan))
+        return bootstrap.row_draws([self._decisions], self._plan)[0]
 
     def _without_variation(self, value: float, query: Query) -> Spread:
         """A flawless or constant sample is not certainty: treat the figure as a proportion."""

@@ -15,7 +15,7 @@ from prcbook.reporting.pdf import styles
 from prcbook.reporting.pdf.figures import Figures, is_one_picture
 from prcbook.reporting.pdf.fitting import PAGE_WIDTH
 from prcbook.reporting.pdf.inline import convert_inline, convert_text
-from prcbook.reporting.pdf.measure import DEEPEST, is_block, is_hidden, text_width
+from prcbook.reporting.pdf.measure import DEEPEST, is_block, is_hidden, text_width, visible_children
 from prcbook.reporting.pdf.rows import arrange
 from prcbook.reporting.pdf.source import call, literal
 from prcbook.reporting.pdf.styles import Frame, Style, inherit, style_of
@@ -164,7 +164,7 @@ class Flow:
         return call("unbroken", listed) if short else listed
 
     def _cards(self, tag: Tag, frame: Frame) -> str:
-        cards = _visible_children(tag)
+        cards = visible_children(tag)
         rows = -(-len(cards) // max(min(_MOST_CARDS, int(frame.width // _NARROWEST_CARD)), 1)) or 1
         across = max(-(-len(cards) // rows), int(frame.width // _WIDEST_CARD), 1)
         inner = frame.inside(frame.width - (frame.width - 5 * (across - 1)) / across + 14)
@@ -176,7 +176,7 @@ class Flow:
 
     def _row(self, tag: Tag, frame: Frame) -> list[str]:
         blocks = []
-        for line in arrange(_visible_children(tag), frame):
+        for line in arrange(visible_children(tag), frame):
             if len(line) == 1:
                 blocks += self._blocks([line[0][0]], frame)
                 continue
@@ -185,11 +185,6 @@ class Flow:
             bodies = "".join(f"[{'#parbreak()'.join(cell)}]" for cell in cells)
             blocks.append(f"#side-by-side(({shares})){bodies}")
         return blocks
-
-
-def _visible_children(tag: Tag) -> list[Tag]:
-    children = (child for child in tag.contents if isinstance(child, Tag))
-    return [child for child in children if not is_hidden(child, style_of(child))]
 
 
 def _breaks_the_line(tag: Tag, style: Style) -> bool:

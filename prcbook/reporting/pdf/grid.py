@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from bs4 import Tag
 
 from prcbook.reporting.pages.soup import attribute, classes
-from prcbook.reporting.pdf.measure import Extent, is_hidden, measure
+from prcbook.reporting.pdf.measure import Extent, measure, visible_children
 from prcbook.reporting.pdf.styles import Frame, Style, inherit, style_of
 
 _WIDEST_SPAN = 1000
@@ -69,14 +69,9 @@ def _is_data(cell: Cell) -> bool:
     return cell.tag.name == "td" and cell.extent.most > 0
 
 
-def _children(tag: Tag, *names: str) -> list[Tag]:
-    found = (child for child in tag.contents if isinstance(child, Tag) and child.name in names)
-    return [child for child in found if not is_hidden(child, style_of(child))]
-
-
 def _sections(table: Tag) -> list[tuple[Tag, list[Tag]]]:
-    order = [*_children(table, "thead"), table, *_children(table, "tbody")]
-    return [(part, _children(part, "tr")) for part in (*order, *_children(table, "tfoot"))]
+    head, body, foot = (visible_children(table, name) for name in ("thead", "tbody", "tfoot"))
+    return [(part, visible_children(part, "tr")) for part in (*head, table, *body, *foot)]
 
 
 def _read_row(
@@ -86,7 +81,7 @@ def _read_row(
     frame = inherit(frame, row_style)
     passed_on = {k: v for k, v in row_style.items() if k.startswith("background")}
     cells, x = [], 0
-    for tag in _children(row, "td", "th"):
+    for tag in visible_children(row, "td", "th"):
         while (y, x) in taken:
             x += 1
         across = _span(tag, "colspan", _WIDEST_SPAN)

@@ -106,6 +106,12 @@ def is_hidden(tag: Tag, style: Style) -> bool:
     return tag.name in _UNSEEN or style.get("display") == "none"
 
 
+def visible_children(tag: Tag, *names: str) -> list[Tag]:
+    """The child elements that show: all of them, or those with one of some names."""
+    children = tag.find_all(names or True, recursive=False)
+    return [child for child in children if not is_hidden(child, style_of(child))]
+
+
 def is_block(tag: Tag, style: Style) -> bool:
     display = style.get("display", "")
     if tag.name in ("img", "svg"):
