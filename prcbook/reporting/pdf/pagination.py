@@ -18,7 +18,6 @@ _EXHIBITS = (
     "#unbroken(",
     "#listing(",
 )
-_FIGURES = ("#picture(", "#side-by-side")
 _WORDS = re.compile(r'#"((?:[^"\\]|\\.)*)"')
 _LONGEST_INTRODUCTION = 450
 
@@ -33,17 +32,8 @@ def keep_together(source: str) -> str:
             for earlier in range(_start_of_introduction(lines), at):
                 if lines[earlier].startswith(_PARAGRAPHS):
                     lines[earlier] = f"#introduction[{lines[earlier]}]"
-            if block.startswith(_FIGURES):
-                _keep_cards_with_next(lines)
         lines.insert(at, line)
     return "\n".join(lines)
-
-
-def _keep_cards_with_next(lines: list[str]) -> None:
-    """Tiles just above a figure are its headline numbers."""
-    last = next((at for at in reversed(range(len(lines))) if lines[at].strip()), None)
-    if last is not None and lines[last].startswith("#cards("):
-        lines[last] = f"#introduction[{lines[last]}]"
 
 
 def _start_of_introduction(lines: list[str]) -> int:

@@ -159,7 +159,8 @@
 // A tile is its title and the rest, in two rows, so that the figures line up under long titles.
 #let cards(across, ..tiles) = for line in tiles.pos().chunks(across) {
   set par(leading: 0.4em, spacing: 0.62em)
-  block(breakable: false, grid(
+  // Tiles are the headline numbers of what follows them.
+  block(breakable: false, sticky: true, grid(
     columns: (1fr,) * across,
     column-gutter: 5pt,
     fill: (x, _) => if x < line.len() { raised },
