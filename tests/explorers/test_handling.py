@@ -203,3 +203,14 @@ def test_every_view_is_legible_and_fits_a_phone(visit, theme):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     ratio, text = page.locator("main").evaluate(_LOWEST_CONTRAST)
     assert ratio >= 4.5, text
+
+
+def test_a_handle_that_is_out_of_sight_keeps_the_keyboard(explore):
+    point = multiclass(3000, 12).at(pb.MinScore(dict.fromkeys(range(12), 0.5)))
+    screen = explore(point, browser={"viewport": {"width": 1100, "height": 400}})
+    screen.find("[data-class='0'] .pbx-knob").focus()
+    screen.find(".pbx-mistakes").scroll_into_view_if_needed()
+    screen.find("[data-class='0'][data-away]").wait_for()
+    for _ in range(3):
+        screen.page.keyboard.press("ArrowRight", delay=50)
+    assert screen.policy.min_score[0] == 0.53

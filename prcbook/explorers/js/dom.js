@@ -72,7 +72,8 @@ export function markAway(elements, signal) {
   signal.addEventListener("abort", () => observer.disconnect());
 }
 
-export const isAway = (element) => element.hasAttribute("data-away");
+/** What has the focus is still being worked, even out of sight. */
+export const isAway = (element) => element.matches("[data-away]:not(:focus-within)");
 
 /** Call `move(x, y, first)` with places within an element as a mouse, pen or finger drags. */
 export function onDrag(element, move) {
