@@ -127,3 +127,18 @@ def a_reopened_notebook_shows_the_picture(lab, browser, path, left):
         assert output.inner_text().strip().startswith(f"At a threshold of {left.threshold}")
         assert output.locator("img").evaluate("image => image.naturalWidth") > 0
         notebook.close()
+
+
+def test_the_export_menu_offers_both_formats(lab, browser):
+    lab.write("menu.ipynb", ["1 + 1"])
+    notebook = lab.open(browser, "menu.ipynb")
+    notebook.command("notebook:run-all-cells")
+    notebook.output(0).get_by_text("2", exact=True).wait_for()
+    notebook.save()
+    client = notebook.page.request
+    offered = client.get(f"{lab.url}api/nbconvert?token={lab.token}").json()
+    for name, start in (("prcbook_html", b"<!doctype html"), ("prcbook_pdf", b"%pdf")):
+        assert name in offered
+        document = client.get(f"{lab.url}nbconvert/{name}/menu.ipynb?token={lab.token}").body()
+        assert document.lower().startswith(start)
+    notebook.close()
