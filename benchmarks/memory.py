@@ -1,6 +1,8 @@
 """Peak memory beyond the input, as tracemalloc counts NumPy's and Python's allocations."""
 
+import tempfile
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 
@@ -9,6 +11,13 @@ from benchmarks import binary, data, multiclass
 from benchmarks.harness import print_table, reached
 
 MOST_BYTES = 40
+
+
+def report(ev) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        pb.report(ev, Path(folder, "report.html"))
+
+
 WORK = {
     "the summary display": lambda ev: ev._repr_html_(),
     "`metrics()`, with intervals": lambda ev: repr(ev.metrics()),
@@ -18,6 +27,7 @@ WORK = {
     "`choose_band(precision=0.9, npv=0.98)`": lambda ev: ev.choose_band(precision=0.9, npv=0.98),
     "`choose_min_score(precision=0.9)`": lambda ev: ev.choose_min_score(precision=0.9),
     "the same with `per_class=True`": lambda ev: ev.choose_min_score(precision=0.9, per_class=True),
+    "a whole HTML report": report,
 }
 
 
