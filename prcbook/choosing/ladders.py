@@ -70,7 +70,8 @@ class Ladder:
 
     def load(self, max_review: float | int | None) -> Array:
         """What is kept, in the units of a review budget."""
-        return np.asarray(self.size(np.arange(len(self)), isinstance(max_review, int)))
+        tally = self._items if isinstance(max_review, int) else self.tally
+        return np.asarray(np.r_[0.0, tally.tp + tally.fp])
 
     def rungs_keeping(self, scores: Array) -> Array:
         """The first rung that keeps each of some scores."""
