@@ -105,7 +105,7 @@ class Curve(Shown):
             raise InputError(f"Give one target for this curve: `{second}=` or `{first}=`.")
         ((name, value),) = targets.items()
         target = 0.0 if name == "fpr" and value == 0 else check_share(value, name)
-        return CurvePoint(read_off(kind, self._trace.columns, name, target, interpolate))
+        return CurvePoint(read_off(kind, self._trace.tally, name, target, interpolate))
 
     def to_frame(self) -> pd.DataFrame:
         """The threshold, the two rates and the counts behind them."""
@@ -179,7 +179,8 @@ class Curves(Shown, Mapping[Label, Curve]):
     def __init__(self, kind: CurveKind, decisions: Decisions) -> None:
         self._kind, self._decisions = kind, decisions
         self._labels = decisions.predictions.labels
-        _ = decisions.predictions.corner_tallies
+        decisions.predictions.rank_classes()
+        _ = next(self._traces()).outline  # Missing scores are refused now.
 
     def _traces(self) -> Iterator[Trace]:
         return (Trace(self._kind, self._decisions, index) for index in range(len(self)))

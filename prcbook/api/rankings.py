@@ -53,7 +53,7 @@ class Mean(float):
 
     @classmethod
     def _of(cls, terms: _Terms) -> Self:
-        mean = cls(terms.rows.mean(terms.columns[terms.key]))
+        mean = cls(terms.rows.mean(terms.columns[terms.key].__getitem__))
         mean._terms = terms
         return mean
 
@@ -191,10 +191,10 @@ def cross_entropy(
     """
     losses, entropies = soft_losses(y_true, y_score, multilabel)
     rows = _weighted(losses, sample_weight, counts)
-    floor = rows.mean(entropies)
+    floor, loss = (rows.mean(values.__getitem__) for values in (entropies, losses))
     rule = (
         f"Lower is better. The labels' own uncertainty puts the best possible at "
-        f"{wording.decimal(floor)}, so the model adds {wording.decimal(rows.mean(losses) - floor)} "
+        f"{wording.decimal(floor)}, so the model adds {wording.decimal(loss - floor)} "
         "(the Kullback-Leibler divergence)."
     )
     columns = {"entropy": entropies, "cross_entropy": losses}

@@ -80,7 +80,7 @@ class Reviewing(Judged):
             column: int | None = len(classes)
         else:
             column = None if pred is None else position(pred, classes, "`pred=`")
-        return _frame(decisions, listing.cell_rows(decisions, row, column))
+        return frame_of(decisions, listing.cell_rows(decisions, row, column))
 
     def review_queue(self, *, label: Any = None) -> pd.DataFrame:
         """Your own rows that got no answer. Those the model was surest and wrong about are first.
@@ -91,7 +91,7 @@ class Reviewing(Judged):
         [2, 1]
         """
         decisions = self._listed(label)
-        return _frame(decisions, listing.worst_first(decisions, listing.is_unanswered(decisions)))
+        return frame_of(decisions, listing.worst_first(decisions, listing.is_unanswered(decisions)))
 
     def _listed(self, label: Any) -> Decisions:
         self._predictions.need_rows("Listing items")
@@ -214,7 +214,7 @@ def _name_of(column: Any, items: int, parts: Mapping[Any, Decisions]) -> str:
     return name if isinstance(name, str) and name else "slice"
 
 
-def _frame(decisions: Decisions, rows: Array) -> pd.DataFrame:
+def frame_of(decisions: Decisions, rows: Array) -> pd.DataFrame:
     """The user's own columns and index, then what happened to each row."""
     import pandas as pd
 
@@ -224,7 +224,7 @@ def _frame(decisions: Decisions, rows: Array) -> pd.DataFrame:
         given = {"sample_weight": predictions.sample_weight, "counts": predictions.counts}
         added |= {name: column[rows] for name, column in given.items() if column is not None}
     else:
-        frame = predictions.data.iloc[rows].copy()
+        frame = predictions.table.iloc[rows].copy()
     for name, values in added.items():
         column = pd.Series(values, frame.index, getattr(values, "dtype", object))
         if name in frame.columns and frame[name].astype(object).equals(column.astype(object)):

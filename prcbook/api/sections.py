@@ -10,10 +10,10 @@ import numpy as np
 from prcbook.api import overview
 from prcbook.api.curves import Curve, Curves
 from prcbook.api.requirements import Requirements
-from prcbook.api.reviewing import Reviewing
+from prcbook.api.reviewing import Reviewing, frame_of
 from prcbook.api.shown import Shown
 from prcbook.choosing import judging
-from prcbook.core import scorecard, wording
+from prcbook.core import listing, scorecard, wording
 from prcbook.core.catalogue import METRICS, definition_of
 from prcbook.core.metric import Metric
 from prcbook.core.traces import Trace
@@ -181,8 +181,13 @@ class Sections(Reviewing):
         decisions = self._listed(None)
         given, truth = decisions.given, self._predictions.truth
         wrong = (given != truth) & (given != len(decisions.members[0].predictions.labels))
-        total = int(wrong.reshape(len(wrong), -1).any(axis=1).sum())
-        frame = self.rows().head(min(n, total))
+        wrong = wrong.reshape(len(wrong), -1).any(axis=1)
+        if (weights := self._predictions.weights) is not None:
+            wrong &= weights > 0
+        total, frame = (
+            int(wrong.sum()),
+            frame_of(decisions, listing.worst_first(decisions, wrong, n)),
+        )
         # One score says enough about a row; a column for each class would not fit a page.
         scores = self._predictions.origin.roles.get("score", ())
         frame = frame.drop(columns=[*scores] if len(scores) > 2 else [], errors="ignore")

@@ -130,21 +130,25 @@ class ClassTable(Shown):
         if not self._columns:
             raise InputError("There is no figure to show for each class. Name a metric.")
 
-    def _rows(self, classes: Sequence[int], with_intervals: bool = True) -> list[list[Entry]]:
+    def _rows(self, classes: Sequence[int]) -> list[list[Entry]]:
         decisions, labels = self._decisions, self._predictions.labels
         if any(column.metric.kind == "ranking" for column in self._columns):
-            _ = self._predictions.corner_tallies  # Every class at once, on both cores.
-        columns = []
-        for column in self._columns:
-            queries = [Query(column.metric, k, labels[k], None, column.parameters) for k in classes]
-            # Resampling an area for each of many classes would hold up the whole table.
-            quick = (
-                column.metric is not definition_of("average_precision")
-                or len(classes) <= _MOST_ROWS
-            )
-            level = self._level if with_intervals and quick else None
-            columns.append(score_entries(decisions, queries, level, with_chance=False))
-        return [list(row) for row in zip(*columns, strict=True)]
+            self._predictions.rank_classes()
+        # Resampling an area for each of many classes would hold up the whole table.
+        slow = definition_of("average_precision") if len(classes) > _MOST_ROWS else None
+
+        def entries(column: Query, some: Sequence[int]) -> list[Entry]:
+            queries = [Query(column.metric, k, labels[k], None, column.parameters) for k in some]
+            level = None if column.metric is slow else self._level
+            return score_entries(decisions, queries, level, with_chance=False)
+
+        # Of two classes with many rows, only one has its tally at a time.
+        batches = [[k] for k in classes] if len(labels) == 2 else [classes]
+        return [
+            list(row)
+            for some in batches
+            for row in zip(*(entries(column, some) for column in self._columns), strict=True)
+        ]
 
     @cached_property
     def _all_rows(self) -> list[list[Entry]]:

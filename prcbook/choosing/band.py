@@ -1,6 +1,6 @@
 """The best band of a tally: which cuts each side may use, and which of them can matter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,18 +9,22 @@ from prcbook.choosing.band_search import BandSearch
 from prcbook.choosing.costs import Prices
 from prcbook.choosing.items import review_allowance
 from prcbook.choosing.objective import Objective
+from prcbook.choosing.scanning import spread_over
 from prcbook.choosing.targets import Standard
 from prcbook.choosing.ties import reaches
 from prcbook.core.counts import Counts
 from prcbook.core.tally import Tally
 from prcbook.core.target import Target
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
+from prcbook.core.work import blocks, count_type
 
 # A long tally is first searched at the ends of this many stretches, which rules most of them out.
 STRETCHES = 1000
 NARROW_FROM = 50_000
+# A metric with no structure to use is searched at this many cuts a side, then around the best.
+THINNED = 50_000
 _MARGIN = 1e-9
+_COVERAGE = Prices(0, 0, 0, 0, 1)
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,14 @@ def find_band(
         return None
     if len(tally) > NARROW_FROM and (objective.is_ratio_of_sums or objective.is_cost):
         _narrow(tally, queue, target, objective, uppers, lowers)
+    elif len(tally) > 4 * THINNED and not (objective.is_ratio_of_sums or objective.is_cost):
+        return _search_thinned(tally, queue, target, objective, uppers, lowers)
+    return _search(tally, queue, target, objective, uppers, lowers)
+
+
+def _search(
+    tally: Tally, queue: Tally, target: Target, objective: Objective, uppers: Array, lowers: Array
+) -> FoundBand | None:
     search = BandSearch(tally, queue, target, uppers, lowers)
     if not search.is_possible:
         return None
@@ -64,10 +76,36 @@ def find_band(
     )
 
 
+def _search_thinned(
+    tally: Tally, queue: Tally, target: Target, objective: Objective, uppers: Array, lowers: Array
+) -> FoundBand | None:
+    """Search an even sample of the cuts, and then every cut around the best band."""
+    chosen, spacing = np.zeros((2, len(uppers)), bool), 0.0
+    for side, allowed in zip(chosen, (uppers, lowers), strict=True):
+        cuts, step = spread_over(allowed, lambda cuts: np.add(*tally.at(cuts)), THINNED)
+        side[cuts], spacing = True, max(spacing, step)
+    rough = _search(tally, queue, target, objective, *chosen)
+    if rough is None:
+        # The few bands that meet the target may all lie between the sampled cuts.
+        chosen[0], chosen[1], widest = uppers, lowers, replace(objective, aim=_COVERAGE)
+        _narrow(tally, queue, target, widest, *chosen)
+        if (rough := _search(tally, queue, target, widest, *chosen)) is None:
+            return None
+    chosen[:] = False
+    for side, allowed, cut in zip(
+        chosen, (uppers, lowers), (rough.upper, rough.lower), strict=True
+    ):
+        around = slice(max(cut - THINNED // 2, 0), cut + THINNED // 2 + 1)
+        side[around] = allowed[around]
+    fine = _search(tally, queue, target, objective, *chosen) or rough
+    best = rough if objective.merit(rough.counts) > objective.merit(fine.counts) else fine
+    return replace(best, spacing=spacing + max(rough.spacing, fine.spacing))
+
+
 def _from_below(running: Array) -> Array:
     """Running counts from the lowest score up, in half the memory where they fit."""
-    is_small = running.dtype.kind == "i" and running[-1] < 2**30
-    below = np.full(len(running), running[-1], np.int32 if is_small else running.dtype)
+    kind = count_type(running[-1]) if running.dtype.kind == "i" else running.dtype
+    below = np.full(len(running), running[-1], kind)
     np.subtract(below[:-1], running[-2::-1], out=below[:-1], casting="unsafe")
     return below
 
@@ -117,7 +155,7 @@ def _may_win(
     """For each pair of stretches, whether some band between them might be the best."""
     prices = objective.aim
     if not isinstance(prices, Prices):
-        prices = Prices(0, 0, 0, 0, 1) if objective.name == "coverage" else Prices(-1, 1, 1, -1, 0)
+        prices = _COVERAGE if objective.name == "coverage" else Prices(-1, 1, 1, -1, 0)
     # Take each outcome from the end of its stretch that suits the objective.
     tp = search.tp[above[int(prices.tp < prices.review)]]
     fp = search.fp[above[int(prices.fp < prices.review)]]

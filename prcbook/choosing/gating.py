@@ -8,23 +8,28 @@ import numpy as np
 from prcbook.choosing import choice
 from prcbook.choosing.choice import Choice, paragraph, under
 from prcbook.choosing.costs import Costs, money
-from prcbook.choosing.items import review_allowance
 from prcbook.choosing.ladders import Ladder, Ladders, thinned
 from prcbook.choosing.min_score import (
     Aim,
     Found,
-    affordable_rungs,
     find_per_class,
     find_shared,
     precise_rungs,
 )
+from prcbook.choosing.reach import (
+    best_for_each_class,
+    best_in_every_class,
+    best_overall,
+    most_precise,
+)
+from prcbook.choosing.scanning import winner
 from prcbook.choosing.targets import Standard, demands, share, title_of
-from prcbook.choosing.ties import near_top
 from prcbook.core import wording
 from prcbook.core.measure import value_from_counts
 from prcbook.core.policies import Abstain, MinScore
 from prcbook.core.query import Query
 from prcbook.core.target import Target
+from prcbook.core.types import Array
 
 _NAMED_CLASSES = 4
 
@@ -92,7 +97,7 @@ class MinScoreChooser:
             return paragraph(["Reviewing every item is cheaper than any minimum score.", hint])
         claim = "the lowest cost" if isinstance(aim, Costs) else f"the best {aim}"
         if isinstance(aim, Query):
-            value = value_from_counts(aim, self.ladders.counts(np.array(found.rungs)))[0]
+            value = value_from_counts(aim, next(self.ladders.counts(np.array(found.rungs))))[0]
             claim = f"the best {title_of(aim)} ({aim.format(float(value))})"
         proven = " that can be guaranteed" if self.target.confidence_level else ""
         if self.target.per_class:
@@ -129,21 +134,23 @@ class MinScoreChooser:
             return "the model never predicts it"
         if precise_rungs(ladder, target, standard).any():
             return "its items are better left to review"
-        sized = np.flatnonzero(precise_rungs(ladder, replace(target, precision=None), Standard()))
-        if not len(sized):
+        sized = precise_rungs(ladder, replace(target, precision=None), Standard())
+        if not sized.any():
             made = wording.counted(ladder.size(len(ladder) - 1, in_items=True), "prediction")
             return f"it has {made}, fewer than the {target.min_count:,} required"
-        plain = np.flatnonzero(precise_rungs(ladder, target, Standard()))
-        if not len(plain):
-            rung = sized[near_top(ladder.precision[sized])][-1]
-            return f"its best precision is {wording.rate(ladder.right[rung], ladder.kept[rung])}"
-        margin = (ladder.precision[plain] - (target.precision or 0)) * np.sqrt(ladder.kept[plain])
-        rung = plain[margin.argmax()]
-        reached = wording.rate(ladder.right[rung], ladder.kept[rung])
+        plain = precise_rungs(ladder, target, Standard())
+        if not plain.any():
+            return f"its best precision is {_rate(ladder, most_precise(sized, ladder.precision))}"
+
+        def clearest(rungs: Array) -> int:
+            lead = ladder.precision(rungs) - (target.precision or 0)
+            return int((lead * np.sqrt(ladder.size(rungs))).argmax())
+
+        reached = _rate(ladder, winner(plain, clearest))
         tally = thinned(ladder.tally, choice.ESTIMATE_RUNGS)
         rough = Ladder(tally, tally)
         extra = choice.items_needed(
-            ladder.kept[-1],
+            ladder.tally.total,
             lambda scale: bool(precise_rungs(rough, target, replace(standard, scale=scale)).any()),
         )
         more = "far more predictions"
@@ -201,36 +208,20 @@ class MinScoreChooser:
 
     def _best_shared(self, target: Target) -> tuple[str | None, str | None]:
         ladders, overall = self.ladders, self.ladders.overall
-        any_precision = replace(target, precision=None)
-        precision = overall.precision
-        allowed = affordable_rungs(overall, target) & (overall.kept > 0)
-        if target.every_class:
-            precision = np.ones(len(precision))
-            for ladder, places in zip(ladders.classes, ladders.places, strict=True):
-                own = np.where(
-                    precise_rungs(ladder, any_precision, Standard()), ladder.precision, -1
-                )
-                own[0] = 1
-                runs = np.diff(places, prepend=0, append=len(precision))
-                np.minimum(precision, np.repeat(own, runs), out=precision)
-            allowed &= precision >= 0
-        else:
-            allowed &= precise_rungs(overall, any_precision, Standard())
-        rungs = np.flatnonzero(allowed)
-        if not len(rungs):
+        best_reach = best_in_every_class if target.every_class else best_overall
+        if (rung := best_reach(ladders, target)) is None:
             return None, None
-        rung = int(rungs[near_top(precision[rungs])][-1])
         steps = list(zip(ladders.classes, ladders.class_rungs(rung), strict=True))
         at = f"at {wording.score(overall.score(rung) or 0.0)}"
         if target.every_class:
-            worst = int(np.nanargmin([one.precision[r] for one, r in steps]))
-            best = f"that every class reaches is {wording.percent(precision[rung])}, {at}"
+            precisions = [one.precision(r) for one, r in steps]
+            worst = int(np.nanargmin(precisions))
+            best = f"that every class reaches is {wording.percent(precisions[worst])}, {at}"
         else:
             level = target.precision or 1.0
-            worst = int(np.argmax([level * one.kept[r] - one.right[r] for one, r in steps]))
-            best = f"is {wording.rate(overall.right[rung], overall.kept[rung])}, {at}"
-        ladder, own_rung = steps[worst]
-        rate = wording.rate(ladder.right[own_rung], ladder.kept[own_rung])
+            worst = int(np.argmax([level * one.size(r) - one.outcomes(r)[0] for one, r in steps]))
+            best = f"is {_rate(overall, rung)}, {at}"
+        rate = _rate(*steps[worst])
         return (
             best,
             f"The class that limits it is {self._name(worst)}, with precision {rate} there.",
@@ -239,24 +230,11 @@ class MinScoreChooser:
     def _best_by_class(
         self, target: Target, lenient: Found | None
     ) -> tuple[str | None, str | None]:
-        classes, budget = self.ladders.classes, target.max_review
-        any_precision = replace(target, precision=None)
-        # An item is kept at any target up to the best precision of a rung that includes it.
-        reach = [
-            np.maximum.accumulate(
-                np.where(precise_rungs(one, any_precision, Standard()), one.precision, -1)[:0:-1]
-            )[::-1]
-            for one in classes
-        ]
-        levels = np.concatenate(reach)
-        order = np.argsort(-levels)
-        kept = np.cumsum(np.concatenate([np.diff(one.load(budget)) for one in classes])[order])
-        enough = kept[-1] - kept <= review_allowance(budget, kept[-1])
-        level = levels[order[enough.argmax()]]
+        budget = target.max_review
+        level, closest = best_for_each_class(self.ladders.classes, target)
         if level < 0:
             return None, None
         if lenient is None:
-            closest = int(np.argmax([tops.max(initial=-1) for tops in reach]))
             blame = f"{self._name(closest)} comes closest: {self._shortfall(closest, Standard())}."
         else:
             queues = [one.queue(r, budget) for one, r in self._steps(lenient)]
@@ -266,6 +244,10 @@ class MinScoreChooser:
                 f"{wording.amount(queues[worst])} of those."
             )
         return f"in each answered class is {wording.percent(level)}", blame
+
+
+def _rate(ladder: Ladder, rung: int) -> str:
+    return wording.rate(ladder.outcomes(rung)[0], ladder.size(rung))
 
 
 def _gap_sentence(gap: float, aim: Aim) -> str | None:

@@ -5,16 +5,22 @@ a floor under the best total. Only options that come close to their class's best
 be in the answer, and those few are combined exactly.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from prcbook.choosing.scanning import positions, spread_over
 from prcbook.choosing.ties import best_of, ranks
 from prcbook.core.types import Array
 
 # The most partial answers that one pass over the classes may build.
 WORK = 1_000_000
+# A class with more options than this is first searched at a sample, which rules most of them out.
+NARROW_FROM = 200_000
+SAMPLE = 4096
 _ROUNDING = 1e-13
+_MARGIN = 1e-10
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,36 @@ class Packing:
     picks: list[int]
     cost: float
     gap: float = 0.0
+
+
+def shortlist(
+    allowed: list[Array], options: Callable[[int, Array], Options], need: float
+) -> list[Array]:
+    """The allowed positions of each class that could be in the cheapest picks.
+
+    `options` gives those of one class at some positions, and is asked a block at a time.
+    """
+    if max(map(len, allowed)) <= NARROW_FROM:
+        return list(map(np.flatnonzero, allowed))
+    sample = [options(k, spread_over(own, np.asarray, SAMPLE)[0]) for k, own in enumerate(allowed)]
+    to_beat, price = cheapest(sample, need).cost, _fair_price(sample, need)[0]
+
+    def priced(k: int, some: Array) -> Array:
+        one = options(k, some)
+        return np.asarray(one.cost - price * one.load)
+
+    lows = [[priced(k, some).min() for some in positions(own)] for k, own in enumerate(allowed)]
+    size = price * abs(need) + sum(abs(one.cost).max() + one.errors[-1] for one in sample)
+    allowance = to_beat - price * need - sum(map(min, lows)) + _MARGIN * size
+
+    def close(k: int) -> Array:
+        most = min(lows[k]) + allowance
+        pieces = (
+            some for some, low in zip(positions(allowed[k]), lows[k], strict=True) if low <= most
+        )
+        return np.concatenate([some[priced(k, some) <= most] for some in pieces])
+
+    return list(map(close, range(len(allowed))))
 
 
 def cheapest(classes: list[Options], need: float) -> Packing:

@@ -1,26 +1,30 @@
 """What each possible minimum score keeps, overall and within each predicted class."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from prcbook.choosing.costs import Costs
 from prcbook.choosing.items import as_items
+from prcbook.choosing.scanning import AtCuts
 from prcbook.core.counts import Counts, divide
 from prcbook.core.predictions import Predictions
 from prcbook.core.slicing import positions_by_code
-from prcbook.core.tally import Tally
+from prcbook.core.tally import Tally, rank_of
 from prcbook.core.types import Array
 from prcbook.core.work import blocks
+
+# Each class costs a few Python calls in each block of rungs, so many classes get longer blocks.
+_CLASSES_IN_A_BLOCK = 32
 
 
 class Ladder:
     """Rung `r` keeps the `r` highest distinct top scores, so rung 0 keeps nothing.
 
-    The whole columns outweigh the tally, so the common searches read some rungs at a time.
+    A figure of every rung would outweigh the tally, so searches read some rungs at a time.
     """
 
     def __init__(self, tally: Tally, items: Tally) -> None:
@@ -31,61 +35,54 @@ class Ladder:
 
     def outcomes(self, rungs: Array | int) -> tuple[Any, Any]:
         """The weight of right and of wrong answers at some rungs."""
-        return _at(self.tally.tp, rungs), _at(self.tally.fp, rungs)
+        right, wrong = self.tally.at(rungs)
+        return 1.0 * right, 1.0 * wrong
 
     def size(self, rungs: Array | int, in_items: bool = False) -> Any:
         """The weight, or the number of items, that some rungs keep."""
-        tally = self._items if in_items else self.tally
-        return _at(tally.tp, rungs) + _at(tally.fp, rungs)
+        return np.add(*(self._items if in_items else self.tally).at(rungs), dtype=np.float64)
+
+    def precision(self, rungs: Array | int) -> Any:
+        right, wrong = self.outcomes(rungs)
+        return divide(right, right + wrong)
+
+    def cost(self, if_right: float, if_wrong: float, rungs: Array) -> Array:
+        right, wrong = self.outcomes(rungs)
+        return np.asarray(if_right * right + if_wrong * wrong)
+
+    def load(self, rungs: Array | int, max_review: float | int | None) -> Any:
+        """What some rungs keep, in the units of a review budget."""
+        return self.size(rungs, in_items=isinstance(max_review, int))
 
     def queue(self, rungs: Array | int, max_review: float | int | None) -> Any:
-        """What some rungs leave to review, in the units of a budget."""
-        in_items = isinstance(max_review, int)
-        return self.size(len(self) - 1, in_items) - self.size(rungs, in_items)
+        """What some rungs leave to review, in the same units."""
+        return self.load(len(self) - 1, max_review) - self.load(rungs, max_review)
 
-    def where(self, holds: Callable[[Array], Array]) -> Array:
+    def where(self, holds: Callable[[Array], Array], pieces: list[slice] | None = None) -> Array:
         """Which rungs pass a test."""
-        pieces = (np.arange(rows.start, rows.stop) for rows in blocks(len(self)))
-        return np.concatenate([holds(rungs) for rungs in pieces])
-
-    @cached_property
-    def right(self) -> Array:
-        return np.asarray(np.r_[0.0, self.tally.tp])
-
-    @cached_property
-    def wrong(self) -> Array:
-        return np.asarray(np.r_[0.0, self.tally.fp])
-
-    @cached_property
-    def kept(self) -> Array:
-        return self.right + self.wrong
-
-    @cached_property
-    def precision(self) -> Array:
-        return np.asarray(divide(self.right, self.kept))
+        passing = np.empty(len(self), bool)
+        for rows in pieces or blocks(len(self)):
+            passing[rows] = holds(np.r_[rows])
+        return passing
 
     def score(self, rung: int) -> float | None:
         """The minimum score of a rung."""
         return float(self.tally.thresholds[rung - 1]) if rung else None
 
-    def load(self, max_review: float | int | None) -> Array:
-        """What is kept, in the units of a review budget."""
-        tally = self._items if isinstance(max_review, int) else self.tally
-        return np.asarray(np.r_[0.0, tally.tp + tally.fp])
+    def scores(self, rungs: Array) -> Array:
+        """The minimum scores of some rising rungs, with infinity for rung 0."""
+        lowest_first = np.flip(rungs)  # In memory, as a tally's thresholds are.
+        return np.flip(np.where(lowest_first > 0, self.tally.thresholds[lowest_first - 1], np.inf))
 
-    def rungs_keeping(self, scores: Array) -> Array:
-        """The first rung that keeps each of some scores."""
-        return np.searchsorted(self._negated, -scores) + 1
-
-    @cached_property
-    def _negated(self) -> Array:
-        return -self.tally.thresholds
-
-
-def _at(running: Array, rungs: Array | int) -> Any:
-    if not len(running):
-        return 0.0 * rungs
-    return running[rungs - 1] * (1.0 * (rungs > 0))
+    def steps_between(self, scores: Array) -> tuple[Array, Array]:
+        """The rungs at some falling minimum scores, and where each but the first one starts."""
+        first, last = self.tally.passing(scores[[0, -1]])
+        if 4 * (last - first) > len(scores):
+            return self.tally.passing(scores), np.arange(1, len(scores))
+        # One of many classes moves at few of the scores, so look up its own in place of all.
+        places = rank_of(scores, self.tally.thresholds[first:last], strictly=True)
+        is_last = np.diff(places, append=len(scores)) > 0
+        return np.r_[first, first + 1 + np.flatnonzero(is_last)], places[is_last]
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,59 +131,67 @@ class Ladders:
     def classes(self) -> list[Ladder]:
         return list(map(self._ladder, self.predictions.top_tallies, self._items.top_tallies))
 
-    @cached_property
-    def places(self) -> list[Array]:
-        """For each class, the overall rung at which each of its own rungs from 1 is reached."""
-        return [self.overall.rungs_keeping(one.tally.thresholds) for one in self.classes]
+    @property
+    def pieces(self) -> list[slice]:
+        """The overall rungs, in blocks."""
+        return blocks(
+            len(self.overall), times=len(self.predictions.labels) // _CLASSES_IN_A_BLOCK + 1
+        )
 
-    def add_up(self, by_class: list[Array]) -> Array:
-        """The sum over classes, at each overall rung, of a figure of each class's rungs."""
-        steps = np.concatenate([np.diff(values) for values in by_class])
-        size = len(self.overall)
-        return np.cumsum(np.bincount(np.concatenate(self.places), steps, minlength=size))
+    def class_rungs(self, rungs: Any) -> list[Any]:
+        """Each class's own rungs under one shared minimum score, or under each of several."""
+        scores = self.overall.scores(rungs)
+        return [one.tally.passing(scores) for one in self.classes]
 
-    def class_rungs(self, rung: int) -> list[int]:
-        """Each class's own rung under a shared minimum score."""
-        return [int(np.searchsorted(places, rung, side="right")) for places in self.places]
+    def add_up(self, by_class: list[AtCuts], rungs: Array) -> Array:
+        """The sum over classes, at some rising overall rungs, of a figure of each class's rungs."""
+        scores, steps = self.overall.scores(rungs), np.zeros(len(rungs))
+        for ladder, figure in zip(self.classes, by_class, strict=True):
+            own, places = ladder.steps_between(scores)
+            values = figure(own)
+            steps[0] += values[0]
+            steps[places] += np.diff(values)
+        return np.cumsum(steps)
 
-    def class_costs(self, costs: Costs) -> list[Array]:
-        """What each rung of each class costs, beyond sending the whole class to review."""
+    def class_costs(self, costs: Costs) -> list[AtCuts]:
+        """What some rungs of each class cost, beyond sending the whole class to review."""
         table = costs.table(self.predictions) - costs.review
-        found = []
+        found: list[AtCuts] = []
         for k, ladder in enumerate(self.classes):
             mistakes = np.delete(table[:, k], k)
             if np.ptp(mistakes) == 0:
-                found.append(table[k, k] * ladder.right + mistakes[0] * ladder.wrong)
+                found.append(partial(ladder.cost, table[k, k], mistakes[0]))
             else:
-                rows = self._rows_of_class[k]
+                rows, size = self._rows_of_class[k], len(ladder)
                 prices = table[self.predictions.truth[rows], k] * self._weights(rows)
-                rungs = ladder.rungs_keeping(self.predictions.top_score[rows])
-                size = len(ladder.kept)
-                found.append(np.cumsum(np.bincount(rungs, prices, minlength=size)[:size]))
+                rungs = ladder.tally.places(self.predictions.top_scores(rows)) + 1
+                found.append(np.cumsum(np.bincount(rungs, prices, minlength=size)[:size]).take)
         return found
 
-    def overall_costs(self, costs: Costs) -> Callable[[Array], Array]:
-        """What some overall rungs cost, beyond sending everything to review."""
+    def overall_costs(self, costs: Costs) -> AtCuts:
+        """What some rising overall rungs cost, beyond sending everything to review."""
         table = costs.table(self.predictions) - costs.review
         right, wrong = table.diagonal(), table[~np.eye(len(table), dtype=bool)]
         if np.ptp(right) == np.ptp(wrong) == 0:
-            return lambda rungs: np.dot([right[0], wrong[0]], self.overall.outcomes(rungs))
-        return self.add_up(self.class_costs(costs)).take
+            return partial(self.overall.cost, right[0], wrong[0])
+        return partial(self.add_up, self.class_costs(costs))
 
-    def counts(self, rungs: Array) -> Counts:
-        """The outcomes of each class (last axis) at some rising overall rungs."""
-        own = [np.searchsorted(places, rungs, side="right") for places in self.places]
-        pairs = list(zip(self.classes, own, strict=True))
-        right = np.column_stack([one.right[at] for one, at in pairs])
-        wrong = np.column_stack([one.wrong[at] for one, at in pairs])
-        actual = right + wrong[:, ::-1] if len(own) == 2 else self._true_classes(rungs)
-        withheld = np.array([one.kept[-1] for one in self.classes]) - right - wrong
-        unclassified = self.predictions.support - actual
-        return Counts.of_classes(right, actual, right + wrong, unclassified, withheld)
+    def counts(self, rungs: Array) -> Iterator[Counts]:
+        """The outcomes of each class (last axis) at some rising overall rungs, block by block."""
+        true = self._true_classes(rungs) if len(self.classes) > 2 else None
+        made = np.array([one.tally.total for one in self.classes])
+        for some in blocks(len(rungs)):
+            outcomes = map(Ladder.outcomes, self.classes, self.class_rungs(rungs[some]))
+            right, wrong = map(np.column_stack, zip(*outcomes, strict=True))
+            actual = right + wrong[:, ::-1] if true is None else true[some]
+            unclassified = self.predictions.support - actual
+            yield Counts.of_classes(
+                right, actual, right + wrong, unclassified, made - right - wrong
+            )
 
     def _true_classes(self, rungs: Array) -> Array:
         predictions, size = self.predictions, len(self.classes)
-        first = np.searchsorted(-self.overall.tally.thresholds[rungs - 1], -predictions.top_score)
+        first = rank_of(self.overall.scores(rungs), predictions.top_score, strictly=True)
         cells = np.bincount(
             first * size + predictions.truth, predictions.weights, (len(rungs) + 1) * size
         )

@@ -1,24 +1,23 @@
 """The best minimum score, shared by all classes or one for each predicted class."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from prcbook.choosing.band_search import evenly
 from prcbook.choosing.costs import Costs
 from prcbook.choosing.items import review_allowance
-from prcbook.choosing.knapsack import Options, Packing, cheapest
+from prcbook.choosing.knapsack import Options, Packing, cheapest, shortlist
 from prcbook.choosing.ladders import Ladder, Ladders
+from prcbook.choosing.scanning import AtCuts, last_allowed, spread_over, winner
 from prcbook.choosing.targets import Standard
 from prcbook.choosing.ties import best_of
-from prcbook.core.counts import divide
 from prcbook.core.measure import value_from_counts
 from prcbook.core.query import Query
 from prcbook.core.target import Target
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
 
 Aim = Literal["coverage", "accuracy"] | Costs | Query
 
@@ -62,16 +61,32 @@ def affordable_rungs(ladder: Ladder, target: Target) -> Array:
 
 def shared_rungs(ladders: Ladders, target: Target, standard: Standard) -> Array:
     """Which overall rungs meet every target."""
-    allowed = affordable_rungs(ladders.overall, target)
+    overall = ladders.overall
     if not target.every_class:
-        return np.asarray(allowed & precise_rungs(ladders.overall, target, standard))
-    failing = [~precise_rungs(one, target, standard) for one in ladders.classes]
-    # A class with no answers in the sample may have some in new data, so a guarantee needs it.
-    silent = len(failing) * (standard.risk is not None)
-    for rungs in failing:
-        rungs[0] = silent > 0
+        return np.asarray(
+            affordable_rungs(overall, target) & precise_rungs(overall, target, standard)
+        )
+    meeting = [precise_rungs(one, target, standard) for one in ladders.classes]
+    for rungs in meeting:
+        # A class with no answers in the sample may have some in new data, so a guarantee needs it.
+        rungs[0] = standard.risk is None
+    allowed = in_every_class(ladders, meeting)
+    del meeting
+    allowed &= affordable_rungs(overall, target)
     allowed[0] = False
-    return np.asarray(allowed & (silent + ladders.add_up([f.astype(int) for f in failing]) == 0))
+    return allowed
+
+
+def in_every_class(ladders: Ladders, allowed: list[Array]) -> Array:
+    """At which overall rungs each class is on one of its own allowed rungs."""
+
+    def counted(own: Array) -> AtCuts:
+        return lambda rungs: own[rungs].astype(np.float64)
+
+    figures = list(map(counted, allowed))
+    return ladders.overall.where(
+        lambda rungs: ladders.add_up(figures, rungs) == len(figures), ladders.pieces
+    )
 
 
 def find_shared(ladders: Ladders, target: Target, aim: Aim, standard: Standard) -> Found | None:
@@ -82,50 +97,49 @@ def find_shared(ladders: Ladders, target: Target, aim: Aim, standard: Standard) 
     if not allowed.any():
         return None
     if isinstance(aim, Query):
-        rungs = np.flatnonzero(allowed)
-        tried, spacing = evenly(ladder.size(rungs), max(2, CELLS // len(ladders.classes)))
-        values = value_from_counts(aim, ladders.counts(rungs[tried]))
+        tried, spacing = spread_over(allowed, ladder.size, max(2, CELLS // len(ladders.classes)))
+        values = np.concatenate([value_from_counts(aim, some) for some in ladders.counts(tried)])
         values = values if aim.metric.higher_is_better else -values
-        return Found([_best_rung(ladder, rungs[tried], values)], spacing)
+        return Found([int(tried[best_of(values, ladder.outcomes(tried)[1])])], spacing)
     merit = _merit(ladders, aim)
-    pieces = (rows.start + np.flatnonzero(allowed[rows]) for rows in blocks(len(allowed)))
-    winners = np.array([_best_rung(ladder, some, merit(some)) for some in pieces if len(some)])
-    return Found([_best_rung(ladder, winners, merit(winners))])
+
+    def best(rungs: Array) -> int:
+        return best_of(merit(rungs), ladder.outcomes(rungs)[1])
+
+    return Found([winner(allowed, best, ladders.pieces)])
 
 
-def _merit(ladders: Ladders, aim: str | Costs) -> Callable[[Array], Array]:
-    ladder = ladders.overall
+def _merit(ladders: Ladders, aim: str | Costs) -> AtCuts:
     if isinstance(aim, Costs):
         cost = ladders.overall_costs(aim)
         return lambda rungs: -cost(rungs)
-    if aim == "coverage":
-        return ladder.size
-    return lambda rungs: np.asarray(divide(ladder.outcomes(rungs)[0], ladder.size(rungs)))
-
-
-def _best_rung(ladder: Ladder, rungs: Array, merit: Array) -> int:
-    return int(rungs[best_of(merit, ladder.outcomes(rungs)[1])])
+    return ladders.overall.size if aim == "coverage" else ladders.overall.precision
 
 
 def find_per_class(ladders: Ladders, target: Target, aim: Aim, standard: Standard) -> Found | None:
     """The best rung of each class, 0 for one left unanswered; None if the target is not met."""
-    classes = ladders.classes
-    allowed = [np.r_[0, np.flatnonzero(precise_rungs(one, target, standard))] for one in classes]
-    loads = [one.load(target.max_review) for one in classes]
-    total = sum(load[-1] for load in loads)
-    need = total - review_allowance(target.max_review, total)
+    classes, budget = ladders.classes, target.max_review
+    allowed = [precise_rungs(one, target, standard) for one in classes]
+    for rungs in allowed:
+        rungs[0] = True
+    total = sum(one.queue(0, budget) for one in classes)
+    need = total - review_allowance(budget, total)
     if not (isinstance(aim, Costs) and _may_keep_nothing(target)):
         need = max(need, _SOMETHING)
-    if sum(load[rungs[-1]] for load, rungs in zip(loads, allowed, strict=True)) < need:
+    best = list(map(last_allowed, allowed))
+    if sum(one.load(rung, budget) for one, rung in zip(classes, best, strict=True)) < need:
         return None
     if aim == "coverage":
-        return Found([int(rungs[-1]) for rungs in allowed])
+        return Found(best)
 
-    def pack(costs: list[Array]) -> Packing:
-        columns = zip(classes, loads, costs, allowed, strict=True)
-        options = [Options(load, cost, one.wrong).take(rungs) for one, load, cost, rungs in columns]
-        packing = cheapest(options, need)
-        picks = [int(rungs[pick]) for rungs, pick in zip(allowed, packing.picks, strict=True)]
+    def pack(costs: Sequence[AtCuts]) -> Packing:
+        def options(k: int, rungs: Array) -> Options:
+            one = classes[k]
+            return Options(one.load(rungs, budget), costs[k](rungs), one.outcomes(rungs)[1])
+
+        listed = shortlist(allowed, options, need)
+        packing = cheapest([options(k, rungs) for k, rungs in enumerate(listed)], need)
+        picks = [int(rungs[pick]) for rungs, pick in zip(listed, packing.picks, strict=True)]
         return Packing(picks, packing.cost, packing.gap)
 
     if isinstance(aim, Costs):
@@ -133,18 +147,22 @@ def find_per_class(ladders: Ladders, target: Target, aim: Aim, standard: Standar
         return Found(packing.picks, gap=packing.gap)
 
     # Dinkelbach's method, as for a band: charge for errors, and pay the best rate yet per item.
-    best = [int(rungs[-1]) for rungs in allowed]
     while True:
         rate = _error_rate(classes, best)
-        packing = pack([one.wrong - rate * one.kept for one in classes])
+        packing = pack([partial(one.cost, -rate, 1 - rate) for one in classes])
         if _error_rate(classes, packing.picks) <= rate * (1 + 1e-12):
             best = packing.picks
         if not _error_rate(classes, best) < rate:
             break
     if not packing.gap:
         return Found(best)
-    fewest = pack([one.kept for one in classes])
-    return Found(best, gap=(packing.gap - packing.cost) / max(fewest.cost - fewest.gap, _SOMETHING))
+    fewest = need
+    if need == _SOMETHING or (
+        isinstance(budget, int) and ladders.predictions.sample_weight is not None
+    ):
+        lightest = pack([one.size for one in classes])
+        fewest = max(lightest.cost - lightest.gap, _SOMETHING)
+    return Found(best, gap=(packing.gap - packing.cost) / fewest)
 
 
 def _may_keep_nothing(target: Target) -> bool:
@@ -152,5 +170,5 @@ def _may_keep_nothing(target: Target) -> bool:
 
 
 def _error_rate(classes: list[Ladder], rungs: list[int]) -> float:
-    pairs = list(zip(classes, rungs, strict=True))
-    return float(sum(one.wrong[r] for one, r in pairs) / sum(one.kept[r] for one, r in pairs))
+    right, wrong = np.sum(list(map(Ladder.outcomes, classes, rungs)), axis=0)
+    return float(wrong / (right + wrong))

@@ -1,5 +1,6 @@
 """Whether scores mean what they say: how often items with a given probability are hits."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -12,6 +13,7 @@ from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.predictions import Predictions
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array
+from prcbook.core.work import blocks
 
 MOST_BINS = 1_000
 
@@ -69,19 +71,31 @@ def bin_edges(tallies: list[Tally], bins: int, strategy: str) -> Array:
     even = np.arange(bins + 1) / bins
     if strategy == "uniform":
         return even
-    scores = np.concatenate([tally.thresholds for tally in tallies]).astype(np.float64)
-    sizes = np.concatenate([np.diff(tally.tp + tally.fp, prepend=0) for tally in tallies])
-    inner = np.unique(np.quantile(scores, even[1:-1], weights=sizes, method="inverted_cdf"))
+    if len(tallies) == 1:
+        inner = np.unique([_quantile(tallies[0], share) for share in even[1:-1]])
+    else:
+        scores = np.concatenate([tally.thresholds for tally in tallies]).astype(np.float64)
+        sizes = np.concatenate([np.add(*tally.gains()) for tally in tallies])
+        inner = np.unique(np.quantile(scores, even[1:-1], weights=sizes, method="inverted_cdf"))
     return np.concatenate([[0.0], inner[inner < 1].clip(min=0), [1.0]])
+
+
+def _quantile(tally: Tally, share: float) -> float:
+    """The lowest score that, with all those below it, makes up a share of the weight."""
+
+    def falls_short(place: int) -> bool:
+        return bool((tally.total - sum(tally.at(place))) / tally.total < share)
+
+    return float(tally.thresholds[bisect_left(range(len(tally)), True, key=falls_short) - 1])
 
 
 def in_bins(predictions: Any, index: int | None, tallies: list[Tally], edges: Array) -> Bins:
     """Add up some tallies between edges, compared in the scores' own float type."""
     sums, error = np.zeros((3, len(edges) - 1)), 0.0
-    for tally in tallies:
-        place = np.searchsorted(edges[1:-1].astype(tally.thresholds.dtype), tally.thresholds)
-        score = tally.thresholds.astype(np.float64).clip(0, 1)
-        hits, misses = np.diff(tally.tp, prepend=0), np.diff(tally.fp, prepend=0)
+    for tally, rows in ((one, rows) for one in tallies for rows in blocks(len(one))):
+        place = np.searchsorted(edges[1:-1].astype(tally.thresholds.dtype), tally.thresholds[rows])
+        score = tally.thresholds[rows].astype(np.float64).clip(0, 1)
+        hits, misses = tally.gains(rows)
         for row, values in enumerate((hits + misses, hits, (hits + misses) * score)):
             sums[row] += np.bincount(place, values, len(edges) - 1)
         error += float((hits * (1 - score) ** 2).sum() + (misses * score**2).sum())

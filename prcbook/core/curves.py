@@ -1,5 +1,6 @@
 """Curves as columns of equal length, read from a tally."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,6 +12,7 @@ from prcbook.core.types import Array
 from prcbook.core.work import BLOCK, blocks
 
 CurveKind = Literal["pr", "roc", "coverage"]
+Pick = Callable[[dict[str, Array]], Array]
 AXES: dict[CurveKind, tuple[str, str]] = {
     "pr": ("recall", "precision"),
     "roc": ("fpr", "recall"),
@@ -20,7 +22,8 @@ AXES: dict[CurveKind, tuple[str, str]] = {
 
 def curve_columns(kind: CurveKind, tally: Tally) -> dict[str, Array]:
     """One row for each threshold, highest first. A ROC curve starts at the origin."""
-    thresholds, tp, fp = tally.thresholds, tally.tp, tally.fp
+    wide = np.promote_types(tally.tp.dtype, np.int64)
+    thresholds, tp, fp = tally.thresholds, tally.tp.astype(wide), tally.fp.astype(wide)
     if kind == "roc":
         thresholds = np.concatenate([np.full(1, np.inf, thresholds.dtype), thresholds])
         tp, fp = np.r_[0, tp], np.r_[0, fp]
@@ -35,38 +38,47 @@ def curve_columns(kind: CurveKind, tally: Tally) -> dict[str, Array]:
 
 @dataclass(frozen=True)
 class Reading:
-    """A place on a curve. `row` is None if no threshold meets the target."""
+    """A place on a curve. The values are NaN if no threshold meets the target."""
 
     values: dict[str, float]
-    row: int | None
     interpolated: bool = False
 
 
-def read_off(
-    kind: CurveKind, columns: dict[str, Array], name: str, target: float, interpolate: bool
-) -> Reading:
+def read_off(kind: CurveKind, tally: Tally, name: str, target: float, interpolate: bool) -> Reading:
     """The best row that meets a target on one axis, judged on the other axis.
 
     Interpolating moves along the straight line to the neighbouring row that misses the target.
     """
     other = next(axis for axis in AXES[kind] if axis != name)
     shown = ("threshold", *AXES[kind])
-    rates = columns[name]
-    meets = rates <= target + 1e-12 if name == "fpr" else rates >= target - 1e-12
-    merit = np.where(meets, -columns[other] if other == "fpr" else columns[other], np.nan)
-    if np.isnan(merit).all():
-        return Reading(dict.fromkeys(shown, np.nan), None)
-    best = np.flatnonzero(merit == np.nanmax(merit))
+
+    def meeting(rates: Array) -> Array:
+        return rates <= target + 1e-12 if name == "fpr" else rates >= target - 1e-12
+
+    def ends_of_best(columns: dict[str, Array]) -> Array:
+        merit = -columns[other] if other == "fpr" else columns[other]
+        merit = np.where(meeting(columns[name]), merit, np.nan)
+        best = np.flatnonzero(merit == np.fmax.reduce(merit, initial=-np.inf))
+        return best[[0, -1]] if len(best) else best
+
+    if len(tally) > BLOCK:
+        rows = _picked_in_blocks(kind, tally, ends_of_best)
+        around = np.r_[0, rows - 1, rows, rows + 1, len(tally) - 1]
+        tally = tally.take(np.unique(around.clip(0, len(tally) - 1)))
+    columns = curve_columns(kind, tally)
+    rates, meets, best = columns[name], meeting(columns[name]), ends_of_best(columns)
+    if not len(best):
+        return Reading(dict.fromkeys(shown, np.nan))
     # A rate that only grows is best at the end of a tie; any other at the start.
     row = int(best[-1] if name in ("recall", "coverage") else best[0])
     values = {column: float(columns[column][row]) for column in shown}
     start, step = (int(best[-1]), 1) if name in ("precision", "fpr") else (int(best[0]), -1)
     neighbour = start + step
     if not (interpolate and 0 <= neighbour < len(rates) and not meets[neighbour]):
-        return Reading(values, row)
+        return Reading(values)
     along = (target - rates[start]) / (rates[neighbour] - rates[start])
     if along <= 1e-12:
-        return Reading(values, row)
+        return Reading(values)
     ends = {
         column: (float(columns[column][start]), float(columns[column][neighbour]))
         for column in shown
@@ -75,23 +87,30 @@ def read_off(
         column: near + along * (far - near) if np.isfinite(near + far) else min(near, far)
         for column, (near, far) in ends.items()
     }
-    return Reading({column: float(value) for column, value in between.items()}, row, True)
+    return Reading({column: float(value) for column, value in between.items()}, True)
 
 
 def columns_to_draw(kind: CurveKind, tally: Tally, x: str, cells: int) -> dict[str, Array]:
     """The rows of a curve that keep its shape against `x`, found without building all of it."""
 
-    def shaping(part: Tally) -> Array:
-        columns = curve_columns(kind, part)
-        rows = thin(columns[x], *(columns[name] for name in AXES[kind] if name != x), cells=cells)
-        return rows[1:] - 1 if kind == "roc" else rows
+    def shaping(columns: dict[str, Array]) -> Array:
+        return thin(columns[x], *(columns[name] for name in AXES[kind] if name != x), cells=cells)
 
     if len(tally) > BLOCK:
-        # Each block takes the last row along, since that holds the totals.
-        parts = (np.r_[rows, len(tally) - 1] for rows in blocks(len(tally)))
-        kept = [at[shaping(tally.take(at))] for at in parts]
-        tally = tally.take(np.unique(np.concatenate(kept)))
-    return curve_columns(kind, tally.take(shaping(tally)))
+        tally = tally.take(_picked_in_blocks(kind, tally, shaping))
+    return curve_columns(kind, tally.take(_picked(kind, tally, shaping)))
+
+
+def _picked(kind: CurveKind, tally: Tally, pick: Pick) -> Array:
+    """The tally's rows behind the rows that are picked from its curve."""
+    rows = pick(curve_columns(kind, tally))
+    return rows[rows > 0] - 1 if kind == "roc" else rows
+
+
+def _picked_in_blocks(kind: CurveKind, tally: Tally, pick: Pick) -> Array:
+    # Each block takes the last row along, since that holds the totals.
+    parts = (np.r_[rows, len(tally) - 1] for rows in blocks(len(tally)))
+    return np.unique(np.concatenate([at[_picked(kind, tally.take(at), pick)] for at in parts]))
 
 
 def thin(x: Array, *ys: Array, cells: int = 600) -> Array:

@@ -11,6 +11,7 @@ from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.predictions import Predictions
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array
+from prcbook.core.work import blocks
 
 _Z = 2.58
 _NEAR_CHANCE = 0.05
@@ -110,7 +111,8 @@ def _on_binary_ranking(predictions: AnyPredictions, scale: float) -> Iterator[st
 
 
 def _on_each_ranking(predictions: AnyPredictions, scale: float) -> Iterator[str]:
-    tallies = predictions.corner_tallies
+    predictions.rank_classes()
+    tallies = map(predictions.area_tally, range(len(predictions.labels)))
     leads = np.array([_standard_errors_above_chance(tally, scale) for tally in tallies])
     # Among many labels, some would look inverted by luck at the usual bar.
     inverted = leads < -math.sqrt(_Z**2 + 2 * math.log(len(leads)))
@@ -178,11 +180,16 @@ def _heavy_ties(predictions: Predictions) -> str | None:
         return f"{predictions.n:,} items share {wording.counted(len(tally), 'score')}"
     if len(tally) > (1 - _LARGE_TIE) * predictions.n + 1:
         return None
-    sizes = np.diff(tally.tp + tally.fp, prepend=0)
-    share, score = sizes.max() / tally.total, float(tally.thresholds[sizes.argmax()])
+    size, score = max(_largest_tie(tally, rows) for rows in blocks(len(tally)))
+    share = size / tally.total
     if share < _LARGE_TIE or share * predictions.n < _FEWEST_TIED:
         return None
     return f"{wording.percent(share)} of the items score exactly {wording.score(score)}"
+
+
+def _largest_tie(tally: Tally, rows: slice) -> tuple[float, float]:
+    sizes = np.add(*tally.gains(rows))
+    return float(sizes.max()), float(tally.thresholds[rows][sizes.argmax()])
 
 
 def _on_balance(predictions: AnyPredictions) -> Iterator[str]:

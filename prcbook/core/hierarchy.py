@@ -1,7 +1,7 @@
 """A tree of classes, and the same decisions judged at one of its levels."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any, Self
@@ -14,6 +14,7 @@ from prcbook.core.labels import code_type, spelled_like, tidy
 from prcbook.core.multilabel import MultilabelPredictions
 from prcbook.core.policies import Abstain, Band, Cuts, MinScore, Policy
 from prcbook.core.predictions import Predictions
+from prcbook.core.rows import Rows
 from prcbook.core.tally import in_type_of
 from prcbook.core.types import Array, Label
 
@@ -159,10 +160,8 @@ def roll_up(decisions: Decisions, tree: Tree) -> Decisions:
     """Every answer and every truth replaced by its parent. No decision changes."""
     fine = decisions.predictions
     fine.need_rows("A rollup")
-    shared: dict[str, Any] = {
-        name: getattr(fine, name)
-        for name in ("sample_weight", "counts", "data", "row_numbers", "origin", "notes")
-    }
+    names = (one.name for one in fields(Rows) if one.name != "truth")
+    shared: dict[str, Any] = {name: getattr(fine, name) for name in names}
     shared.update(
         labels=tree.parents, is_probability=fine.is_probability, fine=decisions, tree=tree
     )

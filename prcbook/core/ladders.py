@@ -68,7 +68,7 @@ def ladder_tally(decisions: Decisions) -> Tally:
 
 def histogram(tally: Tally, edges: Array, cut_into: list[Zone]) -> Array:
     """`[zone, side, bin]`: the weight of positives (side 0) and negatives in each bin and zone."""
-    above_edge = np.array([tally.above(edge) for edge in edges], dtype=np.float64)
+    above_edge = np.column_stack(tally.above(edges)).astype(np.float64)
     above_edge[0], above_edge[-1] = (tally.positives, tally.negatives), 0
     limits = [*(tally.above(zone.start, zone.strictly) for zone in cut_into), (0, 0)]
     return np.array(

@@ -8,14 +8,13 @@ from prcbook.core.decisions import Decisions
 from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.predictions import Predictions
 from prcbook.core.types import Array
+from prcbook.core.work import blocks
 
 
 def cell_rows(
     decisions: Decisions,
     true: int | None = None,
     given: int | None = None,
-    *,
-    most: int | None = None,
 ) -> Array:
     """The positions of the rows with a true class and an answer; None stands for any.
 
@@ -29,16 +28,24 @@ def cell_rows(
         wanted &= predictions.truth == true
     if given is not None:
         wanted &= decisions.given == given
-    return worst_first(decisions, wanted)[:most]
+    return worst_first(decisions, wanted)
 
 
-def worst_first(decisions: Decisions, wanted: Array) -> Array:
+def worst_first(decisions: Decisions, wanted: Array, most: int | None = None) -> Array:
     """Wanted rows as wrong, then unclassified, then right, each from the surest answer down.
 
     Among the unclassified, those that the model would have got wrong come first.
     """
     weights = decisions.predictions.weights
-    rows = np.flatnonzero(wanted if weights is None else wanted & (weights > 0))
+    wanted = wanted if weights is None else wanted & (weights > 0)
+    if most is None or most < 0:
+        return _in_order(decisions, np.flatnonzero(wanted))[:most]
+    pieces = (rows.start + np.flatnonzero(wanted[rows]) for rows in blocks(len(wanted)))
+    leaders = [_in_order(decisions, rows)[:most].copy() for rows in pieces]
+    return _in_order(decisions, np.concatenate(leaders))[:most]
+
+
+def _in_order(decisions: Decisions, rows: Array) -> Array:
     outcome, sureness = np.full(len(rows), 2.0), np.full(len(rows), -np.inf)
     # A multilabel item stands where its worst label would.
     for member in decisions.members:
@@ -58,7 +65,8 @@ def is_unanswered(decisions: Decisions) -> Array:
 
 def input_positions(predictions: AnyPredictions, rows: Array) -> Array:
     """Where some rows stood in the user's input."""
-    return rows if predictions.row_numbers is None else predictions.row_numbers[rows]
+    numbers = rows if predictions.row_numbers is None else predictions.row_numbers[rows]
+    return numbers.astype(np.intp, copy=False)
 
 
 def describe(decisions: Decisions, rows: Array) -> dict[str, Any]:
@@ -73,7 +81,7 @@ def describe(decisions: Decisions, rows: Array) -> dict[str, Any]:
     columns = {"truth": names[predictions.truth[rows]], "answer": names[decisions.given[rows]]}
     columns["outcome"] = _OUTCOMES[_outcomes(decisions, rows)]
     if predictions.pos is not None and predictions.has_scores:
-        columns["score"] = predictions.class_scores(predictions.pos)[rows]
+        columns["score"] = predictions.class_scores(predictions.pos, rows)
     elif (confidence := _confidence(decisions, rows)) is not None:
         columns["confidence"] = confidence
     if predictions.has_decisions and decisions.confusion.unclassified.any():
@@ -104,11 +112,9 @@ def _confidence(decisions: Decisions, rows: Array) -> Array | None:
     assert isinstance(predictions, Predictions)
     if predictions.scores is None:
         return None if predictions.top is None else predictions.top[rows]
-    given = decisions.given
-    own = predictions.decided if predictions.has_decisions else predictions.pos or 0
-    scores: Array = predictions.scores_of(np.where(given == len(predictions.labels), own, given))
-    confidence: Array = scores[rows]
-    return confidence
+    given = decisions.given[rows]
+    own = predictions.decided[rows] if predictions.has_decisions else predictions.pos or 0
+    return predictions.scores_of(np.where(given == len(predictions.labels), own, given), rows)
 
 
 def _describe_labels(decisions: Decisions, rows: Array) -> dict[str, Any]:

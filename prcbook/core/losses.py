@@ -33,11 +33,11 @@ def why_not_probabilities(predictions: "Predictions") -> str | None:
     return None
 
 
-def per_row(predictions: "Predictions", name: str, k: int = 1) -> Array:
-    """Each row's "log_loss", "brier" or "top_k_accuracy"."""
+def per_row(predictions: "Predictions", name: str, k: int = 1, of: slice = slice(None)) -> Array:
+    """The "log_loss", "brier" or "top_k_accuracy" of each row, or `of` some of them."""
     if name == "top_k_accuracy":
-        return (_rank_of_truth(predictions) < k).astype(np.float64)
-    scores, truth = _scores(predictions), predictions.truth
+        return (_rank_of_truth(predictions, of) < k).astype(np.float64)
+    scores, truth = _scores(predictions)[of], predictions.truth[of]
     result = np.empty(len(truth))
     for rows in blocks(len(truth), scores[:1].size or 1):
         block = np.clip(scores[rows].astype(np.float64), 0, 1)
@@ -81,11 +81,11 @@ def _scores(predictions: "Predictions") -> Array:
     return predictions.class_scores(0) if predictions.scores is None else predictions.scores
 
 
-def _rank_of_truth(predictions: "Predictions") -> Array:
+def _rank_of_truth(predictions: "Predictions", of: slice) -> Array:
     """How many classes come before the true one, with ties broken as decisions break them."""
-    scores, truth = _scores(predictions), predictions.truth
+    scores, truth = _scores(predictions)[of], predictions.truth[of]
     if predictions.task == "binary":
-        own, other = predictions.scores_of(truth), predictions.scores_of(1 - truth)
+        own, other = predictions.scores_of(truth, of), predictions.scores_of(1 - truth, of)
         first = predictions.pos if predictions.pos is not None and predictions.is_probability else 0
         behind: Array = (other > own) | ((other == own) & (truth != first))
         return behind

@@ -160,7 +160,7 @@ def _from_items(decisions: Decisions, query: Query) -> Measurement:
 def _from_ranking(decisions: Decisions, query: Query) -> Measurement:
     predictions, compute = decisions.predictions, query.metric.compute
     if query.index is not None:
-        return Measurement(query, float(compute(predictions.area_tally(query.index))))
+        return Measurement(query, float(compute(predictions.areas(query.index))))
     if query.average == "micro":
         return Measurement(query, float(compute(predictions.pooled_tally)))
     if query.average == "ovo":
@@ -171,8 +171,7 @@ def _from_ranking(decisions: Decisions, query: Query) -> Measurement:
             divide(np.nansum(pairs), np.isfinite(pairs).sum()),
         )
     else:
-        sources = getattr(predictions, "class_areas", None) or predictions.corner_tallies
-        areas = np.array([compute(source) for source in sources])
+        areas = np.array([compute(source) for source in predictions.class_areas])
         missing, value = np.isnan(areas), average_areas(query, areas, predictions.support)
     note = None
     if missing.any() and not missing.all():

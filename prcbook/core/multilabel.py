@@ -14,7 +14,7 @@ from prcbook.core.labels import rest_of
 from prcbook.core.origin import Origin
 from prcbook.core.predictions import Predictions
 from prcbook.core.rows import Rows
-from prcbook.core.tally import Tally
+from prcbook.core.tally import Areas, Tally
 from prcbook.core.types import Array, Label, Task
 from prcbook.core.work import in_parallel
 
@@ -60,6 +60,7 @@ class MultilabelPredictions(Rows):
                 counts=self.counts,
                 data=self.data,
                 row_numbers=self.row_numbers,
+                data_rows=self.data_rows,
                 origin=self.origin,
             )
             for index, label in enumerate(self.labels)
@@ -81,10 +82,21 @@ class MultilabelPredictions(Rows):
         return self.members[index].class_tally(1)
 
     def area_tally(self, index: int) -> Tally:
-        return self.class_tally(index)
+        ready = "_corner_tallies" in self.__dict__
+        return self._corner_tallies[index] if ready else self.class_tally(index)
+
+    def rank_classes(self) -> None:
+        _ = self._corner_tallies
+
+    def areas(self, index: int) -> Areas:
+        return self.area_tally(index).areas
+
+    @property
+    def class_areas(self) -> Sequence[Areas]:
+        return [tally.areas for tally in self._corner_tallies]
 
     @cached_property
-    def corner_tallies(self) -> list[Tally]:
+    def _corner_tallies(self) -> list[Tally]:
         def corners(member: Predictions) -> Tally:
             return Tally.of(member.class_scores(1), member.truth == 1, self.weights).corners()
 

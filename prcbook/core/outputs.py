@@ -64,8 +64,8 @@ class Outputs:
             )
         return self.pos
 
-    def class_scores(self, index: int) -> Array:
-        """Every item's score for one class."""
+    def class_scores(self, index: int, rows: Array | slice = slice(None)) -> Array:
+        """The score of all or some items for one class."""
         if self.scores is None:
             raise MissingInputError(
                 "This needs a score for each class, but these predictions have "
@@ -73,10 +73,10 @@ class Outputs:
                 "Give the scores as well."
             )
         if self.scores.ndim == 2:
-            return self.scores[:, index]
+            return self.scores[:, index][rows]
         if index == self.score_class:
-            return self.scores
-        return 1 - self.scores if self.is_probability else -self.scores
+            return self.scores[rows]
+        return 1 - self.scores[rows] if self.is_probability else -self.scores[rows]
 
     @cached_property
     def decided(self) -> Array:
@@ -96,23 +96,37 @@ class Outputs:
             best[rows] = self.scores[rows].argmax(axis=1)
         return best
 
-    @cached_property
+    @property
     def top_score(self) -> Array:
-        """Each item's score for the class in `decided`."""
+        """Each item's score for the class in `decided`. It is worked out anew for each use."""
+        return self.top_scores(slice(None))
+
+    def top_scores(self, rows: Array | slice) -> Array:
+        """`top_score` of some rows, given as a slice or by position."""
         if self.top is not None:
-            return self.top
+            return self.top[rows]
         if self.scores is None or not self.has_top_score:
             raise MissingInputError(
                 "This needs the confidence in each prediction. Give probabilities, a score for "
                 "each class, or `top_score=`."
             )
-        return self.scores_of(self.decided)
+        return self.scores_of(self.decided[rows], rows)
 
-    def scores_of(self, classes: Array) -> Array:
-        """Each item's score for a class of its own."""
-        if self.scores is not None and self.scores.ndim == 2:
-            return np.take_along_axis(self.scores, classes[:, None], axis=1)[:, 0]
-        return np.where(classes == 1, self.class_scores(1), self.class_scores(0))
+    def scores_of(self, classes: Array, rows: Array | slice = slice(None)) -> Array:
+        """The score of each of some rows for a class of its own."""
+        assert self.scores is not None
+        scores, found = self.scores, np.empty(len(classes), self.scores.dtype)
+        for some in blocks(len(classes)):
+            if isinstance(rows, slice):
+                places = np.arange(some.start, some.stop) + (rows.start or 0)
+            else:
+                places = rows[some]
+            if scores.ndim == 2:
+                found[some] = scores[places, classes[some]]
+            else:
+                first, second = (self.class_scores(index, places) for index in (0, 1))
+                found[some] = np.where(classes[some] == 1, second, first)
+        return found
 
     @property
     def default_threshold(self) -> float | None:

@@ -66,13 +66,13 @@ def _truth_as_coded_by(first: AnyPredictions, second: AnyPredictions) -> Array:
     if first.task == "multilabel":
         return second.truth[:, [second.labels.index(label) for label in first.labels]]
     places = {label: index for index, label in enumerate(first.labels)}
-    codes: Array = np.array([places.get(label, -1) for label in second.labels])[second.truth]
-    return codes
+    codes = np.array([places.get(label, -1) for label in second.labels], first.truth.dtype)
+    return np.asarray(codes[second.truth])
 
 
 def _shuffled_ids(first: AnyPredictions, second: AnyPredictions) -> tuple[Array | None, ...]:
     """Both id columns, if they hold the same ids: rows sorted by class can hide a shuffle."""
-    tables = [first.data, second.data]
+    tables = [first.table, second.table]
     if any(table is None or list(table.columns).count("id") != 1 for table in tables):
         return None, None
     ids = tuple(np.asarray(table["id"].astype(str).fillna(""), object) for table in tables)

@@ -15,6 +15,7 @@ from prcbook.core.outputs import Outputs
 from prcbook.core.tally import in_type_of
 from prcbook.core.target import Target
 from prcbook.core.types import Array, Label
+from prcbook.core.work import blocks
 
 
 class Cuts(Mapping[Label, float | None]):
@@ -246,8 +247,12 @@ class MinScore(Policy):
     def decide(self, outputs: Outputs) -> Array:
         size = len(outputs.labels)
         cuts = [math.inf if cut is None else cut for cut in spread(self.min_score, outputs.labels)]
-        kept = outputs.top_score >= in_type_of(np.array(cuts), outputs.top_score)[outputs.decided]
-        return np.where(kept, outputs.decided, code_type(size).type(size))
+        minima = in_type_of(np.array(cuts), outputs.top_scores(slice(0)))
+        given = outputs.decided.astype(code_type(size))
+        for rows in blocks(len(given)):
+            kept = outputs.top_scores(rows) >= minima[given[rows]]
+            given[rows] = np.where(kept, given[rows], size)
+        return given
 
 
 @dataclass(frozen=True, repr=False)

@@ -4,7 +4,7 @@ Everything above this module asks for counts through these methods, so a subclas
 from a database in place of rows.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -16,6 +16,7 @@ from prcbook.core.confusion import Confusion, add_up, cross_tabulate
 from prcbook.core.fingerprints import fingerprint_of
 from prcbook.core.labels import rest_of
 from prcbook.core.outputs import Outputs
+from prcbook.core.pooling import pooled_corners
 from prcbook.core.rows import Rows
 from prcbook.core.slicing import positions_by_code
 from prcbook.core.tally import Areas, Tally
@@ -25,10 +26,11 @@ from prcbook.core.work import Result, blocks, in_parallel, progress
 if TYPE_CHECKING:
     from prcbook.core.policies import Policy
 
-_CACHED_CLASS_TALLIES = 4
 # The corners of all classes can take this much for each row while they are made.
 _CORNER_BYTES = 128
 _MANY_ROWS = 100_000
+# A micro average ranks the scores in about this many parts, one after the other.
+_POOLS = 12
 _RANKING = "Ranking classes"
 
 
@@ -46,51 +48,54 @@ class Predictions(Rows, Outputs):
         """Equal for the same scores, whatever the order of rows and classes."""
         return fingerprint_of(self.scores if self.top is None else self.top, self.support)
 
-    @cached_property
-    def _class_tallies(self) -> dict[int, Tally]:
-        return {}
-
     def class_tally(self, index: int) -> Tally:
         """One class against the rest, at every distinct score."""
-        cache = self._class_tallies
-        if index not in cache:
-            # A full tally is three times its scores' size, so only a few are kept.
-            if len(cache) >= _CACHED_CLASS_TALLIES:
-                del cache[next(iter(cache))]
-            cache[index] = self._tally_class(index)
-        return cache[index]
+        return self.shelf.get(self, index, lambda: [self._tally_class(index)])[0]
 
     def _tally_class(self, index: int) -> Tally:
         return Tally.of(self.class_scores(index), self.truth == index, self.weights)
 
     def area_tally(self, index: int) -> Tally:
         """A tally that gives one class's areas, whichever is cheapest to get."""
-        ready = "corner_tallies" in self.__dict__
-        return self.corner_tallies[index] if ready else self.class_tally(index)
+        ready = "_corner_tallies" in self.__dict__
+        return self._corner_tallies[index] if ready else self.class_tally(index)
+
+    def rank_classes(self) -> None:
+        """Prepare every class's `area_tally` at once, on both cores."""
+        # The corners of two classes are nearly as large as their full tallies.
+        if self.task != "binary":
+            _ = self._corner_tallies
 
     @cached_property
-    def corner_tallies(self) -> list[Tally]:
-        """Every class's tally, cut down to its corners."""
-        classes = range(len(self.labels))
-        if self.task == "binary":
-            return [self.class_tally(index) for index in classes]
+    def _corner_tallies(self) -> list[Tally]:
         if self.weights is None:
             return self._from_sorted(lambda ranked, own: Tally(*sorting.corners(ranked, own)))
+        classes = range(len(self.labels))
         size = len(self.truth) * len(classes)
         return in_parallel(lambda k: self._tally_class(k).corners(), classes, size, _RANKING)
 
     @cached_property
-    def class_areas(self) -> Sequence[Tally | Areas]:
-        """What gives every class's areas in no more memory than the scores take."""
+    def _known_areas(self) -> dict[int, Areas]:
+        return {}
+
+    def areas(self, index: int) -> Areas:
+        """One class's areas, which outlast its tally."""
+        if index not in self._known_areas:
+            self._known_areas[index] = self.area_tally(index).areas
+        return self._known_areas[index]
+
+    @cached_property
+    def class_areas(self) -> Sequence[Areas]:
+        """Every class's areas, in no more memory than the scores take."""
+        classes = range(len(self.labels))
         if self.task == "binary" or not self.has_rows or self.scores is None:
-            return self.corner_tallies
+            return list(map(self.areas, classes))
         is_narrow = self.scores[0].nbytes < _CORNER_BYTES and len(self.truth) >= _MANY_ROWS
-        if not is_narrow or "corner_tallies" in self.__dict__:
-            return self.corner_tallies
+        if not is_narrow or "_corner_tallies" in self.__dict__:
+            return [tally.areas for tally in self._corner_tallies]
         if self.weights is None:
             return self._from_sorted(Areas.of)
-        tallies = map(self._tally_class, progress(range(len(self.labels)), _RANKING))
-        return list(map(lambda one: Areas(one.roc_auc, one.average_precision), tallies))  # noqa: C417
+        return [self._tally_class(index).areas for index in progress(classes, _RANKING)]
 
     def _from_sorted(self, read: Callable[[Array, Array], Result]) -> list[Result]:
         """Read each class's sorted scores: all items', and its own items'."""
@@ -122,24 +127,48 @@ class Predictions(Rows, Outputs):
     def pooled_tally(self) -> Tally:
         """Every pair of item and class as one binary task, for micro averages."""
         classes = range(len(self.labels))
-        scores = np.concatenate([self.class_scores(index) for index in classes])
-        positive = np.concatenate([self.truth == index for index in classes])
-        weights = None if self.weights is None else np.tile(self.weights, len(classes))
-        return Tally.of(scores, positive, weights).corners()
+        self.class_scores(0, slice(0))
+        self.shelf.make_room()
+        if len(classes) == 2:
+            return self._tally_pairs(classes).corners(in_place=True)
+        own = Tally.of(self.scores_of(self.truth), self.truth >= 0, self.weights)
+        width = max(len(classes) // _POOLS, 1)
+        pools = [classes[first : first + width] for first in classes[::width]]
+        return pooled_corners(own, map(self._tally_pairs, progress(pools, _RANKING)))
 
-    @cached_property
+    def _tally_pairs(self, classes: range) -> Tally:
+        return Tally.of(
+            np.concatenate([self.class_scores(index) for index in classes]),
+            np.concatenate([self.truth == index for index in classes]),
+            None if self.weights is None else np.tile(self.weights, len(classes)),
+        )
+
+    @property
     def top_tally(self) -> Tally:
         """Right (tp) and wrong (fp) decisions at each top score."""
-        return Tally.of(self.top_score, self.decided == self.truth, self.weights)
 
-    @cached_property
+        def make() -> list[Tally]:
+            return [Tally.of(self.top_score, self.decided == self.truth, self.weights)]
+
+        return self.shelf.get(self, "top", make)[0]
+
+    @property
     def top_tallies(self) -> list[Tally]:
         """`top_tally` within each predicted class."""
-        by_class = positions_by_code(self.decided, len(self.labels))
-        scores, weights = self.top_score, self.weights
+        return self.shelf.get(self, "top by class", self._tally_tops)
+
+    def _tally_tops(self) -> list[Tally]:
+        self.top_scores(slice(0))
+        size, weights, top = len(self.labels), self.weights, self.top
+        # For two classes, a mask at a time is smaller than the positions.
+        by_class: Iterable[Array] = (self.decided == k for k in range(size))
+        if size > 2:
+            by_class = positions_by_code(self.decided, size)
         return [
             Tally.of(
-                scores[rows], self.truth[rows] == k, None if weights is None else weights[rows]
+                self.class_scores(k, rows) if top is None else top[rows],
+                self.truth[rows] == k,
+                None if weights is None else weights[rows],
             )
             for k, rows in enumerate(by_class)
         ]
@@ -163,10 +192,13 @@ class Predictions(Rows, Outputs):
 
     def mean_loss(self, name: str, k: int = 1) -> float:
         """The mean of "log_loss", "brier" or "top_k_accuracy" over the items."""
-        return self.mean(losses.per_row(self, name, k))
+        return self.mean(lambda rows: losses.per_row(self, name, k, rows))
 
     def pairwise_auc(self) -> Array:
         """`[i, j]`: the AUC of class i's score between classes i and j; NaN if one is absent."""
+        if self.task == "binary":
+            first, second = (areas.roc_auc for areas in self.class_areas)
+            return np.array([[np.nan, first], [second, np.nan]])
         return losses.pairwise_auc(self)
 
     def take(self, index: Array) -> Self:

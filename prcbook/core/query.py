@@ -110,7 +110,7 @@ def _implied_class(predictions: AnyPredictions, metric: Definition) -> int:
             "Give `label=` for one of them, or `average=`: 'macro', 'micro' or 'weighted'."
         )
     if metric.name == "roc_auc":
-        first, second = (tally.roc_auc for tally in predictions.corner_tallies)
+        first, second = (areas.roc_auc for areas in predictions.class_areas)
         if math.isnan(first) or abs(first - second) < 1e-12:
             return 1
     raise MissingInputError(

@@ -1,23 +1,28 @@
 """What single-label and multilabel predictions share: weights, the user's table and provenance."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
-import numpy as np
-
 from prcbook.core.errors import MissingInputError
 from prcbook.core.origin import Origin
+from prcbook.core.shelf import Shelf
 from prcbook.core.slicing import group_rows
 from prcbook.core.types import Array
+from prcbook.core.work import blocks
+
+# One value for each row of a slice, so that no column of them all is needed.
+PerRow = Callable[[slice], Array]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Rows:
     """The truth of each row and what travels with it.
 
-    `data` is the user's own table as a pandas DataFrame. `row_numbers` are the rows' positions
-    in the input, where these are only some of them.
+    `data` is the user's own table as a pandas DataFrame; read it through `table`. Where these are
+    only some of the rows, `row_numbers` are their positions in the input and `data_rows` in `data`.
     """
 
     has_rows: ClassVar[bool] = True
@@ -27,8 +32,16 @@ class Rows:
     counts: Array | None = None
     data: Any = None
     row_numbers: Array | None = None
+    data_rows: Array | None = None
     origin: Origin = field(default_factory=Origin)
     notes: tuple[str, ...] = ()
+    shelf: Shelf = field(default_factory=Shelf)
+
+    @cached_property
+    def table(self) -> Any:
+        """These rows of the user's table. A slice copies them out only when asked."""
+        is_whole = self.data is None or self.data_rows is None
+        return self.data if is_whole else self.data.iloc[self.data_rows]
 
     @cached_property
     def weights(self) -> Array | None:
@@ -70,16 +83,29 @@ class Rows:
     def slices(self, column: Any) -> dict[Any, Self]:
         """The items with each value of a column. Rows that weigh nothing make no slice."""
         weights = self.weights
+        self.shelf.make_room()
         return {
             value: self.take(rows)
-            for value, rows in group_rows(self.data, column, len(self.truth)).items()
+            for value, rows in group_rows(self.table, column, len(self.truth)).items()
             if weights is None or weights[rows].any()
         }
 
-    def mean(self, per_row: Array) -> float:
+    @property
+    def total_weight(self) -> float:
+        return float(len(self.truth) if self.weights is None else self.weights.sum())
+
+    def total(self, per_row: PerRow) -> float:
+        """The weighted sum of one value for each row."""
+        weights = self.weights
+        return math.fsum(
+            (per_row(rows) if weights is None else per_row(rows) * weights[rows]).sum()
+            for rows in blocks(len(self.truth))
+        )
+
+    def mean(self, per_row: PerRow) -> float:
         """The weighted mean of one value for each row."""
-        total = len(per_row) if self.weights is None else self.weights.sum()
-        return float(np.average(per_row, weights=self.weights)) if total else np.nan
+        weight = self.total_weight
+        return self.total(per_row) / weight if weight else math.nan
 
     def need_rows(self, what: str) -> None:
         """Refuse what cannot be done from counts alone."""
@@ -88,14 +114,17 @@ class Rows:
 
     def _taken(self, index: Array, *more: str) -> dict[str, Any]:
         """The fields of a copy that keeps only some rows."""
-        numbers = np.arange(len(self.truth)) if self.row_numbers is None else self.row_numbers
+        self.shelf.make_room()
         columns = {
             name: getattr(self, name) for name in ("truth", "sample_weight", "counts", *more)
         }
+        positions = {"row_numbers": self.row_numbers, "data_rows": self.data_rows}
         return {
             **{name: None if column is None else column[index] for name, column in columns.items()},
-            "data": None if self.data is None else self.data.iloc[index],
-            "row_numbers": numbers[index],
+            **{
+                name: index if column is None else column[index]
+                for name, column in positions.items()
+            },
         }
 
 

@@ -1,13 +1,15 @@
 """Grouping rows by a column of the user's own table."""
 
 from collections.abc import Hashable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from prcbook.core.errors import InputError, MissingInputError, listing, quote
-from prcbook.core.labels import Coded, factorize
+from prcbook.core.labels import Coded, code_type, factorize
 from prcbook.core.types import Array
+from prcbook.core.work import blocks, count_type
 
 MAX_SLICES = 1_000
 _MOST_MEASUREMENTS = 20
@@ -20,19 +22,26 @@ def group_rows(data: Any, by: Any, rows: int) -> dict[Any, Array]:
     `by` names a column of `data`, lists several (the keys are then tuples), or holds a value for
     each row. Measurements are cut into five ranges of about equal size.
 
-    >>> group_rows(None, ["b", "a", None, "b"], 4)
-    {'a': array([1]), 'b': array([0, 3]), None: array([2])}
+    >>> {key: rows.tolist() for key, rows in group_rows(None, ["b", "a", None, "b"], 4).items()}
+    {'a': [1], 'b': [0, 3], None: [2]}
     """
     columns = [in_order(column) for column in _columns(data, by, rows)]
-    codes = np.zeros(rows, np.int64)
+    codes = np.zeros(rows, np.int16)
     keys: list[tuple[Any, ...]] = [()]
     for column in columns:
-        size = len(column.values)
-        pairs, codes = np.unique(codes * size + column.codes, return_inverse=True)
+        size, pieces = len(column.values), blocks(rows)
+        paired = partial(_paired, codes, column)
+        pairs = np.unique(np.concatenate([np.unique(paired(some)) for some in pieces]))
         check_slices(len(pairs))
+        for some in pieces:
+            codes[some] = np.searchsorted(pairs, paired(some))
         keys = [(*keys[pair // size], column.values[pair % size]) for pair in pairs]
-    groups = positions_by_code(codes.astype(np.int16))
+    groups = positions_by_code(codes)
     return {key if len(key) > 1 else key[0]: group for key, group in zip(keys, groups, strict=True)}
+
+
+def _paired(codes: Array, column: Coded, rows: slice) -> Array:
+    return np.asarray(codes[rows].astype(np.int64) * len(column.values) + column.codes[rows])
 
 
 def positions_by_code(codes: Array, size: int = 0) -> list[Array]:
@@ -42,6 +51,7 @@ def positions_by_code(codes: Array, size: int = 0) -> list[Array]:
     [[1], [], [0, 2], []]
     """
     order = np.argsort(codes, kind="stable")
+    order = order.astype(count_type(len(codes)))
     return np.split(order, np.cumsum(np.bincount(codes, minlength=size))[:-1])
 
 
@@ -103,7 +113,7 @@ def in_order(column: Any) -> Coded:
     order = sorted(
         range(len(coded.values)), key=lambda i: (isinstance(coded.values[i], str), coded.values[i])
     )
-    places = np.append(np.argsort(order), len(order)).astype(np.int64)
+    places = np.append(np.argsort(order), len(order)).astype(code_type(len(order)))
     return Coded(places[coded.codes], [*(coded.values[i] for i in order), None])
 
 

@@ -1,69 +1,78 @@
 """The sorts behind a tally. Each gives descending thresholds with running counts of both kinds.
 
 Fresh memory costs as much here as sorting does, so every pass works in blocks and in place.
+Thresholds lie in memory lowest first, since searchsorted would otherwise copy them.
 """
 
 import numpy as np
 
 from prcbook.core.types import Array
-from prcbook.core.work import blocks, in_parallel
+from prcbook.core.work import blocks, count_type, in_parallel
 
 Columns = tuple[Array, Array, Array]
 
 _SPLIT_SORT_FROM = 1_000_000
 
 
-def counted(scores: Array, positive: Array) -> Columns:
-    """Sort values with the truth packed in, which is far faster than argsort.
+def packed(scores: Array, positive: Array) -> tuple[Array, int]:
+    """Keys that hold both score and truth, since sorting values is far faster than argsort.
 
     The bits of a float without its sign sort as the float does, and dropping the sign frees one
-    bit for the truth. Scores below zero are sorted apart, after the others.
+    bit for the truth. Scores below zero come first, inverted; the second result is their number.
     """
     size, pieces = len(scores), blocks(len(scores))
     below = in_parallel(lambda rows: np.count_nonzero(scores[rows] < 0), pieces, size)
     before = np.cumsum([0, *below]).tolist()
-    border = size - before[-1]
-    keys = np.empty(size, f"u{scores.itemsize}")
+    border, keys = before[-1], np.empty(size, f"u{scores.itemsize}")
 
     def pack(at: int) -> None:
         rows = pieces[at]
-        packed = scores[rows].view(keys.dtype) << 1
-        packed |= positive[rows]
+        block = scores[rows].view(keys.dtype) << 1
+        block |= positive[rows]
         if below[at]:
             is_below = scores[rows] < 0
-            keys[border + before[at] : border + before[at + 1]] = packed[is_below]
-            packed = packed[~is_below]
-        np.invert(packed, out=keys[rows.start - before[at] : rows.stop - before[at + 1]])
+            np.invert(block[is_below], out=keys[before[at] : before[at + 1]])
+            block = block[~is_below]
+        start = border + rows.start - before[at]
+        keys[start : start + len(block)] = block
+
+    in_parallel(pack, range(len(pieces)), size)
+    return keys, border
+
+
+def counted(keys: Array, border: int) -> Columns:
+    """Sort what `packed` gave, and count along it. The keys become the thresholds."""
+    size, pieces = len(keys), blocks(len(keys))
+    scores = keys.view(f"f{keys.itemsize}")
 
     def unpack(rows: slice) -> int:
-        block, upper = keys[rows], max(border - rows.start, 0)
-        np.invert(block[:upper], out=block[:upper])
-        np.bitwise_and(block, 1, out=tp[rows], casting="unsafe")
+        start, stop = size - rows.stop, size - rows.start
+        block, below = keys[start:stop], slice(start, min(border, stop))
+        np.invert(keys[below], out=keys[below])
+        found = np.cumsum((block.astype(tp.dtype) & 1)[::-1], out=tp[rows], dtype=tp.dtype)
         block >>= 1
-        lower = block[upper:].view(scores.dtype)
-        np.negative(lower, out=lower)
-        return int(np.cumsum(tp[rows], out=tp[rows])[-1])
+        np.negative(scores[below], out=scores[below])
+        return int(found[-1])
 
     def carry(at: int) -> None:
         rows = pieces[at]
         tp[rows] += found[at]
-        np.subtract(np.arange(rows.start + 1, rows.stop + 1), tp[rows], out=fp[rows])
+        np.subtract(np.arange(rows.start + 1, rows.stop + 1, dtype=tp.dtype), tp[rows], fp[rows])
 
-    in_parallel(pack, range(len(pieces)), size)
     _sort(keys[:border])
     _sort(keys[border:])
-    tp, fp = np.empty(size, np.int64), np.empty(size, np.int64)
-    found = np.cumsum([0, *in_parallel(unpack, pieces, size)])
+    tp, fp = np.empty(size, count_type(size)), np.empty(size, count_type(size))
+    found = np.cumsum([0, *in_parallel(unpack, pieces, size)]).tolist()
     in_parallel(carry, range(len(pieces)), size)
-    return _merge_ties(keys.view(scores.dtype), tp, fp)
+    return _merge_ties(scores[::-1], tp, fp)
 
 
 def weighed(scores: Array, positive: Array, weights: Array) -> Columns:
-    """The same with a weight for each row. Rows without weight leave no trace."""
+    """The same columns with a weight for each row. Rows without weight leave no trace."""
     order = np.argsort(np.negative(scores))
     if not weights.all():
         order = _squeeze(order, (weights > 0)[order])
-    ranked, tp = np.empty(len(order), scores.dtype), np.empty(len(order), weights.dtype)
+    ranked, tp = np.empty(len(order), scores.dtype)[::-1], np.empty(len(order), weights.dtype)
     # Each block of the order is read once, so its memory can take the negatives.
     fits = order.itemsize == weights.itemsize
     fp = order.view(weights.dtype) if fits else np.empty_like(tp)
@@ -82,9 +91,16 @@ def corners(ranked: Array, own: Array) -> Columns:
     """Only the rows of `Tally.corners`, from all scores and the positives', both ascending."""
     higher = np.searchsorted(ranked, own, side="right")
     cuts = np.unique(np.concatenate([ranked[:1], own, ranked[higher[higher < len(ranked)]]]))
-    tp = len(own) - np.searchsorted(own, cuts).astype(np.int64)
+    tp = len(own) - np.searchsorted(own, cuts)
     fp = len(ranked) - np.searchsorted(ranked, cuts) - tp
-    return cuts[::-1] + 0, tp[::-1].copy(), fp[::-1].copy()
+    kind = count_type(len(ranked))
+    return (cuts + 0)[::-1], tp[::-1].astype(kind), fp[::-1].astype(kind)
+
+
+def squeezed(columns: Columns, keep: Array) -> Columns:
+    """Some rows of the columns, which are used up."""
+    ranked, tp, fp = in_parallel(lambda column: _squeeze(column, keep), columns, len(keep))
+    return ranked, tp, fp
 
 
 def _sort(keys: Array) -> None:
@@ -97,21 +113,17 @@ def _sort(keys: Array) -> None:
 
 
 def _merge_ties(ranked: Array, tp: Array, fp: Array) -> Columns:
-    last_of_tie = np.ones(len(ranked), dtype=bool)
-    np.not_equal(ranked[:-1], ranked[1:], out=last_of_tie[:-1])
-    if last_of_tie.all():
-        return ranked, tp, fp
-    ranked, tp, fp = in_parallel(
-        lambda column: _squeeze(column, last_of_tie), [ranked, tp, fp], len(ranked)
+    rising, first_of_tie = ranked[::-1], np.ones(len(ranked), dtype=bool)
+    np.not_equal(rising[:-1], rising[1:], out=first_of_tie[1:])
+    return (
+        (ranked, tp, fp) if first_of_tie.all() else squeezed((ranked, tp, fp), first_of_tie[::-1])
     )
-    return ranked, tp, fp
 
 
 def _squeeze(column: Array, keep: Array) -> Array:
     """`column[keep]`, in place while most of it stays, to hold the peak memory down."""
     if 4 * np.count_nonzero(keep) < len(keep):
-        squeezed: Array = column[keep]
-        return squeezed
+        return np.asarray(column[keep])
     filled = 0
     for rows in blocks(len(column)):
         part = column[rows][keep[rows]]

@@ -1,22 +1,23 @@
 """Counts at each distinct score: the one sort that curves, areas and searches all read."""
 
-from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from prcbook.core import sorting
 from prcbook.core.counts import Counts
 from prcbook.core.types import Array
-from prcbook.core.work import blocks, in_parallel, waiting_if_long
+from prcbook.core.work import BLOCK, blocks, in_parallel, waiting_if_long
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
     """`tp[i]` positives and `fp[i]` negatives score `thresholds[i]` or more.
 
-    Thresholds descend and keep the scores' float type. Counts are int64, or float64 for weights.
+    Thresholds descend and keep the scores' float type. Counts are floats for weights, and else
+    integers that may be too narrow to multiply; `at`, `gains` and `counts` give wide ones.
     `exact` is False where the thresholds are a grid and not every distinct score.
 
     >>> tally = Tally.of(np.array([0.2, 0.5, 0.5]), np.array([False, True, False]))
@@ -33,12 +34,18 @@ class Tally:
     def of(cls, scores: Array, positive: Array, weights: Array | None = None) -> "Tally":
         """Tally finite scores against a boolean truth. Rows without weight leave no trace."""
         with waiting_if_long("Ranking scores", len(scores)):
-            if weights is None:
-                return cls(*sorting.counted(scores, positive))
-            return cls(*sorting.weighed(scores, positive, weights))
+            if weights is not None:
+                return cls(*sorting.weighed(scores, positive, weights))
+            keys, border = sorting.packed(scores, positive)
+            del scores, positive  # Often made for this call alone, and half the size of the result.
+            return cls(*sorting.counted(keys, border))
 
     def __len__(self) -> int:
         return len(self.thresholds)
+
+    @property
+    def nbytes(self) -> int:
+        return self.thresholds.nbytes + self.tp.nbytes + self.fp.nbytes
 
     @property
     def positives(self) -> float:
@@ -61,22 +68,58 @@ class Tally:
         tp, fp = self.tp[index].astype(np.float64), self.fp[index].astype(np.float64)
         return Counts(tp=tp, fp=fp, fn=self.positives - tp, tn=self.negatives - fp)
 
-    def above(self, threshold: float, strictly: bool = False) -> tuple[float, float]:
-        """Positives and negatives at or above any threshold, compared in the scores' type."""
-        # searchsorted would copy the descending thresholds to reverse them.
-        search = bisect_left if strictly else bisect_right
-        passed = search(self.thresholds, -in_type_of(threshold, self.thresholds), key=np.negative)
-        return (self.tp[passed - 1].item(), self.fp[passed - 1].item()) if passed else (0, 0)
+    def passing(self, cuts: Array | float, strictly: bool = False) -> Any:
+        """How many of the thresholds reach each cut."""
+        return rank_of(self._rising[::-1], cuts, strictly)
 
-    def corners(self) -> "Tally":
-        """Without the inside of each run of negatives: the same areas and curves, but smaller."""
-        gains = np.empty(len(self), bool)
-        gains[:1] = self.tp[:1] > 0
-        np.greater(self.tp[1:], self.tp[:-1], out=gains[1:])
-        keep = gains.copy()
-        keep[:-1] |= gains[1:]
+    def places(self, scores: Array) -> Array:
+        """The first threshold that each of some unsorted scores passes, or else their number."""
+        if len(self) <= BLOCK:
+            return np.asarray(self.passing(scores, strictly=True))
+        # In order, each search finds the path of the last one still in the processor's cache.
+        order, places = np.argsort(scores), np.empty(len(scores), np.intp)
+        places[order] = self.passing(scores[order], strictly=True)
+        return places
+
+    @cached_property
+    def _rising(self) -> Array:
+        return np.ascontiguousarray(self.thresholds[::-1])
+
+    def at(self, passed: Array | int) -> tuple[Any, Any]:
+        """The positives and the negatives once so many thresholds are passed, which may be 0."""
+        wide = np.promote_types(self.tp.dtype, np.int64)
+        if not len(self):
+            return np.zeros_like(passed, wide), np.zeros_like(passed, wide)
+        last, any_passed = passed - 1, np.asarray(passed > 0, wide)
+        return self.tp[last] * any_passed, self.fp[last] * any_passed
+
+    def above(self, cuts: Array | float, strictly: bool = False) -> tuple[Any, Any]:
+        """The positives and the negatives at or above each cut."""
+        return self.at(self.passing(cuts, strictly))
+
+    def gains(self, rows: slice = slice(None)) -> tuple[Array, Array]:
+        """The positives and the negatives that each of a run of thresholds lets in."""
+        tp, fp = self.at(rows.start or 0)
+        return np.diff(self.tp[rows], prepend=tp), np.diff(self.fp[rows], prepend=fp)
+
+    def corners(self, in_place: bool = False) -> "Tally":
+        """Without the inside of each run of negatives: the same areas and curves, but smaller.
+
+        `in_place` uses up this tally, to spare a copy.
+        """
+        keep = np.empty(len(self), bool)
+        keep[:1] = self.tp[:1] > 0
+        np.greater(self.tp[1:], self.tp[:-1], out=keep[1:])
+        for rows in blocks(len(self) - 1):
+            keep[rows] |= keep[1:][rows]
         keep[-1:] = True
+        if in_place:
+            return Tally(*sorting.squeezed((self.thresholds, self.tp, self.fp), keep), self.exact)
         return self.take(keep)
+
+    @property
+    def areas(self) -> "Areas":
+        return Areas(self.roc_auc, self.average_precision)
 
     @cached_property
     def roc_auc(self) -> float:
@@ -146,6 +189,12 @@ def in_type_of(threshold: float | Array, scores: Array) -> Array:
     """A threshold in the scores' own float type, so that float32 0.7 passes a cut at 0.7."""
     with np.errstate(over="ignore"):
         return np.asarray(threshold).astype(scores.dtype)
+
+
+def rank_of(descending: Array, cuts: Array | float, strictly: bool = False) -> Any:
+    """How many of some descending scores reach each cut, compared in the scores' type."""
+    side: Any = "right" if strictly else "left"
+    return len(descending) - np.searchsorted(descending[::-1], in_type_of(cuts, descending), side)
 
 
 def _with_previous(cumulative: Array, rows: slice) -> Array:

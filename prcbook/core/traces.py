@@ -26,14 +26,14 @@ class Trace:
     def label(self) -> Label | None:
         return None if self.index is None else self.decisions.predictions.labels[self.index]
 
-    @cached_property
+    @property
     def tally(self) -> Tally:
         predictions = self.decisions.predictions
         if self.kind == "coverage" or self.index is None:
             return self.outline
         return predictions.class_tally(self.index)
 
-    @cached_property
+    @property
     def outline(self) -> Tally:
         """The cheapest tally that draws the same curve."""
         predictions = self.decisions.predictions
@@ -44,7 +44,7 @@ class Trace:
             return predictions.pooled_tally
         return predictions.area_tally(self.index)
 
-    @cached_property
+    @property
     def columns(self) -> dict[str, Array]:
         return curve_columns(self.kind, self.tally)
 
@@ -52,11 +52,11 @@ class Trace:
     def area_name(self) -> str:
         return {"pr": "average_precision", "roc": "roc_auc", "coverage": "aurc"}[self.kind]
 
-    @property
+    @cached_property
     def area(self) -> float:
         return float(getattr(self.outline, self.area_name))
 
-    @property
+    @cached_property
     def base_rate(self) -> float:
         """The precision of picking items at random."""
         return float(divide(self.outline.positives, self.outline.total))

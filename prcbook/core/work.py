@@ -28,10 +28,15 @@ _REFRESH = 0.2
 _ONE_BAR = threading.Lock()
 
 
-def blocks(length: int, width: int = 1) -> list[slice]:
-    """Slices that cut `length` rows of `width` values into cache-sized pieces."""
-    step = max(1, BLOCK // width)
+def blocks(length: int, width: int = 1, times: int = 1) -> list[slice]:
+    """Slices that cut `length` rows of `width` values into pieces of `times` the cache's size."""
+    step = max(1, times * BLOCK // width)
     return [slice(start, min(start + step, length)) for start in range(0, length, step)]
+
+
+def count_type(most: int) -> str:
+    """The narrowest integers for counts and positions up to `most`, with room to add two."""
+    return "int32" if most < 2**30 else "int64"
 
 
 def progress(items: Iterable[Item], what: str, total: int | None = None) -> Iterator[Item]:

@@ -5,14 +5,12 @@ from typing import Any
 import numpy as np
 
 from prcbook.core.predictions import Predictions
-from prcbook.core.tally import Tally
+from prcbook.core.tally import Tally, rank_of
 from prcbook.core.types import Array
 from prcbook.explorers.stops import (
     FEW_ITEMS,
     Stops,
     as_written,
-    counts_from,
-    rank_of,
     tidy,
 )
 
@@ -23,10 +21,10 @@ def ladder(
     """`given` tallies the model's own positive answers, where a macro average depends on them."""
 
     def passing(strictly: bool) -> dict[str, Any]:
-        tp, fp = counts_from(tally, stops.values, strictly)
+        tp, fp = tally.above(stops.values, strictly)
         columns = {"tp": tp, "fp": fp}
         if given is not None:
-            columns["given"] = counts_from(given, stops.values, strictly)[0]
+            columns["given"] = given.above(stops.values, strictly)[0]
         return {name: _column(counts) for name, counts in columns.items()}
 
     positives, negatives = tidy(np.array([tally.positives, tally.negatives]))
@@ -53,7 +51,7 @@ def _items(tally: Tally) -> list[tuple[float, int, int]] | None:
     """Each distinct score with its positives and negatives, if the items can be drawn singly."""
     if not tally.exact or tally.tp.dtype.kind == "f" or tally.total > FEW_ITEMS:
         return None
-    gains = (np.diff(counts, prepend=0).tolist() for counts in (tally.tp, tally.fp))
+    gains = (counts.tolist() for counts in tally.gains())
     return list(zip(as_written(tally.thresholds).tolist(), *gains, strict=True))
 
 

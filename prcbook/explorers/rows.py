@@ -64,14 +64,14 @@ def embedded_rows(scene: "Scene", decisions: Decisions, wanted: Any) -> dict[str
     embedded: dict[str, Any] = {"columns": columns, "cells": cells, "sampled": sampled}
     if scene.kind == "multiclass":
         assert isinstance(predictions, Predictions)
-        top = predictions.top_score[rows]
+        top = predictions.top_scores(rows)
         embedded |= {"top": as_written(top).tolist(), "topType": top.dtype.name}
         embedded |= {
             name: getattr(predictions, name)[rows].tolist() for name in ("truth", "decided")
         }
     if scene.kind != "multiclass" or 0 < scene.size * most <= _MOST_EMBEDDED_SCORES:
         members = [scene.member(index) for index in range(scene.size)]
-        scores = [member.class_scores(member.positive())[rows] for member in members]
+        scores = [member.class_scores(member.positive(), rows) for member in members]
         embedded |= {"scores": [as_written(own).tolist() for own in scores]}
         embedded["scoreType"] = scores[0].dtype.name
         embedded["member"] = [(own.truth[rows] == own.pos).astype(int).tolist() for own in members]
@@ -95,7 +95,7 @@ def _first_of_each_cell(decisions: Decisions, most: int) -> Array:
 
 
 def _as_text(predictions: AnyPredictions, rows: Array) -> tuple[list[str], list[list[str]]]:
-    positions, data = input_positions(predictions, rows).tolist(), predictions.data
+    positions, data = input_positions(predictions, rows).tolist(), predictions.table
     if data is None:
         return ["Row"], [[str(position)] for position in positions]
     # Of a wide table, the columns that say what an item is matter more than its many scores.

@@ -11,7 +11,7 @@ from prcbook.core.policies import Abstain, Band, Cut, MinScore, Policy, Threshol
 from prcbook.core.policy_files import policy_to_json
 from prcbook.core.types import Label
 from prcbook.explorers.scene import Scene
-from prcbook.explorers.stops import counts_from, tidy
+from prcbook.explorers.stops import tidy
 from prcbook.explorers.tracing import to_json_number
 
 Rule = dict[str, Any]
@@ -81,8 +81,8 @@ def _pins(scene: Scene, index: int, member: Decisions) -> list[dict[str, Any]]:
     own = scene.own_answers(index, tally)
     pins = []
     for strictly in (False, True):
-        tp, fp = map(tidy, counts_from(tally, cuts, strictly))
-        given = [None] * len(cuts) if own is None else tidy(counts_from(own, cuts, strictly)[0])
+        tp, fp = map(tidy, tally.above(cuts, strictly))
+        given = [None] * len(cuts) if own is None else tidy(own.above(cuts, strictly)[0])
         pins += [
             {"ladder": index, "cut": cut, "strictly": strictly, "tp": a, "fp": b, "given": c}
             for cut, a, b, c in zip(cuts.tolist(), tp, fp, given, strict=True)

@@ -22,7 +22,7 @@ from prcbook.explorers.formulas import POSITIVE, Figures
 from prcbook.explorers.ladders import TopScores, ladder
 from prcbook.explorers.packing import pack
 from prcbook.explorers.rows import embedded_rows
-from prcbook.explorers.stops import Stops, axes_of, choose_stops, counts_from, tidy
+from prcbook.explorers.stops import Stops, axes_of, choose_stops, tidy
 from prcbook.explorers.tracing import to_json_number
 
 MOST_CLASSES = 1000
@@ -203,7 +203,7 @@ class Scene:
 
 
 def _at_stops(tally: Tally, stops: Stops) -> Counts:
-    tp, fp = (counts.astype(np.float64) for counts in counts_from(tally, stops.values))
+    tp, fp = (counts.astype(np.float64) for counts in tally.above(stops.values))
     return Counts(tp, fp, tally.positives - tp, tally.negatives - fp)
 
 

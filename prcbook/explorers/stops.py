@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.tally import Tally, in_type_of
+from prcbook.core.tally import Tally
 from prcbook.core.types import Array
 
 FEW_ITEMS = 120
@@ -50,24 +50,10 @@ def choose_stops(tally: Tally, is_probability: bool, most: int) -> Stops:
         spread = np.r_[spread, as_written(tally.thresholds[[0, -1]])]
     else:
         # Between a coarse tally's own thresholds the counts are not known.
-        nearest = (rank_of(tally.thresholds, grid) - 1).clip(min=0)
+        nearest = (tally.passing(grid) - 1).clip(min=0)
         grid = as_written(tally.thresholds[nearest])
         spread = as_written(tally.thresholds[_by_rank(tally, most // 2)])
     return Stops(np.unique(np.r_[grid, spread] + 0.0)[::-1], grid, complete)
-
-
-def rank_of(descending: Array, cuts: Array, strictly: bool = False) -> Array:
-    """How many of some descending scores reach each cut, compared in the scores' type."""
-    side: Any = "right" if strictly else "left"
-    below: Array = np.searchsorted(descending[::-1], in_type_of(cuts, descending), side)
-    return len(descending) - below
-
-
-def counts_from(tally: Tally, cuts: Array, strictly: bool = False) -> tuple[Array, Array]:
-    """The positives and the negatives at or above each cut."""
-    passed = rank_of(tally.thresholds, cuts, strictly)
-    tp, fp = (np.where(passed > 0, column[passed - 1], 0) for column in (tally.tp, tally.fp))
-    return tp, fp
 
 
 def as_written(scores: Array) -> Array:
@@ -111,7 +97,7 @@ def axes_of(tally: Tally, is_probability: bool, one_scale: bool) -> list[dict[st
     for kind, (rough, ticks) in axes.items():
         edges = without_dust(rough)
         # The outer bins take in whatever lies beyond the axis.
-        sizes = -np.diff(counts_from(tally, np.r_[-np.inf, edges[1:-1], np.inf]))
+        sizes = -np.diff(tally.above(np.r_[-np.inf, edges[1:-1], np.inf]))
         heights, scale = bar_heights(sizes, one_scale)
         described.append(
             {
@@ -157,13 +143,13 @@ def _round_numbers(low: float, high: float, most: int) -> Array:
 
 def _decades(tally: Tally) -> tuple[int, int] | None:
     """How many powers of ten the scores reach towards 0 and towards 1, if they crowd there."""
-    above_low, above_high = np.add(*counts_from(tally, np.array([_CROWDED_END, 1 - _CROWDED_END])))
+    above_low, above_high = np.add(*tally.above(np.array([_CROWDED_END, 1 - _CROWDED_END])))
     if len(tally) <= FEW_ITEMS or above_low - above_high > (1 - _CROWDED_SHARE) * tally.total:
         return None
     gaps = 10.0 ** -np.arange(1, _MOST_DECADES)
     beyond = (
-        tally.total - np.add(*counts_from(tally, gaps)),
-        np.add(*counts_from(tally, 1 - gaps, strictly=True)),
+        tally.total - np.add(*tally.above(gaps)),
+        np.add(*tally.above(1 - gaps, strictly=True)),
     )
     low, high = (1 + int((counts > 0.005 * tally.total).sum()) for counts in beyond)
     return low, high

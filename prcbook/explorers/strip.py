@@ -86,7 +86,7 @@ def _bars(
 def _dots(tally: Tally, cut_into: list[Zone]) -> list[tuple[int, float, int, str]]:
     """(lane, score, level, tone), with the items of one score stacked."""
     dots: list[tuple[int, float, int, str]] = []
-    gains = np.diff([tally.tp, tally.fp], prepend=0).T
+    gains = np.column_stack(tally.gains())
     for score, counts in zip(tally.thresholds, gains, strict=True):
         starts = [(zone, in_type_of(zone.start, tally.thresholds)) for zone in cut_into]
         zone = [own for own, at in starts if score > at or (score == at and not own.strictly)][-1]

@@ -83,12 +83,12 @@ def mean_draws(per_row: Array, rows: Rows, plan: Plan) -> Array:
     return means
 
 
-def row_losses(decisions: Decisions, query: Query) -> Array:
+def row_losses(decisions: Decisions, query: Query, rows: slice = slice(None)) -> Array:
     """Each row's loss; in a multilabel task, its mean over the labels."""
 
     def of(member: Decisions) -> Array:
         assert isinstance(member.predictions, Predictions)
-        return losses.per_row(member.predictions, query.metric.name, **query.parameters)
+        return losses.per_row(member.predictions, query.metric.name, of=rows, **query.parameters)
 
     total = of(decisions.members[0])
     for member in decisions.members[1:]:
@@ -163,8 +163,9 @@ class RowDraws:
             pooled = classes if query.index is None else [query.index]
             return steps.area(np.asarray(sum(sums(steps, index) for index in pooled)))
         areas, support = [], []
+        predictions.rank_classes()
         for index in map(int, np.flatnonzero(predictions.support)):
-            steps = Steps.of(predictions.corner_tallies[index], False, _STEPS_IN_AN_AVERAGE)
+            steps = Steps.of(predictions.area_tally(index), False, _STEPS_IN_AN_AVERAGE)
             drawn = sums(steps, index)
             areas.append(steps.area(drawn))
             support.append(drawn[:, : steps.width // 2].sum(axis=1))

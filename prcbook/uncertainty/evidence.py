@@ -1,5 +1,6 @@
 """How much evidence stands behind a figure. Counts add to it; sample weights never do."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,10 +14,11 @@ from prcbook.core.predictions import Predictions
 from prcbook.core.query import Query
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array
+from prcbook.core.work import blocks
 from prcbook.uncertainty.spreads import Spread, wilson
 
-# searchsorted copies the whole tally to reverse it, which a few look-ups do not repay.
-_WORTH_BISECTING = 4_000
+# The score of some items, whether each is a positive, and its weight.
+Items = tuple[Array, Array, Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,21 +95,31 @@ def tally_behind(predictions: AnyPredictions, query: Query) -> Tally:
     return predictions.pooled_tally if query.index is None else predictions.area_tally(query.index)
 
 
-def gains_at(tally: Tally, thresholds: Array) -> tuple[Array, Array]:
-    """The positives and the negatives that each of some descending thresholds lets in."""
-    if thresholds is tally.thresholds:
-        return np.diff(tally.tp, prepend=0), np.diff(tally.fp, prepend=0)
-    if len(tally) > _WORTH_BISECTING * len(thresholds):
-        tp, fp = np.array([tally.above(threshold) for threshold in thresholds]).T
-    else:
-        passed = len(tally) - np.searchsorted(tally.thresholds[::-1], thresholds)
-        tp, fp = (np.where(passed > 0, column[passed - 1], 0) for column in (tally.tp, tally.fp))
-    return np.diff(tp, prepend=0), np.diff(fp, prepend=0)
+def squared_weights(predictions: AnyPredictions, query: Query) -> Iterator[Items]:
+    """The items behind `tally_behind` with their weights squared, a block at a time.
 
-
-def step_of(scores: Array, thresholds: Array) -> Array:
-    """The first of some descending thresholds that each score passes, or else their number."""
-    return len(thresholds) - np.searchsorted(thresholds[::-1].copy(), scores, side="right")
+    Where there are rows, going through them takes less memory than a second tally.
+    """
+    if not predictions.has_rows:
+        tally = tally_behind(predictions.squared, query)
+        for side, gains in zip((True, False), tally.gains(), strict=True):
+            yield tally.thresholds, np.full(len(tally), side), gains
+        return
+    squares = predictions.squared.weights
+    assert squares is not None
+    classes = range(len(predictions.labels)) if query.index is None else [query.index]
+    for rows in blocks(len(squares)):
+        if query.metric.kind != "top":
+            yield from ((*class_column(predictions, k, rows), squares[rows]) for k in classes)
+            continue
+        assert isinstance(predictions, Predictions)
+        decided = predictions.decided[rows]
+        counted = query.index is None or decided == query.index
+        yield (
+            predictions.top_scores(rows),
+            decided == predictions.truth[rows],
+            squares[rows] * counted,
+        )
 
 
 def class_column(
@@ -115,5 +127,5 @@ def class_column(
 ) -> tuple[Array, Array]:
     """Some rows' scores for one class or label, and whether they belong to it."""
     if isinstance(predictions, Predictions):
-        return predictions.class_scores(index)[rows], predictions.truth[rows] == index
+        return predictions.class_scores(index, rows), predictions.truth[rows] == index
     return class_column(predictions.members[index], 1, rows)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Protocol, cast
 
 import numpy as np
@@ -14,9 +14,8 @@ from prcbook.core.decisions import Decisions
 from prcbook.core.errors import MissingInputError
 from prcbook.core.measure import measure, value_from_counts, within_label
 from prcbook.core.query import Query
-from prcbook.core.rows import Rows
+from prcbook.core.rows import PerRow, Rows
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
 from prcbook.uncertainty import bootstrap, influence, spreads
 from prcbook.uncertainty.evidence import Evidence, effective_items, tally_behind
 from prcbook.uncertainty.resampling import DRAWS, SEED, Plan
@@ -64,10 +63,10 @@ def intervals(
     return [uncertainty.if_known(query).bounds(z) for query in queries]
 
 
-def mean_of(per_row: Array, rows: Rows, highest: float, plan: Plan) -> Spread:
+def mean_of(values: Array, rows: Rows, highest: float, plan: Plan) -> Spread:
     """The spread of the mean of one value for each row, each from 0 to `highest`."""
-    mean = rows.mean(per_row)
-    method, variance = _variance_of_mean(per_row, rows, plan)
+    mean = rows.mean(values.__getitem__)
+    method, variance = _variance_of_mean(values.__getitem__, mean, rows, plan)
     if variance > (1e-12 * mean) ** 2:
         return spreads.skewed(mean, variance, method, highest)
     if math.isinf(highest):
@@ -75,18 +74,13 @@ def mean_of(per_row: Array, rows: Rows, highest: float, plan: Plan) -> Spread:
     return spreads.wilson(mean * rows.n, rows.n)
 
 
-def _variance_of_mean(per_row: Array, rows: Rows, plan: Plan) -> tuple[str, float]:
+def _variance_of_mean(per_row: PerRow, mean: float, rows: Rows, plan: Plan) -> tuple[str, float]:
     """By the bootstrap or, for many rows, by the formula that it converges to."""
-    if len(per_row) <= _MOST_RESAMPLED_SCORES:
-        return "bootstrap", spreads.variance_of(bootstrap.mean_draws(per_row, rows, plan))
-    mean, squares = rows.mean(per_row), rows.squared.weights
-    spread = sum(
-        ((per_row[some] - mean) ** 2 * (1 if squares is None else squares[some])).sum()
-        for some in blocks(len(per_row))
-    )
-    return "normal", float(
-        spread / float(rows.n if rows.weights is None else rows.weights.sum()) ** 2
-    )
+    if len(rows.truth) <= _MOST_RESAMPLED_SCORES:
+        draws = bootstrap.mean_draws(per_row(slice(None)), rows, plan)
+        return "bootstrap", spreads.variance_of(draws)
+    spread = rows.squared.total(lambda some: (per_row(some) - mean) ** 2)
+    return "normal", spread / rows.total_weight**2
 
 
 def too_small(decisions: Decisions) -> Array:
@@ -174,8 +168,8 @@ class Uncertainty:
         elif metric.kind == "loss" and not predictions.has_rows:
             method, variance = "normal", cast("Summed", predictions).loss_variance(metric.name)
         elif metric.kind == "loss":
-            losses = bootstrap.row_losses(self._decisions, query)
-            method, variance = _variance_of_mean(losses, predictions, self._plan)
+            losses = partial(bootstrap.row_losses, self._decisions, query)
+            method, variance = _variance_of_mean(losses, value, predictions, self._plan)
         else:
             method, variance = "bootstrap", spreads.variance_of(self._draws(query))
         return spreads.skewed(value, variance, method, self._range(query)[1])
@@ -189,9 +183,8 @@ class Uncertainty:
     def _draws(self, query: Query) -> Array:
         predictions, kind = self._decisions.predictions, query.metric.kind
         if kind == "top" or (kind == "ranking" and query.index is not None):
-            tally, squares = (tally_behind(p, query) for p in (predictions, predictions.squared))
-            steps = Steps.of(tally, is_aurc=kind == "top")
-            return steps.resampled(tally, squares, predictions.n, self._plan)
+            steps = Steps.of(tally_behind(predictions, query), is_aurc=kind == "top")
+            return steps.resampled(predictions, query, self._plan)
         if kind == "class" and query.index is not None:
             counts = bootstrap.class_draws(self._evidence, query.index, self._plan)
             return np.asarray(query.metric.compute(counts, **query.parameters))

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from prcbook.core.decisions import Decisions
-from prcbook.core.listing import input_positions
 from prcbook.core.measure import measure
 from prcbook.core.query import Query, resolve
 from prcbook.core.scorecard import Entry, may_abstain
@@ -101,7 +100,9 @@ class SliceReview:
         whole = self.whole.predictions
         if not whole.has_rows:
             return self.whole
-        own, every = (
-            input_positions(side, np.arange(len(side.truth))) for side in (part.predictions, whole)
-        )
-        return Decisions(whole.take(np.flatnonzero(~np.isin(every, own))), self.whole.policy)
+        own = part.predictions.data_rows
+        assert own is not None
+        if whole.data_rows is not None:
+            own = np.searchsorted(whole.data_rows, own)
+        others = np.delete(np.arange(len(whole.truth), dtype=own.dtype), own)
+        return Decisions(whole.take(others), self.whole.policy)

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from prcbook.core.counts import divide
-from prcbook.core.tally import Tally
+from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.query import Query
+from prcbook.core.tally import Tally, rank_of
 from prcbook.core.types import Array
-from prcbook.uncertainty.evidence import gains_at, step_of
+from prcbook.core.work import blocks
+from prcbook.uncertainty.evidence import squared_weights, tally_behind
 from prcbook.uncertainty.resampling import Plan, Resamples
 
 STEPS = 128
@@ -51,14 +54,21 @@ class Steps:
 
     def cells(self, scores: Array, positive: Array) -> Array:
         """Each row's cell."""
-        cells: Array = step_of(scores, self.thresholds) + ~positive * (self.width // 2)
+        cells = np.empty(len(scores), np.int16)
+        for rows in blocks(len(scores)):
+            steps = rank_of(self.thresholds, scores[rows], strictly=True)
+            cells[rows] = steps + ~positive[rows] * (self.width // 2)
         return cells
 
-    def resampled(self, tally: Tally, squares: Tally, items: int, plan: Plan) -> Array:
+    def resampled(self, predictions: AnyPredictions, query: Query, plan: Plan) -> Array:
         """The area in resamples of the counts at each step."""
-        edges = np.append(self.thresholds, np.array(-np.inf, self.thresholds.dtype))
-        sums, powers = (np.concatenate(gains_at(source, edges)) for source in (tally, squares))
-        resamples = Resamples.of_cells(sums, powers, items, plan)
+        above = tally_behind(predictions, query).above(np.append(self.thresholds, -np.inf))
+        sums = powers = np.diff(above, prepend=0).ravel()
+        if predictions.sample_weight is not None:
+            powers = np.zeros(self.width)
+            for scores, positive, squares in squared_weights(predictions, query):
+                powers += np.bincount(self.cells(scores, positive), squares, self.width)
+        resamples = Resamples.of_cells(sums, powers, predictions.n, plan)
         return self.area(resamples.sums(np.arange(self.width), self.width))
 
     def area(self, sums: Array) -> Array:

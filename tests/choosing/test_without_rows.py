@@ -34,7 +34,9 @@ def on_grid(large):
     """Predictions whose tally has every 50th score only."""
     predictions = large._predictions
     every = predictions.class_tally(1)
-    predictions._class_tallies[1] = replace(every.take(slice(49, None, 50)), exact=False)
+    predictions = replace(predictions)
+    grid = replace(every.take(slice(49, None, 50)), exact=False)
+    predictions.shelf.get(predictions, 1, lambda: [grid])
     return predictions
 
 

@@ -47,7 +47,7 @@ def test_a_tally_counts_what_passes_each_distinct_score(rows, dtype, unit):
     before = scores.copy()
     tally = Tally.of(scores, positive, weights)
     assert listed(tally) == expected
-    assert (tally.thresholds.dtype, tally.tp.dtype) == (dtype, each.dtype)
+    assert (tally.thresholds.dtype, tally.tp.dtype.kind) == (dtype, each.dtype.kind)
     assert (scores == before).all()
 
 

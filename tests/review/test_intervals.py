@@ -119,7 +119,7 @@ def test_a_long_tally_is_read_in_blocks_and_steps_without_loss(weighted, monkeyp
     ev = samples.evaluation("binary", n, sample_weight=weights)
     for name, tolerance in [("roc_auc", 1e-4), ("average_precision", 0.06)]:
         query = resolve(ev._predictions, name)
-        error = np.sqrt(influence._influences(ev._predictions, query)[0].variance)
+        error = np.sqrt(influence.Influence(ev._predictions, query).variance)
         assert width(ev.interval(name)) == pytest.approx(2 * Z * error, rel=tolerance)
     by_formula = ev.interval("log_loss")
     monkeypatch.undo()

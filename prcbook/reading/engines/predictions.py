@@ -73,7 +73,7 @@ class EnginePredictions(Predictions):
         return self.class_cells(index).tally
 
     @cached_property
-    def corner_tallies(self) -> list[Tally]:
+    def _corner_tallies(self) -> list[Tally]:
         return [self.class_tally(index).corners() for index in range(len(self.labels))]
 
     @cached_property

@@ -60,7 +60,7 @@ def _packed(name: str, predictions: AnyPredictions, columns: Sequence[Any] | Non
             scored = f"labels[{predictions.score_class}]"
             arguments["y_score"] = f"pd.DataFrame({{{scored}: {arguments['y_score']}}})"
     if predictions.data is not None and (columns is None or columns):
-        table = predictions.data if columns is None else predictions.data[list(columns)]
+        table = predictions.table if columns is None else predictions.table[list(columns)]
         arrays["data"] = np.frombuffer(_as_parquet(table), np.uint8)
         arguments["data"] = 'pd.read_parquet(io.BytesIO(stored["data"]))'
     stream = io.BytesIO()
