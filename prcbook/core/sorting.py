@@ -4,6 +4,8 @@ Fresh memory costs as much here as sorting does, so every pass works in blocks a
 Thresholds lie in memory lowest first, since searchsorted would otherwise copy them.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from prcbook.core.types import Array
@@ -67,20 +69,50 @@ def counted(keys: Array, border: int) -> Columns:
     return _merge_ties(scores[::-1], tp, fp)
 
 
-def weighed(scores: Array, positive: Array, weights: Array) -> Columns:
-    """The same columns with a weight for each row. Rows without weight leave no trace."""
-    order = np.argsort(np.negative(scores))
+def ordered(scores: Array, weights: Array) -> tuple[Array, Array]:
+    """The rows that have weight, from the highest score down, and their scores.
+
+    A row's number takes the place of its score's last bits, so that values are sorted here too.
+    The few scores that differ in those bits alone are put in order afterwards.
+    """
+    keys, row_bits = np.empty(len(scores), np.int64), (1 << len(scores).bit_length()) - 1
+
+    def pack(rows: slice) -> None:
+        bits = np.negative(scores[rows], dtype=np.float64).view(np.int64)
+        # Below zero, a float's bits rise as it falls.
+        bits ^= (bits >> 63) & np.iinfo(np.int64).max
+        keys[rows] = bits & ~row_bits | np.arange(rows.start, rows.stop)
+
+    def unpack(rows: slice) -> None:
+        order = np.bitwise_and(keys[rows], row_bits, out=keys[rows])
+        found = scores[order]
+        if (found[1:] > found[:-1]).any():
+            mended = np.argsort(-found, kind="stable")
+            order[:], found = order[mended], found[mended]
+        ranked[rows] = found
+
+    in_parallel(pack, blocks(len(keys)), len(keys))
     if not weights.all():
-        order = _squeeze(order, (weights > 0)[order])
-    ranked, tp = np.empty(len(order), scores.dtype)[::-1], np.empty(len(order), weights.dtype)
+        keys = _squeeze(keys, weights > 0)
+    _sort(keys)
+    ranked = np.empty(len(keys), scores.dtype)[::-1]
+    # No piece may end between keys that have the same leading bits.
+    starts = np.searchsorted(keys, keys[[rows.start for rows in blocks(len(keys))]] & ~row_bits)
+    borders = np.unique(np.append(starts, len(keys))).tolist()
+    in_parallel(unpack, [slice(*ends) for ends in pairwise(borders)], len(keys))
+    return keys, ranked
+
+
+def weighed(order: Array, ranked: Array, positive: Array, weights: Array) -> Columns:
+    """Add up the weights along what `ordered` gave, which is used up."""
+    tp = np.empty(len(order), weights.dtype)
     # Each block of the order is read once, so its memory can take the negatives.
     fits = order.itemsize == weights.itemsize
     fp = order.view(weights.dtype) if fits else np.empty_like(tp)
 
     def gather(rows: slice) -> None:
-        chosen = order[rows].copy()
-        ranked[rows], weight = scores[chosen], weights[chosen]
-        np.multiply(weight, positive[chosen], out=tp[rows])
+        weight = weights[order[rows]]
+        np.multiply(weight, positive[order[rows]], out=tp[rows])
         np.subtract(weight, tp[rows], out=fp[rows])
 
     in_parallel(gather, blocks(len(order)), len(order))

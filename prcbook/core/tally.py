@@ -33,12 +33,15 @@ class Tally:
     @classmethod
     def of(cls, scores: Array, positive: Array, weights: Array | None = None) -> "Tally":
         """Tally finite scores against a boolean truth. Rows without weight leave no trace."""
+        # The scores are often made for this call alone, so they go before the counts come.
         with waiting_if_long("Ranking scores", len(scores)):
-            if weights is not None:
-                return cls(*sorting.weighed(scores, positive, weights))
-            keys, border = sorting.packed(scores, positive)
-            del scores, positive  # Often made for this call alone, and half the size of the result.
-            return cls(*sorting.counted(keys, border))
+            if weights is None:
+                keys, border = sorting.packed(scores, positive)
+                del scores, positive
+                return cls(*sorting.counted(keys, border))
+            order, ranked = sorting.ordered(scores, weights)
+            del scores
+            return cls(*sorting.weighed(order, ranked, positive, weights))
 
     def __len__(self) -> int:
         return len(self.thresholds)

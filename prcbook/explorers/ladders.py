@@ -1,12 +1,14 @@
 """The counts at each stop, in the form that js/ladder.js and js/columns.js look up."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from prcbook.core.predictions import Predictions
-from prcbook.core.tally import Tally, rank_of
+from prcbook.core.tally import Tally, in_type_of, rank_of
 from prcbook.core.types import Array
+from prcbook.core.work import blocks
 from prcbook.explorers.stops import (
     FEW_ITEMS,
     Stops,
@@ -59,33 +61,45 @@ class TopScores:
     """The model's own decisions with their scores, as rows or as an engine's groups of rows."""
 
     def __init__(self, predictions: Predictions) -> None:
-        self.size = len(predictions.labels)
-        if predictions.has_rows:
-            self.tally = predictions.top_tally
-            groups = predictions.truth, predictions.decided, predictions.top_score
-            self.weights = predictions.weights
-        else:
-            *groups, self.weights = predictions.top_groups()  # type: ignore[attr-defined]
-            tally = Tally.of(groups[2], groups[0] == groups[1], self.weights)
-            self.tally = Tally(tally.thresholds, tally.tp, tally.fp, predictions.top_tally.exact)
-        self.truth, self.decided, self.scores = groups
+        self.size, self.exact = len(predictions.labels), predictions.top_tally.exact
+        if not predictions.has_rows:
+            truth, decided, top, sizes = predictions.top_groups()  # type: ignore[attr-defined]
+            predictions = Predictions(
+                labels=predictions.labels, truth=truth, pred=decided, top=top, counts=sizes
+            )
+        self.rows = predictions
+
+    @property
+    def tally(self) -> Tally:
+        return replace(self.rows.top_tally, exact=self.exact)
 
     def columns(self, stops: Stops) -> list[dict[str, Any]]:
         """For each predicted class, the count at each pair of first stop passed and true class.
 
         Most pairs are empty, so each is given by its gap from the last one that is not.
         """
-        cuts = stops.values.astype(self.scores.dtype)
-        missed = rank_of(cuts, self.scores, strictly=True)
-        pairs = (len(cuts) + 1) * self.size
-        places = self.decided.astype(np.int64) * pairs + missed * self.size + self.truth
-        if self.weights is None:
-            places, counts = np.unique(places, return_counts=True)
-        else:
-            places, inverse = np.unique(places, return_inverse=True)
-            counts = np.bincount(inverse, self.weights)
+        rows, pairs = self.rows, (len(stops.values) + 1) * self.size
+        cuts = in_type_of(stops.values, rows.top_scores(slice(0)))
+
+        def in_block(some: slice) -> tuple[Array, Array]:
+            missed = rank_of(cuts, rows.top_scores(some), strictly=True)
+            places = (
+                rows.decided[some].astype(np.int64) * pairs + missed * self.size + rows.truth[some]
+            )
+            return _summed(places, None if rows.weights is None else rows.weights[some])
+
+        parts = map(in_block, blocks(len(rows.truth), times=8))
+        places, counts = _summed(*map(np.concatenate, zip(*parts, strict=True)))
         starts = np.searchsorted(places, np.arange(1, self.size) * pairs)
         return [
             {"gaps": np.diff(own % pairs, prepend=0).tolist(), "counts": tidy(sizes)}
             for own, sizes in zip(np.split(places, starts), np.split(counts, starts), strict=True)
         ]
+
+
+def _summed(places: Array, weights: Array | None) -> tuple[Array, Array]:
+    """The distinct places, and the weight at each."""
+    if weights is None:
+        return np.unique(places, return_counts=True)
+    distinct, inverse = np.unique(places, return_inverse=True)
+    return distinct, np.bincount(inverse, weights)

@@ -91,8 +91,8 @@ class Scene:
         assert isinstance(self.predictions, Predictions)
         top, most = TopScores(self.predictions), MOST_STOPS
         budget = _MATRIX_BYTES * max(1, len(self.labels) / 100)
-        cells = min(len(top.truth), len(self.labels) ** 2)
-        if len(top.truth) > 200_000 and cells > 1000:
+        cells = min(len(top.rows.truth), len(self.labels) ** 2)
+        if len(top.rows.truth) > 200_000 and cells > 1000:
             most = max(_FEWEST_STOPS, min(most, 2_000_000 // cells))
         while True:
             stops = choose_stops(top.tally, self.predictions.is_probability, most)
@@ -105,7 +105,9 @@ class Scene:
     @cached_property
     def ladders(self) -> list[dict[str, Any]]:
         size = self.size * self.predictions.n * self.predictions.has_rows
-        return in_parallel(self._ladder, range(self.size), size, "Preparing the explorer")
+        # Each thread holds a full tally, which of a few classes would outweigh the scores.
+        most = max(self.size // 4, 1)
+        return in_parallel(self._ladder, range(self.size), size, "Preparing the explorer", most)
 
     def _ladder(self, index: int) -> dict[str, Any]:
         member, tally = self.member(index), self.tally(index)

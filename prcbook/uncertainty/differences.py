@@ -8,11 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from prcbook.core.catalogue import METRICS
+from prcbook.core.confusion import add_up
 from prcbook.core.counts import Counts
 from prcbook.core.decisions import Decisions
+from prcbook.core.labels import code_type
 from prcbook.core.measure import item_terms, measure
 from prcbook.core.query import Query
 from prcbook.core.types import Array
+from prcbook.core.work import blocks, count_type
 from prcbook.uncertainty import bootstrap, influence, spreads
 from prcbook.uncertainty.intervals import Uncertainty, is_share_of_items, is_too_large_to_resample
 from prcbook.uncertainty.resampling import Plan, Resamples
@@ -79,26 +82,33 @@ class Differences:
     def _row_draws(self) -> list[bootstrap.RowDraws]:
         return bootstrap.row_draws(self._sides, self._plan)
 
-    @cached_property
-    def _cells(self) -> tuple[Array, Array]:
-        """One row for each combination of truth and answers, and each row's combination."""
-        predictions = self._sides[0].predictions
-        key = predictions.truth.astype(np.int64)
+    def _combinations(self, rows: slice) -> Array:
+        """A number for each of some rows' combination of truth and answers."""
+        key = self._sides[0].predictions.truth[rows].astype(np.int64)
         for side in self._sides:
-            size, answer = len(side.predictions.labels), side.given.astype(np.int64)
+            size, answer = len(side.predictions.labels), side.given[rows].astype(np.int64)
             if (side.confusion.withheld > 0).any():
-                answer += (answer == size) * side.predictions.decided  # type: ignore[union-attr]
+                answer += (answer == size) * side.predictions.decided[rows]  # type: ignore[union-attr]
             key = key * 2 * size + answer
-        _, rows, cells = np.unique(key, return_index=True, return_inverse=True)
-        return rows, cells
+        return key
 
     @cached_property
     def _cell_draws(self) -> list[bootstrap.RowDraws]:
-        predictions, (rows, cells) = self._sides[0].predictions, self._cells
-        sums, squares = (np.bincount(cells, p.weights) for p in (predictions, predictions.squared))
+        """Resamples of the combinations, with one row standing for each."""
+        predictions = self._sides[0].predictions
+        pieces = blocks(len(predictions.truth))
+        keys = np.unique(np.concatenate([np.unique(self._combinations(some)) for some in pieces]))
+        cells = np.empty(len(predictions.truth), count_type(len(keys)))
+        examples = np.empty(len(keys), np.intp)
+        for some in pieces:
+            cells[some] = np.searchsorted(keys, self._combinations(some))
+            examples[cells[some]] = np.r_[some]
+        sums, squares = (
+            add_up(cells, len(keys), p.weights) for p in (predictions, predictions.squared)
+        )
         plan = bootstrap.plan_for(len(predictions.labels), self._plan)
         resamples = Resamples.of_cells(sums, squares, predictions.n, plan)
-        return [bootstrap.RowDraws(side, resamples, rows) for side in self._sides]
+        return [bootstrap.RowDraws(side, resamples, examples) for side in self._sides]
 
     def _flips(self, queries: Queries) -> tuple[float, float, float] | None:
         """Items lost, gained and in all, if the figure is a share of the same items for both."""
@@ -108,9 +118,8 @@ class Differences:
         one, other = map(_trials, self._sides, queries)
         if one is None or other is None or (one[1] != other[1]).any():
             return None
-        counts = 1 if predictions.counts is None else predictions.counts
         flags = (one[0] & ~other[0], other[0] & ~one[0], one[1])
-        lost, gained, total = (float((flag * counts).sum()) for flag in flags)
+        lost, gained, total = (float(add_up(flag, 2, predictions.counts)[1]) for flag in flags)
         return lost, gained, total
 
     def _changed_answers(self, query: Query) -> float:
@@ -122,18 +131,21 @@ class Differences:
     def _changes(self) -> tuple[float, Array]:
         first, second = self._sides
         labels, weights = first.predictions.labels, first.predictions.weights
-        counts = first.predictions.counts
-        items = np.ones(len(first.given)) if counts is None else counts
-        items = items if weights is None else items * (weights > 0)
+        size, places = len(labels), {label: index for index, label in enumerate(labels)}
         if self._is_multilabel:
             order = [second.predictions.labels.index(label) for label in labels]
-            return (items @ (first.given != second.given[:, order]).any(axis=1)), np.zeros(0)
-        size, places = len(labels), {label: index for index, label in enumerate(labels)}
-        codes = [*(places.get(label, size + 1) for label in second.predictions.labels), size]
-        answers = first.given, np.array(codes)[second.given]
-        changed = items * (answers[0] != answers[1])
-        by_class = sum(np.bincount(answer, changed, size + 2) for answer in answers)
-        return changed.sum(), np.asarray(by_class)[:size] + np.asarray(by_class)[size]
+            changed = np.asarray((first.given != second.given[:, order]).any(axis=1))
+        else:
+            codes = [*(places.get(label, size + 1) for label in second.predictions.labels), size]
+            answers = first.given, np.array(codes, code_type(size + 1))[second.given]
+            changed = answers[0] != answers[1]
+        rows = np.flatnonzero(changed if weights is None else changed & (weights > 0))
+        counts = first.predictions.counts
+        items = np.ones(len(rows)) if counts is None else counts[rows]
+        if self._is_multilabel:
+            return items.sum(), np.zeros(0)
+        by_class = np.add(*(add_up(answer[rows], size + 2, items) for answer in answers))
+        return items.sum(), by_class[:size] + by_class[size]
 
 
 def _trials(decisions: Decisions, query: Query) -> tuple[Array, Array] | None:

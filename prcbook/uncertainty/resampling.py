@@ -6,8 +6,9 @@ from numbers import Integral
 import numpy as np
 
 from prcbook.core.errors import InputError, quote
-from prcbook.core.rows import Rows
+from prcbook.core.rows import PerRow, Rows
 from prcbook.core.types import Array
+from prcbook.core.work import blocks
 
 DRAWS = 1000
 SEED = 0
@@ -54,11 +55,15 @@ class Resamples:
             counts = (counts / np.bincount(self._unit))[self._unit]
             self._weights = self._weights if weights is None else weights[self._unit]
         self._side = 1 << ((int(plan.draws) - 1).bit_length() + 1) // 2
-        self._group = random.integers(self._side**2, size=len(counts))
-        swing = np.sqrt(counts) * (2 * random.integers(2, size=len(counts), dtype=np.int8) - 1)
-        self._mass, self._swing = counts * self._weights, swing * self._weights
+        self._group = random.integers(self._side**2, size=len(counts), dtype=np.int32)
+        signs = 2 * random.integers(2, size=len(counts), dtype=np.int8) - 1
+        swing: Array = signs if (counts == 1).all() else np.sqrt(counts) * signs
+        self._mass, self._swing = counts, swing
+        if weights is not None:
+            self._mass, self._swing = counts * self._weights, swing * self._weights
+        self._blocks = blocks(len(counts), times=8)
         # Rescaling each draw to the same number of items matters to figures that are totals.
-        extra = self._toss(np.bincount(self._group, swing, self._side**2)[:, None])
+        extra = self._toss(self._by_group(lambda some: swing[some]))
         extra += np.sqrt(max(items - counts.sum(), 0)) * random.standard_normal(extra.shape)
         self._scale = items / (items + extra)
 
@@ -66,7 +71,7 @@ class Resamples:
     def of_rows(cls, rows: Rows, plan: Plan) -> "Resamples":
         """Each row is a unit."""
         rows.need_rows("This interval")
-        counts = np.ones(len(rows.truth)) if rows.counts is None else rows.counts
+        counts = np.broadcast_to(1.0, len(rows.truth)) if rows.counts is None else rows.counts
         return cls(counts, rows.sample_weight, rows.n, plan)
 
     @classmethod
@@ -87,8 +92,11 @@ class Resamples:
             drawn: Array = self._times @ members
             return drawn
         cells = cells[self._unit]
-        totals = np.bincount(cells, self._mass, width)
-        swings = np.bincount(self._group * width + cells, self._swing, self._side**2 * width)
+        totals, swings = np.zeros(width), np.zeros(self._side**2 * width)
+        for some in self._blocks:
+            places = self._group[some].astype(np.intp) * width + cells[some]
+            totals += np.bincount(cells[some], self._mass[some], width)
+            swings += np.bincount(places, self._swing[some], len(swings))
         drawn = self._toss(swings.reshape(-1, width))
         drawn += totals
         drawn *= drawn > 1e-12 * totals  # Rounding dust must not make an empty cell count.
@@ -100,12 +108,16 @@ class Resamples:
         if self._times is not None:
             drawn: Array = self._times @ np.broadcast_to(values, self._times.shape[1:])
             return drawn
-        values = values[self._unit] if isinstance(values, np.ndarray) else values
-        swings = np.bincount(self._group, self._swing * values, self._side**2)
-        drawn = (self._toss(swings[:, None])[:, 0] + (self._mass * values).sum()) * self._scale[
-            :, 0
-        ]
-        return np.asarray(drawn)
+        each = values[self._unit] if isinstance(values, np.ndarray) else values
+        each = np.broadcast_to(each, len(self._group))
+        swings = self._by_group(lambda some: self._swing[some] * each[some].astype(np.float64))
+        total = sum((self._mass[some] * each[some]).sum() for some in self._blocks)
+        return np.asarray((self._toss(swings) + total) * self._scale)[:, 0]
+
+    def _by_group(self, values: PerRow) -> Array:
+        """The sum of the coins' values in each group, as a column."""
+        sums = (np.bincount(self._group[x], values(x), self._side**2) for x in self._blocks)
+        return np.asarray(sum(sums))[:, None]
 
     def _toss(self, swings: Array) -> Array:
         """Multiply by a Hadamard matrix, as the Kronecker product of two small ones."""

@@ -31,11 +31,7 @@ class Steps:
 
     @classmethod
     def of(cls, tally: Tally, is_aurc: bool, most: int = STEPS) -> "Steps":
-        if len(tally) > 2 * _MOST_SCANNED:
-            ranks = [space(1, len(tally), _MOST_SCANNED) for space in (np.geomspace, np.linspace)]
-            tally = tally.take(np.unique(np.rint(ranks).astype(np.intp)) - 1)
-        if not is_aurc:
-            tally = tally.take(np.flatnonzero(np.diff(tally.tp, prepend=0) > 0))
+        tally = tally.take(_every_rank(tally) if is_aurc else _every_gain(tally))
         ends = np.arange(len(tally))
         if len(tally) > most:
             # Steps stay short in both recall and the log of rank, which is what precision follows.
@@ -80,3 +76,24 @@ class Steps:
         gains = entered if self.is_aurc else found
         mean: Array = divide(np.einsum("ij,ij->i", gains, precision), gains.sum(axis=1))
         return 1 - mean if self.is_aurc else mean
+
+
+def _every_rank(tally: Tally) -> Array:
+    """Every row of a tally, or enough of them to choose the steps from."""
+    if len(tally) <= 2 * _MOST_SCANNED:
+        return np.arange(len(tally))
+    return np.unique(np.rint(_marks(1, len(tally))).astype(np.intp)) - 1
+
+
+def _every_gain(tally: Tally) -> Array:
+    """The same of the rows that add positives."""
+    tp = tally.tp
+    gains = np.r_[tp[:1] > 0, tp[1:] > tp[:-1]]
+    if np.count_nonzero(gains) <= 2 * _MOST_SCANNED:
+        return np.flatnonzero(gains)
+    return np.unique(np.searchsorted(tp, _marks(tp[gains.argmax()], tp[-1]).astype(tp.dtype)))
+
+
+def _marks(first: float, last: float) -> Array:
+    spaces = (np.geomspace, np.linspace)
+    return np.concatenate([space(first, last, _MOST_SCANNED) for space in spaces]).clip(first, last)

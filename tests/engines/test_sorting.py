@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import prcbook as pb
 from prcbook.core import predictions, sorting, work
+from prcbook.core.pooling import pooled_corners
 from prcbook.core.tally import Areas, Tally
 
 AWKWARD = [0.0, -0.0, 0.5, -0.5, 1.0, 6e-8, -6e-8, 60000.0, -60000.0]
@@ -51,6 +52,24 @@ def test_a_tally_counts_what_passes_each_distinct_score(rows, dtype, unit):
     assert (scores == before).all()
 
 
+@given(st.lists(st.integers(-70, 70), max_size=40), st.sampled_from([-0.7, 0.0, 1.0]))
+def test_weighted_scores_that_differ_in_their_last_bits_keep_their_order(steps, centre):
+    scores = centre + np.array(steps) * np.spacing(centre)
+    positive = np.arange(len(steps)) % 3 == 0
+    weighted = Tally.of(scores, positive, np.ones(len(steps)))
+    assert listed(weighted) == listed(Tally.of(scores, positive))
+
+
+@given(st.lists(ROWS.filter(len), min_size=1, max_size=4), FLOATS)
+def test_parts_pooled_in_turn_have_the_corners_of_the_whole(parts, dtype):
+    scores, positive, _ = unzip([row for part in parts for row in part], dtype)
+    assume(positive.any())
+    tallies = (Tally.of(*list(unzip(part, dtype))[:2]) for part in parts)
+    pooled = pooled_corners(Tally.of(scores[positive], positive[positive]), tallies)
+    assert listed(pooled) == listed(Tally.of(scores, positive).corners())
+    assert listed(pooled) == listed(Tally.of(scores, positive).corners(in_place=True))
+
+
 @given(ROWS, FLOATS)
 def test_corners_and_areas_need_no_full_tally(rows, dtype):
     scores, positive, _ = unzip(rows, dtype)
@@ -64,7 +83,7 @@ def test_corners_and_areas_need_no_full_tally(rows, dtype):
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize("order", ["C", "F"])
 @pytest.mark.parametrize("classes", [3, 29])
-def test_macro_areas_match_scikit_learn_by_every_route(monkeypatch, classes, order, weighted):
+def test_averaged_areas_match_scikit_learn_by_every_route(monkeypatch, classes, order, weighted):
     monkeypatch.setattr(predictions, "_MANY_ROWS", 10)
     random = np.random.default_rng(0)
     truth = np.arange(120) % classes
@@ -75,3 +94,5 @@ def test_macro_areas_match_scikit_learn_by_every_route(monkeypatch, classes, ord
     for name, peer in (("roc_auc", roc_auc_score), ("average_precision", average_precision_score)):
         expected = peer(hot, scores, sample_weight=weights)
         assert ev.metric(name, average="macro") == pytest.approx(expected)
+        pooled = peer(hot, scores, sample_weight=weights, average="micro")
+        assert ev.metric(name, average="micro") == pytest.approx(pooled)
