@@ -79,9 +79,14 @@ class Tally:
         """The first threshold that each of some unsorted scores passes, or else their number."""
         if len(self) <= BLOCK:
             return np.asarray(self.passing(scores, strictly=True))
-        # In order, each search finds the path of the last one still in the processor's cache.
-        order, places = np.argsort(scores), np.empty(len(scores), np.intp)
-        places[order] = self.passing(scores[order], strictly=True)
+        places, rising = np.empty(len(scores), np.intp), self._rising
+
+        def look_up(rows: slice) -> None:
+            # In order, each search finds the path of the last one still in the processor's cache.
+            order = np.argsort(scores[rows])
+            places[rows][order] = rank_of(rising[::-1], scores[rows][order], strictly=True)
+
+        in_parallel(look_up, blocks(len(scores), 4), len(self))
         return places
 
     @cached_property

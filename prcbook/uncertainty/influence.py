@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from prcbook.uncertainty.evidence import class_column, squared_weights, tally_be
 # Past this many scores, how the classes' areas move together is measured on a sample of rows.
 MOST_SCORES = 2_000_000
 _FEWEST_ROWS = 2_000
+# A report asks for the same class's variance several times, and its tally may be gone by then.
+_VARIANCES: WeakKeyDictionary[AnyPredictions, dict[tuple[str, int], float]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +110,10 @@ def area_variance(predictions: AnyPredictions, query: Query) -> float:
     if query.average == "ovo":
         return _sum_of_squares(predictions, _one_against_one(predictions), slice(None))
     if query.index is not None:
-        return Influence(predictions, query).variance
+        known, key = _VARIANCES.setdefault(predictions, {}), (query.metric.name, query.index)
+        if key not in known:
+            known[key] = Influence(predictions, query).variance
+        return known[key]
     if not predictions.has_rows:
         # Tallies do not say how classes move together, so assume the worst: in step.
         parts = _influences(predictions, query)
