@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from prcbook.core import losses, sorting
+from prcbook.core import losses
 from prcbook.core.confusion import Confusion, add_up, cross_tabulate
 from prcbook.core.fingerprints import fingerprint_of
 from prcbook.core.labels import rest_of
@@ -19,6 +19,7 @@ from prcbook.core.outputs import Outputs
 from prcbook.core.pooling import pooled_corners
 from prcbook.core.rows import Rows
 from prcbook.core.slicing import positions_by_code
+from prcbook.core.standings import Standings
 from prcbook.core.tally import Areas, Tally
 from prcbook.core.types import Array
 from prcbook.core.work import Result, blocks, in_parallel, progress
@@ -69,7 +70,7 @@ class Predictions(Rows, Outputs):
     @cached_property
     def _corner_tallies(self) -> list[Tally]:
         if self.weights is None:
-            return self._from_sorted(lambda ranked, own: Tally(*sorting.corners(ranked, own)))
+            return self._from_sorted(lambda standings: Tally(*standings.corners()))
         classes = range(len(self.labels))
         size = len(self.truth) * len(classes)
         return in_parallel(lambda k: self._tally_class(k).corners(), classes, size, _RANKING)
@@ -97,8 +98,8 @@ class Predictions(Rows, Outputs):
             return self._from_sorted(Areas.of)
         return [self._tally_class(index).areas for index in progress(classes, _RANKING)]
 
-    def _from_sorted(self, read: Callable[[Array, Array], Result]) -> list[Result]:
-        """Read each class's sorted scores: all items', and its own items'."""
+    def _from_sorted(self, read: Callable[[Standings], Result]) -> list[Result]:
+        """Read where each class's own items stand."""
         self.class_scores(0)
         scores, classes = self.scores, len(self.labels)
         assert scores is not None
@@ -110,13 +111,10 @@ class Predictions(Rows, Outputs):
             batch = np.empty(columns.shape[::-1], scores.dtype)
             for rows in blocks(len(scores), 8 * width):
                 batch[:, rows] = columns[rows].T
-            results = []
-            for index, ranked in enumerate(batch, first):
-                own = ranked[self.truth == index]
-                ranked.sort()
-                own.sort()
-                results.append(read(ranked, own))
-            return results
+            return [
+                read(Standings.of(column, column[self.truth == index]))
+                for index, column in enumerate(batch, first)
+            ]
 
         firsts, most = range(0, classes, width), max(classes // 3, 1)
         return [

@@ -119,16 +119,6 @@ def weighed(order: Array, ranked: Array, positive: Array, weights: Array) -> Col
     return _merge_ties(ranked, np.cumsum(tp, out=tp), np.cumsum(fp, out=fp))
 
 
-def corners(ranked: Array, own: Array) -> Columns:
-    """Only the rows of `Tally.corners`, from all scores and the positives', both ascending."""
-    higher = np.searchsorted(ranked, own, side="right")
-    cuts = np.unique(np.concatenate([ranked[:1], own, ranked[higher[higher < len(ranked)]]]))
-    tp = len(own) - np.searchsorted(own, cuts)
-    fp = len(ranked) - np.searchsorted(ranked, cuts) - tp
-    kind = count_type(len(ranked))
-    return (cuts + 0)[::-1], tp[::-1].astype(kind), fp[::-1].astype(kind)
-
-
 def squeezed(columns: Columns, keep: Array) -> Columns:
     """Some rows of the columns, which are used up."""
     ranked, tp, fp = in_parallel(lambda column: _squeeze(column, keep), columns, len(keep))

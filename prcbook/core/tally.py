@@ -8,6 +8,7 @@ import numpy as np
 
 from prcbook.core import sorting
 from prcbook.core.counts import Counts
+from prcbook.core.standings import Standings
 from prcbook.core.types import Array
 from prcbook.core.work import BLOCK, blocks, in_parallel, waiting_if_long
 
@@ -171,18 +172,19 @@ class Areas:
     average_precision: float
 
     @classmethod
-    def of(cls, ranked: Array, own: Array) -> "Areas":
-        """From all scores and from the positives', both ascending.
+    def of(cls, standings: Standings) -> "Areas":
+        """From the ranks of the class's own items.
 
-        >>> Areas.of(np.array([0.2, 0.5, 0.5]), np.array([0.5]))
+        >>> Areas.of(Standings.of(np.array([0.2, 0.5, 0.5]), np.array([0.5])))
         Areas(roc_auc=0.75, average_precision=0.5)
         """
-        positives, negatives = len(own), len(ranked) - len(own)
+        own, size = standings.own, standings.size
+        positives, negatives = len(own), size - len(own)
 
         def part(rows: slice) -> tuple[int, float]:
-            below, up_to = (np.searchsorted(ranked, own[rows], side) for side in ("left", "right"))
+            below, up_to = standings.below(own[rows]), standings.below(own[rows], "right")
             found = positives - np.searchsorted(own, own[rows])
-            return int((below + up_to).sum()), float((found / (len(ranked) - below)).sum())
+            return int((below + up_to).sum()), float((found / (size - below)).sum())
 
         parts = in_parallel(part, blocks(positives), positives)
         ranks, precision = sum(one for one, _ in parts), sum(one for _, one in parts)

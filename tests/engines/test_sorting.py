@@ -1,5 +1,7 @@
 """The fast tallies against a slow count at every threshold."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import assume, given
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import prcbook as pb
-from prcbook.core import predictions, sorting, work
+from prcbook.core import predictions, sorting, standings, work
 from prcbook.core.pooling import pooled_corners
 from prcbook.core.tally import Areas, Tally
 
@@ -70,12 +72,17 @@ def test_parts_pooled_in_turn_have_the_corners_of_the_whole(parts, dtype):
     assert listed(pooled) == listed(Tally.of(scores, positive).corners(in_place=True))
 
 
+@pytest.mark.parametrize("sifted", [False, True])
 @given(ROWS, FLOATS)
-def test_corners_and_areas_need_no_full_tally(rows, dtype):
+def test_corners_and_areas_need_no_full_tally(sifted, rows, dtype):
     scores, positive, _ = unzip(rows, dtype)
-    tally, ranked, own = Tally.of(scores, positive), np.sort(scores), np.sort(scores[positive])
-    assert listed(Tally(*sorting.corners(ranked, own))) == listed(tally.corners())
-    areas = Areas.of(ranked, own)
+    positive &= (scores >= 0) | (not sifted)
+    tally = Tally.of(scores, positive)
+    with patch.multiple(standings, SIFT_FROM=0 if sifted else 99, RARER_THAN=0):
+        found = standings.Standings.of(scores.copy(), scores[positive])
+    assert (found.skipped is not None) == (sifted and scores[positive].any())
+    assert listed(Tally(*found.corners())) == listed(tally.corners())
+    areas = Areas.of(found)
     assert areas.roc_auc == pytest.approx(tally.roc_auc, nan_ok=True)
     assert areas.average_precision == pytest.approx(tally.average_precision, nan_ok=True)
 
