@@ -11,23 +11,42 @@ from benchmarks import binary, data, multiclass
 from benchmarks.harness import print_table, reached
 
 MOST_BYTES = 40
+COSTS = pb.Costs(fp=1, fn=5, review=0.3)
 
 
 def report(ev) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        pb.report(ev, Path(folder, "report.html"))
+        pb.report(ev, [Path(folder, "report.html"), Path(folder, "report.json")])
 
 
-WORK = {
+def shown(method: str, **request):
+    return lambda ev: getattr(ev, method)(**request)._repr_html_()
+
+
+def slices(ev) -> str:
+    return ev.by(np.resize(np.arange(4, dtype=np.int8), ev.n))._repr_html_()
+
+
+ANY_TASK = {
     "the summary display": lambda ev: ev._repr_html_(),
-    "`metrics()`, with intervals": lambda ev: repr(ev.metrics()),
-    "`per_class()`, with intervals": lambda ev: repr(ev.per_class()),
-    "`pr_curve()`, drawn": lambda ev: ev.pr_curve()._repr_html_(),
-    "`choose_threshold(precision=0.9)`": lambda ev: ev.choose_threshold(precision=0.9),
-    "`choose_band(precision=0.9, npv=0.98)`": lambda ev: ev.choose_band(precision=0.9, npv=0.98),
-    "`choose_min_score(precision=0.9)`": lambda ev: ev.choose_min_score(precision=0.9),
-    "the same with `per_class=True`": lambda ev: ev.choose_min_score(precision=0.9, per_class=True),
-    "a whole HTML report": report,
+    "`metrics()`, with intervals": shown("metrics"),
+    "`per_class()`, with intervals": shown("per_class"),
+    "`plots()`": shown("plots"),
+    "`calibration()`": shown("calibration"),
+    "`mistakes()`": shown("mistakes"),
+    "`choose_min_score(precision=0.9)`": shown("choose_min_score", precision=0.9),
+    "the same for each class, within a budget": shown(
+        "choose_min_score", max_review=0.1, per_class=True
+    ),
+    "a report, as HTML and JSON": report,
+    "a micro AUC": lambda ev: ev.metric("roc_auc_micro"),
+    "`by()`, in four slices": slices,
+}
+BINARY = {
+    "`choose_threshold(precision=0.9)`": shown("choose_threshold", precision=0.9),
+    "`choose_band(precision=0.9, npv=0.98)`": shown("choose_band", precision=0.9, npv=0.98),
+    "`choose_min_score` for uneven costs": shown("choose_min_score", costs=COSTS),
+    "`reweight()`": shown("reweight", class_shares={1: 0.1}),
 }
 
 
@@ -42,49 +61,64 @@ def peak(work, *given, **options) -> int:
     return most
 
 
-def binary_rows():
+def per_row(work, *given, **options) -> str:
+    return f"{peak(work, *given, **options) / binary.ROWS:.0f}"
+
+
+def binary_tables() -> None:
     weights = np.random.default_rng(0).random(binary.ROWS)
     options = {
         "": {},
         ", weights": {"sample_weight": weights},
         ", weights and counts": {"sample_weight": weights, "counts": (4 * weights).astype(int)},
     }
+    rows = []
     for dtype in ("float32", "float64"):
         given = data.binary(binary.ROWS, dtype)
         for name, more in options.items():
-            yield "areas and best F1", dtype + name, peak(binary.figures, *given, **more)
-    for name, work in WORK.items():
-        yield name, "float64", peak(work, *given)
-
-
-def multiclass_rows():
-    for rows, classes in ((multiclass.ROWS, multiclass.CLASSES), (2_000_000, 10), (2_000_000, 3)):
-        for dtype in ("float32", "float64"):
-            truth, scores = data.multiclass(rows, classes, dtype)
-            share = peak(multiclass.macro_auc, truth, scores) / scores.nbytes
-            yield [f"{rows:,} × {classes}", dtype, f"{share:.2f}", 1, reached(share <= 1)]
-
-
-def main() -> None:
+            size = peak(binary.figures, *given, **more) / binary.ROWS
+            rows.append([dtype + name, f"{size:.0f}", MOST_BYTES, reached(size <= MOST_BYTES)])
     print_table(
-        "Memory for 10 million binary rows",
-        ("work", "scores", "bytes a row", "at most", "reached"),
+        "Memory for the areas and the best F1 of 10 million rows",
+        ("scores", "bytes a row", "at most", "reached"),
+        rows,
+    )
+    print_table(
+        "Memory for other work on those rows",
+        ("work", "bytes a row", "with weights"),
         [
-            [
-                work,
-                scores,
-                f"{size / binary.ROWS:.0f}",
-                MOST_BYTES,
-                reached(size <= MOST_BYTES * binary.ROWS),
-            ]
-            for work, scores, size in binary_rows()
+            [name, per_row(work, *given), per_row(work, *given, sample_weight=weights)]
+            for name, work in (ANY_TASK | BINARY).items()
         ],
     )
+
+
+def multiclass_tables() -> None:
+    rows = []
+    for size, classes in ((multiclass.ROWS, multiclass.CLASSES), (2_000_000, 10), (2_000_000, 3)):
+        for dtype in ("float32", "float64"):
+            truth, scores = data.multiclass(size, classes, dtype)
+            share = peak(multiclass.macro_auc, truth, scores) / scores.nbytes
+            rows.append([f"{size:,} × {classes}", dtype, f"{share:.2f}", 1, reached(share <= 1)])
     print_table(
         "Memory for a macro AUC",
         ("rows × classes", "scores", "copies of the score matrix", "at most", "reached"),
-        multiclass_rows(),
+        rows,
     )
+    truth, scores = data.multiclass(multiclass.ROWS, multiclass.CLASSES)
+    print_table(
+        f"Memory for other work on {multiclass.ROWS:,} × {multiclass.CLASSES} scores",
+        ("work", "copies of the score matrix"),
+        [
+            [name, f"{peak(work, truth, scores) / scores.nbytes:.2f}"]
+            for name, work in ANY_TASK.items()
+        ],
+    )
+
+
+def main() -> None:
+    binary_tables()
+    multiclass_tables()
 
 
 if __name__ == "__main__":

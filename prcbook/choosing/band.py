@@ -9,9 +9,9 @@ from prcbook.choosing.band_search import BandSearch
 from prcbook.choosing.costs import Prices
 from prcbook.choosing.items import review_allowance
 from prcbook.choosing.objective import Objective
-from prcbook.choosing.scanning import spread_over
+from prcbook.choosing.scanning import spread_over, winner
 from prcbook.choosing.targets import Standard
-from prcbook.choosing.ties import reaches
+from prcbook.choosing.ties import near_top, reaches
 from prcbook.core.counts import Counts
 from prcbook.core.tally import Tally
 from prcbook.core.target import Target
@@ -53,10 +53,13 @@ def find_band(
         del cleared, missed
     if not (uppers.any() and lowers.any()):
         return None
-    if len(tally) > NARROW_FROM and (objective.is_ratio_of_sums or objective.is_cost):
-        _narrow(tally, queue, target, objective, uppers, lowers)
-    elif len(tally) > 4 * THINNED and not (objective.is_ratio_of_sums or objective.is_cost):
+    has_structure = objective.is_ratio_of_sums or objective.is_cost
+    if not has_structure and len(tally) > 4 * THINNED:
         return _search_thinned(tally, queue, target, objective, uppers, lowers)
+    if has_structure and len(tally) > NARROW_FROM:
+        if objective.name == "coverage":
+            _narrow_to_no_review(tally, target, uppers, lowers)
+        _narrow(tally, queue, target, objective, uppers, lowers)
     return _search(tally, queue, target, objective, uppers, lowers)
 
 
@@ -108,6 +111,24 @@ def _from_below(running: Array) -> Array:
     below = np.full(len(running), running[-1], kind)
     np.subtract(below[:-1], running[-2::-1], out=below[:-1], casting="unsafe")
     return below
+
+
+def _narrow_to_no_review(tally: Tally, target: Target, uppers: Array, lowers: Array) -> None:
+    """If single cuts meet the target, they all tie on coverage: leave only the best of them."""
+    meeting = uppers & lowers
+    if target.recall is not None:
+        for rows in blocks(len(meeting)):
+            found = tally.at(np.r_[rows])[0]
+            meeting[rows] &= (found > 0) & reaches(found, tally.positives, target.recall)
+
+    def fewest_errors(cuts: Array) -> int:
+        tp, fp = tally.at(cuts)
+        return int(near_top(tp - tally.positives - fp).argmax())
+
+    if meeting.any():
+        cut = winner(meeting, fewest_errors)
+        uppers[:] = lowers[:] = False
+        uppers[cut] = lowers[cut] = True
 
 
 def _narrow(

@@ -148,7 +148,7 @@ def _squeeze(column: Array, keep: Array) -> Array:
         return np.asarray(column[keep])
     filled = 0
     for rows in blocks(len(column)):
-        part = column[rows][keep[rows]]
+        part = column[rows] if keep[rows].all() else column[rows][keep[rows]]
         column[filled : filled + len(part)] = part
         filled += len(part)
     return column[:filled]

@@ -1,6 +1,7 @@
 """Every search against brute force, on small samples full of ties and weights."""
 
 from fractions import Fraction
+from functools import partial
 from math import inf
 from unittest.mock import patch
 
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from prcbook.choosing import band, judging, threshold
+from prcbook.choosing import band, judging, knapsack, threshold
 from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold
 from prcbook.choosing.costs import Costs
 from prcbook.core import work
@@ -89,6 +90,10 @@ def check_band(sample, targets, budget, aim):
     assert chosen.policy == (Abstain() if cuts is None else Band(cuts[1], cuts[0], True))
     with patch.multiple(band, NARROW_FROM=0, STRETCHES=4):
         assert choose_band(predictions, **targets, max_review=budget, **arguments(aim)) == chosen
+    with patch.multiple(band, NARROW_FROM=0, STRETCHES=4, THINNED=2):
+        rough = choose_band(predictions, **targets, max_review=budget, **arguments(aim))
+    assert rough.reached == chosen.reached
+    assert_consistent(predictions, rough)
     assert_consistent(predictions, chosen)
 
 
@@ -112,7 +117,8 @@ def test_band_without_targets(sample, budget, aim):
 def check_min_score(sample, scope, precision, min_count, budget, aim, **request):
     assume(precision or scope != "every_class")
     predictions = gated(sample)
-    chosen = choose_min_score(
+    choose = partial(
+        choose_min_score,
         predictions,
         precision=precision,
         min_count=min_count,
@@ -120,11 +126,14 @@ def check_min_score(sample, scope, precision, min_count, budget, aim, **request)
         **({scope: True} if scope else {}),
         **request,
     )
-    found = None
+    chosen, found = choose(), None
     if chosen.reached:
         cuts = spread(chosen.policy.min_score, predictions.labels)
         found = tuple(inf if cut is None else cut for cut in cuts)
     assert found == brute.best_min_scores(sample, scope, precision, min_count, budget, aim)
+    # The routes of long rankings must give the same policy, and the same reasons.
+    with patch.object(work, "BLOCK", 2), patch.multiple(knapsack, NARROW_FROM=0, SAMPLE=3):
+        assert choose() == chosen
     assert_consistent(predictions, chosen)
 
 
@@ -139,13 +148,6 @@ def test_min_score(scope, sample, precision, min_count, budget, for_accuracy):
     aim = "accuracy" if for_accuracy or not precision else "coverage"
     request = {"maximize": "accuracy"} if for_accuracy else {}
     check_min_score(sample, scope, precision, min_count, budget, aim, **request)
-
-
-@given(ANY_CLASSES, LEVELS, st.integers(1, 3), maybe(BUDGETS), st.booleans())
-def test_min_score_across_blocks(sample, precision, min_count, budget, for_accuracy):
-    aim = "accuracy" if for_accuracy else "coverage"
-    with patch.object(work, "BLOCK", 2):
-        check_min_score(sample, None, precision, min_count, budget, aim, maximize=aim)
 
 
 @pytest.mark.parametrize("scope", SCOPES)

@@ -74,6 +74,16 @@ def test_a_band_on_a_grid_states_its_spacing_and_comes_close(monkeypatch, column
     assert 0 <= best.metric("mcc") - rough.metric("mcc") < 0.01
 
 
+def test_a_band_among_thinned_cuts_states_its_spacing_and_comes_close(monkeypatch, columns):
+    ev = pb.evaluate(columns[0][:600], columns[1][:600])
+    best = ev.choose_band(maximize="mcc", max_review=0.2)
+    monkeypatch.setattr("prcbook.choosing.band.THINNED", 61)
+    rough = ev.choose_band(maximize="mcc", max_review=0.2)
+    assert "any other is within 10 items of one that was" in rough.explanation
+    assert rough.met
+    assert 0 <= best.metric("mcc") - rough.metric("mcc") < 0.01
+
+
 def test_a_minimum_score_on_a_grid_states_its_spacing(monkeypatch, five):
     best = five.choose_min_score(maximize="f1_macro", max_review=1000)
     monkeypatch.setattr(min_score, "CELLS", 5 * 101)
