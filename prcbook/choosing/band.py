@@ -48,9 +48,11 @@ def find_band(
         uppers[1:] = standard.precise(tally.tp, tally.fp, target.precision, tally.exact)
     if target.npv is not None:
         lowers[-1] = False
-        cleared, missed = _from_below(tally.fp), _from_below(tally.tp)
-        lowers[-2::-1] = standard.precise(cleared, missed, target.npv, tally.exact)
-        del cleared, missed
+        # Only a guarantee needs all cuts at once, and it never comes with wide sums of weights.
+        for rows in blocks(len(tally)) if standard.risk is None else [slice(0, len(tally))]:
+            cleared, missed = _from_below(tally.fp, rows), _from_below(tally.tp, rows)
+            lowers[-2::-1][rows] = standard.precise(cleared, missed, target.npv, tally.exact)
+            del cleared, missed
     if not (uppers.any() and lowers.any()):
         return None
     has_structure = objective.is_ratio_of_sums or objective.is_cost
@@ -105,11 +107,11 @@ def _search_thinned(
     return replace(best, spacing=spacing + max(rough.spacing, fine.spacing))
 
 
-def _from_below(running: Array) -> Array:
-    """Running counts from the lowest score up, in half the memory where they fit."""
+def _from_below(running: Array, rows: slice) -> Array:
+    """Some of the running counts from the lowest score up, in half the memory where they fit."""
     kind = count_type(running[-1]) if running.dtype.kind == "i" else running.dtype
-    below = np.full(len(running), running[-1], kind)
-    np.subtract(below[:-1], running[-2::-1], out=below[:-1], casting="unsafe")
+    below, above = np.full(rows.stop - rows.start, running[-1], kind), running[::-1][1:][rows]
+    np.subtract(below[: len(above)], above, out=below[: len(above)], casting="unsafe")
     return below
 
 

@@ -5,16 +5,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
+from weakref import WeakKeyDictionary, ref
 
 from prcbook.core.errors import MissingInputError
 from prcbook.core.origin import Origin
-from prcbook.core.shelf import Shelf
+from prcbook.core.shelf import ROOM, Shelf
 from prcbook.core.slicing import group_rows
 from prcbook.core.types import Array
 from prcbook.core.work import blocks
 
 # One value for each row of a slice, so that no column of them all is needed.
 PerRow = Callable[[slice], Array]
+
+_SQUARED: "WeakKeyDictionary[Rows, Callable[[], Any]]" = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -59,10 +62,20 @@ class Rows:
     @property
     def squared(self) -> Self:
         """The same items with their sample weights squared, so that sums become variances."""
-        return self if self.sample_weight is None else self._with_squared_weights
+        if self.sample_weight is None:
+            return self
+        if self.has_rows and self.sample_weight.nbytes > ROOM:
+            # So long a column is kept only while it is in use.
+            twin = _SQUARED.get(self, lambda: None)() or self._square()
+            _SQUARED[self] = ref(twin)
+            return twin
+        return self._with_squared_weights
 
     @cached_property
     def _with_squared_weights(self) -> Self:
+        return self._square()
+
+    def _square(self) -> Self:
         assert self.sample_weight is not None
         self.need_rows("An interval with `sample_weight=`")
         return replace(self, sample_weight=self.sample_weight**2)

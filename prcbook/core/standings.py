@@ -88,7 +88,7 @@ def _buckets(own: Array) -> tuple[Callable[[Array], Array], int]:
     Above zero, a float's bits rise with its logarithm, which spreads probabilities well.
     """
     kind = f"i{own.itemsize}"
-    low, high = own[[np.searchsorted(own, 0, side="right"), -1]].view(kind).tolist()
+    low, high = own[own > 0][[0, -1]].view(kind).tolist()
     shift = ((high - low) // (_BUCKETS_FOR_EACH * len(own))).bit_length()
     # All scores well below the class's own share the first bucket.
     low = max(low - (1 << shift), 0)

@@ -100,12 +100,13 @@ def squared_weights(predictions: AnyPredictions, query: Query) -> Iterator[Items
 
     Where there are rows, going through them takes less memory than a second tally.
     """
-    if not predictions.has_rows:
-        tally = tally_behind(predictions.squared, query)
+    twin = predictions.squared
+    if not twin.has_rows:
+        tally = tally_behind(twin, query)
         for side, gains in zip((True, False), tally.gains(), strict=True):
             yield tally.thresholds, np.full(len(tally), side), gains
         return
-    squares = predictions.squared.weights
+    squares = twin.weights
     assert squares is not None
     classes = range(len(predictions.labels)) if query.index is None else [query.index]
     for rows in blocks(len(squares)):

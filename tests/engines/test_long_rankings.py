@@ -73,6 +73,14 @@ def test_narrow_counts_and_an_emptied_shelf_change_nothing(monkeypatch, columns,
     np.testing.assert_equal(WORK[name](pb.evaluate(*columns)), wide)
 
 
+@pytest.mark.usefixtures("scaled_down")
+def test_weights_that_are_squared_for_each_use_give_the_same_intervals(monkeypatch, columns):
+    weights = np.random.default_rng(1).random(ROWS)
+    kept = WORK["metrics"](pb.evaluate(*columns, sample_weight=weights))
+    monkeypatch.setattr("prcbook.core.rows.ROOM", 0)
+    np.testing.assert_equal(WORK["metrics"](pb.evaluate(*columns, sample_weight=weights)), kept)
+
+
 def test_a_curve_hands_out_counts_that_can_be_multiplied(columns):
     last = pb.evaluate(*columns).pr_curve().to_frame().tail(1)
     positives = int(columns[0].sum())
