@@ -156,12 +156,12 @@ class Predictions(Rows, Outputs):
         return self.shelf.get(self, "top by class", self._tally_tops)
 
     def _tally_tops(self) -> list[Tally]:
-        self.top_scores(slice(0))
-        size, weights, top = len(self.labels), self.weights, self.top
+        size, decided, weights, top = len(self.labels), self.decided, self.weights, self.top
+        self.top_scores(slice(0))  # Refuses predictions that have none.
         # For two classes, a mask at a time is smaller than the positions.
-        by_class: Iterable[Array] = (self.decided == k for k in range(size))
+        by_class: Iterable[Array] = (decided == k for k in range(size))
         if size > 2:
-            by_class = positions_by_code(self.decided, size)
+            by_class = positions_by_code(decided, size)
         return [
             Tally.of(
                 self.class_scores(k, rows) if top is None else top[rows],

@@ -116,7 +116,7 @@ def assert_same(ask, ours, theirs, note=""):
 
 
 def columns(*tallies):
-    return [column for one in tallies for column in (one.thresholds, one.tp, one.fp, one.exact)]
+    return [x for one in tallies for x in (one.thresholds, *one.above(one.thresholds), one.exact)]
 
 
 def assert_agree(ours, theirs, tried=None):

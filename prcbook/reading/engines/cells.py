@@ -64,7 +64,8 @@ class Cells:
         """Positives and negatives at or above a cut; None if the cut falls inside a range."""
         passes = np.greater if strictly else np.greater_equal
         whole, partly = (passes(end, in_type_of(cut, end)) for end in (self.low, self.high))
-        return self.tally.above(cut, strictly) if (whole == partly).all() else None
+        tp, fp = self.tally.above(cut, strictly)
+        return (tp.item(), fp.item()) if (whole == partly).all() else None
 
     @cached_property
     def auc_error(self) -> float:
