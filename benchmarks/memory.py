@@ -61,8 +61,14 @@ def peak(work, *given, **options) -> int:
     return most
 
 
-def per_row(work, *given, **options) -> str:
-    return f"{peak(work, *given, **options) / binary.ROWS:.0f}"
+def per_row(work, *given, **options) -> list[str]:
+    size = peak(work, *given, **options) / binary.ROWS
+    return [f"{size:.0f}", reached(size <= MOST_BYTES)]
+
+
+def copies(work, truth, scores) -> list[str]:
+    share = peak(work, truth, scores) / scores.nbytes
+    return [f"{share:.2f}", reached(share <= 1)]
 
 
 def binary_tables() -> None:
@@ -76,18 +82,17 @@ def binary_tables() -> None:
     for dtype in ("float32", "float64"):
         given = data.binary(binary.ROWS, dtype)
         for name, more in options.items():
-            size = peak(binary.figures, *given, **more) / binary.ROWS
-            rows.append([dtype + name, f"{size:.0f}", MOST_BYTES, reached(size <= MOST_BYTES)])
+            rows.append([dtype + name, *per_row(binary.figures, *given, **more)])
     print_table(
         "Memory for the areas and the best F1 of 10 million rows",
-        ("scores", "bytes a row", "at most", "reached"),
+        ("scores", "bytes a row", f"within {MOST_BYTES}"),
         rows,
     )
     print_table(
         "Memory for other work on those rows",
-        ("work", "bytes a row", "with weights"),
+        ("work", "bytes a row", f"within {MOST_BYTES}", "with weights", f"within {MOST_BYTES}"),
         [
-            [name, per_row(work, *given), per_row(work, *given, sample_weight=weights)]
+            [name, *per_row(work, *given), *per_row(work, *given, sample_weight=weights)]
             for name, work in (ANY_TASK | BINARY).items()
         ],
     )
@@ -98,21 +103,19 @@ def multiclass_tables() -> None:
     for size, classes in ((multiclass.ROWS, multiclass.CLASSES), (2_000_000, 10), (2_000_000, 3)):
         for dtype in ("float32", "float64"):
             truth, scores = data.multiclass(size, classes, dtype)
-            share = peak(multiclass.macro_auc, truth, scores) / scores.nbytes
-            rows.append([f"{size:,} × {classes}", dtype, f"{share:.2f}", 1, reached(share <= 1)])
+            rows.append(
+                [f"{size:,} × {classes}", dtype, *copies(multiclass.macro_auc, truth, scores)]
+            )
     print_table(
         "Memory for a macro AUC",
-        ("rows × classes", "scores", "copies of the score matrix", "at most", "reached"),
+        ("rows × classes", "scores", "copies of the score matrix", "within 1"),
         rows,
     )
     truth, scores = data.multiclass(multiclass.ROWS, multiclass.CLASSES)
     print_table(
         f"Memory for other work on {multiclass.ROWS:,} × {multiclass.CLASSES} scores",
-        ("work", "copies of the score matrix"),
-        [
-            [name, f"{peak(work, truth, scores) / scores.nbytes:.2f}"]
-            for name, work in ANY_TASK.items()
-        ],
+        ("work", "copies of the score matrix", "within 1"),
+        [[name, *copies(work, truth, scores)] for name, work in ANY_TASK.items()],
     )
 
 

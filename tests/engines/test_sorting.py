@@ -50,7 +50,8 @@ def test_a_tally_counts_what_passes_each_distinct_score(rows, dtype, unit):
     before = scores.copy()
     tally = Tally.of(scores, positive, weights)
     assert listed(tally) == expected
-    assert (tally.thresholds.dtype, tally.tp.dtype.kind) == (dtype, each.dtype.kind)
+    counted_in = np.int32 if weights is None else weights.dtype
+    assert (tally.thresholds.dtype, tally.tp.dtype) == (dtype, counted_in)
     assert (scores == before).all()
 
 

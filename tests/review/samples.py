@@ -51,5 +51,18 @@ def delong_covariance(truth, *models):
     return np.cov(of_positives) / (truth == 1).sum() + np.cov(of_negatives) / (truth == 0).sum()
 
 
+def delong_variance(truth, scores, weights=None):
+    """From each item's share of the other class below it, for samples too large for all pairs."""
+    weights = np.ones(len(truth)) if weights is None else weights
+    variance = 0.0
+    for own in (truth == 1, truth == 0):
+        order = np.argsort(scores[~own])
+        others, below = scores[~own][order], np.r_[0, np.cumsum(weights[~own][order])]
+        ends = (below[np.searchsorted(others, scores[own], side)] for side in ("left", "right"))
+        placed, shares = sum(ends) / (2 * below[-1]), weights[own] / weights[own].sum()
+        variance += (shares**2 @ (placed - shares @ placed) ** 2) / (1 - shares @ shares)
+    return variance
+
+
 def width(bounds):
     return bounds[1] - bounds[0]

@@ -117,9 +117,15 @@ def test_a_long_tally_is_read_in_blocks_and_steps_without_loss(weighted, monkeyp
     weights = np.random.default_rng(0).gamma(2, size=n) if weighted else None
     monkeypatch.setattr(intervals, "_MOST_RESAMPLED_SCORES", 0)
     ev = samples.evaluation("binary", n, sample_weight=weights)
+    predictions = ev._predictions
+    variances = {
+        "roc_auc": samples.delong_variance(predictions.truth, predictions.scores, weights),
+        "average_precision": influence.area_variance(
+            predictions, resolve(predictions, "average_precision")
+        ),
+    }
     for name, tolerance in [("roc_auc", 1e-4), ("average_precision", 0.06)]:
-        query = resolve(ev._predictions, name)
-        error = np.sqrt(influence.Influence(ev._predictions, query).variance)
+        error = np.sqrt(variances[name])
         assert width(ev.interval(name)) == pytest.approx(2 * Z * error, rel=tolerance)
     by_formula = ev.interval("log_loss")
     monkeypatch.undo()
