@@ -184,10 +184,8 @@ class Sections(Reviewing):
         wrong = wrong.reshape(len(wrong), -1).any(axis=1)
         if (weights := self._predictions.weights) is not None:
             wrong &= weights > 0
-        total, frame = (
-            int(wrong.sum()),
-            frame_of(decisions, listing.worst_first(decisions, wrong, n)),
-        )
+        total = int(wrong.sum())
+        frame = frame_of(decisions, listing.worst_first(decisions, wrong, n))
         # One score says enough about a row; a column for each class would not fit a page.
         scores = self._predictions.origin.roles.get("score", ())
         frame = frame.drop(columns=[*scores] if len(scores) > 2 else [], errors="ignore")

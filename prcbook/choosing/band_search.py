@@ -14,6 +14,7 @@ import numpy as np
 from prcbook.choosing.costs import Prices
 from prcbook.choosing.items import review_allowance
 from prcbook.choosing.objective import Objective
+from prcbook.choosing.scanning import spread_over
 from prcbook.choosing.ties import DUST, best_of, near_top
 from prcbook.choosing.windows import Windows
 from prcbook.core.counts import Counts
@@ -150,8 +151,10 @@ class BandSearch:
     def _best_on_grid(self, objective: Objective) -> Pair:
         """Every pair of up to GRID cuts a side, then the best of each side in turn."""
         mass = self.tp + self.fp
-        rows, row_gap = evenly(mass[self.uppers], GRID)
-        columns, column_gap = evenly(mass[self.lowers], GRID)
+        (rows, row_gap), (columns, column_gap) = (
+            spread_over(np.ones(len(cuts), bool), mass[cuts].take, GRID)
+            for cuts in (self.uppers, self.lowers)
+        )
         places = columns.clip(self.first[rows, None], self.last[rows, None])
         fresh = np.diff(places, prepend=-1) > 0
         upper = np.broadcast_to(self.uppers[rows, None], places.shape)[fresh]
@@ -165,11 +168,3 @@ class BandSearch:
         uppers = self.uppers[(self.first <= place) & (place <= self.last)]
         pair = self._best_of(objective, uppers, np.full(len(uppers), pair.lower))
         return Pair(pair.upper, pair.lower, max(row_gap, column_gap))
-
-
-def evenly(mass: Array, most: int) -> tuple[Array, float]:
-    """About `most` positions spread over a rising mass, and how far above one any other lies."""
-    if len(mass) <= most:
-        return np.arange(len(mass)), 0.0
-    marks, step = np.linspace(mass[0], mass[-1], most, retstep=True)
-    return np.unique(np.searchsorted(mass, marks).clip(max=len(mass) - 1)), float(step)

@@ -20,6 +20,7 @@ from prcbook.choosing.reach import (
     best_for_each_class,
     best_in_every_class,
     best_overall,
+    large_enough,
     most_precise,
 )
 from prcbook.choosing.scanning import winner
@@ -134,7 +135,7 @@ class MinScoreChooser:
             return "the model never predicts it"
         if precise_rungs(ladder, target, standard).any():
             return "its items are better left to review"
-        sized = precise_rungs(ladder, replace(target, precision=None), Standard())
+        sized = large_enough(ladder, target)
         if not sized.any():
             made = wording.counted(ladder.size(len(ladder) - 1, in_items=True), "prediction")
             return f"it has {made}, fewer than the {target.min_count:,} required"

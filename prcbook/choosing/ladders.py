@@ -108,9 +108,7 @@ class Ladders:
             return self
         if self.count_items and source.sample_weight is not None:
             source.need_rows("Counting items beside `sample_weight=`")
-        truth, decided, top, sizes = source.top_groups()
-        cells = Predictions(labels=source.labels, truth=truth, pred=decided, top=top, counts=sizes)
-        return Ladders(cells, is_grid=True)
+        return Ladders(source.top_rows(), is_grid=True)
 
     @cached_property
     def _items(self) -> Predictions:

@@ -70,14 +70,14 @@ def shared_rungs(ladders: Ladders, target: Target, standard: Standard) -> Array:
     for rungs in meeting:
         # A class with no answers in the sample may have some in new data, so a guarantee needs it.
         rungs[0] = standard.risk is None
-    allowed = in_every_class(ladders, meeting)
+    allowed = _in_every_class(ladders, meeting)
     del meeting
     allowed &= affordable_rungs(overall, target)
     allowed[0] = False
     return allowed
 
 
-def in_every_class(ladders: Ladders, allowed: list[Array]) -> Array:
+def _in_every_class(ladders: Ladders, allowed: list[Array]) -> Array:
     """At which overall rungs each class is on one of its own allowed rungs."""
 
     def counted(own: Array) -> AtCuts:
@@ -156,6 +156,7 @@ def find_per_class(ladders: Ladders, target: Target, aim: Aim, standard: Standar
             break
     if not packing.gap:
         return Found(best)
+    # A budget in weight is itself a floor under the weight kept, and spares a search full of ties.
     fewest = need
     if need == _SOMETHING or (
         isinstance(budget, int) and ladders.predictions.sample_weight is not None

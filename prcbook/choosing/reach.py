@@ -22,7 +22,7 @@ def most_precise(allowed: Array, precision: AtCuts, pieces: list[slice] | None =
 
 def best_overall(ladders: Ladders, target: Target) -> int | None:
     """The shared rung with the best precision within the other targets, if any is."""
-    allowed = affordable_rungs(ladders.overall, target) & _large_enough(ladders.overall, target)
+    allowed = affordable_rungs(ladders.overall, target) & large_enough(ladders.overall, target)
     return most_precise(allowed, ladders.overall.precision) if allowed.any() else None
 
 
@@ -57,7 +57,7 @@ def best_for_each_class(classes: list[Ladder], target: Target) -> tuple[float, i
 
 def _peaks(ladder: Ladder, target: Target) -> tuple[Array, Array]:
     """The rungs more precise than all later ones, and their precisions; -1 if too small."""
-    sized, to_beat = _large_enough(ladder, target), -np.inf
+    sized, to_beat = large_enough(ladder, target), -np.inf
     found = [(np.zeros(0, np.intp), np.zeros(0))]
     for rows in reversed(blocks(len(ladder) - 1)):
         rungs = np.arange(rows.stop, rows.start, -1)
@@ -69,5 +69,6 @@ def _peaks(ladder: Ladder, target: Target) -> tuple[Array, Array]:
     return rungs, precision
 
 
-def _large_enough(ladder: Ladder, target: Target) -> Array:
+def large_enough(ladder: Ladder, target: Target) -> Array:
+    """Which rungs keep enough items, whatever their precision."""
     return precise_rungs(ladder, replace(target, precision=None), Standard())

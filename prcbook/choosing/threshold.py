@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from prcbook.choosing.objective import Objective
+from prcbook.choosing.scanning import winner
 from prcbook.choosing.targets import Standard
 from prcbook.choosing.ties import best_of
 from prcbook.core.counts import Counts
@@ -21,20 +22,20 @@ def find_threshold(
 ) -> int | None:
     """The position of the best threshold that meets the target, or None if none does."""
     allowed = allowed_thresholds(tally, target, standard)
-    winners = []
-    for rows in _promising_blocks(tally, objective, allowed):
-        places = np.arange(rows.start, rows.stop)
-        if allowed is not None:
-            places = places[allowed[rows]]
-        if len(places):
-            winners.append(_best_among(tally, objective, places))
-    return _best_among(tally, objective, np.array(winners)) if winners else None
-
-
-def allowed_thresholds(tally: Tally, target: Target, standard: Standard) -> Array | None:
-    """Which thresholds meet the rate targets; None if there are no such targets."""
-    if not target.rates:
+    if not allowed.any():
         return None
+
+    def best(places: Array) -> int:
+        counts = tally.counts(places)
+        return best_of(objective.merit(counts), counts.fp + counts.fn)
+
+    return winner(allowed, best, list(_promising_blocks(tally, objective, allowed)))
+
+
+def allowed_thresholds(tally: Tally, target: Target, standard: Standard) -> Array:
+    """Which thresholds meet the rate targets."""
+    if not target.rates:
+        return np.broadcast_to(True, len(tally))
     allowed = np.ones(len(tally), bool)
     if target.precision is not None:
         allowed &= standard.precise(tally.tp, tally.fp, target.precision, tally.exact)
@@ -47,12 +48,7 @@ def allowed_thresholds(tally: Tally, target: Target, standard: Standard) -> Arra
     return allowed
 
 
-def _best_among(tally: Tally, objective: Objective, places: Array) -> int:
-    counts = tally.counts(places)
-    return int(places[best_of(objective.merit(counts), counts.fp + counts.fn)])
-
-
-def _promising_blocks(tally: Tally, objective: Objective, allowed: Array | None) -> Iterator[slice]:
+def _promising_blocks(tally: Tally, objective: Objective, allowed: Array) -> Iterator[slice]:
     """Skip each stretch that would lose even with its last tp and its first fp."""
     size = len(tally)
     if not objective.is_monotone or size <= _STRIDE:
@@ -60,7 +56,7 @@ def _promising_blocks(tally: Tally, objective: Objective, allowed: Array | None)
         return
     firsts = np.arange(0, size, _STRIDE)
     lasts = np.minimum(firsts + _STRIDE, size) - 1
-    sampled = objective.merit(tally.counts(firsts if allowed is None else firsts[allowed[firsts]]))
+    sampled = objective.merit(tally.counts(firsts[allowed[firsts]]))
     to_beat = np.fmax.reduce(sampled, initial=-np.inf)
     tp, fp = tally.tp[lasts].astype(float), tally.fp[firsts].astype(float)
     at_best = objective.merit(Counts(tp, fp, tally.positives - tp, tally.negatives - fp))

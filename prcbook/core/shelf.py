@@ -19,6 +19,7 @@ class Shelf:
 
     def __init__(self) -> None:
         self._by_owner: WeakKeyDictionary[object, dict[Hashable, list[Tally]]] = WeakKeyDictionary()
+        self._added_bytes = 0
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
         # Weak references cannot be pickled, and a copy can sort again.
@@ -33,11 +34,12 @@ class Shelf:
         made = make()
         with _LOCK:
             self._by_owner.setdefault(owner, {})[name] = made
+            self._added_bytes += sum(tally.nbytes for tally in made)
         return made
 
     def make_room(self) -> None:
         """Let go of the tallies if they are large, before something else large is made."""
         with _LOCK:
-            groups = (group for named in self._by_owner.values() for group in named.values())
-            if sum(tally.nbytes for group in groups for tally in group) > ROOM:
+            if self._added_bytes > ROOM:
                 self._by_owner.clear()
+                self._added_bytes = 0

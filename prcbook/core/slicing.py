@@ -1,6 +1,6 @@
 """Grouping rows by a column of the user's own table."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
@@ -29,12 +29,9 @@ def group_rows(data: Any, by: Any, rows: int) -> dict[Any, Array]:
     codes = np.zeros(rows, np.int16)
     keys: list[tuple[Any, ...]] = [()]
     for column in columns:
-        size, pieces = len(column.values), blocks(rows)
-        paired = partial(_paired, codes, column)
-        pairs = np.unique(np.concatenate([np.unique(paired(some)) for some in pieces]))
+        size = len(column.values)
+        pairs, codes = numbered(partial(_paired, codes, column), rows)
         check_slices(len(pairs))
-        for some in pieces:
-            codes[some] = np.searchsorted(pairs, paired(some))
         keys = [(*keys[pair // size], column.values[pair % size]) for pair in pairs]
     groups = positions_by_code(codes)
     return {key if len(key) > 1 else key[0]: group for key, group in zip(keys, groups, strict=True)}
@@ -44,14 +41,26 @@ def _paired(codes: Array, column: Coded, rows: slice) -> Array:
     return np.asarray(codes[rows].astype(np.int64) * len(column.values) + column.codes[rows])
 
 
+def numbered(keys: Callable[[slice], Array], rows: int) -> tuple[Array, Array]:
+    """The distinct keys and each row's place among them, asking for a block of keys at a time.
+
+    >>> [part.tolist() for part in numbered(np.array([9, 4, 9]).__getitem__, 3)]
+    [[4, 9], [1, 0, 1]]
+    """
+    distinct = np.unique(np.concatenate([np.unique(keys(some)) for some in blocks(rows)]))
+    codes = np.empty(rows, code_type(len(distinct)))
+    for some in blocks(rows):
+        codes[some] = np.searchsorted(distinct, keys(some))
+    return distinct, codes
+
+
 def positions_by_code(codes: Array, size: int = 0) -> list[Array]:
     """Where each code from 0 occurs, in order, for at least `size` codes.
 
     >>> [found.tolist() for found in positions_by_code(np.array([2, 0, 2]), 4)]
     [[1], [], [0, 2], []]
     """
-    order = np.argsort(codes, kind="stable")
-    order = order.astype(count_type(len(codes)))
+    order = np.argsort(codes, kind="stable").astype(count_type(len(codes)))
     return np.split(order, np.cumsum(np.bincount(codes, minlength=size))[:-1])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from prcbook.core.sorting import Columns
 from prcbook.core.types import Array
-from prcbook.core.work import blocks, count_type
+from prcbook.core.work import BLOCK, blocks, count_type
 
 # Sifting pays where there are this many scores, and this many for each of the class's own.
 SIFT_FROM = 50_000
@@ -48,7 +48,7 @@ class Standings:
     def _sifted(cls, scores: Array, own: Array) -> "Standings":
         """Count the scores in narrow buckets, and sort only the few buckets that matter."""
         bucket_of, buckets = _buckets(own)
-        pieces = blocks(len(scores), times=buckets // 2**16 + 1)
+        pieces = blocks(len(scores), times=buckets // BLOCK + 1)
         keys, sizes = np.empty(len(scores), count_type(buckets)), np.zeros(buckets, np.int64)
         for rows in pieces:
             keys[rows] = found = bucket_of(scores[rows])

@@ -62,12 +62,8 @@ class TopScores:
 
     def __init__(self, predictions: Predictions) -> None:
         self.size, self.exact = len(predictions.labels), predictions.top_tally.exact
-        if not predictions.has_rows:
-            truth, decided, top, sizes = predictions.top_groups()  # type: ignore[attr-defined]
-            predictions = Predictions(
-                labels=predictions.labels, truth=truth, pred=decided, top=top, counts=sizes
-            )
-        self.rows = predictions
+        source: Any = predictions
+        self.rows: Predictions = source if source.has_rows else source.top_rows()
 
     @property
     def tally(self) -> Tally:

@@ -14,8 +14,9 @@ from prcbook.core.decisions import Decisions
 from prcbook.core.labels import code_type
 from prcbook.core.measure import item_terms, measure
 from prcbook.core.query import Query
+from prcbook.core.slicing import numbered
 from prcbook.core.types import Array
-from prcbook.core.work import blocks, count_type
+from prcbook.core.work import blocks
 from prcbook.uncertainty import bootstrap, influence, spreads
 from prcbook.uncertainty.intervals import Uncertainty, is_share_of_items, is_too_large_to_resample
 from prcbook.uncertainty.resampling import Plan, Resamples
@@ -96,12 +97,9 @@ class Differences:
     def _cell_draws(self) -> list[bootstrap.RowDraws]:
         """Resamples of the combinations, with one row standing for each."""
         predictions = self._sides[0].predictions
-        pieces = blocks(len(predictions.truth))
-        keys = np.unique(np.concatenate([np.unique(self._combinations(some)) for some in pieces]))
-        cells = np.empty(len(predictions.truth), count_type(len(keys)))
+        keys, cells = numbered(self._combinations, len(predictions.truth))
         examples = np.empty(len(keys), np.intp)
-        for some in pieces:
-            cells[some] = np.searchsorted(keys, self._combinations(some))
+        for some in blocks(len(cells)):
             examples[cells[some]] = np.r_[some]
         sums, squares = (
             add_up(cells, len(keys), p.weights) for p in (predictions, predictions.squared)

@@ -65,12 +65,8 @@ class Influence:
 
     def _at(self, steps: Array) -> tuple[Array, Array]:
         tally = self._tally
-        tp, fp, positives, negatives = (
-            tally.tp[steps],
-            tally.fp[steps],
-            tally.positives,
-            tally.negatives,
-        )
+        tp, fp = tally.tp[steps], tally.fp[steps]
+        positives, negatives = tally.positives, tally.negatives
         if self.query.metric.name == "roc_auc":
             tp_before, fp_before = tally.at(steps)
             up = (1 - (fp_before + fp) / 2 / negatives - tally.roc_auc) / positives

@@ -102,6 +102,11 @@ class EnginePredictions(Predictions):
         order = order[weights[order] > 0]
         return groups["truth"][order], groups["decided"][order], top[order], weights[order]
 
+    def top_rows(self) -> Predictions:
+        """`top_groups` as rows in memory, each of which counts for its group."""
+        truth, decided, top, sizes = self.top_groups()
+        return Predictions(labels=self.labels, truth=truth, pred=decided, top=top, counts=sizes)
+
     def confusion(self, policy: Policy | None = None) -> Confusion:
         size = len(self.labels)
         if policy is None:
