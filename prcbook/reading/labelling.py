@@ -1,7 +1,6 @@
 """Applying a policy to a file that has scores but no truth."""
 
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,43 +19,14 @@ from prcbook.reading.assembling import complete_rows
 from prcbook.reading.classes import typed
 from prcbook.reading.columns import Columns
 from prcbook.reading.extracting import Extractor
+from prcbook.reading.labelled import Labelled
 from prcbook.reading.matching import match_names
-from prcbook.reading.own_table import users_table
 from prcbook.reading.request import Request
 from prcbook.reading.roles import Roles, asked_roles, with_pred, with_scores
 from prcbook.reading.sources import load_table
 from prcbook.reading.survey import Survey
-from prcbook.reading.table import Dialect, Table
+from prcbook.reading.table import Dialect
 from prcbook.reading.text import fold, spell
-from prcbook.reading.writing import format_of, table_bytes
-
-
-@dataclass(frozen=True)
-class Labelled:
-    """A table's `rows` and the policy's `answers` for them, a column each; None is no answer."""
-
-    table: Table
-    rows: Array
-    answers: dict[str, Array]
-    notes: list[str]
-
-    @property
-    def unanswered(self) -> Array:
-        """A mask of the rows that go to review."""
-        return np.asarray(np.any([pd.isna(column) for column in self.answers.values()], axis=0))
-
-    def content(self, path: Path, only_unanswered: bool = False) -> bytes:
-        """The table with the answers as its last columns, in the format of this file name."""
-        table, suffix = self.table, format_of(path)
-        as_written = suffix in (".csv", ".tsv") or table.sep is None
-        frame = (table.frame if as_written else users_table(table)).iloc[self.rows]
-        added = {name: pd.Series(cells, dtype=object) for name, cells in self.answers.items()}
-        frame = pd.concat([frame.reset_index(drop=True), pd.DataFrame(added)], axis=1)
-        if suffix in (".csv", ".tsv") or len(set(table.header)) == len(table.header):
-            frame.columns = pd.Index([*table.header, *added], dtype=object)
-        chosen = frame[self.unanswered] if only_unanswered else frame
-        # Semicolons go with decimal commas, which are copied as they were written.
-        return table_bytes(chosen, path, ";" if table.sep == ";" else None)
 
 
 def label_table(
