@@ -83,15 +83,15 @@ class Reviewing(Judged):
         return frame_of(decisions, listing.cell_rows(decisions, row, column))
 
     def review_queue(self, *, label: Any = None) -> pd.DataFrame:
-        """Your own rows that got no answer. Those the model was surest and wrong about are first.
+        """Your own rows that got no answer. The surest are first; the truth plays no part.
 
         >>> import prcbook as pb
         >>> point = pb.evaluate([1, 1, 0, 0], [0.9, 0.6, 0.55, 0.1]).at(pb.Band(0.2, 0.7))
         >>> point.review_queue().index.tolist()
-        [2, 1]
+        [1, 2]
         """
         decisions = self._listed(label)
-        return frame_of(decisions, listing.worst_first(decisions, listing.is_unanswered(decisions)))
+        return frame_of(decisions, listing.review_rows(decisions))
 
     def _listed(self, label: Any) -> Decisions:
         self._predictions.need_rows("Listing items")

@@ -183,7 +183,8 @@ def _check_request(
     if target.confidence_level is not None and predictions.sample_weight is not None:
         raise InputError(
             "`confidence_level=` needs items that are equal evidence, but `sample_weight=` is "
-            "given. Leave out one of them; if a row stands for several items, use `counts=`."
+            "given. Leave out `confidence_level=` and check the policy on other data, or label a "
+            "plain random sample of your items, which needs no weights."
         )
 
 

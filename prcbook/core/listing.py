@@ -32,10 +32,7 @@ def cell_rows(
 
 
 def worst_first(decisions: Decisions, wanted: Array, most: int | None = None) -> Array:
-    """Wanted rows as wrong, then unclassified, then right, each from the surest answer down.
-
-    Among the unclassified, those that the model would have got wrong come first.
-    """
+    """Wanted rows as wrong, then unclassified, then right, each from the surest answer down."""
     weights = decisions.predictions.weights
     wanted = wanted if weights is None else wanted & (weights > 0)
     if most is None or most < 0:
@@ -49,11 +46,28 @@ def _in_order(decisions: Decisions, rows: Array) -> Array:
     outcome, sureness = np.full(len(rows), 2.0), np.full(len(rows), -np.inf)
     # A multilabel item stands where its worst label would.
     for member in decisions.members:
-        own, sure = _badness(member, rows), _confidence(member, rows)
+        own, sure = _outcomes(member, rows), _confidence(member, rows)
         sure = np.zeros(len(rows)) if sure is None else sure
         worse = (own < outcome) | ((own == outcome) & (sure > sureness))
         outcome, sureness = np.where(worse, own, outcome), np.where(worse, sure, sureness)
     return rows[np.lexsort((-sureness, outcome))]
+
+
+def review_rows(decisions: Decisions) -> Array:
+    """The rows without an answer, from the model's surest suggestion down.
+
+    Reviewers see this order, so the truth has no part in it. Ties are shuffled, since many
+    tables are sorted by class.
+    """
+    wanted, weights = is_unanswered(decisions), decisions.predictions.weights
+    rows = np.flatnonzero(wanted if weights is None else wanted & (weights > 0))
+    rows = np.random.default_rng(0).permutation(rows)
+    sureness = np.full(len(rows), -np.inf)
+    for member in decisions.members:
+        if (sure := _confidence(member, rows)) is not None:
+            is_open = member.given[rows] == len(member.predictions.labels)
+            sureness = np.where(is_open, np.maximum(sure, sureness), sureness)
+    return rows[np.argsort(-sureness, kind="stable")]
 
 
 def is_unanswered(decisions: Decisions) -> Array:
@@ -95,16 +109,6 @@ _OUTCOMES = np.array(["wrong", "unclassified", "right"], dtype=object)
 def _outcomes(decisions: Decisions, rows: Array) -> Array:
     given, predictions = decisions.given[rows], decisions.predictions
     return np.where(given == len(predictions.labels), 1, 2 * (given == predictions.truth[rows]))
-
-
-def _badness(decisions: Decisions, rows: Array) -> Array:
-    outcomes, predictions = _outcomes(decisions, rows), decisions.predictions
-    assert isinstance(predictions, Predictions)
-    if not predictions.has_decisions:
-        return outcomes
-    spared = (outcomes == 1) & (predictions.decided[rows] != predictions.truth[rows])
-    badness: Array = outcomes - 0.5 * spared
-    return badness
 
 
 def _confidence(decisions: Decisions, rows: Array) -> Array | None:

@@ -233,7 +233,7 @@ def _curve_picture(contest: Contest, kind: CurveKind) -> Picture:
 def plot_overlay(contest: Contest, kind: CurveKind, index: int | None, ax: Axes | None) -> Axes:
     """Each model's curve of one class, or of all classes together."""
     from prcbook.display import figures
-    from prcbook.display.curve_plots import plot_curve
+    from prcbook.display.curve_plots import level_name, plot_curve
 
     query = Query(contest.queries[0].metric, index)
     with figures.drawing(ax) as ax:
@@ -246,7 +246,7 @@ def plot_overlay(contest: Contest, kind: CurveKind, index: int | None, ax: Axes 
             line.set_label(None)
         if contest.all_decide:
             ax.plot([], [], "D", color=theme.UNCLASSIFIED, label="operating point")
-        ax.plot([], [], ":", color=theme.UNCLASSIFIED, label="chance")
+        ax.plot([], [], ":", color=theme.UNCLASSIFIED, label=level_name(kind))
         if len(curves) > _MOST_KEYED_INSIDE:
             figures.legend(ax, loc="upper left", bbox_to_anchor=(1, 1))
         else:

@@ -73,7 +73,8 @@ def plot_curves(traces: Sequence[Trace], ax: Axes | None) -> Axes:
             for number, trace in enumerate(named):
                 color = _series(number)["color"]
                 ax.axhline(trace.base_rate, color=color, linestyle=":", linewidth=0.7, alpha=0.7)
-            ax.plot([], [], ":", color=theme.UNCLASSIFIED, linewidth=1, label="chance")
+            level = level_name(traces[0].kind)
+            ax.plot([], [], ":", color=theme.UNCLASSIFIED, linewidth=1, label=level)
         _frame(ax, traces[0].kind, beside=True)
     return ax
 
@@ -105,6 +106,11 @@ def plot_against_threshold(trace: Trace, ax: Axes | None, interpolate: bool = Fa
         ax.grid(color=theme.GRID, linewidth=0.7)
         figures.legend(ax, loc="best" if len(rows) else "center")
     return ax
+
+
+def level_name(kind: CurveKind) -> str:
+    """What the dotted line stands for. On a coverage curve it is the model's own accuracy."""
+    return "answering everything" if kind == "coverage" else "chance"
 
 
 def _series(number: int) -> dict[str, Any]:
@@ -155,7 +161,7 @@ def _chance(ax: Axes, trace: Trace, color: Any) -> None:
     if trace.kind == "roc":
         ax.plot([0, 1], [0, 1], label="chance", color=theme.UNCLASSIFIED, **look)
     elif not np.isnan(trace.base_rate):
-        name = f"chance ({wording.percent(trace.base_rate)})"
+        name = f"{level_name(trace.kind)} ({wording.percent(trace.base_rate)})"
         ax.axhline(trace.base_rate, label=name, color=color, **look)
 
 

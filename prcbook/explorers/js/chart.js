@@ -130,10 +130,11 @@ export function chart({ title, signal, pick }) {
     });
     const floor = `V${TOP + box.height}H${box.left}z`;
     const chance = plan.chance?.map(([x, y]) => toPixels(x, y));
+    const dotted = plan.chanceName ?? "By chance";
     canvas.replaceChildren(
       ...axes(),
       svg("path.area", { d: plan.start && !plan.isOpen && lines[0] ? lines[0] + floor : null }),
-      svg("path.chance", { d: chance && path(chance) }, svg("title", {}, "By chance")),
+      svg("path.chance", { d: chance && path(chance) }, svg("title", {}, dotted)),
       ...lines.map((d, i) => svg(`path.line.series-${i}`, { d })),
       ghost,
       marks,

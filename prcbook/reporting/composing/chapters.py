@@ -44,9 +44,9 @@ def _point(script: Script, review: Review) -> None:
     script.show(review.subject.call("rationale"))
     if review.choices:
         script.text(
-            "### Will it hold?\n\nA plain choice is the best on the data that chose it, and misses "
-            "its target on new data about half the time. A guaranteed choice gives up some recall "
-            "or coverage to hold at the stated confidence."
+            "### Will it hold?\n\nA plain choice is the best on the data that chose it. A target "
+            "that it only just meets fails on new data about half the time. A guaranteed choice "
+            "gives up some recall or coverage to hold at the stated confidence."
         )
         script.show(review.choices)
     _explorer(script, review)
@@ -81,7 +81,7 @@ def _curves(script: Script, review: Review) -> None:
     script.heading(
         "Curves",
         "Each point of a curve is a threshold that you could use. The diamond marks the decisions "
-        "in this report, and a dotted line marks chance.",
+        "in this report. A dotted line marks the level to beat, which its legend names.",
     )
     script.show(review.subject.call("plots"))
 
