@@ -8,7 +8,7 @@ import numpy as np
 
 from prcbook.core import classes, numbers
 from prcbook.core.errors import InputError, listing, quote
-from prcbook.core.labels import Coded, factorize, recode, spelled_like
+from prcbook.core.labels import Coded, code_type, factorize, recode, spelled_like
 from prcbook.core.origin import Origin
 from prcbook.core.predictions import Predictions
 from prcbook.core.types import Array, Label
@@ -30,6 +30,8 @@ def build_predictions(
     notes: Sequence[str] = (),
 ) -> Predictions:
     """Validate a binary or multiclass task. `score_names` are the classes of the score columns.
+
+    A missing value in `y_pred` is no answer. A `top_score` cannot rank those, so it is left out.
 
     >>> build_predictions(["no", "yes"], [0.2, 0.9]).pos_label
     'yes'
@@ -78,7 +80,7 @@ def build_predictions(
                     "The scores have two values only, so curves and areas say little. If they are "
                     "predicted classes, give them as such."
                 )
-    if top_score is not None and pred_codes is not None:
+    if top_score is not None and pred_codes is not None and pred_codes.max() < len(order):
         top = numbers.as_column(top_score, rows, "top_score", origin)
         is_probability = numbers.are_probabilities(top, "top_score", origin)
         if len(order) == 2 and is_probability:
@@ -124,7 +126,9 @@ def _as_scores(y_score: Any, rows: int, origin: Origin) -> Array:
 def _as_pred(y_pred: Any, truth: Coded, origin: Origin, confirmed: bool) -> Coded:
     pred = factorize(y_pred, origin.what("pred"))
     numbers.check_length(pred, len(truth), "pred", origin)
-    classes.check_column(pred, "pred", origin, confirmed)
+    answered = pred if pred.codes.min() >= 0 else Coded(pred.codes[pred.codes >= 0], pred.values)
+    if len(answered):
+        classes.check_column(answered, "pred", origin, confirmed)
     both = f"{origin.what('truth')} and {origin.what('pred')}"
     classes.check_one_type([*truth.values, *pred.values], f"{both} mix")
     if min(len(truth.values), len(pred.values)) > 1 and set(truth.values).isdisjoint(pred.values):
@@ -178,7 +182,10 @@ def _codes(column: Coded, order: list[Label], role: str, origin: Origin, listed:
             f"{origin.what(role)} has {quote(column.values[column.codes[row]])} at "
             f"{origin.where(row)}, which {fix}, or correct the label."
         )
-    return recode(column.codes, [places[label] for label in column.values], len(order))
+    mapping = [places[label] for label in column.values]
+    if column.codes.min() < 0:
+        return np.array([*mapping, len(order)], code_type(len(order)))[column.codes]
+    return recode(column.codes, mapping, len(order))
 
 
 def _in_class_order(scores: Array, order: list[Label], named: list[Label] | None) -> Array:

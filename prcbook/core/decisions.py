@@ -66,7 +66,7 @@ class Decisions:
         predictions = self.predictions
         if isinstance(predictions, MultilabelPredictions):
             return np.column_stack([member.given for member in self.members])
-        return predictions.decided if self.policy is None else self.policy.decide(predictions)
+        return predictions.answers if self.policy is None else self.policy.decide(predictions)
 
     @cached_property
     def item_counts(self) -> Counts:

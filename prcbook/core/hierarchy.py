@@ -179,9 +179,10 @@ def roll_up(decisions: Decisions, tree: Tree) -> Decisions:
         adds_up = not fine.why_not_probabilities
         scores = _by_parent(np.add if adds_up else np.maximum, scores, tree)
         scores = scores.clip(0, 1, out=scores) if adds_up else scores
+    parent_of = np.append(tree.parent_of, len(tree.parents)).astype(tree.parent_of.dtype)
     rolled = RolledUp(
         truth=tree.parent_of[fine.truth],
-        pred=tree.parent_of[fine.decided],
+        pred=parent_of[fine.answers if policy is None else fine.decided],
         scores=scores,
         top=top,
         carried=policy,
@@ -207,6 +208,10 @@ def _one_gate(decisions: Decisions, fine: Predictions) -> tuple[Policy | None, A
     return MinScore(min(cuts)), np.where(withheld, np.minimum(top, just_under), top)
 
 
+# No, yes and no answer, ranked so that any yes gives the parent; this order is its own inverse.
+_SURENESS = np.array([0, 2, 1], np.int8)
+
+
 def _roll_up_labels(
     decisions: Decisions, fine: MultilabelPredictions, tree: Tree, shared: dict[str, Any]
 ) -> Decisions:
@@ -221,7 +226,7 @@ def _roll_up_labels(
         policy, pred = None, decisions.given
     rolled = RolledUpLabels(
         truth=_by_parent(np.maximum, fine.truth, tree),
-        pred=None if pred is None else _by_parent(np.maximum, pred, tree),
+        pred=None if pred is None else _SURENESS[_by_parent(np.maximum, _SURENESS[pred], tree)],
         scores=None if fine.scores is None else _by_parent(np.maximum, fine.scores, tree),
         carried=policy,
         **shared,

@@ -118,6 +118,8 @@ def _from_counts(decisions: Decisions, query: Query) -> Measurement:
     reason = None
     if query.metric.name == "coverage" and query.index is not None:
         reason = "the model itself gives this class to no item"
+        if np.isnan(counts.withheld).any():
+            reason = "it is not known which class the unclassified items would have been given"
     elif query.metric.name == "coverage" and decisions.predictions.task != "multilabel":
         # Every class sees all items, so one of them gives the fraction.
         counts = counts.map(lambda part: part[:1])

@@ -41,6 +41,14 @@ class MultilabelPredictions(Rows):
         return self.members[0].has_decisions
 
     @property
+    def abstains(self) -> bool:
+        return any(member.abstains for member in self.members)
+
+    @property
+    def chooses_for_all(self) -> bool:
+        return all(member.chooses_for_all for member in self.members)
+
+    @property
     def default_threshold(self) -> float | None:
         return self.members[0].default_threshold
 
@@ -137,6 +145,8 @@ def build_multilabel(
 ) -> MultilabelPredictions:
     """Validate matrices of indicators and scores whose columns follow `labels`.
 
+    NaN in `y_pred` is no answer for that label.
+
     >>> build_multilabel([[1, 0], [1, 1]], [[0.9, 0.2], [0.6, 0.7]], labels=["a", "b"]).support
     array([2, 1])
     """
@@ -178,6 +188,8 @@ def _indicators(values: Any, role: str, origin: Origin) -> Array:
     matrix = values if exact else numbers.as_numbers(values, role, origin)
     if matrix.ndim != 2:
         raise InputError(f"{origin.what(role)} must have a column of 0 and 1 for each label.")
+    blank = np.isnan(matrix) if role == "pred" and not exact else None
+    matrix = matrix if blank is None else np.where(blank, 0, matrix)
     numbers.finite_range(matrix, role, origin)
     other = (matrix != 0) & (matrix != 1)
     if other.any():
@@ -187,4 +199,6 @@ def _indicators(values: Any, role: str, origin: Origin) -> Array:
             "a label is either there (1) or not (0). For soft labels, use pb.cross_entropy()."
         )
     indicators: Array = matrix.astype(np.int8, order="F")
+    if blank is not None:
+        indicators[blank] = 2
     return indicators

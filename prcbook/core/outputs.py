@@ -1,6 +1,6 @@
 """What a model said about some items, without the truth: all that a policy needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,8 @@ class Outputs:
 
     `scores` has a column for each class, or is a vector for the class `score_class` of a binary
     task. `pred` and `top` are the decisions and the confidence in them, where they were given.
+
+    In `pred`, the number of labels stands for no answer. There is then no `top`.
     """
 
     labels: tuple[Label, ...]
@@ -79,10 +81,31 @@ class Outputs:
         return 1 - self.scores[rows] if self.is_probability else -self.scores[rows]
 
     @cached_property
+    def abstains(self) -> bool:
+        """Whether the model itself left some item without an answer."""
+        return self.pred is not None and bool(self.pred.max(initial=0) == len(self.labels))
+
+    @property
+    def chooses_for_all(self) -> bool:
+        """Whether `decided` has a class for every item."""
+        return self._scores_compare or (self.pred is not None and not self.abstains)
+
+    @property
+    def answers(self) -> Array:
+        """What each item gets without a policy: a class, or the number of labels for none."""
+        return self.decided if self.pred is None else self.pred
+
+    @cached_property
     def decided(self) -> Array:
-        """The class that each item gets without a policy."""
+        """The model's choice of class, which a minimum score lets through or withholds.
+
+        An unanswered item has the class that its scores favour or, if they cannot say, no answer.
+        """
         if self.pred is not None:
-            return self.pred
+            if not (self.abstains and self._scores_compare):
+                return self.pred
+            favoured = replace(self, pred=None).decided
+            return np.where(self.pred == len(self.labels), favoured, self.pred)
         if self.scores is None or not self.has_decisions:
             raise MissingInputError(
                 "These scores are not probabilities, so 0.5 is no natural threshold. Choose one "

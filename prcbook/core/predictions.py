@@ -174,10 +174,10 @@ class Predictions(Rows, Outputs):
     def confusion(self, policy: "Policy | None" = None) -> Confusion:
         """The matrix of the model's own decisions, or of a policy's."""
         size = len(self.labels)
-        given = self.decided if policy is None else policy.decide(self)
+        given = self.answers if policy is None else policy.decide(self)
         table = cross_tabulate(self.truth, given, (size, size + 1), self.weights)
         withheld = np.zeros(size)
-        if table[:, size].any() and self.has_decisions:
+        if table[:, size].any() and self.chooses_for_all:
             withheld = cross_tabulate(self.decided, given == size, (size, 2), self.weights)[:, 1]
         elif table[:, size].any():
             withheld[:] = np.nan
@@ -213,8 +213,11 @@ class Predictions(Rows, Outputs):
         if self.task == "binary":
             if index == self.pos:
                 return self
-            return replace(self, pos=index, pred=self.decided if self.has_decisions else None)
+            return replace(self, pos=index, pred=self.answers if self.has_decisions else None)
         label = self.labels[index]
+        pred = (self.answers == index).astype(np.int8)
+        if self.abstains:
+            pred[self.answers == len(self.labels)] = 2
         return replace(
             self,
             labels=(rest_of(label), label),
@@ -222,6 +225,6 @@ class Predictions(Rows, Outputs):
             truth=(self.truth == index).astype(np.int8),
             scores=np.ascontiguousarray(self.class_scores(index)) if self.has_scores else None,
             score_class=1,
-            pred=(self.decided == index).astype(np.int8),
+            pred=pred,
             top=None,
         )

@@ -36,7 +36,7 @@ def may_abstain(decisions: Decisions) -> bool:
     policy = decisions.policy
     if isinstance(policy, Threshold):
         return bool(decisions.counts.unclassified.any())
-    return policy is not None
+    return policy is not None or decisions.predictions.abstains
 
 
 def can_rank(decisions: Decisions) -> bool:
@@ -107,7 +107,7 @@ def class_metrics(decisions: Decisions) -> list[str]:
     """The columns of the per-class table."""
     predictions = decisions.predictions
     names = [*_RATES] if decisions.exist else []
-    if may_abstain(decisions) and predictions.has_decisions:
+    if may_abstain(decisions) and predictions.chooses_for_all:
         names.append("coverage")
     return [*names, *_AREAS] if predictions.has_scores else names
 

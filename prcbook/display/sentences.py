@@ -75,7 +75,7 @@ def headline(decisions: Decisions) -> str:
     predictions = decisions.predictions
     if not decisions.exist:
         return _ranking_headline(decisions)
-    if decisions.policy is not None:
+    if decisions.policy is not None or predictions.abstains:
         return point_sentence(decisions)
     if predictions.task == "multilabel":
         pooled = decisions.counts.map(lambda part: part.sum())
@@ -132,7 +132,9 @@ def point_sentence(decisions: Decisions) -> str:
     if by_top_score and predictions.pos is not None:
         precision += " over both classes"
     what = "label decisions are made" if multilabel else "items are classified"
-    also = "" if by_top_score else f" and recall {recall}"
+    # Pooled over classes that exclude each other, recall would only repeat precision.
+    is_pooled = by_top_score or (predictions.pos is None and not multilabel)
+    also = "" if is_pooled else f" and recall {recall}"
     return (
         f"{opening}, {percent(figure(decisions, 'coverage').value)} of {what}, with precision "
         f"{precision}{also}; {review if left else 'none go to review'}."

@@ -17,6 +17,7 @@ from prcbook.core.wording import counted
 from prcbook.reading.columns import Column, Columns, LabelSets, Numbers, labels_in, missing_rows
 from prcbook.reading.limits import check_shape
 from prcbook.reading.matching import match_names
+from prcbook.reading.unanswered import gaps_in, with_blanks_noted, with_scores_filled
 
 
 def assemble(
@@ -57,7 +58,7 @@ def assemble(
 
 def complete_rows(columns: Columns, origin: Origin) -> Array | None:
     """A mask of the rows that have every value, or None if all do."""
-    gaps = {role: missing_rows(column) for role, column in columns.given.items()}
+    gaps = gaps_in(columns, dropping=True)
     keep: Array = ~np.any(list(gaps.values()), axis=0)
     if not keep.any():
         worst = max(gaps, key=lambda role: gaps[role].sum())
@@ -73,6 +74,18 @@ def _values(column: Numbers | None) -> Array | None:
 
 
 def _build(
+    columns: Columns,
+    labels: Sequence[Any] | None,
+    pos_label: Any,
+    data: Any,
+    origin: Origin,
+    notes: Sequence[str],
+) -> AnyPredictions:
+    built = _as_task(with_scores_filled(columns), labels, pos_label, data, origin, notes)
+    return with_blanks_noted(built, columns, origin)
+
+
+def _as_task(
     columns: Columns,
     labels: Sequence[Any] | None,
     pos_label: Any,
@@ -173,14 +186,15 @@ def _indicators(
     column: Coded | LabelSets, order: Sequence[Label], role: str, origin: Origin
 ) -> Array:
     missing = missing_rows(column)
-    if missing.any():
+    if missing.any() and role != "pred":
         raise InputError(
             f"{origin.what(role)} is missing at {origin.where(int(missing.argmax()))} "
             f"({missing.sum():,} missing in all). Write [] for no labels, or leave those rows out "
             "with `drop_missing=`."
         )
     if isinstance(column, Coded):
-        column = LabelSets(column, np.arange(len(column)), missing)
+        owners = np.flatnonzero(~missing)
+        column = LabelSets(Coded(column.codes[owners], column.values), owners, missing)
     places = {label: at for at, label in enumerate(order)}
     items = column.items
     found = np.array([places.get(spelled_like(x, order), -1) for x in items.values], np.intp)
@@ -195,4 +209,4 @@ def _indicators(
     check_shape(len(column), len(order))
     matrix = np.zeros((len(column), len(order)), np.int8, order="F")
     matrix[column.owners, positions] = 1
-    return matrix
+    return np.where(missing[:, None], np.float32("nan"), matrix) if missing.any() else matrix

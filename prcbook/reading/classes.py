@@ -101,6 +101,11 @@ def find_gaps(
     return gaps | (doubtful - kept), kept
 
 
+def is_blank(cell: Any) -> bool:
+    """Whether a cell that is no class is empty, or one of the usual marks for that."""
+    return tidy(cell) is None or str(tidy(cell)).casefold() in _NEVER_CLASSES | _PLACEHOLDERS
+
+
 def indicator_values(cells: "pd.Series[Any]") -> Array:
     """A column of 0 and 1, true and false, or yes and no. Other text gives NaN."""
     if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "biuf":

@@ -14,7 +14,14 @@ from prcbook.core.types import Array
 from prcbook.core.wording import counted
 from prcbook.reading import vectors
 from prcbook.reading.arrays import as_matrices
-from prcbook.reading.classes import as_text, find_gaps, holds_lists, indicator_values, typed
+from prcbook.reading.classes import (
+    as_text,
+    find_gaps,
+    holds_lists,
+    indicator_values,
+    is_blank,
+    typed,
+)
 from prcbook.reading.columns import Column, Columns, LabelSets, Numbers, labels_in, missing_rows
 from prcbook.reading.lists import parse_list, split_labels
 from prcbook.reading.matching import classes_of_columns, classes_of_keys
@@ -23,6 +30,7 @@ from prcbook.reading.roles import Roles
 from prcbook.reading.series import even_lists
 from prcbook.reading.survey import Survey
 from prcbook.reading.text import spell
+from prcbook.reading.unanswered import gaps_in
 
 
 class Extractor:
@@ -61,7 +69,9 @@ class Extractor:
 
     def check_complete(self, columns: Columns) -> None:
         """Refuse the first cell that is missing or unreadable, and count the rows like it."""
-        gaps = {role: missing_rows(column) for role, column in columns.given.items()}
+        gaps = gaps_in(columns, dropping=False)
+        if columns.pred is not None and "pred" not in gaps:
+            gaps["pred"] = self._unreadable_answers(columns.pred)
         rows = np.any(list(gaps.values()), axis=0)
         if not rows.any():
             return
@@ -70,7 +80,9 @@ class Extractor:
         column, names = columns.given[role], self._roles.by_role.get(role) or self._roles.score
         at = 0
         if isinstance(column, Numbers) and len(names) > 1:
-            at = int(np.isnan(column.values[row]).argmax())
+            places = np.flatnonzero(np.isnan(column.values[row])).tolist()
+            cells = self._table.frame[list(names)].iloc[row].tolist()
+            at = next((k for k in places if role != "pred" or not is_blank(cells[k])), places[0])
         cell = self._table.frame[names[at]].iloc[row]
         is_label = role in ("truth", "pred")
         noun = "label" if is_label else "score" if "score" in role else "number"
@@ -84,11 +96,26 @@ class Extractor:
                 fix = "If it is a class, list every class in `labels=`. Otherwise correct it"
             elif role == "score" and gaps[role].all():
                 fix = "Predicted classes go in `pred=`. Otherwise correct it"
+        other_way = "leave such rows out with `drop_missing=`"
+        if role == "pred" and columns.truth is not None:
+            other_way = "empty the cell if it is no answer"
         raise InputError(
             f"Column {quote(names[at])} {problem} at {self._origin.where(row)} "
             f"({counted(rows.sum(), 'row')} with a missing or unreadable value in all). "
-            f"{fix}, or leave such rows out with `drop_missing=`."
+            f"{fix}, or {other_way}."
         )
+
+    def _unreadable_answers(self, pred: Column) -> Array:
+        """A mask of the rows whose prediction is no class, and no blank either."""
+        found = np.zeros(len(pred), bool)
+        for at, name in enumerate(self._roles.pred):
+            several = isinstance(pred, Numbers) and len(self._roles.pred) > 1
+            lacks = np.isnan(pred.values[:, at]) if several else missing_rows(pred)  # type: ignore[union-attr]
+            cells = self._table.frame[name][lacks].dropna().astype(str)
+            odd = [text for text in cells.unique() if not is_blank(text)]
+            if odd:
+                found |= lacks & self._table.frame[name].astype(str).isin(odd).to_numpy()
+        return found
 
     def _scores(self) -> Numbers | None:
         names = self._roles.score

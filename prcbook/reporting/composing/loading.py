@@ -53,12 +53,15 @@ def _packed(name: str, predictions: AnyPredictions, columns: Sequence[Any] | Non
             # A column of labels has one type, so the class beside "not 3" becomes "3".
             labels = [str(label) for label in labels]
         for key in arrays.keys() & {"y_true", "y_pred"}:
-            arguments[key] = f"np.array(labels)[{arguments[key]}]"
+            names = "[*labels, None]" if key == "y_pred" and predictions.abstains else "labels"
+            arguments[key] = f"np.array({names})[{arguments[key]}]"
         if predictions.pos is not None:
             arguments["pos_label"] = f"labels[{predictions.pos}]"
         if predictions.score_class not in (None, predictions.pos) and "y_score" in arrays:
             scored = f"labels[{predictions.score_class}]"
             arguments["y_score"] = f"pd.DataFrame({{{scored}: {arguments['y_score']}}})"
+    elif predictions.abstains:
+        arguments["y_pred"] = f"np.array([0, 1, np.nan])[{arguments['y_pred']}]"
     if predictions.data is not None and (columns is None or columns):
         table = predictions.table if columns is None else predictions.table[list(columns)]
         arrays["data"] = np.frombuffer(_as_parquet(table), np.uint8)
