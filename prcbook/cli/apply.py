@@ -5,7 +5,9 @@ from typing import Any
 
 import click
 
-_PATH = click.Path(path_type=Path)
+from prcbook.cli.paths import UserPath
+
+_PATH = UserPath()
 
 
 @click.command()
@@ -60,7 +62,7 @@ def apply(
 
     piped = str(output) == "-"
     targets = [path for path in (None if piped else output, review_queue) if path is not None]
-    check_outputs(targets, [policy_file, Path(file).expanduser()])
+    check_outputs(targets, [policy_file, file])
     for path in targets:
         format_of(path)
     dialect = Dialect(*(options.pop(name) for name in ("sheet", "sep", "decimal", "encoding")))

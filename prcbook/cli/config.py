@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from prcbook.core.errors import InputError, quote
+from prcbook.core.files import expanded
 
 FORMAT = 1
 CONFIG_PATH = "prcbook.config"
@@ -32,9 +33,19 @@ def load_config(context: click.Context, _: click.Parameter, path: Path | None) -
             close = get_close_matches(key[:60], known, n=1)
             hint = f"Did you mean {close[0]!r}?" if close else "--help lists the options."
             raise InputError(f"{path} has the unknown option {quote(typed)}. {hint}")
+        if typed != key and key in stored:
+            raise InputError(f"{path} sets both {key} and {typed}, which are one option. Keep one.")
         if key in own:
             context.default_map[str(own[key].name)] = _checked(value, own[key], typed, path)
     context.meta[CONFIG_PATH] = path
+
+
+def with_configured(
+    context: click.Context, parameter: click.Parameter, values: tuple[str, ...]
+) -> tuple[str, ...]:
+    """The file's values for an option and then the typed ones, which must not displace them."""
+    configured = (context.default_map or {}).get(str(parameter.name), ())
+    return tuple(dict.fromkeys([*configured, *values]))
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -80,5 +91,5 @@ def _checked(value: Any, parameter: click.Parameter, key: str, path: Path) -> An
     if not is_flag:
         values = [str(one) for one in values]
     if isinstance(parameter.type, click.Path):
-        values = [one if one == "-" else path.parent / one for one in values]
+        values = [one if one == "-" else path.parent / expanded(one) for one in values]
     return values if several else values[0]

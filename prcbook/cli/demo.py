@@ -4,11 +4,12 @@ from pathlib import Path
 
 import click
 
+from prcbook.cli.paths import UserPath
 from prcbook.core.errors import InputError
 
 
 @click.command(short_help="Write an example report, as HTML and as PDF.")
-@click.argument("folder", type=click.Path(path_type=Path), default="demo")
+@click.argument("folder", type=UserPath(), default="demo")
 def demo(folder: Path) -> None:
     """Write example predictions and their HTML and PDF reports into FOLDER [default: demo]."""
     from prcbook.api.entry import read

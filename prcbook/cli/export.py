@@ -4,7 +4,9 @@ from pathlib import Path
 
 import click
 
-_PATH = click.Path(path_type=Path)
+from prcbook.cli.paths import UserPath
+
+_PATH = UserPath()
 
 
 @click.command()

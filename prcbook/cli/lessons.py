@@ -8,14 +8,16 @@ from typing import Any
 
 import click
 
-_PATH = click.Path(path_type=Path)
+from prcbook.cli.paths import UserPath
+
+_PATH = UserPath()
 _solutions = click.option(
     "--solutions", is_flag=True, help="Give the solved notebooks and the instructor's guide."
 )
 _source = click.option(
     "--from",
     "source",
-    type=click.Path(path_type=Path, exists=True, file_okay=False),
+    type=UserPath(exists=True, file_okay=False),
     help="A folder of your own solved notebooks, in place of ours.",
 )
 

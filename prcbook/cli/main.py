@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import warnings
+from collections import Counter
 from functools import cache
 from typing import Any
 
@@ -17,6 +18,7 @@ from prcbook.cli.lessons import course, lessons, quiz
 from prcbook.cli.metrics import metrics
 from prcbook.cli.report import report
 from prcbook.core.errors import InputError
+from prcbook.core.files import unwinding_on_sigterm
 from prcbook.core.version import __version__
 
 COMMANDS = [report, metrics, apply, export, demo, lessons, course, quiz]
@@ -44,6 +46,18 @@ _debug_option = click.option(
 class _Program(click.Group):
     """Turns every failure into one line on standard error and an exit status."""
 
+    def main(self, *args: Any, **settings: Any) -> Any:
+        # On Windows click would take a pattern of columns, such as prob_*, for one of files.
+        return super().main(*args, **settings | {"windows_expand_args": False})
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command is not None and not ctx.resilient_parsing:
+            _refuse_repeats(command, rest)
+        return name, command, rest
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
@@ -54,7 +68,7 @@ class _Program(click.Group):
             click.echo(f"{kind}: {_with_flags(message, command)}", err=True)
 
         try:
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), unwinding_on_sigterm():
                 warnings.showwarning = lambda message, *_, **__: say("Warning", str(message))
                 return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, click.Abort):
@@ -71,6 +85,20 @@ class _Program(click.Group):
                 traceback.print_exc()
             say("Error", message)
             ctx.exit(status)
+
+
+def _refuse_repeats(command: click.Command, args: list[str]) -> None:
+    """Of two values for an option that takes one, click would silently keep the last."""
+    parser = command.make_parser(click.Context(command, resilient_parsing=True))
+    *_, typed = parser.parse_args(list(args))
+    for option, times in Counter(typed).items():
+        if (
+            times > 1
+            and isinstance(option, click.Option)
+            and not (option.multiple or option.is_flag)
+        ):
+            flag = max(option.opts, key=len)
+            raise InputError(f"{flag} is given {times} times, but it does not repeat. Keep one.")
 
 
 def _explain(error: BaseException) -> tuple[str, int]:

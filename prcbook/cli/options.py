@@ -2,15 +2,15 @@
 
 import csv
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
 
-from prcbook.cli.config import load_config
+from prcbook.cli.config import load_config, with_configured
+from prcbook.cli.paths import UserPath
 
 Decorator = Callable[[Any], Any]
-PATH = click.Path(path_type=Path, allow_dash=True)
+PATH = UserPath(allow_dash=True)
 
 
 class _Grouped(click.Option):
@@ -93,7 +93,11 @@ reading = group(
         help="Every class, in order: with commas, or repeated.",
     ),
     option("--pos-label", metavar="CLASS", help="The positive class of a binary task."),
-    option("--drop-missing", is_flag=True, help="Leave out rows with a missing label or score."),
+    option(
+        "--drop-missing",
+        is_flag=True,
+        help="Leave out rows with a missing value. Requirements count them as missed.",
+    ),
     option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     option("--sep", metavar="CHAR", help="The column separator, if it is not recognised."),
     option("--decimal", metavar="CHAR", help="The decimal mark, if it is not recognised."),
@@ -167,6 +171,7 @@ judging = group(
     option(
         "--require",
         multiple=True,
+        callback=with_configured,
         metavar="'METRIC>=N'",
         help="Exit with 1 unless this holds, as in 'precision[cat]>=0.95'. Repeat for more.",
     ),
@@ -181,12 +186,12 @@ judging = group(
 
 config = click.option(
     "--config",
-    type=click.Path(path_type=Path),
+    type=UserPath(),
     is_eager=True,
     expose_value=False,
     callback=load_config,
     metavar="FILE",
-    help="A TOML file of options. Those typed here win.",
+    help="A TOML file of options. Those typed here win, but --require adds to its own.",
 )
 
 

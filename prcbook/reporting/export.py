@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from prcbook.core.errors import InputError
-from prcbook.core.files import PathLike, check_outputs, write_files
+from prcbook.core.files import PathLike, check_outputs, expanded, write_files
 from prcbook.reporting.startup import hasten_imports
 
 if TYPE_CHECKING:
@@ -44,8 +44,8 @@ def export(
     ...     [path.name for path in export(folder / "review.ipynb", folder / "review.pdf")]
     ['review.pdf']
     """
-    source = Path(notebook_path)
-    targets = [Path(o) for o in ([outputs] if isinstance(outputs, str | os.PathLike) else outputs)]
+    source = expanded(notebook_path)
+    targets = list(map(expanded, [outputs] if isinstance(outputs, str | os.PathLike) else outputs))
     check_outputs(targets, [source, *(path for path in (logo, template) if path)])
     kinds = {target: _kind_of(target) for target in targets}
     if not kinds:

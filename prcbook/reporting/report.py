@@ -6,11 +6,12 @@ import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from prcbook.core.errors import InputError
-from prcbook.core.files import PathLike, check_outputs, write_files
+from prcbook.core.files import PathLike, check_outputs, expanded, write_files
 from prcbook.reporting.export import Kind, check_look, render
 
 if TYPE_CHECKING:
@@ -103,7 +104,7 @@ def check_report(
     outputs: PathLike | Iterable[PathLike], look: Look, inputs: Iterable[PathLike] = ()
 ) -> list[Path]:
     """Refuse bad outputs or a bad look before any long work."""
-    paths = [Path(o) for o in ([outputs] if isinstance(outputs, str | os.PathLike) else outputs)]
+    paths = list(map(expanded, [outputs] if isinstance(outputs, str | os.PathLike) else outputs))
     if not paths:
         raise InputError("There is nothing to write. Name an output, such as report.html.")
     for path in paths:
@@ -132,23 +133,27 @@ def write_report(
     read = (source._predictions.origin.path for source in review.sources.values())
     check_outputs([*paths, *(more or ())], filter(None, read))
     title, subtitle = look.title or "Model evaluation", review.subtitle
-    suffixes = list(dict.fromkeys(path.suffix.lower() for path in paths))
     settings = {"title": title, "subtitle": subtitle} | (
         {"color": look.color} if look.color else {}
     )
-    notebook: dict[str, Any] = {}
+    homes = {path: path.parent.resolve() for path in paths if path.suffix.lower() == ".ipynb"}
+    notebook_in = cache(partial(compose, review, settings))
 
-    def make(suffix: str) -> bytes:
+    @cache
+    def make(suffix: str, home: Path | None) -> bytes:
         if suffix == ".json":
             return _json(digests.full_figures(review, title))
         if suffix == ".md":
             return digests.summary_markdown(review, title, subtitle).encode(errors="replace")
-        if not notebook:
-            notebook.update(compose(review, settings, runnable=".ipynb" in suffixes))
+        # Documents show no code, so any of the notebooks serves them.
+        notebook = notebook_in(home or next(iter(homes.values()), None))
         return _json(notebook) if suffix == ".ipynb" else _document(notebook, suffix, look)
 
-    made = {suffix: make(suffix) for suffix in progress(suffixes, "Writing", len(suffixes))}
-    write_files({**{path: made[path.suffix.lower()] for path in paths}, **(more or {})})
+    made = {
+        path: make(path.suffix.lower(), homes.get(path))
+        for path in progress(paths, "Writing", len(paths))
+    }
+    write_files({**made, **(more or {})})
     return Report(paths, review.requirements.value if review.requirements else Requirements([]))
 
 

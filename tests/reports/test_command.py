@@ -141,7 +141,8 @@ def test_configuration_format_1_with_paths_from_its_own_folder():
     stored = json.loads(Path("job/weekly.json").read_text())
     assert (stored["title"], stored["labels"][0]) == ("Weekly fraud check", "fraud")
     assert stored["policy"]["target"] == {"recall": 0.7, "max_review": 200}
-    assert len(figures("--config job/job.toml --require 'recall>0'")["requirements"]) == 1
+    more = run("metrics --config job/job.toml --require 'recall>0' --json")
+    assert json.loads(more.stdout)["requirements"][:-1] == stored["requirements"]
 
 
 @pytest.mark.parametrize(

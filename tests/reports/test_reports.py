@@ -1,5 +1,6 @@
 """`pb.report`: what each format says, and what a failure leaves behind."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -25,7 +26,8 @@ def rerun(path):
     names, pairs = {}, []
     for cell in json.loads(path.read_text())["cells"]:
         if cell["cell_type"] == "code" and not cell["outputs"]:
-            exec(cell["source"], names)
+            with contextlib.chdir(path.parent):
+                exec(cell["source"], names)
         elif cell["cell_type"] == "code" and "explore" not in cell["source"]:
             stored = cell["outputs"][0]["data"]["text/plain"]
             pairs.append((stored, repr(eval(cell["source"], names))))

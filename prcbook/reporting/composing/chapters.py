@@ -1,5 +1,6 @@
 """The order of a report: the answer first, then the evidence, then the glossary and the source."""
 
+from pathlib import Path
 from typing import Any
 
 from prcbook.api import overview
@@ -13,15 +14,15 @@ from prcbook.reporting.composing.script import Script
 _MOST_MISTAKES = 20
 
 
-def compose(review: Review, settings: dict[str, str], runnable: bool) -> dict[str, Any]:
-    """The notebook's JSON. Only a `runnable` one holds the code that loads its predictions."""
+def compose(review: Review, settings: dict[str, str], folder: Path | None) -> dict[str, Any]:
+    """The notebook's JSON. Only one that is saved in a `folder` loads its predictions."""
     script = Script()
     script.run("import prcbook as pb")
-    if runnable:
+    if folder is not None:
         columns = None if review.brief.embed_rows else review.brief.by
         for name, source in review.sources.items():
             code = loading_code(
-                name, source._predictions, columns if name in ("ev", "fine") else ()
+                name, source._predictions, columns if name in ("ev", "fine") else (), folder
             )
             script.run(code, folded=not is_in_a_file(source._predictions))
     if review.steps:

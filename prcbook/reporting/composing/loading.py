@@ -1,6 +1,7 @@
 """The code with which a report's notebook gets its predictions back."""
 
 import io
+import os
 from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,19 +21,31 @@ def is_in_a_file(predictions: AnyPredictions) -> bool:
     return predictions in AS_READ and path is not None and Path(path).exists()
 
 
-def loading_code(name: str, predictions: AnyPredictions, columns: Sequence[Any] | None) -> str:
+def loading_code(
+    name: str, predictions: AnyPredictions, columns: Sequence[Any] | None, folder: Path
+) -> str:
     """Read the file again or, where there is none, unpack the predictions from the code itself.
 
-    Of the user's own table only `columns` are packed, or all of them if it is None.
+    Paths start from the notebook's `folder`. Of the user's own table only `columns` are packed, or
+    all of them if it is None.
     """
     origin = predictions.origin
     options = "".join(f", {key}={code_of(value)}" for key, value in origin.options.items())
     if is_in_a_file(predictions):
-        return f"{name} = pb.read({code_of(Path(str(origin.path)).absolute())}{options})"
+        return f"{name} = pb.read({code_of(_path_from(folder, Path(str(origin.path))))}{options})"
     if not predictions.has_rows:
         advice = "# The rows stayed in your engine. First set `table` to the same frame."
         return f"{advice}\n{name} = pb.read(table{options})"
     return _packed(name, predictions, columns)
+
+
+def _path_from(folder: Path, file: Path) -> str:
+    """A path that names none of the author's folders above the two."""
+    try:
+        path = Path(os.path.relpath(file.parent.resolve() / file.name, folder)).as_posix()
+    except ValueError:  # No path leads to another Windows drive.
+        path = file.name
+    return f"./{path}" if path.startswith(("~", "-")) else path
 
 
 def _packed(name: str, predictions: AnyPredictions, columns: Sequence[Any] | None) -> str:

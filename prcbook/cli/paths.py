@@ -1,0 +1,18 @@
+"""The type of every option that names a file or a folder."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from prcbook.core.files import expanded
+
+
+class UserPath(click.Path):
+    """A path in which `~` is the home folder, also where no shell has expanded it."""
+
+    def __init__(self, **checks: Any) -> None:
+        super().__init__(path_type=Path, **checks)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(expanded(value), param, ctx)
