@@ -20,7 +20,8 @@ class Choosers(Judged):
     """Every cut is searched. Targets are inclusive, and all of them must hold.
 
     A target out of reach gives a `TargetWarning` and a point whose policy is `pb.Abstain()`; its
-    `explanation` has the best that can be reached.
+    `explanation` has the best that can be reached. If it is out of reach for some labels only,
+    there is the same warning, and those labels are never answered.
     """
 
     def choose_threshold(
@@ -155,7 +156,7 @@ class Choosers(Judged):
         from prcbook.api.point import OperatingPoint
 
         chosen = chooser(self._predictions, **keywords)
-        if not chosen.reached:
+        if chosen.partial or not chosen.reached:
             warnings.warn(chosen.explanation, TargetWarning, stacklevel=3)
         defaults = chooser.__kwdefaults__ or {}
         given = {name: value for name, value in keywords.items() if value != defaults[name]}

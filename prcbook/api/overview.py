@@ -24,9 +24,8 @@ def context(decisions: Decisions) -> Text:
     """What was judged, and how."""
     rule = f", decided {sentences.describe_rule(decisions)}" if decisions.exist else ""
     rule = rule if decisions.policy is None else ""
-    return Text(
-        f"{sentences.describe_data(decisions)}{rule}. Ranges are 95% intervals.", muted=True
-    )
+    parts = f"{sentences.describe_data(decisions)}{rule}.", sentences.describe_rates(decisions)
+    return Text(" ".join([*filter(None, parts), "Ranges are 95% intervals."]), muted=True)
 
 
 def for_readers(explanation: str) -> str:

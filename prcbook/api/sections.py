@@ -99,7 +99,7 @@ class Sections(Reviewing):
             "How good it is": sentences.strengths(decisions),
             "Where it fails": sentences.failures(decisions),
             "What else stands out": [o.summary for o in others if not isinstance(o, Requirements)],
-            "What to watch": self._to_watch(),
+            "What to watch": [*_shifts(others), *self._to_watch()],
         }
         view: View = []
         for one in checked:
@@ -255,6 +255,13 @@ class Sections(Reviewing):
 
 
 _NOUNS = ("classes", "labels")
+
+
+def _shifts(results: Iterable[Any]) -> list[str]:
+    """What comparisons say of class shares that changed, which moves most figures on the page."""
+    from prcbook.api.comparison import Comparison
+
+    return [text for one in results if isinstance(one, Comparison) for text in one.warnings]
 
 
 def _as_text(value: Any) -> str:

@@ -21,12 +21,16 @@ FREE_REVIEW = "These costs make review free; give its price as `review=`, or set
 
 @dataclass(frozen=True)
 class Choice:
-    """A policy and the reasons for it. Unless the target is `reached`, it is `Abstain`."""
+    """A policy and the reasons for it. Unless the target is `reached`, it is `Abstain`.
+
+    `partial` says that the target is reached for some labels only.
+    """
 
     policy: Policy
     explanation: str
     costs: Costs | None = None
     reached: bool = True
+    partial: bool = False
 
 
 @dataclass(frozen=True)

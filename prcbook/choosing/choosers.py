@@ -285,7 +285,7 @@ def _for_all_labels(
         if noun == "threshold"
         else Band(cuts("lower"), cuts("upper"), include_lower=True)
     )
-    return Choice(policy, explanation)
+    return Choice(policy, explanation, partial=bool(failed))
 
 
 def _finish(
@@ -302,4 +302,4 @@ def _finish(
         if costs is not None:
             sentences.append(choice.cost_sentence(costs, Decisions(predictions, policy)))
         sentences.append(choice.outlook(target, groups))
-    return Choice(policy, paragraph(sentences), costs, chosen.reached)
+    return Choice(policy, paragraph(sentences), costs, chosen.reached, chosen.partial)

@@ -81,8 +81,12 @@ def verdict(decisions: Decisions) -> str | None:
         parts = [f"all {len(shown):,} checks pass"]
     elif len(shown) > _SHOWN_CHECKS:
         parts.append(f"{len(shown):,} of the {len(found):,} checks fail in all")
-    said = f"The target is {'met' if outcome else 'not met'}: {'; '.join(parts)}."
     silent = [wording.named(label) for label in _left_out(decisions)]
+    state, target = "met" if outcome else "not met", decisions.policy and decisions.policy.target
+    multilabel, size = decisions.predictions.task == "multilabel", len(decisions.predictions.labels)
+    if outcome and silent and target and (multilabel or target.per_class):
+        state += f" for {size - len(silent):,} of {size:,} {'labels' if multilabel else 'classes'}"
+    said = f"The target is {state}: {'; '.join(parts)}."
     return f"{said} The policy never answers {wording.joined(silent)}." if silent else said
 
 

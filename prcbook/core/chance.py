@@ -60,6 +60,7 @@ def _for_items(decisions: Decisions, name: str) -> float:
     """Always giving the commonest answer, for the label or for the whole set."""
     counts, predictions = decisions.counts, decisions.predictions
     if name == "hamming_loss":
+        counts = counts.over_labels()
         rarer = np.minimum(counts.actual, counts.fp + counts.tn)
         return float(divide(rarer.sum(), counts.classified.sum()))
     answered = decisions.item_counts.unclassified == 0

@@ -105,6 +105,31 @@ class Counts:
         )
         return stack([other, self] if positive else [self, other])
 
+    @property
+    def never_answered(self) -> Any:
+        """Whether a label has no answer on any item, while some other label has."""
+        answers = self.classified.sum(axis=-1)
+        if isinstance(answers, np.ndarray):
+            answers = answers[..., None]
+        return (self.classified == 0) & (answers > 0)
+
+    def over_labels(self) -> "Counts":
+        """The counts behind a figure of all labels: one that is never answered is never given.
+
+        Left out, it would take its misses with it, and giving up on a label would raise recall.
+        """
+        given_up = self.never_answered
+        items, missed = self.unclassified * given_up, self.unclassified_positives * given_up
+        return Counts(
+            self.tp,
+            self.fp,
+            self.fn + missed,
+            self.tn + (items - missed),
+            self.unclassified - items,
+            self.unclassified_positives - missed,
+            self.withheld,
+        )
+
     def by_chance(self) -> "Counts":
         """What to expect from giving out the same answers without looking at the items."""
         total = np.where(self.classified > 0, self.classified, 1.0)

@@ -70,8 +70,10 @@ class Decisions:
 
     @cached_property
     def item_counts(self) -> Counts:
-        """The outcomes of each item of a multilabel task, over its labels."""
+        """The outcomes of each item of a multilabel task, on the terms of `Counts.over_labels`."""
         truth, given = self.predictions.truth == 1, self.given
+        if (given_up := self.counts.never_answered).any():
+            given = np.where(given_up, 0, given)
 
         def total(actual: Array | bool, answer: int) -> Array:
             sums: Array = (actual & (given == answer)).sum(axis=1, dtype=np.float64)

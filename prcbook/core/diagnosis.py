@@ -197,9 +197,10 @@ def _on_balance(predictions: AnyPredictions) -> Iterator[str]:
     if not isinstance(predictions, Predictions):
         shares = support / predictions.members[0].support.sum()
         if (rare := (shares > 0) & (shares < _RARE)).any():
+            each = "each of " if rare.sum() > 1 else ""
             yield (
                 f"The labels are imbalanced: under {wording.percent(_RARE)} of the items have "
-                f"{_flagged(predictions, rare)}. Never giving such a label is almost always "
+                f"{each}{_flagged(predictions, rare)}. Never giving such a label is almost always "
                 "right, so judge it by precision and recall, not by accuracy or Hamming loss."
             )
         return
@@ -213,7 +214,7 @@ def _on_balance(predictions: AnyPredictions) -> Iterator[str]:
         yield (
             f"The classes are strongly imbalanced: {_names(predictions, [rarest])} is {small} of "
             f"the items. Always answering {_names(predictions, [largest])} would be {large} "
-            "accurate, so judge by precision and recall, not by accuracy."
+            "accurate over all items, so judge by precision and recall, not by accuracy."
         )
     elif support[largest] >= _UNEVEN * support[rarest]:
         yield (
@@ -238,10 +239,17 @@ def _on_classes(decisions: Decisions) -> Iterator[str]:
             f"Macro averages leave out {_flagged(predictions, ~counts.occurs)}, found in neither "
             "the truth nor the answers."
         )
-    if (silent := counts.occurs & (counts.predicted == 0)).any():
-        verb = "was" if silent.sum() == 1 else "were"
+    if (given_up := counts.never_answered).any():
         yield (
-            f"{_flagged(predictions, silent)} {verb} never answered. Precision is undefined "
+            f"No item gets a yes or a no for {_flagged(predictions, given_up)}. Figures over all "
+            "labels count such a label as never given, so every item that has it is a miss."
+        )
+    if (silent := counts.occurs & (counts.predicted == 0) & ~given_up).any():
+        verb = "was" if silent.sum() == 1 else "were"
+        # A label that always gets a no is answered.
+        what = "given" if predictions.task == "multilabel" else "answered"
+        yield (
+            f"{_flagged(predictions, silent)} {verb} never {what}. Precision is undefined "
             "there, and macro averages count it as 0."
         )
     if (unreal := (counts.support == 0) & (counts.predicted > 0)).any():

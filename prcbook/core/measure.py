@@ -58,6 +58,7 @@ def value_from_counts(query: Query, counts: Counts) -> Any:
     """
     metric = query.metric
     if query.average in ("macro", "weighted"):
+        counts = counts.over_labels() if query.over_labels else counts
         members = np.nan_to_num(metric.compute(counts, **query.parameters))
         sizes = counts.support if metric.name == "recall_overall" else counts.actual
         weights = counts.occurs if query.average == "macro" else sizes
@@ -106,6 +107,7 @@ def _class_coverage(counts: Counts) -> tuple[Any, Any]:
 
 def _pick(query: Query, counts: Counts) -> Counts:
     if query.average == "micro":
+        counts = counts.over_labels() if query.over_labels else counts
         return counts.map(lambda part: part.sum(axis=-1))
     return counts if query.index is None else counts.of_class(query.index)
 
@@ -134,6 +136,7 @@ def _average_note(decisions: Decisions, query: Query) -> str | None:
     if query.average not in ("macro", "weighted"):
         return None
     counts, labels = decisions.counts, decisions.predictions.labels
+    counts = counts.over_labels() if query.over_labels else counts
     counted = counts.occurs if query.average == "macro" else counts.actual > 0
     undefined = counted & np.isnan(query.metric.compute(counts, **query.parameters))
     if not undefined.any() or not counts.classified.any():

@@ -19,13 +19,17 @@ AVERAGES = ("macro", "micro", "weighted", "samples", "ovo")
 
 @dataclass(frozen=True)
 class Query:
-    """`index` is the class meant; `label` is its name, if the caller named it."""
+    """`index` is the class meant; `label` is its name, if the caller named it.
+
+    `over_labels` marks an average over the labels of a multilabel task.
+    """
 
     metric: Definition
     index: int | None = None
     label: Label | None = None
     average: str | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)
+    over_labels: bool = False
 
     @property
     def key(self) -> str:
@@ -91,9 +95,8 @@ def resolve(
             return Query(definition, _implied_class(predictions, definition), parameters=checked)
     else:
         _check_whole(definition, index, average, multilabel)
-    return Query(
-        definition, index, None if index is None else predictions.labels[index], average, checked
-    )
+    name = None if index is None else predictions.labels[index]
+    return Query(definition, index, name, average, checked, multilabel and average is not None)
 
 
 _MULTILABEL_ACCURACY = Definition(

@@ -51,7 +51,8 @@ def glance_queries(decisions: Decisions) -> list[Query]:
     if predictions.task == "multilabel":
         decided = ["f1_macro", "f1_micro", "exact_match", "hamming_loss"]
     elif predictions.pos is not None:
-        decided = ["precision", "recall", "npv" if may_abstain(decisions) else "f1", "accuracy"]
+        rest = ["recall_overall", "npv"] if may_abstain(decisions) else ["f1"]
+        decided = ["precision", "recall", *rest, "accuracy"]
     elif may_abstain(decisions):
         decided = ["precision_micro", "precision_macro", "balanced_accuracy", "f1_macro"]
     else:

@@ -120,7 +120,7 @@ def matrix_table(matrix: Matrix) -> Table:
         *(Cell(name, vertical=turned, align=place) for name in names),  # type: ignore[arg-type]
         *([Cell("Unable to classify", vertical=turned, align="center")] if matrix.abstains else []),
         Cell("Total", muted=True),
-        Cell("Recall", muted=True),
+        Cell("Recall of classified" if matrix.abstains else "Recall", muted=True),
     ]
     body = [
         [

@@ -118,11 +118,15 @@ def point_sentence(decisions: Decisions) -> str:
     multilabel = predictions.task == "multilabel"
     left = counts.unclassified.sum() if multilabel else counts.unclassified.flat[0]
     review = f"{amount(left)} {'goes' if left == 1 else 'go'} to review"
+    if counts.never_answered.any():
+        review = f"{counted(left, 'decision')} {'is' if left == 1 else 'are'} left open"
+    elif multilabel:
+        review = f"{counted(left, 'decision')} {'goes' if left == 1 else 'go'} to review"
     if not counts.classified.any():
         return f"{opening}, nothing is classified; {review}."
     by_top_score = isinstance(decisions.policy, MinScore)
     if predictions.pos is None or by_top_score:
-        own = counts.map(lambda part: part.sum())
+        own = counts.over_labels().map(lambda part: part.sum())
     else:
         own = counts.of_class(predictions.pos)
     precision, recall = rate(own.tp, own.predicted), rate(own.tp, own.actual)
@@ -132,12 +136,44 @@ def point_sentence(decisions: Decisions) -> str:
     if by_top_score and predictions.pos is not None:
         precision += " over both classes"
     what = "label decisions are made" if multilabel else "items are classified"
-    # Pooled over classes that exclude each other, recall would only repeat precision.
-    is_pooled = by_top_score or (predictions.pos is None and not multilabel)
-    also = "" if is_pooled else f" and recall {recall}"
-    return (
+    said = (
         f"{opening}, {percent(figure(decisions, 'coverage').value)} of {what}, with precision "
-        f"{precision}{also}; {review if left else 'none go to review'}."
+        f"{precision}; {review if left else 'none go to review'}."
+    )
+    # Pooled over classes that exclude each other, there are no positives to account for.
+    is_pooled = by_top_score or (predictions.pos is None and not multilabel)
+    if is_pooled or not own.support:
+        return said
+    positives = "true labels" if multilabel else f"{named(predictions.pos_label)} items"
+    return f"{said} {_fate_of_positives(own, positives)}"
+
+
+def _fate_of_positives(own: Counts, positives: str) -> str:
+    """Every positive, as found, in review or missed. Recall alone hides those in review."""
+    fates = [f"finds {rate(own.tp, own.support)}"]
+    if own.unclassified_positives:
+        fates.append(f"leaves {amount(own.unclassified_positives)} to review")
+    fates.append(f"misses {amount(own.fn) if own.fn else 'none'}")
+    return f"Of all {positives}, it {joined(fates)}."
+
+
+def describe_rates(decisions: Decisions) -> str | None:
+    """What the figures are shares of, where that is not every item."""
+    if not decisions.exist or not decisions.counts.classified.any():
+        return None
+    predictions = decisions.predictions
+    if not decisions.counts.over_labels().unclassified.any():
+        return None
+    if predictions.task == "multilabel":
+        return (
+            "F1 and Hamming loss leave out the decisions in review, and exact match every item "
+            "that has one."
+        )
+    if predictions.pos is None:
+        return "Precision, accuracy and F1 leave out the items in review."
+    return (
+        "Precision, recall, NPV and accuracy leave out the items in review; overall recall counts "
+        "them as not found."
     )
 
 
@@ -147,18 +183,20 @@ def against_chance(decisions: Decisions) -> str:
     if not counts.classified.any():
         return "No item is classified."
     if predictions.task == "multilabel":
+        counts = counts.over_labels()
+        made = " that it makes" if counts.unclassified.any() else ""
         wrong, total = (counts.fp + counts.fn).sum(), counts.classified.sum()
         blind = np.minimum(counts.actual, counts.fp + counts.tn).sum()
         return (
-            f"{rate(wrong, total)} of the label decisions are wrong, against "
+            f"{rate(wrong, total)} of the label decisions{made} are wrong, against "
             f"{percent(blind / total)} for always giving each label's commoner answer."
         )
     largest, total = int(counts.actual.argmax()), counts.actual.sum()
-    some = "classified " if counts.unclassified.any() else ""
+    some, same = ("classified ", " on those") if counts.unclassified.any() else ("", "")
     return (
         f"The model is right on {rate(counts.tp.sum(), total)} of the {some}items, against "
         f"{percent(counts.actual[largest] / total)} for always answering "
-        f"{named(predictions.labels[largest])}."
+        f"{named(predictions.labels[largest])}{same}."
     )
 
 
@@ -170,62 +208,99 @@ def strengths(decisions: Decisions) -> list[str]:
         found.append(against_chance(decisions))
     if decisions.exist and positive is not None:
         counts = decisions.counts.of_class(positive)
-        lift = divide(counts.tp * counts.classified, counts.predicted * counts.actual)
+        base_rate = counts.support / (counts.classified + counts.unclassified)
+        lift = divide(counts.tp, counts.predicted * base_rate)
         if not math.isnan(lift):
             found.append(
                 f"An item that it flags is {lift:,.1f} times as likely to be "
                 f"{named(predictions.pos_label)} as one picked at random "
-                f"({percent(counts.tp / counts.predicted)} against "
-                f"{percent(counts.actual / counts.classified)})."
+                f"({percent(counts.tp / counts.predicted)} against {percent(base_rate)})."
             )
     elif decisions.exist and predictions.task != "multilabel":
-        balanced = figure(decisions, "balanced_accuracy")
-        if not balanced.reason:
-            classes = np.count_nonzero(predictions.support)
-            found.append(
-                f"If every class were equally common, it would be right on "
-                f"{percent(balanced.value)}, against {percent(1 / classes)} for guessing."
-            )
-    if predictions.has_scores:
-        area = figure(decisions, "roc_auc", average="macro" if positive is None else None)
-        member = "an item of a class above an item outside it"
-        if positive is not None:
-            member = f"an item that is {named(predictions.pos_label)} above one that is not"
-        if not area.reason and decisions.exist:
-            found.append(
-                f"In {percent(area.value)} of pairs, its scores rank {member} (ROC AUC "
-                f"{decimal(area.value)}). Guessing gets 50%."
-            )
+        found += _class_by_class(decisions)
+    if predictions.has_scores and decisions.exist:
+        found += _ranking_strength(decisions)
     return found
 
 
+def _class_by_class(decisions: Decisions) -> list[str]:
+    balanced, counts = figure(decisions, "balanced_accuracy"), decisions.counts
+    if balanced.reason:
+        return []
+    if counts.unclassified.any():
+        # Classes go to review at different rates, so balanced accuracy is no accuracy here.
+        found = np.nanmean(divide(counts.tp, counts.support))
+        return [
+            f"Counting every class alike, it finds {percent(found)} of a class's items, or "
+            f"{percent(balanced.value)} of those that it classifies."
+        ]
+    classes = np.count_nonzero(counts.support)
+    return [
+        f"If every class were equally common, it would be right on {percent(balanced.value)}, "
+        f"against {percent(1 / classes)} for guessing."
+    ]
+
+
+def _ranking_strength(decisions: Decisions) -> list[str]:
+    predictions = decisions.predictions
+    area = figure(decisions, "roc_auc", average="macro" if predictions.pos is None else None)
+    if area.reason:
+        return []
+    if predictions.pos is not None:
+        mean, member = "", f"an item that is {named(predictions.pos_label)} above one that is not"
+    elif predictions.task == "multilabel":
+        mean, member = " for the average label", "an item with the label above one without it"
+    else:
+        mean, member = " for the average class", "an item of the class above one outside it"
+    return [
+        f"In {percent(area.value)} of pairs{mean}, its scores rank {member} (ROC AUC "
+        f"{decimal(area.value)}). Guessing gets 50%."
+    ]
+
+
 def failures(decisions: Decisions) -> list[str]:
-    """Where the mistakes are."""
+    """Where the mistakes are. A share of a class is of all its items, with those in review."""
     predictions = decisions.predictions
     if not decisions.exist or not decisions.counts.classified.any():
         return []
-    counts, labels = decisions.counts, predictions.labels
-    if not (counts.fn.any() or counts.fp.any()):
-        return ["It makes no mistake on the items that it classifies here."]
+    counts, labels = decisions.counts.over_labels(), predictions.labels
+    flawless = not (counts.fn.any() or counts.fp.any())
+    found = ["It makes no mistake on the items that it classifies here."] if flawless else []
     if predictions.pos is not None:
-        own, name = counts.of_class(predictions.pos), named(predictions.pos_label)
-        other = named(labels[1 - predictions.pos])
-        missed = f"It misses {rate(own.fn, own.actual)} of the {name} items, calling them {other}."
-        alarms = f"It wrongly flags {rate(own.fp, own.fp + own.tn)} of the {other} items."
-        return [text for text, size in ((missed, own.fn), (alarms, own.fp)) if size]
+        return [*found, *_binary_failures(decisions, predictions.pos)]
     hardest = ("Hardest to find is", "Hardest to find are")
     shakiest = ("Its least reliable answer is", "Its least reliable answers are")
-    found = [
-        _weakest(labels, counts.tp, counts.actual, hardest, "found"),
-        _weakest(labels, counts.tp, counts.predicted, shakiest, "right"),
-    ]
-    if predictions.task == "multiclass":
+    weakest = _weakest(labels, counts.tp, counts.support, hardest, "found")
+    if weakest and counts.unclassified_positives.any():
+        weakest += " Items in review count as not found here."
+    found += [weakest, _weakest(labels, counts.tp, counts.predicted, shakiest, "right")]
+    if predictions.task == "multiclass" and not flawless:
         ((true, given, size),) = decisions.confusion.worst_pairs(1)
         found.append(
             f"Its commonest mistake is to answer {named(labels[given])} for an item that is "
             f"{named(labels[true])}: {rate(size, counts.fn.sum())} of all mistakes."
         )
     return [text for text in found if text]
+
+
+def _binary_failures(decisions: Decisions, positive: int) -> list[str]:
+    own, other = (decisions.counts.of_class(k) for k in (positive, 1 - positive))
+    name, rest = (named(decisions.predictions.labels[k]) for k in (positive, 1 - positive))
+    found = []
+    if own.fn:
+        found.append(
+            f"It misses {rate(own.fn, own.support)} of the {name} items, calling them {rest}."
+        )
+    if own.fp:
+        found.append(f"It wrongly flags {rate(own.fp, other.support)} of the {rest} items.")
+    if own.unclassified:
+        shares = (
+            f"{rate(side.unclassified_positives, side.support)} of the {whose} items"
+            for side, whose in ((own, name), (other, rest))
+            if side.support
+        )
+        found.append(f"It leaves {joined(shares)} to review.")
+    return found
 
 
 def unevenness(decisions: Decisions) -> list[str]:

@@ -165,6 +165,7 @@ def _traced(query: Query, pooled: bool) -> dict[str, Any]:
 
 def _undefined_members(query: Query, counts: Counts) -> Any:
     """How many classes an average counts as 0, which its card has to say."""
+    counts = counts.over_labels() if query.over_labels else counts
     counted = counts.occurs if query.average == "macro" else counts.actual > 0
     return (counted & np.isnan(query.metric.compute(counts))).sum(axis=-1)
 

@@ -37,7 +37,8 @@ def test_each_label_is_chosen_on_its_own(tags, method, request_):
 
 @pytest.mark.parametrize(("method", "more"), [("threshold", {}), ("band", {"npv": 0.95})])
 def test_a_label_out_of_reach_is_named_and_never_answered(tags, method, more):
-    point = getattr(tags, f"choose_{method}")(precision=0.9, **more)
+    with pytest.warns(pb.TargetWarning, match="“noise” is never answered"):
+        point = getattr(tags, f"choose_{method}")(precision=0.9, **more)
     assert point.met is True
     assert point.metric("coverage", label="noise") == 0
     assert "2 of the 3 labels" in point.explanation

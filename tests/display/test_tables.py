@@ -26,7 +26,7 @@ def uneven():
 def test_a_binary_matrix_names_its_axes_cells_and_margins():
     assert cells(uneven().confusion()) == [
         ["", "Predicted class", "", "", ""],
-        ["True class", "0", "1", "Unable to classify", "Total", "Recall"],
+        ["True class", "0", "1", "Unable to classify", "Total", "Recall of classified"],
         ["0", "3 TN", "1 FP", "1", "5", "75% 3/4"],
         ["1", "2 FN", "4 TP", "0", "6", "66.7% 4/6"],
         ["Total", "5", "5", "1", "11", ""],
