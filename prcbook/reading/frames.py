@@ -55,6 +55,8 @@ def to_series(cells: pa.ChunkedArray) -> "pd.Series[Any]":
         cells = cells.cast(pa.large_string())
     elif pa.types.is_nested(kind) or (pa.types.is_integer(kind) and cells.null_count):
         return pd.Series(pd.arrays.ArrowExtensionArray(cells))
+    elif pa.types.is_time(kind) and kind.unit == "ns":  # Python's times stop at microseconds
+        cells = cells.cast(pa.large_string())
     series: pd.Series[Any] = cells.to_pandas()
     return series
 

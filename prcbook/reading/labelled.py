@@ -1,25 +1,33 @@
 """The user's table with a policy's answers beside it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from prcbook.core.types import Array
-from prcbook.reading.own_table import users_table
+from prcbook.reading import stored, writing
+from prcbook.reading.frames import from_arrow
+from prcbook.reading.numbers import plain_floats
+from prcbook.reading.own_table import typed_cells
 from prcbook.reading.table import Table
-from prcbook.reading.writing import format_of, table_bytes
 
 
 @dataclass(frozen=True)
 class Labelled:
-    """A table's `rows` and the policy's `answers` for them, a column each; None is no answer."""
+    """A table's `rows` and the policy's `answers` for them, a column each; None is no answer.
+
+    `scored` names the columns that the policy read as numbers.
+    """
 
     table: Table
     rows: Array
     answers: dict[str, Array]
     notes: list[str]
+    scored: Collection[str] = ()
 
     @property
     def unanswered(self) -> Array:
@@ -28,13 +36,71 @@ class Labelled:
 
     def content(self, path: Path, only_unanswered: bool = False) -> bytes:
         """The table with the answers as its last columns, in the format of this file name."""
-        table, suffix = self.table, format_of(path)
-        as_written = suffix in (".csv", ".tsv") or table.sep is None
-        frame = (table.frame if as_written else users_table(table)).iloc[self.rows]
-        added = {name: pd.Series(cells, dtype=object) for name, cells in self.answers.items()}
-        frame = pd.concat([frame.reset_index(drop=True), pd.DataFrame(added)], axis=1)
-        if suffix in (".csv", ".tsv") or len(set(table.header)) == len(table.header):
-            frame.columns = pd.Index([*table.header, *added], dtype=object)
-        chosen = frame[self.unanswered] if only_unanswered else frame
+        table, suffix = self.table, writing.format_of(path)
+        chosen = np.flatnonzero(self.unanswered) if only_unanswered else np.arange(len(self.rows))
+        if table.arrow is not None and suffix in writing.COLUMNAR:
+            return writing.arrow_bytes(self._as_arrow(table.arrow, chosen), path)
+        if table.records is not None and suffix in writing.JSON:
+            records = (
+                table.records[self.rows[at]] | {name: x[at] for name, x in self.answers.items()}
+                for at in chosen.tolist()
+            )
+            return writing.records_bytes(records, path)
+        frame, places = self._as_frame(as_text=suffix in writing.SEPARATORS)
+        rows = places[chosen]
+        if not only_unanswered:
+            rows = np.union1d(rows, np.flatnonzero(~self._are_items(suffix in writing.SEPARATORS)))
+        if suffix in writing.COLUMNAR:  # typed before rows are chosen, so the queue is typed alike
+            return writing.arrow_bytes(writing.to_arrow(frame).take(rows), path)
         # Semicolons go with decimal commas, which are copied as they were written.
-        return table_bytes(chosen, path, ";" if table.sep == ";" else None)
+        return writing.table_bytes(frame.iloc[rows], path, ";" if table.sep == ";" else None)
+
+    def _as_arrow(self, source: pa.Table, chosen: Array) -> pa.Table:
+        if len(chosen) < len(source):
+            source = stored.take(stored.with_index_column(source), self.rows[chosen])
+        added = {name: writing.arrow_column(x.tolist()) for name, x in self.answers.items()}
+        return stored.with_columns(source, {name: x.take(chosen) for name, x in added.items()})
+
+    def _aside(self, as_text: bool) -> pd.DataFrame | None:
+        """Rows of units and totals. Units would turn each column of a typed format into text."""
+        aside, lines = self.table.aside, self.table.lines
+        if aside is None or lines is None:
+            return None
+        return aside if as_text else aside[aside.index > lines[0]]
+
+    def _are_items(self, as_text: bool) -> Array:
+        """For each row that is written, whether it is an item."""
+        aside, lines = self._aside(as_text), self.table.lines
+        if aside is None or lines is None:
+            return np.ones(len(self.table.frame), dtype=bool)
+        return np.argsort(np.r_[lines, aside.index]) < len(lines)
+
+    def _as_frame(self, as_text: bool) -> tuple[pd.DataFrame, Array]:
+        """Every row of the file with the answers, and where each of `rows` stands among them."""
+        table = self.table
+        if table.arrow is not None:
+            table = from_arrow(stored.with_index_column(table.arrow))
+        width = len(table.header) - table.inner_fields
+        frame, header = table.frame.iloc[:, :width], table.header[:width]
+        if (aside := self._aside(as_text)) is not None:
+            header = tuple(aside.columns) if as_text else header
+            frame = pd.concat([frame.set_axis(table.lines), aside.set_axis(frame.columns, axis=1)])
+            frame = frame.sort_index()
+        frame = frame.reset_index(drop=True)
+        if table.sep is not None and not as_text:
+            frame = pd.DataFrame({name: self._typed(cells) for name, cells in frame.items()})
+        places = np.flatnonzero(self._are_items(as_text))[self.rows]
+        added = np.full((len(frame), len(self.answers)), None, dtype=object)
+        for at, cells in enumerate(self.answers.values()):
+            added[places, at] = cells
+        frame = pd.concat([frame, pd.DataFrame(added, None, [*self.answers], object)], axis=1)
+        if as_text or len(set(header)) == len(header):
+            frame.columns = pd.Index([*header, *self.answers], dtype=object)
+        return frame, places
+
+    def _typed(self, cells: "pd.Series[str]") -> "pd.Series[str] | pd.Series[float]":
+        if cells.name in self.scored and self.table.sep != ";":
+            text = pa.array(cells.mask(cells == ""), pa.large_string(), from_pandas=True)
+            if (numbers := plain_floats(text)) is not None:
+                return pd.Series(numbers)
+        return typed_cells(cells, exact=True)

@@ -40,7 +40,7 @@ def label_table(
     [1, None]
     """
     policy = _with_positive(policy, request.pos_label)
-    table = load_table(source, dialect, request.wanted)
+    table = load_table(source, dialect, request.wanted, verbatim=True)
     with table.named_in_errors():
         survey = Survey(table)
         roles = _find_roles(policy, survey, request)
@@ -63,7 +63,9 @@ def label_table(
             raise InputError(
                 f"There is already a column {quote(taken[0])}. Name the new one with `column=`."
             )
-    return Labelled(table, rows, answers, notes)
+    return Labelled(
+        table, rows, answers, notes, (*roles.score, *roles.by_role.get("top_score", ()))
+    )
 
 
 def _with_positive(policy: Policy, pos_label: Any) -> Policy:

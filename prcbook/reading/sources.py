@@ -41,12 +41,17 @@ _NOT_TABLES = (
 )
 
 
-def load_table(source: Any, dialect: Dialect, wanted: Collection[str] = ()) -> Table:
-    """`wanted` are column names that the user gave; they help to find the header and sheet."""
+def load_table(
+    source: Any, dialect: Dialect, wanted: Collection[str] = (), *, verbatim: bool = False
+) -> Table:
+    """`wanted` are column names that the user gave; they help to find the header and sheet.
+
+    A table that will be written back is read `verbatim`: it loses no row, and no number's spelling.
+    """
     if isinstance(source, str | os.PathLike) or hasattr(source, "read"):
         raw, name, path = _read_bytes(source)
         try:
-            table = _parse(raw, dialect, wanted)
+            table = _parse(raw, dialect, wanted, verbatim)
             _check_not_empty(table)
         except InputError as error:
             raise InputError(f"{name}: {error}") from error.__cause__
@@ -114,14 +119,14 @@ def _damage_reported(kind: str) -> Iterator[None]:
         ) from error
 
 
-def _parse(raw: bytes, dialect: Dialect, wanted: Collection[str]) -> Table:
+def _parse(raw: bytes, dialect: Dialect, wanted: Collection[str], verbatim: bool) -> Table:
     with _damage_reported("compressed file"):
         raw = _unpack(raw)
     if raw.startswith((b"PK\x03\x04", _OLD_EXCEL)) and not _is_npz(raw):
         from prcbook.reading.formats.workbook import read_workbook
 
         with _damage_reported("workbook"):
-            return read_workbook(raw, dialect.sheet, wanted)
+            return read_workbook(raw, dialect.sheet, wanted, verbatim)
     if dialect.sheet is not None:
         raise InputError("`sheet=` is for workbooks, and this file is not one. Leave it out.")
     from prcbook.reading.formats import columnar
@@ -138,10 +143,10 @@ def _parse(raw: bytes, dialect: Dialect, wanted: Collection[str]) -> Table:
     for pattern, kind in _NOT_TABLES:
         if re.match(pattern, raw[:256]):
             raise InputError(f"The file is {kind}. Give CSV, Excel, Parquet, JSON or .npz.")
-    return _parse_text(raw, dialect, wanted)
+    return _parse_text(raw, dialect, wanted, verbatim)
 
 
-def _parse_text(raw: bytes, dialect: Dialect, wanted: Collection[str]) -> Table:
+def _parse_text(raw: bytes, dialect: Dialect, wanted: Collection[str], verbatim: bool) -> Table:
     from prcbook.reading.formats.delimited import read_delimited
     from prcbook.reading.formats.records import looks_like_json, read_json
 
@@ -149,9 +154,9 @@ def _parse_text(raw: bytes, dialect: Dialect, wanted: Collection[str]) -> Table:
     if fence := _FENCE.match(text):
         text = text[fence.end() :].rstrip().removesuffix("```")
     if dialect.sep is None and looks_like_json(text):
-        table = read_json(text)
+        table = read_json(text, verbatim)
     else:
-        table = read_delimited(text, dialect.sep, wanted)
+        table = read_delimited(text, dialect.sep, wanted, verbatim)
     return replace(table, notes=(*notes, *table.notes))
 
 

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from prcbook.core.errors import InputError
@@ -48,6 +50,10 @@ class Table:
     """Columns under distinct text names, and where each row came from.
 
     In a `spelled` table (CSV, Excel, JSON) a cell's type says little: "1" and 1 are the same label.
+
+    For writing the table back: `arrow` and `records` are a Parquet, Arrow or JSON file's own
+    content, `aside` holds rows of units and totals by line, and the last `inner_fields` columns
+    are not the file's.
     """
 
     frame: pd.DataFrame
@@ -62,6 +68,10 @@ class Table:
     path: str | None = None
     sha256: str | None = None
     original: pd.DataFrame | None = None
+    arrow: pa.Table | None = None
+    records: Sequence[dict[str, Any]] | None = None
+    aside: pd.DataFrame | None = None
+    inner_fields: int = 0
 
     @property
     def columns(self) -> list[str]:
@@ -88,7 +98,8 @@ class Table:
                     added[name] = pd.Series(cells, self.frame.index, dtype=object)
         if not added:
             return self
-        return replace(self, frame=self.frame.assign(**added), header=(*self.header, *added))
+        frame, header = self.frame.assign(**added), (*self.header, *added)
+        return replace(self, frame=frame, header=header, inner_fields=len(added))
 
     @property
     def origin(self) -> Origin:

@@ -6,18 +6,31 @@ import io
 import json
 import math
 import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from prcbook.core.errors import InputError
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]\s*\S")  # noqa: RUF001
 _NUMBER = re.compile(r" *[+-][.,]?\d[\d.,]*(?:[eE][+-]?\d+)? ?%? *")
-_SEPARATORS = {".csv": ",", ".tsv": "\t"}
-_OTHER_FORMATS = (".parquet", ".json", ".jsonl")
+SEPARATORS = {".csv": ",", ".tsv": "\t"}
+COLUMNAR = (".parquet", ".feather", ".arrow")
+JSON = (".json", ".jsonl")
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class Written(float):
+    """A number of a JSON file that Python would spell otherwise, such as 1.50 or NaN."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
 
 
 def neutralised(text: str) -> str:
@@ -43,22 +56,38 @@ def csv_bytes(frame: pd.DataFrame, sep: str = ",") -> bytes:
 
 
 def _csv_column(cells: "pd.Series[Any]") -> list[Any]:
-    if cells.dtype == np.float32:  # as Python floats these would gain digits
-        return ["" if cell == "nan" else cell for cell in cells.to_numpy().astype(str).tolist()]
-    return [_cell(cell) for cell in cells.tolist()]
+    return [_cell(cell) for cell in _values(cells)]
+
+
+def _values(cells: "pd.Series[Any]") -> list[Any]:
+    if cells.dtype == np.float32:  # widened directly, these would gain digits
+        return [float(cell) for cell in cells.to_numpy().astype(str).tolist()]
+    return cells.tolist()
 
 
 def _cell(value: Any) -> Any:
     if isinstance(value, str):
         return neutralised(value)
     value = _plain(value)
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, list | dict | Written):
+        return _json(value)
     return neutralised(value) if isinstance(value, str) else value
+
+
+def _json(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_encode(key)}: {_json(x)}" for key, x in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_json, value)) + "]"
+    if type(value) in (int, float):
+        return repr(value)
+    return value.text if isinstance(value, Written) else _encode(value)
 
 
 def _plain(value: Any) -> Any:
     """A cell in JSON's types."""
+    if type(value) in (str, int, Written):
+        return value
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, dict):
@@ -75,43 +104,77 @@ def _plain(value: Any) -> Any:
 def format_of(path: Path) -> str:
     """The suffix that decides how a table is written; refuses one that cannot be."""
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix not in (*_SEPARATORS, *_OTHER_FORMATS):
+    if suffix not in (*SEPARATORS, *COLUMNAR, *JSON):
         raise InputError(
-            f"Cannot write a table as {path.name}. End the name in .csv, .tsv, .parquet, .json or "
-            ".jsonl, with .gz after it to compress."
+            f"Cannot write a table as {path.name}. End the name in .csv, .tsv, .parquet, .feather, "
+            ".arrow, .json or .jsonl, with .gz after it to compress."
         )
     return suffix
 
 
-def table_bytes(frame: pd.DataFrame, path: Path, sep: str | None = None) -> bytes:
-    """A table in the format that a file's name asks for. `sep` replaces the comma of CSV."""
-    suffix = format_of(path)
-    if suffix in _SEPARATORS:
-        content = csv_bytes(frame, sep if sep and suffix == ".csv" else _SEPARATORS[suffix])
-    elif suffix == ".parquet":
-        content = _parquet_bytes(frame)
-    else:
-        rows = zip(*(map(_plain, cells.tolist()) for _, cells in frame.items()), strict=True)
-        names = list(frame.columns)
-        lines = [json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False) for row in rows]
-        body = "[" + ",\n".join(lines) + "]\n" if suffix == ".json" else "\n".join([*lines, ""])
-        content = body.encode()
+def _packed(content: bytes, path: Path) -> bytes:
     return gzip.compress(content, mtime=0) if path.suffix.lower() == ".gz" else content
 
 
-def _parquet_bytes(frame: pd.DataFrame) -> bytes:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
+def table_bytes(frame: pd.DataFrame, path: Path, sep: str | None = None) -> bytes:
+    """A table as CSV, TSV or JSON, by the file's name. `sep` replaces the comma of CSV."""
+    suffix = format_of(path)
+    if suffix in SEPARATORS:
+        sep = sep if sep and suffix == ".csv" else SEPARATORS[suffix]
+        return _packed(csv_bytes(frame, sep), path)
+    names, rows = list(frame.columns), zip(*(_values(x) for _, x in frame.items()), strict=True)
+    return records_bytes((dict(zip(names, row, strict=True)) for row in rows), path)
 
-    def column(cells: "pd.Series[Any]") -> pa.Array:
-        try:
-            return pa.array(cells, from_pandas=True)
-        except (pa.ArrowException, OverflowError):  # a spreadsheet's column can mix types
-            return pa.array([None if x is None else str(x) for x in map(_plain, cells.tolist())])
+
+def records_bytes(records: Iterable[dict[str, Any]], path: Path) -> bytes:
+    """Records as JSON or JSON Lines, by the file's name."""
+    lines = [_json(_plain(record)) for record in records]
+    body = (
+        "[" + ",\n".join(lines) + "]\n" if format_of(path) == ".json" else "\n".join([*lines, ""])
+    )
+    return _packed(body.encode(), path)
+
+
+def arrow_bytes(table: pa.Table, path: Path) -> bytes:
+    """An Arrow table as Parquet or Feather, by the file's name."""
+    import pyarrow.parquet as pq
 
     content = io.BytesIO()
     try:
-        pq.write_table(pa.table({name: column(cells) for name, cells in frame.items()}), content)
+        if format_of(path) == ".parquet":
+            pq.write_table(table, content)
+        else:
+            options = pa.ipc.IpcWriteOptions(unify_dictionaries=True)
+            with pa.ipc.new_file(content, table.schema, options=options) as writer:
+                writer.write_table(table)
     except pa.ArrowException as error:
-        raise InputError(f"Parquet cannot hold this table ({error}). Write .jsonl.") from error
-    return content.getvalue()
+        raise InputError(f"{path.name} cannot hold this table ({error}). Write .jsonl.") from error
+    return _packed(content.getvalue(), path)
+
+
+def to_arrow(frame: pd.DataFrame) -> pa.Table:
+    """A frame without its index."""
+    return pa.table(
+        {
+            name: arrow_column(cells.tolist()) if cells.dtype == object else pa.array(cells)
+            for name, cells in frame.items()
+        }
+    )
+
+
+def arrow_column(cells: list[Any]) -> pa.Array:
+    """Python values in the type that holds them all, or else as text.
+
+    >>> arrow_column([1, None]).to_pylist(), arrow_column([1, True]).to_pylist()
+    ([1, None], ['1', 'true'])
+    """
+    kinds = {type(cell) for cell in cells} - {type(None)}
+    if kinds == {date, datetime}:  # a workbook gives midnight as a date
+        return pa.array([datetime.combine(x, time()) if type(x) is date else x for x in cells])
+    if len(kinds) == 1 or (kinds and kinds <= {int, float, Written}):
+        with suppress(pa.ArrowException, OverflowError):
+            return pa.array(cells)
+    plain = map(_plain, cells)
+    return pa.array(
+        [x if x is None or isinstance(x, str) else _json(x) for x in plain], pa.string()
+    )

@@ -35,7 +35,11 @@ def read_parquet(raw: bytes) -> Table:
     flat = [path for path in texts if path in about.schema.to_arrow_schema().names]
     table = pq.ParquetFile(pa.BufferReader(raw), read_dictionary=flat).read()
     table.validate(full=True)
-    return _counted_from_one(from_arrow(_spelled_out(table, about.schema.to_arrow_schema())))
+    return _from_stored(_spelled_out(table, about.schema.to_arrow_schema()))
+
+
+def _from_stored(table: pa.Table) -> Table:
+    return replace(_counted_from_one(from_arrow(table)), arrow=table)
 
 
 def _spelled_out(table: pa.Table, schema: pa.Schema) -> pa.Table:
@@ -61,7 +65,7 @@ def read_feather(raw: bytes) -> Table:
         check_bytes(size)
     table = pa.Table.from_batches(batches, reader.schema)
     table.validate(full=True)
-    return _counted_from_one(from_arrow(table))
+    return _from_stored(table)
 
 
 def read_npz(archive: zipfile.ZipFile) -> Table:

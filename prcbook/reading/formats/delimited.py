@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -49,7 +49,9 @@ class _Start:
     strength: tuple[int, int, bool, int]
 
 
-def read_delimited(text: str, sep: str | None, wanted: Collection[str]) -> Table:
+def read_delimited(
+    text: str, sep: str | None, wanted: Collection[str], verbatim: bool = False
+) -> Table:
     """The table in a text, with every cell as it was written."""
     if declared := _SEP_LINE.match(text):
         sep, text = sep or declared[1], text[declared.end() :]
@@ -62,11 +64,15 @@ def read_delimited(text: str, sep: str | None, wanted: Collection[str]) -> Table
             header = ["", *header]
         check_shape(_count_breaks(body) + 1, len(header))
         cells = _read_cells(body, start.sep, len(header), start.last_line + 1, text[:offset])
-    found = find_body(header, cells.columns, lambda row: f"line {cells.lines[row]}")
+    found = find_body(header, cells.columns, lambda row: f"line {cells.lines[row]}", verbatim)
     table = pa.table({str(at): cells.columns[at] for at in found.columns})
+    aside = None
+    if found.aside:
+        aside = table.take(found.aside).to_pandas().set_axis(cells.lines[found.aside])
+        aside.columns = [header[at] for at in found.columns]
     if found.columns and len(found.rows) < len(cells.lines):
         table = table.take(found.rows)
-    return make_table(
+    items = make_table(
         table.to_pandas(),
         found.header,
         spelled=True,
@@ -75,6 +81,7 @@ def read_delimited(text: str, sep: str | None, wanted: Collection[str]) -> Table
         sep=start.sep,
         notes=[*title_note(start.above, f"line {start.line}"), *cells.notes, *found.notes],
     )
+    return replace(items, aside=aside)
 
 
 @contextmanager

@@ -96,18 +96,25 @@ def title_note(above: Sequence[Sequence[str]], where: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Body:
-    """The rows and columns below a header that hold data."""
+    """The rows and columns below a header that hold data; `aside` are rows of units and totals."""
 
     rows: Rows
+    aside: list[int]
     columns: list[int]
     header: list[str]
     notes: list[str]
 
 
 def find_body(
-    header: Sequence[str], columns: Sequence[pa.ChunkedArray], where: Callable[[int], str]
+    header: Sequence[str],
+    columns: Sequence[pa.ChunkedArray],
+    where: Callable[[int], str],
+    verbatim: bool = False,
 ) -> Body:
-    """Leave out empty rows and columns, ruled lines, repeated headers, units and totals."""
+    """Leave out empty rows and columns, ruled lines, repeated headers, units and totals.
+
+    With `verbatim`, units and totals are set aside, and a last row that could be an item is one.
+    """
     every = np.arange(len(columns[0]))
     keep = np.ones(len(every), dtype=bool)
     keep[_rows_where(columns, every, lambda _, cells: _matches(cells, _BLANK))] = False
@@ -123,23 +130,26 @@ def find_body(
         notes.append(
             f"Skipped {counted(len(again), 'repeat')} of the header, from {where(again[0])} on."
         )
-    rows = every[keep]
+    rows = filled = every[keep]
+    verb = "Gave no decision to" if verbatim else "Skipped"
     header = list(header)
     if len(rows) > 1 and _holds_units(columns, rows):
-        notes.append(f"Skipped {where(rows[0])}, which holds units rather than data.")
+        notes.append(f"{verb} {where(rows[0])}, which holds units rather than data.")
         for at, unit in enumerate(_cells(columns, rows[0])):
             header[at] += " (%)" if unit.strip("()[] ") == "%" else ""
         rows = rows[1:]
     for _ in range(_MOST_SUMMARIES):
-        if len(rows) > 2 and (reason := _why_summary(columns, rows)):
-            notes.append(f"Skipped {where(rows[-1])}, a summary row {reason}.")
+        if len(rows) > 2 and (reason := _why_summary(columns, rows, verbatim)):
+            notes.append(f"{verb} {where(rows[-1])}, a summary row {reason}.")
             rows = rows[:-1]
+    aside = np.setdiff1d(filled, rows, assume_unique=True).tolist() if verbatim else []
+    shown = filled if verbatim else rows
     used = [
         at
         for at, cells in enumerate(columns)
-        if clean(header[at]) or pc.all(_matches(cells.take(rows), _BLANK)).as_py() is False
+        if clean(header[at]) or pc.all(_matches(cells.take(shown), _BLANK)).as_py() is False
     ]
-    return Body(rows, used, [header[at] for at in used], notes)
+    return Body(rows, aside, used, [header[at] for at in used], notes)
 
 
 def _matches(cells: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
@@ -179,8 +189,8 @@ def _holds_units(columns: Sequence[pa.ChunkedArray], rows: Rows) -> bool:
     )
 
 
-def _why_summary(columns: Sequence[pa.ChunkedArray], rows: Rows) -> str | None:
-    if word := _summary_word(columns, rows):
+def _why_summary(columns: Sequence[pa.ChunkedArray], rows: Rows, by_sums: bool) -> str | None:
+    if word := _summary_word(columns, rows, by_sums):
         return f"marked {quote(word)}"
     last, above = _cells(columns, rows[-1]), rows[:-1]
     filled = [at for at, cell in enumerate(last) if cell]
@@ -191,8 +201,11 @@ def _why_summary(columns: Sequence[pa.ChunkedArray], rows: Rows) -> str | None:
     return "of column sums" if sums and has_fraction else None
 
 
-def _summary_word(columns: Sequence[pa.ChunkedArray], rows: Rows) -> str | None:
-    """The word that marks the last row as totals, if the rest of the row bears it out."""
+def _summary_word(columns: Sequence[pa.ChunkedArray], rows: Rows, by_sums: bool) -> str | None:
+    """The word that marks the last row as totals, if the rest of the row bears it out.
+
+    With `by_sums`, a row that has figures must bear it out with them, and not just with gaps.
+    """
     last, above = _cells(columns, rows[-1]), rows[:-1]
     first = next((at for at, cell in enumerate(last) if cell), None)
     if first is None or not _SUMMARY.fullmatch(words(last[first])):
@@ -202,10 +215,12 @@ def _summary_word(columns: Sequence[pa.ChunkedArray], rows: Rows) -> str | None:
     others = [at for at in range(len(last)) if at != first]
     if any(_occurs(columns[at], above, last[at]) for at in others if last[at][:1].isalpha()):
         return None  # it carries a class, so it is an item whose text happens to be "total"
-    if pc.all(_matches(columns[first].take(above), f"^ *{_NUMBER.pattern} *$")).as_py():
+    by_look = not (by_sums and any(last[at] for at in others))
+    numbered = pc.all(_matches(columns[first].take(above), f"^ *{_NUMBER.pattern} *$")).as_py()
+    if by_look and numbered:
         return last[first]
     for at in others:
-        if not last[at] and not _occurs(columns[at], above, ""):
+        if by_look and not last[at] and not _occurs(columns[at], above, ""):
             return last[first]
         if last[at] == str(len(above)) and not _occurs(columns[at], above, last[at]):
             return last[first]

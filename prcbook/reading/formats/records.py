@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from prcbook.reading.limits import MAX_JSON_CONTAINERS, MAX_JSON_DEPTH, check_sh
 from prcbook.reading.names import kind_of
 from prcbook.reading.table import Table, make_table
 from prcbook.reading.vectors import is_scored_label
+from prcbook.reading.writing import Written
 
 _BETWEEN = re.compile(r"(?:[\s,\ufeff\x1e]+|(?://|#)[^\r\n]*)*+")
 _OPENING = re.compile(r'\{\s*["}\']|\[\s*(?:[\[{\]]|$)')
@@ -25,14 +27,14 @@ def looks_like_json(text: str) -> bool:
     return bool(_OPENING.match(text, _skip(text, 0)))
 
 
-def read_json(text: str) -> Table:
+def read_json(text: str, verbatim: bool = False) -> Table:
     """A table from one record a line, a list of records, or a mapping of columns."""
     if text.count("{") + text.count("[") > MAX_JSON_CONTAINERS:
         raise InputError(
             f"The JSON holds more than {MAX_JSON_CONTAINERS:,} objects and lists, which is the "
             "limit. Save the table as Parquet or CSV."
         )
-    values, lines = _parse(text)
+    values, lines = _parse(text, verbatim)
     if not values:
         raise InputError("The file is empty. Check the step that wrote it.")
     if len(values) > 1 or _is_record(values[0]):
@@ -53,8 +55,15 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-def _parse(text: str) -> tuple[list[Any], list[int]]:
-    decoder = json.JSONDecoder(object_pairs_hook=_object, strict=False)
+def _number(text: str) -> float:
+    return number if repr(number := float(text)) == text else Written(text)
+
+
+def _parse(text: str, verbatim: bool) -> tuple[list[Any], list[int]]:
+    number = _number if verbatim else None
+    decoder = json.JSONDecoder(
+        object_pairs_hook=_object, parse_float=number, parse_constant=number, strict=False
+    )
     line_end = "\n" if "\n" in text else "\r"
     has_surrogates = bool(_SURROGATE.search(text))
     values, lines = [], []
@@ -165,7 +174,7 @@ def _from_records(records: list[Any], lines: Sequence[int], unit: str) -> Table:
     names = list(dict.fromkeys(name for record in records for name in record))
     check_shape(len(records), len(names))
     columns = [[record.get(name) for record in records] for name in names]
-    return _from_columns(names, columns, lines, unit)
+    return replace(_from_columns(names, columns, lines, unit), records=records)
 
 
 def _from_columns(

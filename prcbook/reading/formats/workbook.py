@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,9 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br=["\']([A-Za-z]{1,7})([0-9]{1,
 _CHUNK = 2**22
 
 
-def read_workbook(raw: bytes, sheet: str | int | None, wanted: Collection[str]) -> Table:
+def read_workbook(
+    raw: bytes, sheet: str | int | None, wanted: Collection[str], verbatim: bool = False
+) -> Table:
     """The table on the chosen sheet, or on the only sheet that looks like predictions."""
     if zipfile.is_zipfile(io.BytesIO(raw)):
         _check_extent(raw)
@@ -37,19 +40,26 @@ def read_workbook(raw: bytes, sheet: str | int | None, wanted: Collection[str]) 
     check_header(header, f"row {header_row}")
     columns = [[row[at] for row in rows[found.row + 1 :]] for at in range(len(header))]
     spelled = [pa.chunked_array([list(map(spell, cells))], pa.string()) for cells in columns]
-    body = find_body(header, spelled, lambda row: f"row {header_row + 1 + row}")
-    frame = pd.DataFrame(
-        {at: pd.Series([_plain(columns[at][row]) for row in body.rows.tolist()], dtype=object)
-         for at in body.columns}
-    )  # fmt: skip
+    body = find_body(header, spelled, lambda row: f"row {header_row + 1 + row}", verbatim)
+    used = [columns[at] for at in body.columns]
+    aside = None
+    if body.aside:
+        aside = _frame(used, body.aside).set_axis([header_row + 1 + row for row in body.aside])
+        aside.columns = pd.Index([header[at] for at in body.columns])
     above = [[spell(cell) for cell in row] for row in rows[: found.row]]
-    return make_table(
-        frame,
+    items = make_table(
+        _frame(used, body.rows.tolist()),
         body.header,
         spelled=True,
         lines=(body.rows + header_row + 1).astype(np.int64),
         notes=[*notes, *title_note(above, f"row {header_row}"), *body.notes],
     )
+    return replace(items, aside=aside)
+
+
+def _frame(columns: list[list[Any]], rows: list[int]) -> pd.DataFrame:
+    cells = (pd.Series([_plain(column[row]) for row in rows], dtype=object) for column in columns)
+    return pd.DataFrame(dict(enumerate(cells)))
 
 
 def _plain(cell: object) -> object:
