@@ -64,7 +64,10 @@ def _footnote(contest: Contest) -> str:
     parts = [f"Differences are from {first}. Each row of figures is tested on its own, at {level}."]
     if len(contest.others) > 1:
         parts = [f"In brackets is the difference from {first}, with its {level} interval below."]
-        parts.append("▲ is better and ▼ worse by more than noise, each tested on its own.")
+        parts.append(
+            "▲ is better and ▼ worse by more than noise. The marks allow for the number of models "
+            "and figures, so an interval can leave out zero without one."
+        )
     if any(not contest.is_comparable(n, q) for n in contest.others for q in contest.queries):
         parts.append(f"{_INCOMPARABLE} Would differ on these items even for the same model.")
     if min(side.predictions.n for side in contest.models.values()) < FEWEST_ITEMS:

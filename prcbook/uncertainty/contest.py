@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from prcbook.core.catalogue import METRICS
 from prcbook.core.decisions import Decisions
@@ -15,6 +16,9 @@ from prcbook.uncertainty.differences import Differences, holm
 from prcbook.uncertainty.resampling import Plan
 from prcbook.uncertainty.shifts import Shift, grows_with_items, moves_with_shares, share_shifts
 from prcbook.uncertainty.spreads import Bounds, Spread
+
+# With several models, how the risk of any false verdict is shared between three sets of tests.
+_FIRST_FIGURE, _LATER_FIGURES, _CLASSES = 0.6, 0.2, 0.2
 
 
 @dataclass(frozen=True)
@@ -154,12 +158,23 @@ class Contest:
 
     @cached_property
     def gaps(self) -> dict[str, list[Gap]]:
-        return {name: [self.gap(name, query) for query in self.queries] for name in self.others}
+        """With several models, the p-values and verdicts allow for all of them."""
+        found = {name: [self.gap(name, query) for query in self.queries] for name in self.others}
+        if len(found) == 1:
+            return found
+        first = self._allowing_for_all([gaps[0] for gaps in found.values()], _FIRST_FIGURE)
+        rest = [gap for gaps in found.values() for gap in gaps[1:]]
+        later = iter(self._allowing_for_all(rest, _LATER_FIGURES))
+        return {
+            name: [lead, *islice(later, len(self.queries) - 1)]
+            for name, lead in zip(found, first, strict=True)
+        }
 
     def other_findings(self, name: str) -> list[Gap]:
         """The later figures that differ beyond noise, allowing for how many were tried."""
         gaps = [gap for gap in self.gaps[name][1:] if self.is_comparable(name, gap.query)]
-        return [gap for gap in self._allowing_for_all(gaps) if gap.beyond_noise]
+        gaps = self._allowing_for_all(gaps) if len(self.others) == 1 else gaps
+        return [gap for gap in gaps if gap.beyond_noise]
 
     def class_gaps(self, name: str) -> list[Gap]:
         """Each class's F1, or its recall where shares differ, the largest fall first."""
@@ -171,13 +186,17 @@ class Contest:
                 for index, label in enumerate(self.baseline.predictions.labels)
                 if label in shared
             ]
+            share = 1.0 if len(self.others) == 1 else _CLASSES / len(self.others)
             self._class_gaps[name] = sorted(
-                self._allowing_for_all(gaps), key=lambda gap: (math.isnan(gap.gain), gap.gain)
+                self._allowing_for_all(gaps, share),
+                key=lambda gap: (math.isnan(gap.gain), gap.gain),
             )
         return self._class_gaps[name]
 
-    def _allowing_for_all(self, gaps: list[Gap]) -> list[Gap]:
+    def _allowing_for_all(self, gaps: list[Gap], share: float = 1.0) -> list[Gap]:
+        """Holm's method, on a share of the risk."""
+        p_values = (holm([gap.p_value for gap in gaps]) / share).clip(max=1)
         return [
             replace(gap, p_value=float(p_value), beyond_noise=bool(p_value < 1 - self.level))
-            for gap, p_value in zip(gaps, holm([gap.p_value for gap in gaps]), strict=True)
+            for gap, p_value in zip(gaps, p_values, strict=True)
         ]
