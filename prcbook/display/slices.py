@@ -13,6 +13,7 @@ from prcbook.display import sentences, tables
 from prcbook.display.blocks import Cell, Lead, Picture, Table, Text, View
 from prcbook.display.theme import Tone
 from prcbook.uncertainty.intervals import FEWEST_ITEMS
+from prcbook.uncertainty.ranges import Range
 from prcbook.uncertainty.slices import FEWEST_POSITIVES, SliceReview
 
 if TYPE_CHECKING:
@@ -52,6 +53,11 @@ _NAMED_AFTER_PEOPLE = ("Brier", "Cohen", "Hamming", "Jaccard", "Matthews")
 
 
 def slice_name(key: Any) -> str:
+    if isinstance(key, Range):
+        low, high = key.keys[0], key.keys[-1]
+        if key.is_lowest != key.is_highest:
+            return f"up to {high}" if key.is_lowest else f"{low} and up"
+        return f"{low} to {high}"
     if isinstance(key, tuple):
         return ", ".join(map(slice_name, key))
     return MISSING if key is None else str(key)
@@ -61,20 +67,37 @@ def slices_sentence(review: SliceReview, column: str) -> str:
     weakest, query, size = review.weakest, review.queries[0], len(review.parts)
     if size == 1:
         return f"All items have the same {column}, so there is nothing to compare."
-    if weakest is None:
+    if len(review.ranked) < 2:
         return f"The {size:,} slices cannot be ranked: {in_sentence(query)} is undefined in most."
+    if weakest is None:
+        return f"No {column} has enough items to judge: each needs {_enough(review)}."
     name, value = wording.named(slice_name(weakest.key)), query.format(weakest.entry.value)
     if weakest.entry.value == weakest.reference:
         return f"No {column} stands out: {in_sentence(query)} is {value} in {name} and elsewhere."
-    which = "" if weakest.key == review.ranked[0] else " with enough items to judge"
+    is_range = isinstance(weakest.key, Range)
+    which = "" if is_range or weakest.key == review.ranked[0] else " with enough items to judge"
+    subject = f"weakest range of {column}" if is_range else f"weakest {column}{which}"
+    if not is_range and len(review.large) == 1:
+        subject = f"only {column} with enough items to judge"
     others = "for the rest" if weakest.against_others else "overall"
     verdict = "is more than noise" if weakest.beyond_noise else "could be noise"
-    if weakest.beyond_noise and review.is_too_small(review.parts[weakest.key]):
-        verdict += ", though the slice is small"
-    return (
-        f"The weakest {column}{which} is {name}: {in_sentence(query)} is {value} there, against "
-        f"{query.format(weakest.reference)} {others}. That gap {verdict}."
+    said = (
+        f"The {subject} is {name}: {in_sentence(query)} is {value} there, against "
+        f"{query.format(weakest.reference)} {others}."
     )
+    is_better = (weakest.entry.value > weakest.reference) == query.metric.higher_is_better
+    return said if is_better else f"{said} That gap {verdict}."
+
+
+def _enough(review: SliceReview) -> str:
+    has_positives = review.whole.predictions.pos is not None
+    return f"{FEWEST_ITEMS} items" + f" and {FEWEST_POSITIVES} positives" * has_positives
+
+
+def _range(review: SliceReview) -> list[tuple[Any, Decisions]]:
+    """The range that the summary names, if any, to stand before the slices."""
+    weakest = review.weakest
+    return [(weakest.key, weakest.part)] if weakest and isinstance(weakest.key, Range) else []
 
 
 def _shown(review: SliceReview) -> tuple[list[Any], list[Any]]:
@@ -83,8 +106,7 @@ def _shown(review: SliceReview) -> tuple[list[Any], list[Any]]:
     if len(keys) <= _WORST_SHOWN + _BEST_SHOWN + 1:
         return keys, []
     # Of many, the smallest would fill the table by luck alone.
-    large = [key for key in review.ranked if not review.is_too_small(review.parts[key])]
-    keys = large if len(large) > 1 else review.ranked or keys
+    keys = review.large if len(review.large) > 1 else review.ranked or keys
     return keys[:_WORST_SHOWN], keys[_WORST_SHOWN:][-_BEST_SHOWN:]
 
 
@@ -97,7 +119,10 @@ def slices_view(review: SliceReview, column: str) -> View:
     if hidden:
         more = f"… and {hidden:,} more, which are better or too small to judge"
         rows.insert(len(worst), [Cell(more, columns=len(head), muted=True, align="left")])
+    rows[:0] = [_row(review, slice_name(key), part) for key, part in _range(review)]
     remarks = [f"Worst first. Below each figure is its {wording.percent(review.level)} interval."]
+    if _range(review):
+        remarks.append("The first row joins the slices of a range.")
     if any(review.is_too_small(review.parts[key]) for key in (*worst, *best)):
         few = f"{FEWEST_ITEMS} items" + f" or {FEWEST_POSITIVES} positives" * len(positives)
         remarks.append(f"{tables.TOO_SMALL} Fewer than {few}: too few to judge.")
@@ -112,7 +137,7 @@ def slices_view(review: SliceReview, column: str) -> View:
         Text(" ".join(remarks), muted=True),
     ]
     if len(review.ranked) > 2:
-        size = dots_size(len(worst) + len(best))
+        size = dots_size(len(_range(review)) + len(worst) + len(best))
         view.append(Picture(lambda ax: plot_slices(review, ax), summary, size))
     return view
 
@@ -141,8 +166,7 @@ def plot_slices(review: SliceReview, ax: Axes | None) -> Axes:
 
     dots, weakest, query = [], review.weakest, review.queries[0]
     worst, best = _shown(review)
-    for key in (*worst, *best):
-        part = review.parts[key]
+    for key, part in [*_range(review), *((key, review.parts[key]) for key in (*worst, *best))]:
         entry = review.entries(part)[0]
         tone: Tone = "unclassified" if review.is_too_small(part) else "plain"
         if weakest and weakest.beyond_noise and key == weakest.key:

@@ -9,14 +9,18 @@ from typing import Any
 import numpy as np
 
 from prcbook.core.decisions import Decisions
-from prcbook.core.measure import measure
+from prcbook.core.measure import Measurement, measure
 from prcbook.core.query import Query, resolve
 from prcbook.core.scorecard import Entry, may_abstain
+from prcbook.core.types import Array
 from prcbook.uncertainty.evidence import effective_items
 from prcbook.uncertainty.intervals import FEWEST_ITEMS, Uncertainty, intervals
+from prcbook.uncertainty.ranges import joined, positions, weakest_range
 from prcbook.uncertainty.spreads import gap_between
 
 FEWEST_POSITIVES = 10
+_OF_SCORES = ("ranking", "top", "loss")
+_NO_ROWS, _NOWHERE = "it needs the rows", (math.nan, math.nan)
 
 
 def slice_queries(decisions: Decisions) -> list[Query]:
@@ -38,13 +42,18 @@ def slice_queries(decisions: Decisions) -> list[Query]:
 
 @dataclass(frozen=True)
 class Weakest:
-    """The worst slice that is large enough to judge, beside the other items or all of them."""
+    """The worst slice that is large enough to judge, beside the other items or all of them.
+
+    `key` may be a `Range` of slices. `p_value` is multiplied by the number that were tried.
+    """
 
     key: Any
+    part: Decisions
     entry: Entry
     reference: float
     against_others: bool
     beyond_noise: bool
+    p_value: float
 
 
 class SliceReview:
@@ -58,21 +67,32 @@ class SliceReview:
         merits = np.array([sign * measure(part, queries[0]).value for part in parts.values()])
         keys = list(parts)
         self.parts = {keys[k]: parts[keys[k]] for k in np.argsort(merits, kind="stable")}
-        self._entries: dict[int, list[Entry]] = {}
+        self._entries: dict[int, tuple[Decisions, list[Entry]]] = {}
 
     def entries(self, part: Decisions) -> list[Entry]:
         if id(part) not in self._entries:
-            bounds = intervals(part, self.queries, self.level)
-            self._entries[id(part)] = [
-                Entry(measure(part, query), ends, math.nan)
-                for query, ends in zip(self.queries, bounds, strict=True)
+            # A range of a table without rows has decisions only.
+            is_bare = part.predictions.has_rows and not self.whole.predictions.has_rows
+            known = [q for q in self.queries if not is_bare or q.metric.kind not in _OF_SCORES]
+            bounds = iter(intervals(part, known, self.level))
+            found = [
+                Entry(measure(part, query), next(bounds), math.nan)
+                if query in known
+                else Entry(Measurement(query, math.nan, reason=_NO_ROWS), _NOWHERE, math.nan)
+                for query in self.queries
             ]
-        return self._entries[id(part)]
+            self._entries[id(part)] = part, found  # Holding the part keeps its id its own.
+        return self._entries[id(part)][1]
 
     def is_too_small(self, part: Decisions) -> bool:
-        sizes, positive = effective_items(part.members[0].predictions), part.predictions.pos
-        few_positives = positive is not None and sizes[positive] < FEWEST_POSITIVES
-        return bool(sizes.sum() < FEWEST_ITEMS or few_positives)
+        return not self._is_enough(effective_items(part.members[0].predictions))
+
+    def _is_enough(self, sizes: Array) -> Array:
+        """From the effective items of each class, on the last axis."""
+        enough, positive = sizes.sum(axis=-1) >= FEWEST_ITEMS, self.whole.predictions.pos
+        return np.asarray(
+            enough if positive is None else enough & (sizes[..., positive] >= FEWEST_POSITIVES)
+        )
 
     @cached_property
     def ranked(self) -> list[Any]:
@@ -81,28 +101,52 @@ class SliceReview:
         return [key for key, part in self.parts.items() if not measure(part, first).reason]
 
     @cached_property
+    def large(self) -> list[Any]:
+        """Those of `ranked` that are large enough to judge."""
+        return [key for key in self.ranked if not self.is_too_small(self.parts[key])]
+
+    @cached_property
     def weakest(self) -> Weakest | None:
+        """None if no slice or range can be judged."""
         if len(self.ranked) < 2:
             return None
-        large = [key for key in self.ranked if not self.is_too_small(self.parts[key])]
-        key, query = (large if len(large) > 1 else self.ranked)[0], self.queries[0]
-        part, others = self.parts[key], self._without(self.parts[key])
+        span = weakest_range(self.whole, self.parts, self.queries[0], self._is_enough)
+        found = []
+        # Some slice is always the worst, so the bar rises with their number. Where both single
+        # slices and ranges are tried, they share the risk.
+        shares = 2 if span and self.large else 1
+        if self.large:
+            part, tries = self.parts[self.large[0]], min(len(self.large), len(self.ranked) - 1)
+            found.append(self._judged(self.large[0], part, self._without(part), tries * shares))
+        if span:
+            inside = [self.parts[key] for key in span.keys]
+            outside = [part for key, part in self.parts.items() if key not in span.keys]
+            sides = joined(self.whole, inside), joined(self.whole, outside)
+            found.append(self._judged(span, *sides, span.tries * shares))
+        # Where both are beyond doubt, the range says more.
+        return min(reversed(found), key=lambda one: max(one.p_value, 1e-9), default=None)
+
+    def _judged(self, key: Any, part: Decisions, others: Decisions, tries: int) -> Weakest:
+        query = self.queries[0]
         spreads = [Uncertainty(side).if_known(query) for side in (others, part)]
         gap = gap_between(*spreads)
         is_worse = gap.value < 0 if query.metric.higher_is_better else gap.value > 0
-        # Some slice is always the worst, so the bar rises with their number.
-        beyond_noise = is_worse and gap.p_value() * (len(self.ranked) - 1) < 1 - self.level
-        entry = self.entries(part)[0]
-        return Weakest(key, entry, spreads[0].value, others is not self.whole, beyond_noise)
+        p_value = gap.p_value() * tries if is_worse else math.inf
+        return Weakest(
+            key,
+            part,
+            self.entries(part)[0],
+            spreads[0].value,
+            others is not self.whole,
+            p_value < 1 - self.level,
+            math.inf if math.isnan(p_value) else p_value,
+        )
 
     def _without(self, part: Decisions) -> Decisions:
         """The other items or, where there are no rows to pick them from, all items."""
         whole = self.whole.predictions
         if not whole.has_rows:
             return self.whole
-        own = part.predictions.data_rows
-        assert own is not None
-        if whole.data_rows is not None:
-            own = np.searchsorted(whole.data_rows, own)
+        own = positions(self.whole, part)
         others = np.delete(np.arange(len(whole.truth), dtype=own.dtype), own)
         return Decisions(whole.take(others), self.whole.policy)
