@@ -1,6 +1,7 @@
 """Grouping rows by a column of the user's own table."""
 
 from collections.abc import Callable, Hashable
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -118,6 +119,13 @@ def in_order(column: Any) -> Coded:
         except (TypeError, NotImplementedError) as error:
             raise InputError("`by=` must hold one value for each item, not lists.") from error
         column = Coded(codes, list(values))
+        if len(values) and all(isinstance(value, Decimal) for value in column.values):
+            amounts = np.array([*column.values, np.nan], dtype=np.float64)
+            # More digits than a float holds mark a code.
+            if len(np.unique(amounts[:-1])) == len(values):
+                return in_order(amounts[codes])
+        if str(values.dtype).lower() == "float32":  # widened directly, 3.1 would gain digits
+            column = Coded(codes, np.asarray(values, np.float32).astype(str).astype(float).tolist())
     coded = factorize(column, "`by=`")
     order = sorted(
         range(len(coded.values)), key=lambda i: (isinstance(coded.values[i], str), coded.values[i])

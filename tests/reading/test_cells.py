@@ -110,7 +110,7 @@ def slices(cells, sep=","):
 @pytest.mark.parametrize("codes", CODES, ids=lambda codes: codes[0])
 def test_codes_are_sliced_and_shown_as_written(codes):
     assert sorted(slices(codes * 2)) == sorted(codes)
-    assert evaluation(codes * 2)._predictions.table["x"].tolist() == codes * 2
+    assert evaluation(codes * 2).rows().sort_index()["x"].tolist() == codes * 2
 
 
 @pytest.mark.parametrize(
@@ -127,6 +127,14 @@ def test_amounts_are_cut_into_ranges_however_they_are_spelled(form, mark):
     amounts = [form.format(1 + step / 20).replace(".", mark) for step in range(50)]
     found = slices([*amounts, "NA"], ";")
     assert (found[0], found[-2:], len(found)) == ("1 to 1.45", ["3 to 3.45", None], 6)
+
+
+def test_typed_numbers_are_sliced_as_numbers():
+    amounts = pa.array([Decimal(step) / 4 for step in range(50)], pa.decimal128(18, 2))
+    narrow = pa.array([3.1, 2.5] * 25, pa.float32())
+    ev = pb.read(pa.table({"truth": [0, 1] * 25, "score": [0.7] * 50, "a": amounts, "b": narrow}))
+    assert sorted(ev.by("a"))[:2] == ["0 to 2.25", "10 to 12.25"]
+    assert sorted(ev.by("b")) == [2.5, 3.1]
 
 
 @pytest.mark.parametrize("seed", range(8))
