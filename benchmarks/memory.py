@@ -51,14 +51,14 @@ BINARY = {
 
 
 def peak(work, *given, **options) -> int:
-    """The most bytes held at once by `work` on a fresh evaluation."""
+    """The most bytes held at once by `work` on a fresh evaluation, beyond its copy of the input."""
     # A small run first, so that imports do not count.
     work(pb.evaluate(*(x[:5000] for x in given), **{k: x[:5000] for k, x in options.items()}))
     tracemalloc.start()
     work(pb.evaluate(*given, **options))
     most = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return most
+    return most - sum(x.nbytes for x in (given[1], options.get("sample_weight")) if x is not None)
 
 
 def per_row(work, *given, **options) -> list[str]:

@@ -1,7 +1,7 @@
 """The three ways to an evaluation: from arrays, from a table, and from a fitted model."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 from weakref import WeakSet
 
 from prcbook.api.evaluation import Evaluation
@@ -32,7 +32,7 @@ def evaluate(
     `y_score` is the positive class's score, or a column for each class in the order of `labels`.
     Predicted classes go in `y_pred`, and the confidence in them in `top_score`. `data` is your
     own table of the same rows, for slices and listings. `sample_weight` is importance, while
-    `counts` says that a row stands for that many items.
+    `counts` says that a row stands for that many items. The evaluation keeps its own copy of each.
 
     >>> evaluate([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.2]).metric("roc_auc")
     0.75
@@ -65,7 +65,7 @@ def read(
     top_score: str | None = None,
     labels: Sequence[Any] | None = None,
     pos_label: Any = None,
-    sample_weight: str | None = None,
+    sample_weight: str | Literal[False] | None = None,
     counts: str | None = None,
     drop_missing: bool = False,
     sheet: str | int | None = None,
@@ -76,9 +76,10 @@ def read(
 ) -> Evaluation:
     """Evaluate the predictions in a file or a table. Usual column names need no options.
 
-    `truth`, `score`, `pred`, `top_score`, `sample_weight` and `counts` name columns. The last
-    five options settle what a file leaves open: its sheet, its separator, its decimal mark, its
-    encoding, and what parts the labels in a multilabel cell.
+    `truth`, `score`, `pred`, `top_score`, `sample_weight` and `counts` name columns;
+    `sample_weight=False` ignores a column that is named like weights. The last five options
+    settle what a file leaves open: its sheet, its separator, its decimal mark, its encoding, and
+    what parts the labels in a multilabel cell.
 
     >>> import pandas as pd
     >>> frame = pd.DataFrame({"truth": ["spam", "ham", "spam"], "p_spam": [0.9, 0.2, 0.4]})
@@ -121,7 +122,8 @@ def from_estimator(
     """Evaluate a fitted model with scikit-learn's interface on the items `X` and their truth `y`.
 
     Scores come from `predict_proba`, or else `decision_function`, and the decisions are those of
-    `predict`. If `X` is a table, its columns are there for slices and listings.
+    `predict`. If `X` is a table, its columns are there for slices and listings. An outlier
+    detector's classes are -1 for an outlier and 1 for a normal item.
 
     >>> from sklearn.linear_model import LogisticRegression
     >>> X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.errors import InputError
+from prcbook.core.errors import InputError, listing
 from prcbook.core.labels import position, tidy
 
 
@@ -23,6 +23,9 @@ def model_outputs(model: Any, X: Any, y: Any, labels: Sequence[Any] | None) -> d
             scores = _of_each_label(scores, model.classes_)
         return {"y_score": scores, "y_pred": pred, "labels": labels}
     known = getattr(model, "classes_", None)
+    if known is None and _detects_outliers(model, pred):
+        known = [-1, 1]
+        _check_signs(y, model)
     if known is None:
         return {"y_score": scores, "y_pred": pred, "labels": labels}
     classes: list[Any] = [tidy(label) for label in known]
@@ -52,11 +55,41 @@ def _scores(model: Any, X: Any) -> Any:
         return model.predict_proba(X)
     if not hasattr(model, "decision_function"):
         return None
-    if getattr(model, "decision_function_shape", None) == "ovo" and len(model.classes_) > 2:
+    scores, last = model.decision_function(X), _last_step(model)
+    if getattr(last, "decision_function_shape", None) == "ovo" and np.ndim(scores) == 2:
         raise InputError(
-            "This model scores pairs of classes, not classes. Set decision_function_shape='ovr'."
+            f"This {type(last).__name__} scores pairs of classes, not classes. Set its "
+            "decision_function_shape='ovr'."
         )
-    return model.decision_function(X)
+    return scores
+
+
+def _last_step(model: Any) -> Any:
+    """The estimator that a pipeline, a search, a stack or another wrapper takes its scores from."""
+    if steps := getattr(model, "steps", None):
+        return _last_step(steps[-1][1])
+    for name in ("best_estimator_", "final_estimator_", "estimator_"):
+        if (inner := getattr(model, name, None)) is not None:
+            return _last_step(inner)
+    return model
+
+
+def _detects_outliers(model: Any, pred: Any) -> bool:
+    """Such a model has no `classes_`, answers -1 or 1, and scores normal items highest."""
+    if pred is None or np.ndim(pred) != 1:
+        return False
+    given = set(np.asarray(pred).tolist())
+    return given <= {-1, 1} and (-1 in given or hasattr(_last_step(model), "offset_"))
+
+
+def _check_signs(y: Any, model: Any) -> None:
+    true = dict.fromkeys(map(tidy, np.ravel(y)))
+    if not true.keys() <= {-1, 1, None}:
+        raise InputError(
+            f"y is coded {listing(true)}, but {type(_last_step(model)).__name__} answers -1 for "
+            "an outlier and 1 for a normal item. Give y in that coding, as in "
+            "np.where(is_outlier, -1, 1), with `pos_label=` -1."
+        )
 
 
 def _of_each_label(scores: list[Any], classes: list[Any]) -> Any:

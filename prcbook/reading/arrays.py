@@ -1,4 +1,4 @@
-"""Arrays, lists, tensors and series to Predictions. NumPy input is neither copied nor wrapped."""
+"""Arrays, lists, tensors and series to Predictions. NumPy input needs no pandas."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -16,7 +16,9 @@ from prcbook.reading import vectors
 from prcbook.reading.assembling import assemble
 from prcbook.reading.columns import LISTS, Column, Columns, LabelSets, Numbers, labels_in
 from prcbook.reading.matching import classes_of_columns, classes_of_keys
+from prcbook.reading.names import check_no_weights
 from prcbook.reading.objects import check_indexes, is_columnar, is_frame, is_pandas, to_numpy
+from prcbook.reading.snapshot import copy_columns, copy_frame
 
 _PEEK = 64
 
@@ -50,13 +52,16 @@ def from_arrays(
         "score": y_score,
         "pred": y_pred,
         "top_score": top_score,
-        "sample_weight": sample_weight,
+        "sample_weight": None if sample_weight is False else sample_weight,
         "counts": counts,
     }
     given = {role: value for role, value in arguments.items() if value is not None}
     roles = {role: names for role in given if (names := _column_names(given[role], frame, role))}
     for role, names in roles.items():
         given[role] = _select(frame, names)
+    if frame is not None and "truth" in roles and sample_weight is None:
+        used = {name for names in roles.values() for name in names}
+        check_no_weights(str(name) for name in frame.columns if name not in used)
     options = {"labels": labels, "pos_label": pos_label, "drop_missing": drop_missing or None}
     origin = Origin(
         roles={role: tuple(map(str, names)) for role, names in roles.items()},
@@ -64,10 +69,10 @@ def from_arrays(
     )
     check_indexes({**{origin.what(role): value for role, value in given.items()}, "data": data})
     return assemble(
-        _columns(given, labels, origin),
+        copy_columns(_columns(given, labels, origin)),
         labels=labels,
         pos_label=pos_label,
-        data=frame,
+        data=None if frame is None else copy_frame(frame),
         origin=origin,
         drop_missing=drop_missing,
     )

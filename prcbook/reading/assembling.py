@@ -9,15 +9,18 @@ import numpy as np
 from prcbook.core import classes, numbers
 from prcbook.core.build import build_predictions
 from prcbook.core.errors import InputError, listing, quote
-from prcbook.core.labels import Coded, spelled_like
+from prcbook.core.labels import Coded, factorize, spelled_like
+from prcbook.core.limits import ROW_SUM_SLACK
 from prcbook.core.multilabel import AnyPredictions, build_multilabel
 from prcbook.core.origin import Origin
 from prcbook.core.types import Array, Label
 from prcbook.core.wording import counted
+from prcbook.reading.answers import check_answers
 from prcbook.reading.columns import Column, Columns, LabelSets, Numbers, labels_in, missing_rows
 from prcbook.reading.limits import check_shape
 from prcbook.reading.matching import match_names
 from prcbook.reading.unanswered import gaps_in, with_blanks_noted, with_scores_filled
+from prcbook.reading.vector_order import order_from_predictions, order_note
 
 
 def assemble(
@@ -99,6 +102,7 @@ def _as_task(
         "data": data,
         "origin": origin,
     }
+    check_answers(columns, labels, origin)
     truth, score, pred = columns.truth, columns.score, columns.pred
     if isinstance(truth, Coded) and not isinstance(pred, LabelSets):
         if isinstance(pred, Numbers):
@@ -106,6 +110,10 @@ def _as_task(
                 f"{origin.what('pred')} has several columns but {origin.what('truth')} has one "
                 "class for each item. Give one predicted class each; scores go in `y_score=`."
             )
+        if score is not None and score.classes is None and pred is not None and labels is None:
+            seen = labels_in(truth, pred)
+            if order := order_from_predictions(score.values, pred, seen, origin):
+                score, notes = replace(score, classes=order), [*notes, order_note(order, origin)]
         return build_predictions(
             truth,
             _values(score),
@@ -117,6 +125,10 @@ def _as_task(
             notes=notes,
             **shared,
         )
+    if (single := _from_one_hot(columns, labels, origin)) is not None:
+        note = "The truth is one-hot and the scores sum to 1, so each item has one class."
+        order = list(labels_in(single.score))
+        return _as_task(single, order, pos_label, data, origin, [*notes, note])
     for name, value in (("pos_label", pos_label), ("top_score", columns.top_score)):
         if value is not None:
             raise InputError(f"`{name}=` does not fit a multilabel task. Leave it out.")
@@ -137,6 +149,34 @@ def _as_task(
         notes=notes,
         **shared,
     )
+
+
+def _from_one_hot(columns: Columns, labels: Sequence[Any] | None, origin: Origin) -> Columns | None:
+    """One class for each item, if indicators and scores both say that the classes are exclusive."""
+    truth, score, pred = columns.truth, columns.score, columns.pred
+    if not isinstance(truth, Numbers) or score is None or score.values.shape != truth.values.shape:
+        return None
+    if not _is_one_hot(truth.values) or score.values.min() < 0:
+        return None
+    if not (np.abs(score.values.sum(axis=1, dtype=np.float64) - 1) <= ROW_SUM_SLACK + 1e-9).all():
+        return None
+    names = _label_order(columns, labels, origin)
+    sides: dict[str, Any] = {}
+    for role, side in (("truth", truth), ("pred", pred)):
+        if side is not None:
+            matrix = line_up(side, names, role, origin)
+            answered = matrix.sum(axis=1) > 0
+            if answered.any() and not _is_one_hot(matrix[answered]):
+                return None
+            codes = np.where(answered, matrix.argmax(axis=1), -1)
+            sides[role] = factorize(Coded(codes, names), origin.what(role))
+    return replace(columns, score=Numbers(line_up(score, names, "score", origin), names), **sides)
+
+
+def _is_one_hot(matrix: Array) -> bool:
+    if matrix.ndim != 2 or not matrix.size or not (matrix.sum(axis=1) == 1).all():
+        return False
+    return bool(np.count_nonzero(matrix) == len(matrix))
 
 
 def _label_order(columns: Columns, labels: Sequence[Any] | None, origin: Origin) -> list[Label]:

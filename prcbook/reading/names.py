@@ -1,8 +1,10 @@
 """What people and tools call their columns. Names alone; `roles` weighs them against values."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from prcbook.core.errors import InputError, quote
 from prcbook.core.labels import clean
 from prcbook.reading.text import words
 
@@ -33,6 +35,24 @@ SCORE = _names(
 CONFIDENCE = _names("confidence top_score prediction_score prediction_confidence")
 
 COUNTS = _names("n count counts freq frequency")
+_WEIGHTED = _names("sample sampling case row instance example obs observation survey importance")
+WEIGHTS = frozenset(
+    stem + ending
+    for stem in _names(
+        "sample sampling case row instance example obs observation survey importance"
+    )
+    for ending in ("weight", "weights", "wt", "wts", "wgt")
+) | {"weights"}
+# As often a feature: what a parcel or a patient weighs.
+PERHAPS_WEIGHTS = _names("weight wt wgt")
+
+# Columns that tell apart the several rows of one item.
+MODEL = _names(
+    "model models model_name model_id model_type model_version classifier clf estimator algorithm "
+    "algo learner learner_id method system checkpoint wflow_id config"
+)
+SCORED_CLASS = _names("class class_id class_name category candidate label option choice variable")
+_ITEMS = _names("item index idx row key text sentence question prompt file filename path image")
 
 # These often name something else, so they count only when no name above is present.
 TRUTH_AT_A_PINCH = _names("observed outcome reference expected")
@@ -96,6 +116,21 @@ def truth_named_in(name: str) -> str | None:
     """KNIME and RapidMiner put the truth column's name in the prediction's."""
     match = _NAMES_ITS_TRUTH.fullmatch(clean(name))
     return match["truth"] if match else None
+
+
+def is_id(name: str) -> bool:
+    """Whether a name, such as row_id or filename, suggests that its column identifies an item."""
+    return key(name) in _ITEMS or bool(re.search(r"(?:^|_)(?:row|u?u|g?u)?id$", words(name)))
+
+
+def check_no_weights(unused: Iterable[str]) -> None:
+    """Refuse a column of weights that has no role: with it and without, the figures differ."""
+    for name in unused:
+        if key(name) in WEIGHTS:
+            raise InputError(
+                f"Column {quote(name)} looks like weights, but no option names it. Give it as "
+                "`sample_weight=`, or count every row equally with `sample_weight=False`."
+            )
 
 
 def sounds_predicted(name: str) -> bool:

@@ -17,6 +17,7 @@ from prcbook.reading.extracting import Extractor
 from prcbook.reading.own_table import users_table
 from prcbook.reading.request import Request
 from prcbook.reading.roles import Roles, find_roles
+from prcbook.reading.snapshot import copy_columns, copy_frame
 from prcbook.reading.sources import load_table
 from prcbook.reading.survey import Survey
 from prcbook.reading.table import Dialect, Table
@@ -77,11 +78,14 @@ def _from_table(table: Table, request: Request, dialect: Dialect) -> AnyPredicti
         extractor.check_complete(columns)
     if table.classes is not None:
         columns = columns.with_classes(table.classes)
+    data = users_table(table, _score_columns(roles, columns))
+    if table.sha256 is None:  # the caller's own table, not bytes that were parsed here
+        columns, data = copy_columns(columns), copy_frame(data)
     predictions = assemble(
         columns,
         labels=request.labels,
         pos_label=request.pos_label,
-        data=users_table(table, _score_columns(roles, columns)),
+        data=data,
         origin=origin,
         drop_missing=request.drop_missing,
         notes=[roles.sentence, *table.notes, *roles.notes, *extractor.notes],

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,13 +16,16 @@ ROLES = ("truth", "score", "pred", "top_score", "sample_weight", "counts")
 
 @dataclass(frozen=True)
 class Request:
-    """Column names as they were typed. An empty tuple or None means "work it out"."""
+    """Column names as they were typed. An empty tuple or None means "work it out".
+
+    A `sample_weight` of False says that there are no weights, whatever the columns are called.
+    """
 
     truth: tuple[str, ...] = ()
     score: tuple[str, ...] = ()
     pred: tuple[str, ...] = ()
     top_score: str | None = None
-    sample_weight: str | None = None
+    sample_weight: str | Literal[False] | None = None
     counts: str | None = None
     labels: tuple[Any, ...] | None = None
     pos_label: Any = None
@@ -33,11 +36,15 @@ class Request:
         cls, *, labels: Any = None, pos_label: Any = None, drop_missing: bool = False, **roles: Any
     ) -> "Request":
         """From the keyword arguments of `read`."""
+        if unweighted := roles.get("sample_weight") is False:
+            del roles["sample_weight"]
         named: dict[str, Any] = {role: _names(value, role) for role, value in roles.items()}
         for role in named.keys() - {"truth", "score", "pred"}:
             if len(named[role]) > 1:
                 raise InputError(f"`{role}=` takes the name of one column, not a list of values.")
             named[role] = named[role][0] if named[role] else None
+        if unweighted:
+            named["sample_weight"] = False
         listed = as_label_list(labels)
         return cls(
             labels=tuple(listed) if listed else None,
@@ -48,7 +55,7 @@ class Request:
 
     def names(self, role: str) -> tuple[str, ...]:
         value = getattr(self, role)
-        return () if value is None else (value,) if isinstance(value, str) else value
+        return (value,) if isinstance(value, str) else value or ()
 
     @property
     def wanted(self) -> list[str]:

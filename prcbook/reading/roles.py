@@ -11,7 +11,9 @@ from prcbook.reading import names
 from prcbook.reading.classes import find_gaps, holds_lists, typed
 from prcbook.reading.label_columns import DESCRIPTIONS, find_truth, only, pred_candidates
 from prcbook.reading.lists import find_separator, split_labels
+from prcbook.reading.long_tables import check_one_row_each
 from prcbook.reading.matching import classes_of_columns, match_names
+from prcbook.reading.names import check_no_weights
 from prcbook.reading.request import ROLES, Request, find_columns
 from prcbook.reading.score_columns import Group, Search, is_confidence
 from prcbook.reading.survey import Survey
@@ -75,7 +77,22 @@ def find_roles(
     if not roles.multilabel:
         for name in (*roles.truth, *roles.pred):
             survey.check_variety(name)
-    return _noting_counts(survey, with_scores(survey, roles, request, classes))
+    roles = with_scores(survey, roles, request, classes)
+    check_one_row_each(survey, _free(survey, roles), roles.truth, roles.score)
+    if request.sample_weight is None:
+        roles = _without_weights(survey, roles)
+    return _noting_counts(survey, roles)
+
+
+def _without_weights(survey: Survey, roles: Roles) -> Roles:
+    """Weights are never assumed, and a column that is plainly weights is never passed over."""
+    free = _free(survey, roles)
+    check_no_weights(map(survey.table.written, free))
+    unused = list(filter(survey.is_numeric, survey.named(names.PERHAPS_WEIGHTS, free)))
+    if not unused:
+        return roles
+    note = f"Rows count equally. If {quote(unused[0])} weights them, give it as `sample_weight=`."
+    return replace(roles, notes=(*roles.notes, note))
 
 
 def _noting_counts(survey: Survey, roles: Roles) -> Roles:

@@ -1,11 +1,17 @@
 import numpy as np
 import pytest
 from sklearn import metrics as sk
+from sklearn.covariance import EllipticEnvelope
 from sklearn.datasets import load_iris, make_multilabel_classification
+from sklearn.ensemble import IsolationForest, StackingClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import FixedThresholdClassifier
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import LinearSVC
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.neighbors import KNeighborsClassifier, LocalOutlierFactor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, LinearSVC, OneClassSVM
 
 import prcbook as pb
 
@@ -43,6 +49,59 @@ def test_a_models_own_threshold_is_kept():
     assert ev.metric("recall") == sk.recall_score(
         y[two], model.predict(X[two]), pos_label="virginica"
     )
+
+
+def scaled(model):
+    return make_pipeline(StandardScaler(), model)
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda model: model,
+        scaled,
+        lambda model: GridSearchCV(scaled(model), {"svc__C": [1]}, cv=2),
+        lambda model: scaled(GridSearchCV(model, {"C": [1]}, cv=2)),
+        lambda model: StackingClassifier([("a", LinearSVC())], model, cv=2),
+        lambda model: FrozenEstimator(scaled(model).fit(X, y)),
+    ],
+)
+def test_scores_of_pairs_are_refused_inside_any_wrapper(wrap):
+    with pytest.raises(pb.InputError, match="pairs of classes"):
+        pb.from_estimator(wrap(SVC(decision_function_shape="ovo")).fit(X, y), X, y)
+
+
+def test_one_against_one_is_fine_where_each_model_has_two_classes():
+    for model, rows in [
+        (scaled(SVC(decision_function_shape="ovo")), two),
+        (OneVsRestClassifier(SVC(decision_function_shape="ovo")), slice(None)),
+    ]:
+        ev = pb.from_estimator(model.fit(X[rows], y[rows]), X[rows], y[rows])
+        assert ev.metric("accuracy") == model.score(X[rows], y[rows])
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        IsolationForest(n_estimators=10, random_state=0),
+        scaled(OneClassSVM()),
+        LocalOutlierFactor(novelty=True),
+        EllipticEnvelope(random_state=0),
+    ],
+)
+def test_an_outlier_detector_scores_normal_items_highest(model):
+    features, outlier = X.to_numpy(), y == "virginica"
+    model.fit(features[~outlier])
+    signs = np.where(outlier, -1, 1)
+    area = sk.roc_auc_score(outlier, -model.decision_function(features))
+    assert area > 0.5
+    for positive in (-1, 1):
+        ev = pb.from_estimator(model, features, signs, pos_label=positive)
+        assert ev.metric("roc_auc") == pytest.approx(area)
+        recall = sk.recall_score(signs, model.predict(features), pos_label=positive)
+        assert ev.metric("recall") == pytest.approx(recall)
+    with pytest.raises(pb.InputError, match="-1 for an outlier"):
+        pb.from_estimator(model, features, outlier.astype(int))
 
 
 def test_multilabel():

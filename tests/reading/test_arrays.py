@@ -81,7 +81,7 @@ def test_polars_categories(kind):
     assert from_arrays(pl.Series(Y, dtype=kind), S).labels == ("no", "yes")
 
 
-def test_numpy_input_is_not_copied_and_loads_no_pandas():
+def test_numpy_input_keeps_its_type_and_loads_no_pandas():
     code = (
         "import sys, numpy as np; from prcbook.reading.arrays import from_arrays;"
         "s = np.float32([[.2, .8], [.6, .4]]); p = from_arrays(np.array(['a', 'b']), s);"
@@ -89,7 +89,7 @@ def test_numpy_input_is_not_copied_and_loads_no_pandas():
         "{'pandas', 'pyarrow'} & {*sys.modules})"
     )
     output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
-    assert output.strip() == "True float32 set()"
+    assert output.strip() == "False float32 set()"
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table, dict])

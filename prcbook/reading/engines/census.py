@@ -15,6 +15,7 @@ from prcbook.core.limits import MAX_CLASSES
 from prcbook.core.origin import Origin
 from prcbook.core.types import Array
 from prcbook.core.wording import counted
+from prcbook.reading import answers
 from prcbook.reading.engines.formulas import row_extremes
 from prcbook.reading.engines.opening import Frame, LazyTable
 from prcbook.reading.engines.values import NumberColumns, as_classes, plain_label
@@ -107,11 +108,21 @@ class Census:
                 f"{what} is infinite in one or more rows. Replace infinities with finite numbers."
             )
         self._check_amounts()
+        if "pred" in self.sides:
+            self._check_answers()
         declared = self._request.labels is not None or len(self.numbers.scores) > 1
         for role in self.sides:
             found = self.classes(role)
             summary = _Summary(np.arange(len(found)), found, self.kept)
             classes.check_column(summary, role, self.origin, declared)
+
+    def _check_answers(self) -> None:
+        true, given = self.classes("truth"), self.classes("pred")
+        declared = [*(self._request.labels or ()), *(self.numbers.score_classes or ())]
+        if prose := answers.free_text(given, [*true, *declared]):
+            raise answers.free_text_error(len(prose), self.origin)
+        if not declared and len(self.numbers.scores) < 2:
+            answers.check_codings(true, given, self.kept, self.origin)
 
     def classes(self, role: str) -> list[Any]:
         """The labels that occur in complete rows, in the same order on every engine."""
