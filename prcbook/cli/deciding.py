@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+import click
+
 from prcbook.api.entry import read
 from prcbook.api.evaluation import Evaluation
 from prcbook.api.point import OperatingPoint
@@ -81,6 +83,8 @@ def _given(options: Options, names: Any) -> Options:
 
 def _read(path: Path, options: Options, policy: Policy | None = None) -> Evaluation:
     keywords = _given(options, READING)
+    if _declines_weights(options):
+        keywords["sample_weight"] = False
     try:
         return read(path, **keywords)
     except InputError as error:
@@ -90,6 +94,16 @@ def _read(path: Path, options: Options, policy: Policy | None = None) -> Evaluat
             raise
     assert policy is not None
     return read(path, **keywords, pos_label=policy.pos_label)
+
+
+def _declines_weights(options: Options) -> bool:
+    """Of --weight and --no-weight, one that is typed wins over one in a configuration."""
+    if not options["no_weight"] or options["sample_weight"] is None:
+        return bool(options["no_weight"])
+    source = click.get_current_context().get_parameter_source
+    if source("no_weight") == source("sample_weight"):
+        raise InputError("`sample_weight=` and `sample_weight=False` disagree. Give one.")
+    return source("no_weight") is click.core.ParameterSource.COMMANDLINE
 
 
 def _fixed_policy(options: Options) -> Policy | None:

@@ -23,7 +23,7 @@ from prcbook.core.version import __version__
 
 COMMANDS = [report, metrics, apply, export, demo, lessons, course, quiz]
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130
-_ARGUMENT = re.compile(r"`(\w+)=`")
+_ARGUMENT = re.compile(r"`(\w+)=(False)?`")
 _FLAGS = {"sample_weight": "weight", "y_pred": "pred", "y_score": "score", "y_true": "truth"}
 _DEBUG = "prcbook.debug"
 
@@ -119,7 +119,7 @@ def _with_flags(message: str, command: click.Command) -> str:
     known = {flag for parameter in command.params for flag in parameter.opts}
 
     def flag(found: re.Match[str]) -> str:
-        name = "--" + _FLAGS.get(found[1], found[1]).replace("_", "-")
+        name = ("--no-" if found[2] else "--") + _FLAGS.get(found[1], found[1]).replace("_", "-")
         return name if name in known else found[0]
 
     controls = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")

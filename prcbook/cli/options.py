@@ -84,6 +84,7 @@ reading = group(
     option("--pred", multiple=True, help="The predicted class.", **_COLUMN),
     option("--top-score", help="The confidence in the predicted class.", **_COLUMN),
     option("--weight", "sample_weight", help="Each row's importance.", **_COLUMN),
+    option("--no-weight", is_flag=True, help="Ignore a column that is named like weights."),
     option("--counts", help="How many items each row stands for.", **_COLUMN),
     option(
         "--labels",

@@ -165,7 +165,7 @@ def _from_one_hot(columns: Columns, labels: Sequence[Any] | None, origin: Origin
     for role, side in (("truth", truth), ("pred", pred)):
         if side is not None:
             matrix = line_up(side, names, role, origin)
-            answered = matrix.sum(axis=1) > 0
+            answered = matrix.any(axis=1) & ~np.isnan(matrix).all(axis=1)
             if answered.any() and not _is_one_hot(matrix[answered]):
                 return None
             codes = np.where(answered, matrix.argmax(axis=1), -1)

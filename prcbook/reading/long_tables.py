@@ -13,6 +13,7 @@ from prcbook.reading.numbers import rough_numbers
 from prcbook.reading.survey import Survey
 from prcbook.reading.text import spell
 
+LEVELS = names.MODEL | names.SCORED_CLASS
 _MOST = 0.9
 _FEWEST_WITHOUT_IDS = 20
 _MOST_COLUMNS = 50
@@ -49,7 +50,7 @@ def id_columns(survey: Survey, free: Sequence[str]) -> list[str]:
         name
         for name in free
         if names.is_id(survey.table.written(name))
-        and survey.keys[name] not in names.MODEL | names.SCORED_CLASS
+        and survey.keys[name] not in LEVELS
         and not survey.lists(name)
     ]
 

@@ -37,11 +37,7 @@ CONFIDENCE = _names("confidence top_score prediction_score prediction_confidence
 COUNTS = _names("n count counts freq frequency")
 _WEIGHTED = _names("sample sampling case row instance example obs observation survey importance")
 WEIGHTS = frozenset(
-    stem + ending
-    for stem in _names(
-        "sample sampling case row instance example obs observation survey importance"
-    )
-    for ending in ("weight", "weights", "wt", "wts", "wgt")
+    stem + ending for stem in _WEIGHTED for ending in ("weight", "weights", "wt", "wts", "wgt")
 ) | {"weights"}
 # As often a feature: what a parcel or a patient weighs.
 PERHAPS_WEIGHTS = _names("weight wt wgt")

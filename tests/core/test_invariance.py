@@ -37,7 +37,9 @@ def value(name, task, labels=(0, 1, 2), **options):
     truth = (
         np.eye(3, dtype=int)[task.truth] if metric.kind == "item" else np.take(labels, task.truth)
     )
-    ev = pb.evaluate(truth, task.scores, labels=list(labels), **options)
+    # Beside scores that sum to 1, a one-hot truth would be one class for each item.
+    scores = 0.9 * task.scores if metric.kind == "item" else task.scores
+    ev = pb.evaluate(truth, scores, labels=list(labels), **options)
     return ev.metric(name, **HOW_TO_ASK[metric.kind], **dict.fromkeys(metric.parameters, 2))
 
 

@@ -1,14 +1,18 @@
 """Tables that could be taken for something else give the right figures, or a refusal."""
 
+import json
 from pathlib import Path
 
 import duckdb
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from sklearn import metrics as sk
 
 import prcbook as pb
+from prcbook.cli.main import main
 
 CASES = Path(__file__).parent / "cases"
 
@@ -70,11 +74,13 @@ def test_a_plain_weight_may_be_a_feature(load):
     assert "Rows count equally" in " ".join(ev.notes)
 
 
-def test_predictions_settle_the_order_of_a_vector():
+def test_predictions_settle_the_order_of_a_vector(load):
     frame = pd.read_csv(CASES / "vector_order.csv")
     scores = np.array([np.array(x.strip("[]").split(","), float) for x in frame["probability"]])
     for ev in (
         pb.read(CASES / "vector_order.csv"),
+        load(frame),
+        load(frame.assign(probability=scores.tolist())),
         pb.evaluate(frame["label"], scores, y_pred=frame["prediction"]),
     ):
         assert ev.metric("roc_auc", average="macro") == 1
@@ -105,6 +111,7 @@ def test_a_one_hot_truth_beside_a_distribution_is_one_class():
         "p_a": [0.4, 0.7, 0.2],
         "p_b": [0.6, 0.3, 0.8],
     }
+    assert pb.read(named | {"pred": ["b", "a", None]}).metric("coverage") == pytest.approx(2 / 3)
     assert pb.read(named, pos_label="a").metric("recall") == 1 / 2
     assert pb.evaluate(np.eye(3), np.eye(3) / 2).task == "multilabel"
 
@@ -160,6 +167,52 @@ def test_long_tables_without_ids(load):
     pairs = np.c_[1 - score, score].ravel()
     with pytest.raises(pb.InputError, match="item and class"):
         load({"k": [0, 1] * 40, "y": truth.repeat(2), "score": pairs})
+
+
+def test_a_second_model_far_down_the_table(load):
+    rows = np.arange(30_000)
+    table = {"id": rows % 15_000, "model": rows // 15_000, "y": rows % 2, "score": rows / 30_000}
+    with pytest.raises(pb.InputError, match="item and model"):
+        load(table)
+
+
+def test_the_command_declines_weights(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame(WEIGHTED | {"sample_weight": [1, 8, 1]}).to_csv("in.csv", index=False)
+    Path("off.toml").write_text("no-weight = true")
+    Path("on.toml").write_text('weight = "sample_weight"')
+
+    def run(options):
+        return CliRunner().invoke(main, f"metrics in.csv --json {options}".split())
+
+    for options in ("", "--weight sample_weight --no-weight"):
+        refusal = run(options)
+        assert refusal.exit_code == 2
+        assert "--weight" in refusal.stderr
+        assert "--no-weight" in refusal.stderr
+    for options, precision in {
+        "--no-weight": 2 / 3,
+        "--config off.toml": 2 / 3,
+        "--config on.toml --no-weight": 2 / 3,
+        "--config off.toml --weight sample_weight": 2 / 10,
+    }.items():
+        assert json.loads(run(options).stdout)["metrics"]["precision"] == pytest.approx(precision)
+
+
+def test_an_error_cell_is_missing_in_a_workbook_as_in_csv(tmp_path):
+    rows = [["truth", "pred"], ["a|b", "a"], ["#N/A", "b"], ["b", "b"], [None, "a"], ["a", "a"]]
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet("run")
+    for row, cells in enumerate(rows, 3):
+        for column, cell in enumerate(cells, 2):
+            sheet.cell(row, column, cell)
+    book.save(tmp_path / "in.xlsx")
+    pd.DataFrame(rows[1:], columns=rows[0]).to_csv(tmp_path / "in.csv", index=False)
+    for name in ("in.csv", "in.xlsx"):
+        with pytest.raises(pb.InputError, match="#N/A"):
+            pb.read(tmp_path / name)
+        ev = pb.read(tmp_path / name, drop_missing=True)
+        assert (ev.n, ev.metric("precision", average="micro")) == (4, 3 / 4)
 
 
 def test_repeated_ids_and_routed_models_are_ordinary_rows(load):

@@ -72,6 +72,7 @@ def tables():
     raw = rng.random((200, 3)) + 0.4 * np.eye(3)[truth]
     scores = {f"score_{c}": raw[:, k] / raw.sum(axis=1) for k, c in enumerate("abc")}
     tags = {f"true_{c}": (truth == k) * 1 for k, c in enumerate("abc")}
+    tags["true_a"][:20] = 1
     binary = {"truth": (truth == 0) * 1, "score": scores["score_a"]}
     many = {"truth": np.array(list("abc"))[truth], **scores}
     band = pb.Band(0.3, 0.45)

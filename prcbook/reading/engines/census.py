@@ -1,6 +1,6 @@
 """One scan of a table: its classes, and everything that could be wrong with its rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -19,11 +19,16 @@ from prcbook.reading import answers
 from prcbook.reading.engines.formulas import row_extremes
 from prcbook.reading.engines.opening import Frame, LazyTable
 from prcbook.reading.engines.values import NumberColumns, as_classes, plain_label
+from prcbook.reading.frames import from_arrow
+from prcbook.reading.long_tables import LEVELS, check_one_row_each, id_columns
 from prcbook.reading.request import Request
 from prcbook.reading.roles import Roles
 from prcbook.reading.survey import Survey
+from prcbook.reading.vector_order import order_from_predictions, order_note
 
 _MOST_PAIRS = 4_000_000
+_SAMPLE_CELLS = 200_000
+_SOUGHT_ITEMS = 100
 _AMOUNTS = {"importance": "sample_weight", "items": "counts"}
 
 
@@ -108,6 +113,7 @@ class Census:
                 f"{what} is infinite in one or more rows. Replace infinities with finite numbers."
             )
         self._check_amounts()
+        self._check_later_rows()
         if "pred" in self.sides:
             self._check_answers()
         declared = self._request.labels is not None or len(self.numbers.scores) > 1
@@ -123,6 +129,45 @@ class Census:
             raise answers.free_text_error(len(prose), self.origin)
         if not declared and len(self.numbers.scores) < 2:
             answers.check_codings(true, given, self.kept, self.origin)
+        if not declared and self.roles.score_is_vector:
+            self._settle_vector_order(list(dict.fromkeys([*true, *given])))
+
+    def _settle_vector_order(self, seen: list[Any]) -> None:
+        sample = self.frame.filter(~nw.col("gap")).select("pred", *self.numbers.scores)
+        size = max(_SAMPLE_CELLS // len(self.numbers.scores), _SOUGHT_ITEMS)
+        rows = self._table.engine.collect(sample.head(size), "Sampling")
+        places = dict(zip(self.stored["pred"], self.labels["pred"].codes.tolist(), strict=True))
+        codes = np.array([places[raw] for raw in rows["pred"].to_pylist()])
+        names = [label if label in seen else None for label in self.labels["pred"].values]
+        scores = np.column_stack([rows[name].to_numpy() for name in self.numbers.scores])
+        pred = factorize(Coded(codes, names), "")
+        if order := order_from_predictions(scores, pred, seen, self.origin):
+            self.numbers.score_classes = order
+            notes = (*self.roles.notes, order_note(order, self.origin))
+            self.roles = replace(self.roles, notes=notes)
+
+    def _check_later_rows(self) -> None:
+        """Another model's or class's rows may start after the sample, so look up a few items."""
+        survey, roles = self.numbers.survey, self.roles
+        used = {name for names in roles.by_role.values() for name in names}
+        free = [name for name in survey.table.columns if name not in used]
+        ids = id_columns(survey, free)
+        if self.rows <= len(survey.table.frame) or not ids or not survey.named(LEVELS, free):
+            return
+        sought = []
+        for name in ids:
+            column = self.numbers.inner(name)
+            if self.numbers.kind(name).is_integer() or self.numbers.kind(name) == nw.String:
+                values = survey.table.frame[name].dropna().drop_duplicates()
+                # Ids that are common in the sample name groups, and would fetch most of the table.
+                if 2 * len(values) > len(survey.table.frame):
+                    sought.append(nw.col(column).is_in(values.head(_SOUGHT_ITEMS).tolist()))
+        if sought:
+            query = self._table.frame.filter(nw.any_horizontal(*sought, ignore_nulls=True))
+            rows = self._table.engine.collect(query.head(len(survey.table.frame)), "Sampling")
+            if len(rows):
+                found = from_arrow(rows.rename_columns(survey.table.columns))
+                check_one_row_each(Survey(found), free, roles.truth, roles.score)
 
     def classes(self, role: str) -> list[Any]:
         """The labels that occur in complete rows, in the same order on every engine."""

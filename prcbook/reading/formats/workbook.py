@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +13,7 @@ import pyarrow as pa
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from prcbook.core.errors import InputError, listing, quote
+from prcbook.reading.formats.error_cells import column_number, error_cells
 from prcbook.reading.formats.grid import Header, check_header, find_body, find_header, title_note
 from prcbook.reading.limits import MAX_HEADER_LINE, MAX_SHEET_CELLS, check_shape
 from prcbook.reading.table import Table, make_table
@@ -31,7 +32,7 @@ def read_workbook(
     with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as book:
         name = _find_sheet(book, wanted) if sheet is None else _named_sheet(book, sheet)
         notes = [f"Read the sheet {quote(name)}."] if len(book.sheet_names) > 1 else []
-        first_row, rows = _load(book, name)
+        first_row, rows = _load(book, name, errors=error_cells(raw, name))
     found = _header(rows, wanted)
     if found is None:
         raise InputError(f"The sheet {quote(name)} is empty. Choose another with `sheet=`.")
@@ -82,7 +83,7 @@ def _check_extent(raw: bytes) -> None:
                     cells = _FILLED_CELL.findall(tail + chunk)
                     tail = chunk[-256:]
                     rows = max([rows, *map(int, {row for _, row in cells})])
-                    columns = max([columns, *map(_column_number, {name for name, _ in cells})])
+                    columns = max([columns, *map(column_number, {name for name, _ in cells})])
                     if rows * columns > MAX_SHEET_CELLS:
                         raise InputError(
                             f"A sheet spans {rows:,} rows and {columns:,} columns; the limit is "
@@ -91,17 +92,20 @@ def _check_extent(raw: bytes) -> None:
                         )
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**at for at, letter in enumerate(reversed(letters.upper())))
-
-
 def _load(
-    book: CalamineWorkbook, name: str, most: int | None = None
+    book: CalamineWorkbook,
+    name: str,
+    most: int | None = None,
+    errors: Mapping[tuple[int, int], str] | None = None,
 ) -> tuple[int, list[list[Any]]]:
     """The number of the sheet's first filled row, and the rows from there on."""
     sheet = book.get_sheet_by_name(name)
     check_shape(sheet.height, sheet.width, MAX_SHEET_CELLS)
-    return (sheet.start or (0, 0))[0] + 1, sheet.to_python(nrows=most)
+    top, left = (at + 1 for at in sheet.start or (0, 0))
+    rows: list[list[Any]] = sheet.to_python(nrows=most)
+    for (row, column), text in (errors or {}).items():
+        rows[row - top][column - left] = text
+    return top, rows
 
 
 def _header(rows: list[list[Any]], wanted: Collection[str]) -> Header | None:
