@@ -21,9 +21,7 @@ def chance_level(decisions: Decisions, query: Query) -> float:
     """
     decisions, query = within_label(decisions, query)
     predictions, metric = decisions.predictions, query.metric
-    if query.average == "samples" or (
-        metric.name in ("coverage", "chance") and not metric.is_custom
-    ):
+    if query.average == "samples" or metric.builtin in ("coverage", "chance"):
         return math.nan
     if metric is METRICS["accuracy"]:
         return float(METRICS["chance"].compute(decisions.counts))
@@ -36,9 +34,9 @@ def chance_level(decisions: Decisions, query: Query) -> float:
         tally = top_tally_of(predictions, query.index)
         return float(divide(tally.negatives, tally.total))
     shares = predictions.support / decisions.members[0].predictions.support.sum()
-    if metric.name == "roc_auc":
+    if metric.builtin == "roc_auc":
         return 0.5
-    if metric.name == "average_precision":
+    if metric.builtin == "average_precision":
         if query.average in ("macro", "weighted"):
             return float(average_areas(query, np.where(shares > 0, shares, np.nan), shares))
         return float(shares.mean() if query.index is None else shares[query.index])
@@ -48,9 +46,9 @@ def chance_level(decisions: Decisions, query: Query) -> float:
 
 
 def _loss(query: Query, shares: Array) -> float:
-    if query.metric.name == "top_k_accuracy":
+    if query.metric.builtin == "top_k_accuracy":
         return float(np.sort(shares)[::-1][: query.parameters["k"]].sum())
-    if query.metric.name == "brier":
+    if query.metric.builtin == "brier":
         return float(1 - (shares**2).sum()) / (2 if len(shares) == 2 else 1)
     present = shares[shares > 0]
     return float(-(present * np.log(present)).sum())

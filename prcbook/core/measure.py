@@ -60,12 +60,12 @@ def value_from_counts(query: Query, counts: Counts) -> Any:
     if query.average in ("macro", "weighted"):
         counts = counts.over_labels() if query.over_labels else counts
         members = np.nan_to_num(metric.compute(counts, **query.parameters))
-        sizes = counts.support if metric.name == "recall_overall" else counts.actual
+        sizes = counts.support if metric.builtin == "recall_overall" else counts.actual
         weights = counts.occurs if query.average == "macro" else sizes
         mean = divide((members * weights).sum(axis=-1), weights.sum(axis=-1))
-        anything = (counts.classified.sum(axis=-1) > 0) | (metric.name == "recall_overall")
+        anything = (counts.classified.sum(axis=-1) > 0) | (metric.builtin == "recall_overall")
         return np.where(anything, mean, np.nan)[()]
-    if metric.name == "coverage" and query.index is not None and not metric.is_custom:
+    if metric.builtin == "coverage" and query.index is not None:
         return divide(*_class_coverage(counts.of_class(query.index)))
     return metric.compute(_pick(query, counts), **query.parameters)
 
@@ -74,7 +74,7 @@ def fraction_from_counts(query: Query, counts: Counts) -> tuple[Any, Any] | None
     """The part and the whole behind a share, or None if the figure is no share of items."""
     if not query.metric.is_share or query.average in ("macro", "weighted"):
         return None
-    if query.metric.name == "coverage" and query.index is not None:
+    if query.metric.builtin == "coverage" and query.index is not None:
         return _class_coverage(counts.of_class(query.index))
     part, whole = query.metric.function(_pick(query, counts))
     return part, whole
@@ -118,11 +118,11 @@ def _from_counts(decisions: Decisions, query: Query) -> Measurement:
     counts = decisions.counts
     value = float(value_from_counts(query, counts))
     reason = None
-    if query.metric.name == "coverage" and query.index is not None:
+    if query.metric.builtin == "coverage" and query.index is not None:
         reason = "the model itself gives this class to no item"
         if np.isnan(counts.withheld).any():
             reason = "it is not known which class the unclassified items would have been given"
-    elif query.metric.name == "coverage" and decisions.predictions.task != "multilabel":
+    elif query.metric.builtin == "coverage" and decisions.predictions.task != "multilabel":
         # Every class sees all items, so one of them gives the fraction.
         counts = counts.map(lambda part: part[:1])
     elif not counts.classified.any():

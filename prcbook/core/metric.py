@@ -62,6 +62,11 @@ class Definition(Metric):
     undefined: str = "no item was classified"
     parameters: Mapping[str, float | None] = field(default_factory=dict, compare=False)
 
+    @property
+    def builtin(self) -> str | None:
+        """Which of our metrics this is. A user's own is none of them, whatever its name."""
+        return None if self.is_custom else self.name
+
     def compute(self, source: Any, **parameters: float) -> Any:
         """The value, or an array of them, from what this kind of metric is computed from."""
         if self.is_custom:

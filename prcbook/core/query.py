@@ -59,7 +59,7 @@ class Query:
 
     def format(self, value: float) -> str:
         """A value of this figure as it is shown."""
-        if self.metric.is_share or self.metric.name in ("balanced_accuracy", "set_accuracy"):
+        if self.metric.is_share or self.metric.builtin in ("balanced_accuracy", "set_accuracy"):
             return wording.percent(value)
         whole = self.metric.is_custom and float(value).is_integer()
         return wording.amount(value) if whole else wording.decimal(value)
@@ -79,9 +79,9 @@ def resolve(
             metric, average = stem, ending.casefold()
     definition = definition_of(metric)
     multilabel = predictions.task == "multilabel"
-    if multilabel and definition.name == "accuracy" and label is None and not definition.is_custom:
+    if multilabel and definition.builtin == "accuracy" and label is None:
         definition = _MULTILABEL_ACCURACY
-    if definition.name == "accuracy" and average in ("macro", "micro"):
+    if definition.builtin == "accuracy" and average in ("macro", "micro"):
         definition = METRICS["balanced_accuracy"] if average == "macro" else definition
         average = None
     checked = _check_parameters(definition, parameters)
@@ -112,7 +112,7 @@ def _implied_class(predictions: AnyPredictions, metric: Definition) -> int:
             f"{metric.name} is a figure of one class, and there are {len(predictions.labels):,}. "
             "Give `label=` for one of them, or `average=`: 'macro', 'micro' or 'weighted'."
         )
-    if metric.name == "roc_auc":
+    if metric.builtin == "roc_auc":
         first, second = (areas.roc_auc for areas in predictions.class_areas)
         if math.isnan(first) or abs(first - second) < 1e-12:
             return 1
@@ -126,7 +126,7 @@ def _check_average(metric: Definition, average: str, multilabel: bool) -> None:
     allowed = ["macro", "micro", "weighted"]
     if multilabel and metric.kind == "class":
         allowed.append("samples")
-    if not multilabel and metric.name == "roc_auc":
+    if not multilabel and metric.builtin == "roc_auc":
         allowed.append("ovo")
     if average not in allowed:
         raise InputError(

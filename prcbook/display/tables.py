@@ -39,7 +39,7 @@ def _card(entry: Entry) -> Card:
         details.append(f"chance {query.format(entry.chance)}")
     if entry.measurement.reason:
         details = [entry.measurement.reason]
-    pooled = query.average == "micro" and query.metric.name == "precision"
+    pooled = query.average == "micro" and query.metric.builtin == "precision"
     title = "Precision, overall" if pooled else query.title
     return Card(title, query.format(entry.value), [*filter(None, details)], meaning(entry))
 

@@ -19,7 +19,7 @@ def figures(review: Review) -> dict[str, Any]:
     if review.brief.metrics:
         custom = subject.metrics(review.brief.metrics)
         for key, query in custom._queries.items():
-            stored["metrics"].setdefault(key, number(measure(subject._decisions, query).value))
+            stored["metrics"][key] = number(measure(subject._decisions, query).value)
     if review.requirements:
         stored["requirements"] = review.requirements.value.to_list()
     stored["slices"] = [slices.value.to_dict() for slices in review.slices]
