@@ -33,10 +33,15 @@ def cuts_positive_score(decisions: Decisions) -> bool:
     return isinstance(policy, Threshold | Band)
 
 
+def scores_decide(decisions: Decisions) -> bool:
+    """False for a lone logit without a policy, even where predicted classes were given."""
+    return decisions.policy is not None or decisions.members[0].predictions.has_top_score
+
+
 def zones(decisions: Decisions, predicted: int | None = None) -> list[Zone]:
     """From the lowest scores up. A minimum for each class has zones only within one class."""
     policy, predictions = decisions.policy, decisions.predictions
-    if isinstance(policy, Abstain) or not decisions.exist:
+    if isinstance(policy, Abstain) or not scores_decide(decisions):
         return [Zone("none")]
     if isinstance(policy, MinScore):
         cut = spread(policy.min_score, predictions.labels)[predicted or 0]

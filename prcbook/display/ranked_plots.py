@@ -97,7 +97,7 @@ def _lane_zones(ax: Axes, decisions: Decisions, scores: Array, lane: int, width:
         width - 0.5 - np.count_nonzero(_passes(scores, zone)) for zone in zones
     ]  # fmt: skip
     for zone, start, end in zip(zones, starts, [*starts[1:], width - 0.5], strict=True):
-        if zone.answer == "none" and end > start and decisions.exist:
+        if zone.answer == "none" and end > start and ladders.scores_decide(decisions):
             ax.fill_between([start, end], -lane - 0.46, -lane + 0.3, color="#ECEEF0", linewidth=0)
         if zone.answer in ("positive", "negative") and end - start > 1:
             middle = (start + end) / 2
@@ -149,7 +149,7 @@ def _histogram(ax: Axes, decisions: Decisions) -> None:
             tone: Tone = "unclassified" if zone.answer == "none" else "right" if right else "wrong"
             top = base + sign * amounts / (totals[side] or 1)
             if amounts.any():
-                name = _OUTCOMES[tone] if decisions.exist else None
+                name = _OUTCOMES[tone] if ladders.scores_decide(decisions) else None
                 ax.stairs(top, edges, baseline=base, fill=True, label=name, **_fill(tone))
             base = top
     ax.axhline(0, color=theme.INK, linewidth=0.6)

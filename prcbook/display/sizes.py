@@ -24,8 +24,10 @@ def ranked_size(decisions: Decisions, by_class: bool = False) -> tuple[float, fl
 
 
 def splits_by_class(decisions: Decisions, asked: bool) -> bool:
-    """A minimum score for each class has no one cut, so it always splits."""
-    policy = decisions.policy
+    """A minimum score for each class has no one cut, and nor have blanks, so those always split."""
+    policy, predictions = decisions.policy, decisions.predictions
+    if policy is None and predictions.abstains and predictions.has_top_score:
+        return True
     return asked or (isinstance(policy, MinScore) and isinstance(policy.min_score, Mapping))
 
 

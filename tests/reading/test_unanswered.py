@@ -110,3 +110,15 @@ def test_a_report_holds_the_blanks(tmp_path):
     pb.report(pb.evaluate(TRUTH, y_pred=PRED), [tmp_path / "r.json", tmp_path / "r.md"])
     assert "4 go to review" in (tmp_path / "r.md").read_text()
     assert json.loads((tmp_path / "r.json").read_text())["unclassified"] == [1, 1, 2]
+
+
+@pytest.mark.parametrize("times", [1, 9])
+def test_decisions_beside_logits_can_be_drawn(times):
+    ev = pb.evaluate([1, 0, 1, 0] * times, [3, -2, 0.1, 2] * times, y_pred=[1, 0, None, 1] * times)
+    assert "75% of items are classified" in ev._repr_html_()
+
+
+def test_the_picture_of_ranked_items_shows_the_blanks():
+    ev = pb.evaluate([1, 0, 1, 0] * 9, [0.9, 0.1, 0.6, 0.8] * 9, y_pred=[1, 0, None, 1] * 9)
+    right, wrong, blank = ([bar.get_width() for bar in x] for x in ev.plot().containers)
+    assert (right, wrong, blank) == ([1, 1 / 3], [0, 1 / 3], [0, 1 / 3])
