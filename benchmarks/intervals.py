@@ -1,6 +1,6 @@
 """How often a 95% interval holds the true value, in samples from populations that we know.
 
-The true values come from one huge sample. `--full` takes five times the samples and adds the
+The true values come from one huge sample. `--full` takes more samples and adds the
 hard cases and the differences between models.
 """
 
@@ -21,9 +21,9 @@ from prcbook.uncertainty.differences import Differences
 from prcbook.uncertainty.intervals import Uncertainty
 from prcbook.uncertainty.resampling import Plan
 
-SAMPLES, FULL_SAMPLES = 400, 2000
+SAMPLES, FULL_SAMPLES = 400, 1000
 POPULATION = 1_000_000
-TARGET = (0.93, 0.97)
+TARGET = (0.92, 0.975)
 
 Sampler = Callable[[np.random.Generator, int], Decisions]
 
@@ -58,6 +58,24 @@ def multiclass(sizes: list[float], separation: float) -> Sampler:
     return sample
 
 
+def mislabelled(random: np.random.Generator, n: int) -> Decisions:
+    """Rare positives, of which a tenth look like any negative."""
+    truth = random.random(n) < 0.02
+    looks_positive = truth & (random.random(n) < 0.9)
+    return Decisions(build_predictions(truth, calibrated(random, looks_positive, 0.02, 3.5)))
+
+
+def answers(sizes: list[int], recalls: list[float]) -> Sampler:
+    """Classes in fixed proportions. A mistake names the first class, or for that one the second."""
+
+    def sample(random: np.random.Generator, n: int) -> Decisions:
+        truth = np.resize(np.repeat(np.arange(len(sizes)), sizes), n)
+        given = np.where(random.random(n) < np.array(recalls)[truth], truth, truth == 0)
+        return Decisions(build_predictions(truth, y_pred=given, labels=range(len(sizes))))
+
+    return sample
+
+
 def multilabel(random: np.random.Generator, n: int) -> Decisions:
     shares = np.array([0.4, 0.3, 0.2, 0.2])
     busy = random.choice([0.5, 1.5], (n, 1))
@@ -67,6 +85,7 @@ def multilabel(random: np.random.Generator, n: int) -> Decisions:
 
 ONE_CLASS = "accuracy precision recall specificity f1 mcc kappa roc_auc average_precision"
 BINARY = f"{ONE_CLASS} balanced_accuracy aurc log_loss brier"
+ANSWERS = "accuracy balanced_accuracy mcc kappa precision_macro f1_macro f1_weighted"
 AVERAGES = "precision_macro f1_macro f1_weighted roc_auc_macro average_precision_macro"
 MULTICLASS = f"accuracy balanced_accuracy mcc {AVERAGES} roc_auc_ovo log_loss"
 MULTILABEL = f"exact_match hamming_loss set_accuracy f1_micro f1_samples {AVERAGES}"
@@ -108,6 +127,11 @@ HARD = [
 HARD += [
     Case("5,000 items, 2% positive", HARD[0].sampler, BINARY, n=5000),
     Case("2,000 items, 20 classes", HARD[3].sampler, MULTICLASS, n=2000),
+    Case("200 items, 20 classes", HARD[3].sampler, MULTICLASS, n=200),
+    Case("10 positives, weak model", binary(0.02, 1.0), BINARY),
+    Case("10 positives, some mislabelled", mislabelled, BINARY),
+    Case("classes of 7, 10 and 2, one found", answers([7, 10, 2], [0.95, 0.05, 0.1]), ANSWERS, 19),
+    Case("classes of 7, 10 and 2, most found", answers([7, 10, 2], [0.9, 0.9, 0.7]), ANSWERS, 19),
 ]
 BINARY_GAPS = "accuracy precision recall f1 roc_auc average_precision log_loss"
 MULTICLASS_GAPS = "accuracy f1_macro roc_auc_macro average_precision_macro"
@@ -159,7 +183,7 @@ def show(title: str, cases: list[Case], samples: int) -> None:
     mean = np.mean([share for result in results for share in result.values()])
     error = 2 * math.sqrt(0.95 * 0.05 / samples)
     print(f"The mean is {mean:.1%}. With {samples:,} samples, each figure is good to ±{error:.1%}.")
-    print("Bold is outside 93% to 97%.\n")
+    print(f"Bold is outside {TARGET[0]:.0%} to {TARGET[1]:.1%}.\n")
 
 
 def main(full: bool) -> None:

@@ -16,7 +16,7 @@ from prcbook.core.measure import measure, value_from_counts, within_label
 from prcbook.core.query import Query
 from prcbook.core.rows import PerRow, Rows
 from prcbook.core.types import Array
-from prcbook.uncertainty import bootstrap, influence, spreads
+from prcbook.uncertainty import bootstrap, influence, scarcity, spreads
 from prcbook.uncertainty.evidence import Evidence, effective_items, tally_behind
 from prcbook.uncertainty.resampling import DRAWS, SEED, Plan
 from prcbook.uncertainty.spreads import Bounds, Spread
@@ -68,7 +68,10 @@ def mean_of(values: Array, rows: Rows, highest: float, plan: Plan) -> Spread:
     mean = rows.mean(values.__getitem__)
     method, variance = _variance_of_mean(values.__getitem__, mean, rows, plan)
     if variance > (1e-12 * mean) ** 2:
-        return spreads.skewed(mean, variance, method, highest)
+        spread = spreads.skewed(mean, variance, method, highest)
+        if math.isinf(highest):
+            return spread
+        return scarcity.with_unseen_mistake(spread, variance, highest / rows.n, highest)
     if math.isinf(highest):
         return spreads.unknown(mean, "it is the same in every resample")
     return spreads.wilson(mean * rows.n, rows.n)
@@ -160,7 +163,7 @@ class Uncertainty:
     def _estimated(self, value: float, query: Query) -> Spread:
         predictions, metric = self._decisions.predictions, query.metric
         if metric.kind not in ("ranking", "top", "loss"):
-            return spreads.from_draws(value, self._draws(query))
+            return self._of_counts(value, query)
         if metric is METRICS["roc_auc"]:
             method, variance = "DeLong", influence.area_variance(predictions, query)
         elif is_too_large_to_resample(self._decisions, query):
@@ -172,7 +175,26 @@ class Uncertainty:
             method, variance = _variance_of_mean(losses, value, predictions, self._plan)
         else:
             method, variance = "bootstrap", spreads.variance_of(self._draws(query))
-        return spreads.skewed(value, variance, method, self._range(query)[1])
+        highest = self._range(query)[1]
+        spread = spreads.skewed(value, variance, method, highest)
+        if math.isfinite(highest) and not (variance > 1e-24 and 0 < value < highest):
+            return self._without_variation(value, query)
+        mistake = scarcity.one_mistake(predictions, query)
+        spread = scarcity.with_unseen_mistake(spread, variance, mistake, highest)
+        if metric is METRICS["average_precision"]:
+            return scarcity.without_own_hits(spread, predictions, query)
+        return spread
+
+    def _of_counts(self, value: float, query: Query) -> Spread:
+        metric, draws = query.metric, self._draws(query)
+        spread = spreads.from_draws(value, draws)
+        if metric.is_custom:
+            return spread
+        if query.average == "macro" or metric.name == "balanced_accuracy":
+            return scarcity.with_small_classes(spread, draws, self._evidence, query)
+        if metric.name in ("mcc", "kappa") and not self._is_multilabel:
+            return scarcity.with_empty_cells(spread, self._evidence, query)
+        return spread
 
     def _range(self, query: Query) -> tuple[float, float]:
         one_error = (
@@ -205,16 +227,7 @@ class Uncertainty:
         lowest, highest = self._range(query)
         if math.isinf(highest - lowest):
             return spreads.unknown(value, "it is the same in every resample")
-        predictions = self._decisions.predictions
-        sizes = effective_items(predictions)
-        if query.metric.kind == "ranking" and query.index is not None:
-            items = float(sizes[query.index])
-            if query.metric is METRICS["roc_auc"]:
-                items = min(items, max(predictions.n - items, 1))
-        elif query.average == "macro" or query.metric.name == "balanced_accuracy":
-            items = float(np.count_nonzero(sizes) ** 2 / (1 / sizes[sizes > 0]).sum())
-        else:
-            items = float(min(sizes.sum(), predictions.n) or predictions.n)
+        items = scarcity.items_behind(self._decisions.predictions, query)
         span = highest - lowest
         share = spreads.wilson(items * (value - lowest) / span, items)
         return share.through(lambda part: lowest + span * part, value)

@@ -10,7 +10,7 @@ import prcbook as pb
 from prcbook.core.catalogue import METRICS
 from prcbook.core.measure import measure
 from prcbook.core.query import AVERAGES, resolve
-from prcbook.uncertainty import influence, intervals
+from prcbook.uncertainty import influence, intervals, scarcity
 from prcbook.uncertainty.resampling import Plan, Resamples
 from tests.review import samples
 from tests.review.samples import row_bootstrap, width
@@ -90,7 +90,8 @@ def test_roc_auc_gets_delongs_variance_on_the_logit_scale():
     ],
 )
 @pytest.mark.parametrize("weighted", [False, True])
-def test_widths_match_a_plain_bootstrap_of_the_rows(task, n, name, weighted):
+def test_widths_match_a_plain_bootstrap_of_the_rows(task, n, name, weighted, monkeypatch):
+    monkeypatch.setattr(scarcity, "_MANY_POSITIVES", 0)  # A plain bootstrap allows for no bias.
     weights = np.random.default_rng(2).gamma(2, size=n) if weighted else None
     ev = samples.evaluation(task, n, sample_weight=weights)
     figures = row_bootstrap(lambda rows: taken(ev, rows).metric(name), n, 400)
