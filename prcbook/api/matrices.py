@@ -162,6 +162,9 @@ class LabelMatrices(Shown, Mapping[Label, ConfusionMatrix]):
         counts, size = self._decisions.counts, len(self._labels)
         found, missed, false = (wording.amount(c.sum()) for c in (counts.tp, counts.fn, counts.fp))
         lead = f"Over {size:,} labels: {found} found, {missed} missed and {false} falsely given."
+        if unanswered := counts.unclassified_positives.sum():
+            verb = "gets" if unanswered == 1 else "get"
+            lead += f" {wording.counted(unanswered, 'more true label')} {verb} no answer."
         view: View = [Lead(lead), self._table()]
         if size > MOST_CLASSES:
             some = f"These are the {MOST_CLASSES} with most mistakes. to_frame() has them all."

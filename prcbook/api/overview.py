@@ -57,7 +57,7 @@ def weakest_picture(decisions: Decisions, most: int) -> Picture:
     def draw(ax: Axes) -> None:
         from prcbook.display.class_plots import plot_classes
 
-        plot_classes(labels, decisions.counts, ax, most)
+        plot_classes(labels, decisions.counts, ax, most, overall=True)
 
     alt = "Precision and recall of each class, the weakest first."
     return Picture(draw, alt, rows_size(min(len(labels), most)))

@@ -54,6 +54,9 @@ class PointTable(Shown, Mapping[str, OperatingPoint]):
             names["recall"] = "recall_micro"
         if any(scorecard.may_abstain(other._decisions) for other in self.values()):
             names["coverage"] = "coverage"
+        if "recall" in names and any(_leaves_positives(other) for other in self.values()):
+            # Recall of the classified items rises as a band widens, while fewer are found.
+            names["recall_overall"] = names["recall"].replace("recall", "recall_overall")
         return {key: sentences.figure(point._decisions, name) for key, name in names.items()}
 
     def to_list(self) -> list[dict[str, Any]]:
@@ -92,7 +95,7 @@ class PointTable(Shown, Mapping[str, OperatingPoint]):
                 row.append(Cell("" if point.cost is None else money(point.cost)))
             rows.append([*row, _VERDICTS[point.met]] if judged else row)
         head = ["Operating point", Cell("Policy", align="left")]
-        head += [name.capitalize() for name in self._figures(points[0])]
+        head += [_TITLES.get(name, name.capitalize()) for name in self._figures(points[0])]
         view: View = [Table([*head, *["Cost"] * priced, *["Target"] * judged], rows)]  # type: ignore[list-item]
         for name, point in self.items():
             if isinstance(point.policy, Abstain) and point._explanation:
@@ -106,11 +109,16 @@ class PointTable(Shown, Mapping[str, OperatingPoint]):
         return view
 
 
+_TITLES = {"recall_overall": "Overall recall"}
 _VERDICTS = {
     True: Cell("✓ met", tone="right"),
     False: Cell("✗ not met", tone="wrong"),
     None: Cell(),
 }
+
+
+def _leaves_positives(point: OperatingPoint) -> bool:
+    return bool(point._decisions.counts.over_labels().unclassified_positives.any())
 
 
 def _figure(found: Measurement) -> Cell:

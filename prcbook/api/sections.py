@@ -48,7 +48,8 @@ _AVERAGES = {
     "decisions pooled.",
 }
 _ABSTENTION = {
-    "Unable to classify": "An item that the policy leaves to people. Other rates leave it out."
+    "Unable to classify": "An item that the policy leaves to people. Coverage, overall recall and "
+    "figures of scores count it; other rates leave it out."
 }
 _ROLES = {
     "truth": "Truth",
@@ -84,10 +85,11 @@ class Section(Shown):
 
 
 class Sections(Reviewing):
-    def findings(self, *others: Any) -> Section:
+    def findings(self, *others: Any, chosen: Sections | None = None) -> Section:
         """How good the model is against chance, where it fails and what to watch, in sentences.
 
-        Results of `check`, `compare` and `by` can be given, to have their say too.
+        Results of `check`, `compare` and `by` can be given, to have their say too. `chosen` is the
+        point, on other data, that chose the policy.
 
         >>> import prcbook as pb
         >>> pb.read(pb.datasets.toy_multiclass()).findings()
@@ -99,7 +101,7 @@ class Sections(Reviewing):
             "How good it is": sentences.strengths(decisions),
             "Where it fails": sentences.failures(decisions),
             "What else stands out": [o.summary for o in others if not isinstance(o, Requirements)],
-            "What to watch": [*_shifts(others), *self._to_watch()],
+            "What to watch": [*_shifts(others), *self._shift_since(chosen), *self._to_watch()],
         }
         view: View = []
         for one in checked:
@@ -118,6 +120,18 @@ class Sections(Reviewing):
             (topic, text) for topic, said in {"Summary": [lead], **topics}.items() for text in said
         ]
         return Section(view, ["topic", "finding"], rows)
+
+    def _shift_since(self, chosen: Sections | None) -> list[str]:
+        from prcbook.uncertainty.shifts import share_shifts
+
+        shifts = [] if chosen is None else share_shifts(chosen._decisions, self._decisions)
+        return [
+            f"The class shares differ: {wording.named(shift.label)} is "
+            f"{wording.percent(shift.before)} of the data that chose the policy but "
+            f"{wording.percent(shift.after)} here. Precision moves with that share, so a target "
+            "or a guarantee for it does not carry over."
+            for shift in shifts[:1]
+        ]
 
     def _to_watch(self) -> list[str]:
         from prcbook.uncertainty.intervals import FEWEST_ITEMS, too_small

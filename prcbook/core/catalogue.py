@@ -124,7 +124,7 @@ _DECLARED = (
         title="Specificity",
         synonyms=("tnr", "true_negative_rate", "selectivity"),
         formula="TN / (TN + FP)",
-        meaning="Of the items outside the class, the share that were cleared.",
+        meaning="Of the classified items outside the class, the share that were cleared.",
         undefined=_NO_NEGATIVES,
     ),
     _share(
@@ -153,7 +153,7 @@ _DECLARED = (
         synonyms=("fall_out", "fallout", "false_positive_rate"),
         higher_is_better=False,
         formula="FP / (FP + TN)",
-        meaning="Of the items outside the class, the share that raised a false alarm.",
+        meaning="Of the classified items outside the class, the share that raised a false alarm.",
         undefined=_NO_NEGATIVES,
     ),
     _share(
@@ -222,7 +222,7 @@ _DECLARED = (
         kind="overall",
         title="Coverage",
         formula="classified items / all items",
-        meaning="The share of all items that get an answer.",
+        meaning="The share of all items (or label decisions) that get an answer.",
         undefined="there are no items",
     ),
     Definition(

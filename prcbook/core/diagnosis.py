@@ -197,11 +197,11 @@ def _on_balance(predictions: AnyPredictions) -> Iterator[str]:
     if not isinstance(predictions, Predictions):
         shares = support / predictions.members[0].support.sum()
         if (rare := (shares > 0) & (shares < _RARE)).any():
-            each = "each of " if rare.sum() > 1 else ""
+            verb = "are each" if rare.sum() > 1 else "is"
             yield (
-                f"The labels are imbalanced: under {wording.percent(_RARE)} of the items have "
-                f"{each}{_flagged(predictions, rare)}. Never giving such a label is almost always "
-                "right, so judge it by precision and recall, not by accuracy or Hamming loss."
+                f"The labels are imbalanced: {_flagged(predictions, rare)} {verb} on under "
+                f"{wording.percent(_RARE)} of the items. Never giving such a label is almost "
+                "always right, so judge it by precision and recall, not by accuracy or Hamming loss."
             )
         return
     present, shares = np.flatnonzero(support), support / support.sum()

@@ -61,12 +61,19 @@ def _name_axes(ax: Axes, matrix: Matrix) -> None:
 
 
 def plot_classes(
-    labels: Sequence[Label], counts: Counts, ax: Axes | None, most: int = sizes.MOST_ROWS
+    labels: Sequence[Label],
+    counts: Counts,
+    ax: Axes | None,
+    most: int = sizes.MOST_ROWS,
+    overall: bool = False,
 ) -> Axes:
-    """Precision and recall of each class, the weakest on top."""
+    """Precision and recall of each class, the weakest on top. `overall` recall is of all items."""
+    recall = "recall"
+    if counts.unclassified_positives.any():
+        recall = "recall of all items" if overall else "recall of classified items"
     rates = {
         "precision": divide(counts.tp, counts.predicted),
-        "recall": divide(counts.tp, counts.actual),
+        recall: divide(counts.tp, counts.support if overall else counts.actual),
     }
     weakest = np.argsort(np.minimum(*np.nan_to_num(list(rates.values()))), kind="stable")
     shown = weakest[counts.occurs[weakest]][:most]

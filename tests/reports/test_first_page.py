@@ -71,11 +71,25 @@ def test_a_policy_that_answers_no_label_has_no_figures():
     assert np.isnan([point.metric("hamming_loss"), point.metric("specificity_micro")]).all()
 
 
-def test_a_shift_in_class_shares_is_under_what_to_watch(tmp_path):
-    def period(positives):
-        truth = np.arange(1000) < positives
-        return pb.evaluate(truth, np.where(truth | (np.arange(1000) > 990), 0.9, 0.1))
+def test_a_wider_band_does_not_seem_to_find_more():
+    ev = pb.evaluate([1, 1, 1, 1, 0], [0.9, 0.7, 0.3, 0.25, 0.1])
+    points = {"narrow": ev.at(pb.Band(0.4, 0.6)), "wide": ev.at(pb.Band(0.2, 0.8))}
+    table = pb.side_by_side(points).to_frame()
+    assert table.recall.tolist() == [0.5, 1]
+    assert table.recall_overall.tolist() == [0.5, 0.25]
 
+
+def period(positives):
+    truth = np.arange(1000) < positives
+    return pb.evaluate(truth, np.where(truth | (np.arange(1000) > 990), 0.9, 0.1))
+
+
+def test_a_shift_since_the_policy_was_chosen_is_under_what_to_watch(tmp_path):
+    page = first_page(period(18), tmp_path, chosen=period(94).choose_threshold(precision=0.9))
+    assert "9.4% of the data that chose the policy but 1.8%" in page.partition("What to watch")[2]
+
+
+def test_a_shift_in_class_shares_is_under_what_to_watch(tmp_path):
     with pytest.warns(UserWarning, match="class shares differ"):
         page = first_page(period(18), tmp_path, baseline=period(94))
     assert "9.4% of “baseline” but 1.8% of “current”" in page.partition("What to watch")[2]

@@ -119,6 +119,13 @@ export function chart({ title, signal, pick }) {
     ].flat();
   }
 
+  /** The words for a level dotted line: under it, or over it where the axis leaves no room. */
+  function nameOfLevel([, level]) {
+    if (Number.isNaN(level)) return [];
+    const y = level + 14 < TOP + box.height ? level + 12 : level - 4;
+    return [svg("text.tick", { x: box.left + box.width / 2, y }, plan.chanceName)];
+  }
+
   function draw() {
     box.left = plan.y.title ? 52 : 38;
     box.width = box.outer - box.left - RIGHT;
@@ -136,6 +143,7 @@ export function chart({ title, signal, pick }) {
       svg("path.area", { d: plan.start && !plan.isOpen && lines[0] ? lines[0] + floor : null }),
       svg("path.chance", { d: chance && path(chance) }, svg("title", {}, dotted)),
       ...lines.map((d, i) => svg(`path.line.series-${i}`, { d })),
+      ...(plan.chanceName ? nameOfLevel(chance[0]) : []),
       ghost,
       marks,
     );

@@ -157,8 +157,7 @@ export function coverageCurves({ session, move }) {
   curve.y = shareAxis("Precision", Math.min(...curve.lines[0].ys.filter(Number.isFinite)));
   const unfiltered = curve.lines[0].ys[curve.xs.indexOf(Math.max(...curve.xs))];
   curve.chance = [0, 1].map((x) => [x, unfiltered]);
-  curve.chanceName = `Answering everything (${percent(unfiltered)})`;
-  curve.aside = `${percent(unfiltered)} answering everything`;
+  curve.chanceName = `answering everything (${percent(unfiltered)})`;
   const lines = [
     { name: "Precision", ys: curve.lines[0].ys },
     { name: "Coverage", ys: curve.xs },

@@ -32,7 +32,8 @@ def compose(review: Review, settings: dict[str, str], folder: Path | None) -> di
     opening = len(script.cells)
     for chapter in (_point, _mistakes, _metrics, _curves, _choosing, _changes, _more, _appendix):
         chapter(script, review)
-    if not (review.requirements or review.comparison or len(review.slices) > 1):
+    at_a_policy = review.subject is not review.ev
+    if not (at_a_policy or review.requirements or review.comparison or len(review.slices) > 1):
         # With these the summary may run over, and a break would leave a page nearly empty.
         script.cells[opening]["metadata"]["tags"] = ["page-break"]
     return script.notebook(settings)

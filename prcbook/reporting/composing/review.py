@@ -165,7 +165,8 @@ class Review:
     @cached_property
     def findings(self) -> Term:
         others = [self.requirements, self.comparison, *self.slices]
-        return self.subject.call("findings", *filter(None, others))
+        chosen = {} if self.chosen is None else {"chosen": self.chosen}
+        return self.subject.call("findings", *filter(None, others), **chosen)
 
     @cached_property
     def menu(self) -> Term | None:
