@@ -19,9 +19,9 @@ from prcbook.reading.table import PERCENT_HEADING, Table
 _FORM = (
     r"^[+-]?(?:(?:\d+{0}?\d*|{0}\d+)(?:[eE][+-]?\d+)?|[1-9]\d{{0,2}}(?:{1}\d{{3}})+(?:{0}\d+)?)$"
 )
-_WITH_POINT = _FORM.format(r"\.", ",")
-_WITH_COMMA = _FORM.format(",", r"\.")
-_SPACED = r"^[+-]?[1-9]\d{0,2}(?:[ '’]\d{3})+(?:[.,]\d+)?$"
+WITH_POINT = _FORM.format(r"\.", ",")
+WITH_COMMA = _FORM.format(",", r"\.")
+SPACED = r"^[+-]?[1-9]\d{0,2}(?:[ '’]\d{3})+(?:[.,]\d+)?$"
 _NUMBER_TYPES = (int, float, Decimal, np.integer, np.floating, np.bool_)
 
 Mask = NDArray[np.bool_]
@@ -50,9 +50,9 @@ class _Spellings:
         percent = _matches(text, "%$")
         if percent.any():
             text = pc.replace_substring_regex(text, r"\s*%$", "")
-        if (spaced := _matches(text, _SPACED)).any():
+        if (spaced := _matches(text, SPACED)).any():
             text = pc.if_else(spaced, pc.replace_substring_regex(text, "[ '’]", ""), text)
-        return cls(text, percent, _matches(text, _WITH_POINT), _matches(text, _WITH_COMMA))
+        return cls(text, percent, _matches(text, WITH_POINT), _matches(text, WITH_COMMA))
 
     def either(self, mark: str) -> Mask:
         """Cells like 1,234, whose mark may be a decimal one or may group thousands."""
@@ -108,6 +108,15 @@ def plain_floats(text: pa.Array) -> NDArray[np.float64] | None:
         return None
 
 
+def spelled_numbers(texts: list[str], decimal: str) -> NDArray[np.float64]:
+    """The number that each text spells with this decimal mark, or NaN.
+
+    >>> spelled_numbers(["1,234", "7.1%", "?"], ",").tolist()
+    [1.234, 0.071, nan]
+    """
+    return _Spellings.of(pa.array(texts, pa.large_string())).values(decimal)
+
+
 def rough_numbers(cells: "pd.Series[Any]") -> NDArray[np.float64]:
     """Numbers good enough to tell what a column is for. Never raises; NaN where unreadable."""
     numbers, text = split_cells(cells)
@@ -139,8 +148,7 @@ class NumberReader:
         numbers, text = split_cells(self._table.frame[column])
         marked = np.zeros(len(self._table.frame), dtype=bool)
         if text is not None:
-            points_may_group = whole or self._decimal == "," or self._table.sep == ";"
-            parsed = None if points_may_group else plain_floats(text)
+            parsed = self._plain(text, whole)
             if parsed is None:
                 spellings = _Spellings.of(text)
                 parsed = spellings.values(self._mark_for(column, spellings, whole))
@@ -153,6 +161,17 @@ class NumberReader:
             self.percent_columns.append(column)
             return np.array([float(Decimal(repr(x)).scaleb(-2)) for x in numbers.tolist()])
         return numbers
+
+    def decimal_mark(self, column: str, *, whole: bool = False) -> str:
+        """The mark by which `read` settles a cell such as 1,234."""
+        text = split_cells(self._table.frame[column])[1]
+        if text is None or self._plain(text, whole) is not None:
+            return "."
+        return self._mark_for(column, _Spellings.of(text), whole)
+
+    def _plain(self, text: pa.Array, whole: bool) -> NDArray[np.float64] | None:
+        points_may_group = whole or self._decimal == "," or self._table.sep == ";"
+        return None if points_may_group else plain_floats(text)
 
     @cached_property
     def _percent_siblings(self) -> list[NDArray[np.float64]]:

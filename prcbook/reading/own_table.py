@@ -13,9 +13,9 @@ from prcbook.reading.table import Table
 
 # Leading zeros and more digits than a float holds mark a code, which has to stay as written.
 _WHOLE = r"(?:0|-?[1-9]\d{0,14})"
-_NUMBER = r"-?(?:0|[1-9]\d{0,14})(?:\.\d+(?:[eE][+-]?\d{1,2})?|[eE]-\d{1,2})?|-?[\d.]+e-[12]\d\d"
+NUMBER = r"-?(?:0|[1-9]\d{0,14})(?:\.\d+(?:[eE][+-]?\d{1,2})?|[eE]-\d{1,2})?|-?[\d.]+e-[12]\d\d"
 _VERSION = r"\d+(?:\.(?:0|[1-9]\d{0,2}))?"
-_GAPS = ("NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None", "#N/A")
+GAPS = ("NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None", "#N/A")
 _MOST_CATEGORIES = 20
 _PEEK = 64
 
@@ -75,12 +75,12 @@ def _as_numbers(text: pa.Array, commas: bool, exact: bool) -> pa.Array | None:
         return None
     if _all(text, _WHOLE):
         return text.cast(pa.int64())
-    if not exact and not _all(text[:_PEEK], "|".join([r"[-+\d.,eE]+", *_GAPS])):
+    if not exact and not _all(text[:_PEEK], "|".join([r"[-+\d.,eE]+", *GAPS])):
         return None
-    plain = text if exact else _without(text, _GAPS)
+    plain = text if exact else _without(text, GAPS)
     if commas and not exact and _all(plain, r"[^.]*"):
         plain = pc.replace_substring(plain, ",", ".")
-    if not _all(plain, _NUMBER):
+    if not _all(plain, NUMBER):
         return None
     try:
         numbers = plain.cast(pa.int64() if _all(plain, _WHOLE) else pa.float64())

@@ -23,7 +23,6 @@ def folder(tmp_path):
     path = tmp_path / "run [1] it's*"
     tables.multiclass().to_parquet(path, partition_cols=["shop"], index=False)
     (path / "_SUCCESS").touch()
-    (path / "README.txt").write_text("notes")
     (path / "_temporary").mkdir()
     tables.multiclass().to_parquet(path / "_temporary" / "unfinished.parquet")
     return path
@@ -79,7 +78,7 @@ def test_a_text_file_too_large_to_load(tmp_path, monkeypatch, name, written, opt
     monkeypatch.setattr(limits, "MAX_BYTES", 100)
     ours = read(path, **options)
     tables.assert_agree(ours, theirs, TRIED)
-    for by in ("shop", "region") if "decimal" in (written or ()) else ("shop", "price", "region"):
+    for by in ("shop", "price", "region"):
         found, expected = ({k: x.n for k, x in p.slices(by).items()} for p in (ours, theirs))
         assert found == expected
 
@@ -94,11 +93,35 @@ def test_unreadable_cells_of_a_large_csv(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("text", ["truth,score\n1,85%\n0,5%\n", "truth,score (%)\n1,85\n0,5\n"])
-def test_percentages_are_refused_and_never_misread(tmp_path, monkeypatch, text):
+def test_percentages(tmp_path, monkeypatch, text):
     monkeypatch.setattr(limits, "MAX_BYTES", 10)
     (tmp_path / "big.csv").write_text(text)
-    with pytest.raises(pb.InputError, match="percentages"):
-        read(tmp_path / "big.csv")
+    assert read(tmp_path / "big.csv").class_tally(1).thresholds.tolist() == [0.85, 0.05]
+
+
+def test_only_folders_below_the_path_are_columns(tmp_path):
+    path = tmp_path / "region=eu" / "preds"
+    for part in ("day=1/v=3.1/id=007", "day=2/v=3.10/id=a%2Fb", "day=NULL/v=3.1/id=7"):
+        (path / part).mkdir(parents=True)
+        tables.binary().to_parquet(path / part / "a.parquet")
+    ours = read(path)
+    assert list(ours.slices("region")) == ["north", "south", None]
+    assert list(ours.slices("day")) == [1, 2, None]
+    assert {key: x.n for key, x in ours.slices("v").items()} == {"3.1": 800, "3.10": 400}
+    assert list(ours.slices("id")) == ["007", "7", "a/b"]
+
+
+def test_no_file_of_a_folder_is_passed_over_in_silence(folder, tmp_path):
+    (folder / "README.txt").write_text("notes")
+    assert "Read only the Parquet files, not 'README.txt'." in read(folder).notes
+    (tmp_path / "more").mkdir()
+    tables.multiclass().to_parquet(tmp_path / "more" / "a.parquet")
+    (folder / "linked").symlink_to(tmp_path / "more")
+    (folder / "latest").symlink_to(folder / "shop=2")
+    assert read(folder).n == 800
+    (folder / "shop=1" / "b.csv").write_text("truth,score\n1,0.5\n")
+    with pytest.raises(pb.InputError, match=r"'shop=1/b\.csv' beside"):
+        read(folder)
 
 
 def test_files_whose_columns_differ_are_matched_by_name(tmp_path):
@@ -115,8 +138,9 @@ def test_folders_that_cannot_be_read(tmp_path):
     (tmp_path / "a.csv").write_text("truth,score\n1,0.5\n")
     with pytest.raises(pb.InputError, match=r"no Parquet files \(it has 'a.csv'\)"):
         read(tmp_path)
+    (tmp_path / "a.csv").unlink()
     (tmp_path / "cut.parquet").write_bytes(b"PAR1 and no more")
-    with pytest.raises(pb.InputError, match=r"DuckDB could not read.*cut\.parquet"):
+    with pytest.raises(pb.InputError, match=r"cut\.parquet is damaged"):
         read(tmp_path)
     (tmp_path / "_delta_log").mkdir()
     with pytest.raises(pb.InputError, match="Delta"):

@@ -38,7 +38,7 @@ _MOST_SOUGHT = 200
 
 
 def read_table(source: Any, request: Request, dialect: Dialect) -> EnginePredictions:
-    table = open_table(source, dialect)
+    table = open_table(source, dialect, request.wanted)
     try:
         with reported(table.engine.name):
             return _read(table, request, dialect)
@@ -63,7 +63,7 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
     frame = _coded(census, model, dtype)
     weights = ("weight", "squared") if weighted else ("weight",)
     scans = Scans(table, frame, census.kept, scale, weights, weighted or roles.counts is not None)
-    notes = [roles.sentence, *roles.notes]
+    notes = [roles.sentence, *table.notes, *roles.notes, *census.numbers.notes]
     if dropped := census.rows - census.kept:
         notes.append(
             f"Dropped {counted(dropped, 'row')} of {census.rows:,} "
@@ -132,9 +132,11 @@ def _roles_in(
     dialect: Dialect,
     classes: Sequence[Any] = (),
 ) -> tuple[Survey, Roles]:
-    rows = replace(from_arrow(sample.rename_columns(table.header)), spelled=table.spelled)
+    rows = from_arrow(sample.rename_columns(table.header))
+    rows = replace(rows, spelled=table.spelled, sep=table.sep)
     survey = Survey(rows)
     roles = find_roles(rows, request, classes=classes, label_sep=dialect.label_sep, survey=survey)
+    table.check_named((x for names in roles.by_role.values() for x in names), request.wanted)
     if roles.multilabel:
         raise InputError(
             f"This is a multilabel table ({listing(roles.truth)}), which needs its rows in memory. "

@@ -3,25 +3,29 @@
 import glob
 import importlib.util
 import os
-import re
 import shutil
 import tempfile
 import weakref
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-from prcbook.core.errors import InputError, quote
+import pyarrow as pa
+
+from prcbook.core.errors import InputError
+from prcbook.core.work import waiting
 from prcbook.reading import limits
+from prcbook.reading.engines.folders import is_parquet, parquet_files, partitions
 from prcbook.reading.table import Dialect
 
 # Past this many cells DuckDB is the better reader, if installed: loading would take gigabytes.
 LARGE_CELLS = 100_000_000
 MEMORY_LIMIT = "1GB"
-_PARQUET = b"PAR1"
 _PACKED = (".gz", ".zst")
-_DELIMITED = (".csv", ".tsv", ".txt")
-_PARTITION_TYPES = {r"-?\d+\.(\d*[1-9]|0)": "DOUBLE", "(?i)true|false": "BOOLEAN"}
-_JSON_LINES = (".jsonl", ".ndjson")
+_TEXT = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson")
 
 
 def needs_engine(path: Path) -> bool:
@@ -29,8 +33,8 @@ def needs_engine(path: Path) -> bool:
     try:
         if not path.is_file():
             return path.is_dir()
-        if not _is_parquet(path):
-            known = _suffix(path) in _DELIMITED + _JSON_LINES
+        if not is_parquet(path):
+            known = _suffix(path) in _TEXT
             return known and path.stat().st_size > limits.MAX_BYTES
         import pyarrow.parquet as pq
 
@@ -72,75 +76,92 @@ def connect(path: Path) -> Any:
     return connection
 
 
-def relation_over(connection: Any, path: Path, dialect: Dialect) -> Any:
+@dataclass(frozen=True)
+class Opened:
+    """A path's rows, in a relation with a column for each name in `header`."""
+
+    relation: Any
+    header: tuple[str, ...]
+    notes: Sequence[str] = ()
+    spelled: bool = False
+    sep: str | None = None
+    times: Mapping[str, pa.DataType] = field(default_factory=dict)
+
+
+def open_path(connection: Any, path: Path, dialect: Dialect, wanted: Collection[str]) -> Opened:
     """All the rows of a file, or of the Parquet files in and below a folder."""
-    path = path.resolve()
-    if path.is_dir() or _is_parquet(path):
-        return _parquet(connection, path)
-    name = glob.escape(str(path))
-    if _suffix(path) in _JSON_LINES:
-        return connection.read_json(name, format="newline_delimited", hive_partitioning=False)
-    options = {"sep": dialect.sep, "encoding": dialect.encoding}
-    return connection.read_csv(
-        name,
-        header=True,
-        hive_partitioning=False,
-        # As text, "yes" stays "yes" and a late 0.5 is not rounded to the integers above it.
-        all_varchar=True,
-        **{key: value for key, value in options.items() if value},
-    )
+    if dialect.sheet is not None:
+        raise InputError("`sheet=` is for workbooks, and this is not one. Leave it out.")
+    if path.is_dir():
+        files, notes = parquet_files(path)
+        return replace(_stacked(connection, files, partitions(path, files)), notes=notes)
+    if is_parquet(path):
+        return _stacked(connection, [path], {})
+    from prcbook.reading.engines.spooling import spool
+
+    folder = Path(connection.sql("SELECT current_setting('temp_directory')").fetchall()[0][0])
+    try:
+        with waiting("Reading"):
+            copy = spool(path, dialect, wanted, folder)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error.__cause__
+    rows = replace(_stacked(connection, copy.files, {}), notes=copy.notes, spelled=True)
+    if copy.columns is None:
+        return rows
+    relation = rows.relation.project(", ".join(f"c{at}" for at in copy.columns))
+    return replace(rows, relation=relation, header=tuple(copy.header), sep=copy.sep)
 
 
-def _parquet(connection: Any, path: Path) -> Any:
-    """Folders named key=value below the one that was asked for become columns."""
-    files = _parquet_files(path) if path.is_dir() else [path]
-    partitions: dict[str, set[str]] = {}
-    for folder in {part for file in files for part in file.relative_to(path).parent.parts}:
-        key, equals, value = folder.partition("=")
-        if equals:
-            partitions.setdefault(key, set()).add(value)
-    names = [glob.escape(str(file)) for file in files]
-    relation = connection.read_parquet(
-        names, hive_partitioning=bool(partitions), union_by_name=True
-    )
-    for key, values in partitions.items():
-        # DuckDB finds whole numbers by itself, but leaves Spark's 1.0 and true as text.
-        known = values - {"__HIVE_DEFAULT_PARTITION__", "NULL"}
-        for pattern, kind in _PARTITION_TYPES.items():
-            if key in relation.columns and all(re.fullmatch(pattern, value) for value in known):
-                column = '"{}"'.format(key.replace('"', '""'))
-                relation = relation.project(f"* REPLACE (TRY_CAST({column} AS {kind}) AS {column})")
-                break
-    return relation
+def _stacked(
+    connection: Any, files: Sequence[Path], keys: Mapping[str, tuple[str, list[Any]]]
+) -> Opened:
+    """Files matched by column name. DuckDB never sees the names, as it ignores their case."""
+    alike: dict[tuple[str, ...], list[int]] = {}
+    types: dict[str, pa.DataType] = {}
+    for at, schema in enumerate(map(_schema, files)):
+        if (names := tuple(schema.names)) not in alike:
+            types |= zip(names, schema.types, strict=True)
+        alike.setdefault(names, []).append(at)
+    places: dict[tuple[str, int], int] = {}
 
+    def inner(name: str, repeat: int = 0) -> str:
+        return f"c{places.setdefault((name, repeat), len(places))}"
 
-def _parquet_files(folder: Path) -> list[Path]:
-    """Spark and Hive keep their bookkeeping under names that start with "_" or "."."""
-    if (folder / "_delta_log").is_dir() or any(folder.glob("metadata/*.metadata.json")):
-        raise InputError(
-            f"{folder} is a Delta or Iceberg table, whose files include deleted rows. Open it with "
-            "Spark, DuckDB or Polars and pass the result to pb.read."
+    selects = []
+    for names, members in alike.items():
+        repeats: defaultdict[str, Iterator[int]] = defaultdict(count)
+        stored = ", ".join(inner(name, next(repeats[name])) for name in names)
+        columns = [stored]
+        for key, (kind, values) in keys.items():
+            if key not in names:
+                each = _sql_list(values[at] for at in members)
+                columns.append(f"{each}[file_index::BIGINT + 1]::{kind} AS {inner(key)}")
+        paths = _sql_list(glob.escape(str(files[at].absolute())) for at in members)
+        # A file's statistics leave NaN out, and DuckDB would conclude that there is none.
+        options = "hive_partitioning = false, union_by_name = true, can_have_nan = true"
+        selects.append(
+            f"SELECT {', '.join(columns)} FROM read_parquet({paths}, {options}) t({stored})"
         )
-    files = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if "=" in name or name[0] not in "._")
-        files += [Path(parent, name) for name in sorted(names) if name[0] not in "._"]
-    found = [file for file in files if file.suffix == ".parquet" or _is_parquet(file)]
-    if not found:
-        example = f" (it has {quote(files[0].name)})" if files else ""
-        raise InputError(f"{folder} is a folder with no Parquet files{example}. Name a file in it.")
-    return found
+    in_order = ", ".join(f"c{at}" for at in range(len(places)))
+    relation = connection.sql(f"SELECT {in_order} FROM ({' UNION ALL BY NAME '.join(selects)})")
+    times = {inner(x): kind for x, kind in types.items() if pa.types.is_temporal(kind)}
+    return Opened(relation, tuple(name for name, _ in places), times=times)
 
 
-def is_delimited(path: Path) -> bool:
-    return path.is_file() and not _is_parquet(path) and _suffix(path) in _DELIMITED
+def _schema(file: Path) -> pa.Schema:
+    import pyarrow.parquet as pq
+
+    try:
+        return pq.read_schema(file)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{file} is damaged, cut short or not Parquet ({error}). Save it again."
+        ) from error
 
 
-def _is_parquet(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as stream:
-        return stream.read(len(_PARQUET)) == _PARQUET
+def _sql_list(texts: Iterable[str | None]) -> str:
+    items = ("NULL" if x is None else "'{}'".format(x.replace("'", "''")) for x in texts)
+    return f"([{', '.join(items)}])"
 
 
 def _suffix(path: Path) -> str:

@@ -1,9 +1,10 @@
 """A table on its engine. Whatever differs between Spark, DuckDB and Polars is in this file."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import narwhals as nw
 import pyarrow as pa
 
-from prcbook.core.errors import InputError
+from prcbook.core.errors import InputError, quote
 from prcbook.core.work import waiting
 from prcbook.reading.engines import files
 from prcbook.reading.table import Dialect
@@ -21,6 +22,7 @@ Frame = nw.LazyFrame[Any]
 _ENGINE_PACKAGES = ("duckdb", "_duckdb", "polars", "pyspark", "py4j", "narwhals")
 _LONGEST_REASON = 400
 _FEW_VALUES = 16
+_MAY_HOLD_NAN = ("float", "double", "struct")
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ class Engine:
 class LazyTable:
     """A table whose columns are renamed c0, c1 and so on, so that no name is read as syntax.
 
-    In a `spelled` table (a CSV file) every cell is text.
+    A `spelled` table comes from a CSV or JSON file, where a cell's type says little. `times`
+    has the type in which a file stores a column of times, as DuckDB forgets zones and durations.
     """
 
     engine: Engine
@@ -57,26 +60,50 @@ class LazyTable:
     path: Path | None = None
     spelled: bool = False
     decimal: str | None = None
+    sep: str | None = None
+    notes: Sequence[str] = ()
+    times: Mapping[str, pa.DataType] = field(default_factory=dict)
 
     @cached_property
     def schema(self) -> nw.Schema:
         return self.frame.collect_schema()
 
+    def check_named(self, used: Iterable[str], typed: Collection[str]) -> None:
+        """Refuse to guess between columns such as Score and score in a user's own relation.
 
-def open_table(source: Any, dialect: Dialect) -> LazyTable:
-    """Wrap an engine's table, or open a path with DuckDB. No row is read yet."""
+        DuckDB ignores case, so it has already renamed the second of them to score_1.
+        """
+        if self.engine.name != "DuckDB" or self.path is not None:
+            return
+        doubtful, earlier = set(used) - set(typed), dict[str, str]()
+        for name in self.header:
+            stem = re.sub(r"_[1-9]\d*$", "", name)
+            twin = earlier.get(stem.lower(), stem)
+            if twin != stem and doubtful & {twin, name}:
+                raise InputError(
+                    f"DuckDB ignores case, so {quote(name)} may be its name for a column "
+                    f"{quote(stem)} beside {quote(twin)}. Give {quote(twin)} or {quote(name)} "
+                    "exactly, or give pb.read the file's path in place of a relation."
+                )
+            earlier.setdefault(name.lower(), name)
+
+
+def open_table(source: Any, dialect: Dialect, wanted: Collection[str] = ()) -> LazyTable:
+    """Wrap an engine's table, or open a path with DuckDB."""
     if not isinstance(source, str | os.PathLike):
         package = nw.from_native(source).implementation
         name = "Polars" if package.is_polars() else "DuckDB" if package.is_duckdb() else "Spark"
         with reported(name):
-            return LazyTable(Engine(name), *_renamed(source, name))
+            return LazyTable(Engine(name), *_renamed(source, name), decimal=dialect.decimal)
     path = Path(source).expanduser()
     connection = files.connect(path)
     with reported("DuckDB"):
-        relation = files.relation_over(connection, path, dialect)
+        found = files.open_path(connection, path, dialect, wanted)
         engine = Engine("DuckDB", lambda: max(connection.query_progress(), 0) / 100)
-        spelled = files.is_delimited(path)
-        return LazyTable(engine, *_renamed(relation, "DuckDB"), path, spelled, dialect.decimal)
+        names = ", ".join(f"#{at + 1} AS c{at}" for at in range(len(found.header)))
+        frame = nw.from_native(found.relation.project(names))
+        about = (found.spelled, dialect.decimal, found.sep, found.notes, found.times)
+        return LazyTable(engine, frame, found.header, path, *about)
 
 
 def lookup(frame: Frame, column: str, values: Mapping[Any, float], default: float) -> nw.Expr:
@@ -98,7 +125,13 @@ def _renamed(native: Any, engine: str) -> tuple[Frame, tuple[str, ...]]:
     if engine == "Polars":
         native = native.rename(dict(zip(header, names, strict=True)))
     elif engine == "DuckDB":
-        native = native.project(", ".join(f"#{at} AS {name}" for at, name in enumerate(names, 1)))
+        # Parquet's statistics leave NaN out, and DuckDB would conclude that there is none.
+        # A trip through a list hides them, and changes no setting of the user's connection.
+        columns = (
+            f"[#{at + 1}][1] AS c{at}" if kind.id in _MAY_HOLD_NAN else f"#{at + 1} AS c{at}"
+            for at, kind in enumerate(native.types)
+        )
+        native = native.project(", ".join(columns))
     else:
         native = _with_plain_vectors(native.toDF(*names))
     return nw.from_native(native), header
@@ -106,11 +139,11 @@ def _renamed(native: Any, engine: str) -> tuple[Frame, tuple[str, ...]]:
 
 def _with_plain_vectors(native: Any) -> Any:
     """Spark ML keeps its probabilities in a type of its own."""
-    for field in native.schema:
-        if type(field.dataType).__name__ == "VectorUDT":
+    for column in native.schema:
+        if type(column.dataType).__name__ == "VectorUDT":
             from pyspark.ml.functions import vector_to_array
 
-            native = native.withColumn(field.name, vector_to_array(native[field.name]))
+            native = native.withColumn(column.name, vector_to_array(native[column.name]))
     return native
 
 

@@ -9,14 +9,17 @@ import pandas as pd
 
 from prcbook.core import slicing
 from prcbook.core.errors import InputError, MissingInputError
+from prcbook.reading import own_table
 from prcbook.reading.engines import formulas
 from prcbook.reading.engines.cells import Cells
 from prcbook.reading.engines.grid import Ranking, Scale, grouped
-from prcbook.reading.engines.opening import Frame, lookup
+from prcbook.reading.engines.opening import Frame, LazyTable, lookup
 from prcbook.reading.engines.scans import Scans
-from prcbook.reading.engines.values import as_labels, from_text, plain_label
+from prcbook.reading.engines.spellings import from_text
+from prcbook.reading.engines.values import plain_label
+from prcbook.reading.frames import to_series
+from prcbook.reading.table import make_table
 
-_PEEKED_ROWS = 5_000
 _PROBED_ROWS = 100_000
 # Spellings that differ only by padding become one slice, so look past the limit before refusing.
 _MOST_SPELLINGS = 4 * slicing.MAX_SLICES
@@ -27,14 +30,16 @@ _VALUE = nw.col("value")
 def columns_named(scans: Scans, by: Any) -> tuple[str, ...]:
     """The engine's names for a column, or for a list of columns."""
     names = list(by) if isinstance(by, list | tuple) else [by]
-    header = scans.table.header
+    header = make_table(pd.DataFrame(columns=scans.table.header)).columns
     if not (0 < len(names) <= len(header) and all(isinstance(name, Hashable) for name in names)):
         raise MissingInputError(
             "Slicing by a value for each row needs the rows, but only counts were collected from "
             "this table. Give `by=` the name of one of its columns."
         )
     inner = pd.DataFrame([[f"c{at}" for at in range(len(header))]], columns=list(header))
-    return tuple(slicing.named_column(inner, name).iloc[0] for name in names)
+    columns = tuple(slicing.named_column(inner, name).iloc[0] for name in names)
+    scans.table.check_named((header[int(column[1:])] for column in columns), names)
+    return columns
 
 
 def sliced(scans: Scans, columns: tuple[str, ...]) -> tuple[Scans, dict[Any, int]]:
@@ -59,46 +64,63 @@ def sliced(scans: Scans, columns: tuple[str, ...]) -> tuple[Scans, dict[Any, int
 
 def _coded(scans: Scans, frame: Frame, column: str) -> tuple[Frame, list[Any]]:
     """Add "value", each row's position in the list of a column's values, which ends with None."""
-    kind = scans.table.schema[column]
+    table, kind = scans.table, scans.table.schema[column]
     if kind.is_nested():
         raise InputError("`by=` must hold one value for each item, not lists.")
     frame = frame.with_columns(value=plain_label(column, kind))
-    is_number = kind.is_float() or kind.is_decimal()
-    if scans.table.spelled and _spells_measurements(scans, frame):
-        frame, is_number = frame.with_columns(value=from_text(_VALUE)), True
-    if is_number:
+    numbers = _as_numbers(table, frame, column) if table.spelled and kind == nw.String else None
+    if numbers is not None:
+        frame = frame.with_columns(value=numbers)
+    if kind.is_float() or kind.is_decimal() or numbers is not None:
         cells = _distribution(scans, frame)
         if not cells.tally.exact or slicing.are_measurements(cells.low):
             return _in_ranges(frame, cells)
-        raw = cells.low.tolist()
-    else:
-        raw = _distinct(scans, frame)
-    coded = slicing.in_order(as_labels(raw, scans.table.spelled))
+    keys, values = _distinct(scans, frame, column)
+    coded = slicing.in_order(values)
     slicing.check_slices(len(coded.values) - 1)
-    places = dict(zip(raw, coded.codes.tolist(), strict=True))
+    places = dict(zip(keys, coded.codes.tolist(), strict=True))
     value = lookup(frame, "value", places, len(coded.values) - 1)
     return frame.with_columns(value=value), list(coded.values)
 
 
-def _spells_measurements(scans: Scans, frame: Frame) -> bool:
-    first = frame.select("value").drop_nulls().head(_PEEKED_ROWS)
-    found = scans.table.engine.collect(first.select(from_text(_VALUE)), _WHAT)["value"]
-    return not found.null_count and slicing.are_measurements(np.unique(found.to_numpy()))
+def _as_numbers(table: LazyTable, frame: Frame, column: str) -> nw.Expr | None:
+    """A file's column of text as numbers, if all of it would be numbers in memory."""
+    texts = table.frame.select(value=nw.col(column)).drop_nulls()
+    # Finding every distinct id is costly, and the first rows show that there are too many.
+    for some in (texts.head(_PROBED_ROWS), texts):
+        distinct = table.engine.collect(some.unique().head(_MOST_SPELLINGS), _WHAT)["value"]
+        if len(distinct) == _MOST_SPELLINGS:
+            break
+    typed = own_table.typed_cells(distinct.to_pandas(), commas=table.sep == ";")
+    if typed.dtype.kind not in "if":
+        return None
+    if len(distinct) < _MOST_SPELLINGS:
+        pairs = zip(distinct.to_pylist(), typed.astype(float).tolist(), strict=True)
+        return lookup(frame, "value", dict(pairs), np.nan).fill_nan(None)
+    has_commas = any("," in text for text in distinct.to_pylist())
+    plain = _VALUE.str.replace_all(r"\.", "?").str.replace_all(",", ".") if has_commas else _VALUE
+    fits = plain.str.contains(f"^(?:{own_table.NUMBER})$") | _VALUE.is_in(["", *own_table.GAPS])
+    others = table.engine.collect(texts.filter(~fits).head(1), _WHAT)
+    return None if len(others) else from_text(plain)
 
 
-def _distinct(scans: Scans, frame: Frame) -> list[Any]:
-    """A column's values. In a long table some rows go first, which is enough to catch ids."""
-    engine, values = scans.table.engine, frame.select("value").drop_nulls()
-    rounds = (
-        [engine.some(values, _PROBED_ROWS, scans.rows)] if scans.rows > 10 * _PROBED_ROWS else []
-    )
-    for some in (*rounds, values):
-        raw: list[Any] = engine.collect(some.unique().head(_MOST_SPELLINGS), _WHAT)[
-            "value"
-        ].to_pylist()
-        if len(raw) == _MOST_SPELLINGS:
-            slicing.check_slices(len(raw), at_least=True)
-    return raw
+def _distinct(scans: Scans, frame: Frame, column: str) -> tuple[list[Any], "pd.Series[Any]"]:
+    """Each "value", and the cell that it stands for as memory would hold it.
+
+    In a long table some rows go first, which is enough to catch ids.
+    """
+    table = scans.table
+    # Engines differ in how they write times and decimals, so those come back in their own type.
+    kind = table.schema[column]
+    cell = nw.col(column) if kind.is_temporal() or kind.is_decimal() else _VALUE
+    values = frame.select("value", cell=cell).drop_nulls("value")
+    is_long = scans.rows > 10 * _PROBED_ROWS
+    for some in (*([table.engine.some(values, _PROBED_ROWS, scans.rows)] * is_long), values):
+        found = table.engine.collect(some.unique().head(_MOST_SPELLINGS), _WHAT)
+        if len(found) == _MOST_SPELLINGS:
+            slicing.check_slices(len(found), at_least=True)
+    cells = found["cell"].cast(table.times[column]) if column in table.times else found["cell"]
+    return found["value"].to_pylist(), to_series(cells)
 
 
 def _distribution(scans: Scans, frame: Frame) -> Cells:

@@ -3,54 +3,39 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import narwhals as nw
 import numpy as np
-import pandas as pd
 from narwhals.dtypes import DType
 
-from prcbook.core.errors import InputError, quote
+from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.labels import Coded, factorize
 from prcbook.reading.classes import as_text, find_gaps, typed
 from prcbook.reading.engines.opening import Frame, LazyTable
-from prcbook.reading.numbers import NumberReader
+from prcbook.reading.engines.spellings import from_text, with_numbers, with_percent_headings
 from prcbook.reading.roles import Roles
 from prcbook.reading.survey import Survey
-from prcbook.reading.table import PERCENT_HEADING
 from prcbook.reading.vectors import unpack
 
-_NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
+_TEXT = (nw.String, nw.Categorical, nw.Enum)
 
 
 def plain_label(column: str, kind: DType) -> nw.Expr:
     """A column in a type that every engine can group by and compare with a Python value."""
     if kind.is_float():
         return nw.col(column).cast(nw.Float64).fill_nan(None)
-    if kind.is_integer() or kind.is_boolean():
+    if kind.is_integer() or kind.is_boolean() or kind == nw.Binary:
         return nw.col(column)
+    if kind == nw.Duration:
+        return nw.col(column).dt.total_microseconds()
     return nw.col(column).cast(nw.Float64 if kind.is_decimal() else nw.String)
-
-
-def from_text(value: nw.Expr, decimal: str = ".") -> nw.Expr:
-    """Text as a number, and null where it is none."""
-    text = value.cast(nw.String).str.strip_chars()
-    if decimal == ",":
-        # A point then groups thousands; such a cell is reported, never misread.
-        text = text.str.replace_all(".", "?", literal=True).str.replace_all(",", ".", literal=True)
-    return nw.when(text.str.contains(_NUMBER)).then(text).cast(nw.Float64)
-
-
-def as_labels(raw: Sequence[Any], spelled: bool = False) -> Coded:
-    """The tidy label of each stored value. In a CSV file, "1" is a number if all labels are."""
-    return as_classes([raw], spelled)[0]
 
 
 def as_classes(
     sides: Sequence[Sequence[Any]], spelled: bool, declared: Sequence[Any] = (), lone: bool = False
 ) -> list[Coded]:
-    """`as_labels` for the truth and the predictions together, as they must be spelled alike."""
+    """The tidy label of each side's stored values. In a file, "1" is a number if all labels are."""
     coded = [factorize(Coded(np.arange(len(raw)), raw), "") for raw in sides]
     if not spelled:
         return coded
@@ -74,6 +59,7 @@ class NumberColumns:
     scores: list[str] = field(default_factory=list)
     score_classes: Sequence[Any] | None = None
     dtype: type = np.float64
+    notes: list[str] = field(default_factory=list)
     _vectors: set[str] = field(default_factory=set)
 
     def add(self, roles: Roles) -> None:
@@ -97,6 +83,14 @@ class NumberColumns:
         if columns:
             numbers = {column: self._number(*source) for column, source in columns.items()}
             self.frame = self.frame.with_columns(**numbers)
+        single = {x: name for x, name in self.sources.items() if name not in self._vectors}
+        if texts := {x: name for x, name in single.items() if columns[x][2] in _TEXT}:
+            self.frame = with_numbers(self.table, self.frame, texts)
+        self.frame, percent = with_percent_headings(self.table, self.frame, single)
+        if percent:
+            self.notes.append(f"Read {listing(percent)} as percentages.")
+            if any(self.sources.get(column) in percent for column in (*self.scores, "top")):
+                self.dtype = np.float64
 
     def inner(self, name: str) -> str:
         return f"c{self.survey.table.columns.index(name)}"
@@ -105,42 +99,16 @@ class NumberColumns:
         return self.table.schema[self.inner(name)]
 
     def _number(self, name: str, value: nw.Expr, kind: DType) -> nw.Expr:
-        if PERCENT_HEADING.search(name) and name not in self._vectors:
-            self._reader.read(name)
-            if self._reader.percent_columns:
-                raise self._not_plain(name)
+        """A column as numbers, unless it is text, whose spelling is settled for all at once."""
         if kind.is_float():
             return value.cast(nw.Float64).fill_nan(None)
         if kind.is_numeric() or kind.is_boolean():
             return value.cast(nw.Float64)
-        if kind not in (nw.String, nw.Categorical, nw.Enum):
+        if kind not in _TEXT:
             raise InputError(
                 f"Column {quote(name)} must hold numbers, not {kind}. Convert it first."
             )
-        return from_text(value, "." if name in self._vectors else self._decimal_mark(name))
-
-    def _decimal_mark(self, name: str) -> str:
-        """The mark with which an engine reads the sample's numbers as prcbook's own reader does."""
-        expected = self._reader.read(name, whole=name == self.sources.get("items"))
-        text = self.survey.table.frame[name].astype("string").str.strip()
-        for mark, other in (".,", ",."):
-            plain = text.str.replace(other, "?").str.replace(mark, ".")
-            found = pd.to_numeric(plain, errors="coerce").to_numpy(float, na_value=np.nan)
-            known = np.isfinite(expected)
-            if self.table.decimal != other and np.allclose(found[known], expected[known]):
-                return mark
-        raise self._not_plain(name)
-
-    def _not_plain(self, name: str) -> InputError:
-        return InputError(
-            f"Column {quote(name)} has percentages or grouped digits, which "
-            f"{self.table.engine.name} does not read. Store plain numbers, such as 0.85 or 1200."
-        )
-
-    @cached_property
-    def _reader(self) -> NumberReader:
-        columns = set(self.sources.values()) - self._vectors
-        return NumberReader(self.survey.table, sorted(columns), self.table.decimal)
+        return from_text(value) if name in self._vectors else value
 
     def _vector(self, name: str) -> list[tuple[str, nw.Expr, DType]]:
         value, kind = nw.col(self.inner(name)), self.kind(name)

@@ -2,6 +2,8 @@
 
 import codecs
 import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 from prcbook.core.errors import InputError
 
@@ -22,19 +24,43 @@ _SAMPLE = 2**20
 
 def decode(raw: bytes, encoding: str | None) -> tuple[str, list[str]]:
     """The text, and a note if its encoding had to be inferred."""
-    known = encoding or _declared(raw)
-    if known:
-        return _decode_as(raw, known), []
+    found, notes = find_encoding(lambda: _blocks_of(raw), encoding)
+    return "".join(decode_blocks([raw], found)), notes
+
+
+def _blocks_of(raw: bytes) -> Iterator[bytes]:
+    return (raw[at : at + _SAMPLE] for at in range(0, len(raw), _SAMPLE))
+
+
+def find_encoding(
+    blocks: Callable[[], Iterator[bytes]], encoding: str | None
+) -> tuple[str, list[str]]:
+    """The encoding of all the bytes that `blocks` yields, and a note if it had to be inferred."""
+    if known := encoding or _declared(next(blocks(), b"")):
+        return known, []
     try:
-        return raw.decode("utf-8"), []
+        for _ in codecs.iterdecode(blocks(), "utf-8"):
+            pass
     except UnicodeDecodeError:
-        pass
-    guess = _code_page(raw)
-    note = (
-        f"The file is not UTF-8 and was read as {guess}. "
-        "If names look garbled, give its `encoding=`."
-    )
-    return _decode_as(raw, guess), [note] if guess != "utf-8" else []
+        guess = _code_page(_accented_lines(blocks()))
+        note = (
+            f"The file is not UTF-8 and was read as {guess}. "
+            "If names look garbled, give its `encoding=`."
+        )
+        return guess, [note] if guess != "utf-8" else []
+    return "utf-8", []
+
+
+def _accented_lines(blocks: Iterable[bytes]) -> bytes:
+    """The first lines that are not plain ASCII, however late in the file they come."""
+    found, rest = bytearray(), b""
+    for block in chain(blocks, [b"\n"]):
+        lines = (rest + block).splitlines(keepends=True)
+        rest = b"" if lines[-1].endswith((b"\r", b"\n")) else lines.pop()
+        found += b"".join(line for line in lines if not line.isascii())
+        if len(found) + len(rest) > 16 * _SAMPLE:
+            return bytes(found or rest)
+    return bytes(found)
 
 
 def _declared(raw: bytes) -> str | None:
@@ -49,13 +75,22 @@ def _declared(raw: bytes) -> str | None:
     return None
 
 
-def _decode_as(raw: bytes, encoding: str) -> str:
+def decode_blocks(blocks: Iterable[bytes], encoding: str) -> Iterator[str]:
+    """The text of each block. A character may be split between two."""
+    lines, begun = 0, False
     try:
-        text = raw.decode(encoding).lstrip("\ufeff")
-        if not encoding.lower().startswith(("utf-8", "utf-16", "utf-32", "cp")):
-            text.encode()  # a few codecs can make lone surrogates, which nothing can print
+        " ".encode(encoding)  # refuses the codecs that are not for text, such as zlib
+        decoder = codecs.getincrementaldecoder(encoding)()
+        for block in chain(blocks, [b""]):
+            text = decoder.decode(block, final=not block)
+            if not encoding.lower().startswith(("utf-8", "utf-16", "utf-32", "cp")):
+                text.encode()  # a few codecs can make lone surrogates, which nothing can print
+            if text := text if begun else text.lstrip("\ufeff"):
+                begun = True
+                yield text
+            lines += block.count(b"\n")
     except UnicodeDecodeError as error:
-        line = raw[: error.start].count(b"\n") + 1
+        line = lines + error.object[: error.start].count(b"\n") + 1
         raise InputError(
             f"Line {line} is not valid {encoding} text: the file is damaged or mixes encodings. "
             "Save it as UTF-8, or give its `encoding=`."
@@ -65,7 +100,6 @@ def _decode_as(raw: bytes, encoding: str) -> str:
             f"The file cannot be read with `encoding=` {encoding!r}. "
             "Usual encodings are 'utf-8', 'utf-16' and 'cp1252'."
         ) from error
-    return text
 
 
 def _code_page(raw: bytes) -> str:
@@ -76,9 +110,7 @@ def _code_page(raw: bytes) -> str:
     sound = len(lenient) - len(lenient.encode("ascii", "ignore")) - broken
     if sound > 2 * broken:
         return "utf-8"  # mostly UTF-8: a code page would quietly split its classes in two
-    telling = b"\n".join(
-        dict.fromkeys(line for line in raw[: 16 * _SAMPLE].splitlines() if not line.isascii())
-    )
+    telling = b"\n".join(dict.fromkeys(raw.splitlines()))
     if len(telling) > _SAMPLE:
         telling = telling[:_SAMPLE].rsplit(b"\n", 1)[0]
     if _reads_as_western(telling):

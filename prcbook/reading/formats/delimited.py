@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -25,16 +25,31 @@ _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _SAMPLE_LINES = 2 * MAX_HEADER_LINE
 _SAMPLE_CHARACTERS = 2**20
+# Enough of a file for `read_head` to find what it finds in the whole.
+OPENING_CHARACTERS = 5 * _SAMPLE_CHARACTERS
 _BATCH_CELLS = 200_000
 
 
 @dataclass
 class _Cells:
-    """Everything below the header, as columns of text."""
+    """Rows below the header, as columns of text. The `short` lines lacked some cells."""
 
     columns: list[pa.ChunkedArray]
     lines: NDArray[np.int64]
+    short: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Head:
+    """The first `size` characters of a file, which end with its header."""
+
+    size: int
+    sep: str
+    header: list[str]
+    next_line: int
+    has_quotes: bool
+    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -53,17 +68,10 @@ def read_delimited(
     text: str, sep: str | None, wanted: Collection[str], verbatim: bool = False
 ) -> Table:
     """The table in a text, with every cell as it was written."""
-    if declared := _SEP_LINE.match(text):
-        sep, text = sep or declared[1], text[declared.end() :]
-    with _long_cells_allowed():
-        start = _find_start(text, sep, wanted)
-        check_header(start.header, f"line {start.line}")
-        offset = sum(len(line[0]) for line in islice(_LINE.finditer(text), start.last_line))
-        body, header = text[offset:].rstrip("\r\n"), start.header
-        if _has_row_names(text[:offset], body, start):
-            header = ["", *header]
-        check_shape(_count_breaks(body) + 1, len(header))
-        cells = _read_cells(body, start.sep, len(header), start.last_line + 1, text[:offset])
+    head = read_head(text, sep, wanted)
+    body, header = text[head.size :].rstrip("\r\n"), head.header
+    check_shape(count_breaks(body) + 1, len(header))
+    cells = read_cells(body, head, head.next_line, not quotes_are_text(head, lambda: [body]))
     found = find_body(header, cells.columns, lambda row: f"line {cells.lines[row]}", verbatim)
     table = pa.table({str(at): cells.columns[at] for at in found.columns})
     aside = None
@@ -78,10 +86,31 @@ def read_delimited(
         spelled=True,
         lines=cells.lines[found.rows],
         unit="line",
-        sep=start.sep,
-        notes=[*title_note(start.above, f"line {start.line}"), *cells.notes, *found.notes],
+        sep=head.sep,
+        notes=[*head.notes, *cells.notes, *short_note(cells.short), *found.notes],
     )
     return replace(items, aside=aside)
+
+
+def read_head(text: str, sep: str | None, wanted: Collection[str]) -> Head:
+    """Find the separator and the header."""
+    skipped = 0
+    if declared := _SEP_LINE.match(text):
+        sep, skipped = sep or declared[1], declared.end()
+        text = text[skipped:]
+    with _long_cells_allowed():
+        start = _find_start(text, sep, wanted)
+        check_header(start.header, f"line {start.line}")
+        offset = sum(len(line[0]) for line in islice(_LINE.finditer(text), start.last_line))
+        unnamed = [""] * _has_row_names(text[:offset], text[offset:], start)
+    return Head(
+        size=skipped + offset,
+        sep=start.sep,
+        header=[*unnamed, *start.header],
+        next_line=start.last_line + 1,
+        has_quotes='"' in text[:offset],
+        notes=title_note(start.above, f"line {start.line}"),
+    )
 
 
 @contextmanager
@@ -97,7 +126,7 @@ def _lines(text: str) -> Iterator[str]:
     return (line[0] for line in _LINE.finditer(text))
 
 
-def _count_breaks(text: str) -> int:
+def count_breaks(text: str) -> int:
     return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
 
 
@@ -153,13 +182,16 @@ def _has_row_names(head: str, body: str, start: _Start) -> bool:
     return wider and len({row[0] for row in rows}) == len(rows)
 
 
-def _read_cells(body: str, sep: str, width: int, first_line: int, head: str) -> _Cells:
-    if '"' in body and sep == "\t" and '"' not in head and _quotes_are_text(body, width):
-        return _read_untidy(body, sep, width, first_line, csv.QUOTE_NONE)
-    cells = _read_regular(body, sep, width, first_line) or _read_untidy(
-        body, sep, width, first_line, csv.QUOTE_MINIMAL
-    )
-    spans = np.flatnonzero(np.diff(cells.lines, append=first_line + _count_breaks(body) + 1) > 1)
+def read_cells(body: str, head: Head, first_line: int, quoted: bool) -> _Cells:
+    """Some whole rows. Unless cells may be `quoted`, a quote mark is only a character."""
+    sep, width = head.sep, len(head.header)
+    with _long_cells_allowed():
+        if not quoted:
+            return _read_untidy(body, sep, width, first_line, csv.QUOTE_NONE)
+        cells = _read_regular(body, sep, width, first_line) or _read_untidy(
+            body, sep, width, first_line, csv.QUOTE_MINIMAL
+        )
+    spans = np.flatnonzero(np.diff(cells.lines, append=first_line + count_breaks(body) + 1) > 1)
     if len(spans) and width > 1 and _each_line_is_a_row(body, sep, width):
         cells.notes.append(
             f"A quoted cell at line {cells.lines[spans[0]]} runs over lines that look like rows. "
@@ -172,12 +204,15 @@ def _each_line_is_a_row(body: str, sep: str, width: int) -> bool:
     return all(line.count(sep) == width - 1 for line in _lines(body) if line.strip())
 
 
-def _quotes_are_text(body: str, width: int) -> bool:
+def quotes_are_text(head: Head, pieces: Callable[[], Iterable[str]]) -> bool:
     """Many TSV writers never quote, so a quote mark in their cells is only a character."""
-    if width == 1 or not _each_line_is_a_row(body, "\t", width):
+    width = len(head.header)
+    if head.sep != "\t" or head.has_quotes or width == 1:
         return False
-    cells = re.finditer(r'(?:^|(?<=[\t\r\n]))"[^\t\r\n]*', body)
-    return any(not re.fullmatch(r'"(?:[^"]|"")*" *', cell[0]) for cell in cells)
+    opened = r'(?:^|(?<=[\t\r\n]))"[^\t\r\n]*'
+    cells = (cell[0] for text in pieces() if '"' in text for cell in re.finditer(opened, text))
+    has_stray = any(not re.fullmatch(r'"(?:[^"]|"")*" *', cell) for cell in cells)
+    return has_stray and all(_each_line_is_a_row(text, "\t", width) for text in pieces())
 
 
 def _read_regular(body: str, sep: str, width: int, first_line: int) -> _Cells | None:
@@ -204,7 +239,7 @@ def _read_regular(body: str, sep: str, width: int, first_line: int) -> _Cells | 
     except pa.ArrowInvalid:
         return None
     lines = np.arange(first_line, first_line + table.num_rows, dtype=np.int64)
-    if _count_breaks(body) + (body[-1] not in "\r\n") > table.num_rows:
+    if count_breaks(body) + (body[-1] not in "\r\n") > table.num_rows:
         for cells in table.columns:
             lines[1:] += np.cumsum(pc.count_substring_regex(cells, r"\r\n?|\n").to_numpy())[:-1]
     return _Cells(table.columns, lines)
@@ -230,13 +265,16 @@ def _read_untidy(body: str, sep: str, width: int, first_line: int, quoting: int)
             chunks, zip(*(row for _, row in batch), strict=False), strict=False
         ):
             column.append(pa.array(cells, pa.large_string()))
-    notes = [
+    columns = [pa.chunked_array(column, pa.large_string()) for column in chunks]
+    return _Cells(columns, np.array(lines, dtype=np.int64), short)
+
+
+def short_note(short: Sequence[int]) -> list[str]:
+    return [
         f"{counted(len(short), 'line')} had fewer cells than the header, the first being line "
         f"{line}. The cells absent at the end were read as empty."
         for line in short[:1]
     ]
-    columns = [pa.chunked_array(column, pa.large_string()) for column in chunks]
-    return _Cells(columns, np.array(lines, dtype=np.int64), notes)
 
 
 def _rows(body: str, sep: str, first_line: int, quoting: int) -> Iterator[tuple[int, list[str]]]:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -42,6 +42,15 @@ def read_json(text: str, verbatim: bool = False) -> Table:
     return _from_document(values[0])
 
 
+def record_pieces(texts: Iterable[str]) -> Iterator[dict[str, list[Any]]]:
+    """The columns in each piece of a JSON Lines file. A piece ends where a line does."""
+    line = 1
+    for text in texts:
+        if columns := _record_columns(*_parse(text, False, line), "line"):
+            yield columns
+        line += text.count("\n" if "\n" in text else "\r")
+
+
 def _skip(text: str, at: int) -> int:
     match = _BETWEEN.match(text, at)
     return match.end() if match else at
@@ -59,7 +68,7 @@ def _number(text: str) -> float:
     return number if repr(number := float(text)) == text else Written(text)
 
 
-def _parse(text: str, verbatim: bool) -> tuple[list[Any], list[int]]:
+def _parse(text: str, verbatim: bool, first_line: int = 1) -> tuple[list[Any], list[int]]:
     number = _number if verbatim else None
     decoder = json.JSONDecoder(
         object_pairs_hook=_object, parse_float=number, parse_constant=number, strict=False
@@ -67,7 +76,7 @@ def _parse(text: str, verbatim: bool) -> tuple[list[Any], list[int]]:
     line_end = "\n" if "\n" in text else "\r"
     has_surrogates = bool(_SURROGATE.search(text))
     values, lines = [], []
-    line, counted, at = 1, 0, _skip(text, 0)
+    line, counted, at = first_line, 0, _skip(text, 0)
     while at < len(text):
         line += text.count(line_end, counted, at)
         counted = at
@@ -163,6 +172,12 @@ def _from_nested(document: dict[str, dict[str, Any]]) -> Table:
 
 
 def _from_records(records: list[Any], lines: Sequence[int], unit: str) -> Table:
+    columns = _record_columns(records, lines, unit)
+    table = _from_columns(list(columns), list(columns.values()), lines, unit)
+    return replace(table, records=records)
+
+
+def _record_columns(records: list[Any], lines: Sequence[int], unit: str) -> dict[str, list[Any]]:
     for at, record in enumerate(records):
         if isinstance(record, list) and record and all(map(is_scored_label, record)):
             records[at] = {"scores": record}  # a Hugging Face pipeline's output, saved as it is
@@ -173,8 +188,7 @@ def _from_records(records: list[Any], lines: Sequence[int], unit: str) -> Table:
             )
     names = list(dict.fromkeys(name for record in records for name in record))
     check_shape(len(records), len(names))
-    columns = [[record.get(name) for record in records] for name in names]
-    return replace(_from_columns(names, columns, lines, unit), records=records)
+    return {name: [record.get(name) for record in records] for name in names}
 
 
 def _from_columns(
