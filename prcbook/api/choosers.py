@@ -8,6 +8,7 @@ from prcbook.api.judged import Judged
 from prcbook.choosing import choosers
 from prcbook.choosing.choice import Choice
 from prcbook.choosing.costs import Costs
+from prcbook.choosing.judging import met, verdict
 from prcbook.core.decisions import Decisions
 from prcbook.core.errors import TargetWarning
 from prcbook.core.metric import Metric
@@ -156,13 +157,17 @@ class Choosers(Judged):
         from prcbook.api.point import OperatingPoint
 
         chosen = chooser(self._predictions, **keywords)
-        if chosen.partial or not chosen.reached:
-            warnings.warn(chosen.explanation, TargetWarning, stacklevel=3)
+        decisions, explanation = Decisions(self._predictions, chosen.policy), chosen.explanation
+        falls_short = chosen.reached and self._predictions.dropped and met(decisions) is False
+        if falls_short:
+            explanation = f"{verdict(decisions)} Among the other items: {explanation}"
+        if falls_short or chosen.partial or not chosen.reached:
+            warnings.warn(explanation, TargetWarning, stacklevel=3)
         defaults = chooser.__kwdefaults__ or {}
         given = {name: value for name, value in keywords.items() if value != defaults[name]}
         return OperatingPoint(
-            Decisions(self._predictions, chosen.policy),
-            explanation=chosen.explanation,
+            decisions,
+            explanation=explanation,
             costs=chosen.costs,
             call=(chooser.__name__, given),
         )

@@ -20,6 +20,7 @@ from prcbook.core.errors import InputError, quote
 from prcbook.core.labels import position
 from prcbook.core.measure import measure
 from prcbook.core.metric import Metric
+from prcbook.core.missed import unanswered_items
 from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.query import resolve
 from prcbook.core.requirements import check_requirements, parse_figure
@@ -212,10 +213,12 @@ class Judged(Shown):
     ) -> Requirements:
         """Judge requirements such as "recall[cat]>=0.9". They may name the `extra` metrics.
 
-        An undefined value fails. See `Requirements` for an example.
+        An undefined value fails, and an item that was dropped or has a blank prediction counts as
+        unanswered and missed. See `Requirements` for an example.
         """
         texts: list[Any] = flatten(requirements)
-        return Requirements(check_requirements(self._decisions, texts, extra))
+        outcomes = check_requirements(self._decisions, texts, extra)
+        return Requirements(outcomes, unanswered_items(self._decisions))
 
     def to_frame(self) -> pd.DataFrame:
         """The same as `metrics().to_frame()`."""

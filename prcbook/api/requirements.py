@@ -24,8 +24,8 @@ class Requirements(Shown):
     (False, ['precision>=0.9'])
     """
 
-    def __init__(self, outcomes: Sequence[Outcome]) -> None:
-        self._outcomes = tuple(outcomes)
+    def __init__(self, outcomes: Sequence[Outcome], unanswered: int = 0) -> None:
+        self._outcomes, self._unanswered = tuple(outcomes), unanswered
 
     @property
     def passed(self) -> bool:
@@ -39,9 +39,14 @@ class Requirements(Shown):
     @property
     def summary(self) -> str:
         total = wording.counted(len(self._outcomes), "requirement")
+        said = f"Passed: {len(self._outcomes)} of {total} met."
         if self.failed:
-            return f"Failed: {len(self.failed)} of {total} not met."
-        return f"Passed: {len(self._outcomes)} of {total} met."
+            said = f"Failed: {len(self.failed)} of {total} not met."
+        if self._unanswered:
+            said += (
+                f" That counts {wording.counted(self._unanswered, 'unanswered item')} as missed."
+            )
+        return said
 
     def __bool__(self) -> bool:
         return self.passed

@@ -6,6 +6,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from prcbook.core.measure import measure
+from prcbook.core.missed import unanswered_items
 from prcbook.core.policy_files import policy_to_dict
 from prcbook.core.scorecard import stored_queries
 
@@ -39,6 +40,7 @@ def figures_to_dict(judged: Judged) -> dict[str, Any]:
         "per_class": judged.per_class(confidence_level=None).to_list(),
         "confusion": None if matrix is None else matrix.counts.tolist(),
         "unclassified": None if matrix is None else matrix.unclassified.tolist(),
+        "unanswered": unanswered_items(decisions),
         "policy": None if decisions.policy is None else policy_to_dict(decisions.policy),
         "met": met(decisions),
         "requirements": [],

@@ -63,7 +63,8 @@ class BinaryChooser:
 
     def choose(self, objective: Objective, standard: Standard) -> LabelChoice:
         """The best policy, or `Abstain` with the reasons why there is none."""
-        spot = self.find(self.target, objective, standard)
+        spot = self._with_room_for_dropped(objective, standard)
+        spot = spot or self.find(self.target, objective, standard)
         grid = choice.grid_sentence([self.tally])
         if spot is None:
             reasons = self._why_not(objective, standard)
@@ -72,6 +73,14 @@ class BinaryChooser:
         explanation = paragraph([*self.describe(spot, objective), *limits])
         merit = float(objective.merit(spot.counts))
         return LabelChoice(spot.policy, explanation, merit=merit, spacing=spot.spacing)
+
+    def _with_room_for_dropped(self, objective: Objective, standard: Standard) -> Spot | None:
+        if self.predictions.dropped is None:
+            return None
+        lost = self.predictions.dropped.support(2)
+        positives = float(lost[self.predictions.positive()])
+        dropped = positives, float(lost.sum()) - positives
+        return self.find(self.target, objective, replace(standard, dropped=dropped))
 
     def objective(self, name: str) -> Objective:
         return Objective.named(self.predictions, name)

@@ -10,6 +10,7 @@ from prcbook.choosing.targets import RATES, bound_of, holds, lowered, review_bou
 from prcbook.core import wording
 from prcbook.core.counts import divide
 from prcbook.core.decisions import Decisions
+from prcbook.core.missed import never_answers, strict_counts
 from prcbook.core.multilabel import MultilabelPredictions
 from prcbook.core.policies import Abstain, Cuts, MinScore
 from prcbook.core.predictions import Predictions
@@ -43,16 +44,16 @@ class Check:
 def checks(decisions: Decisions) -> list[Check]:
     """Each target of the policy, measured. Without a target there are none.
 
-    Classes and labels that the policy leaves unanswered are not judged, as long as one remains.
+    Dropped items count as missed. A class that a minimum score never gives is not judged: its
+    items go to review. A label that is never answered fails.
     """
     target = None if decisions.policy is None else decisions.policy.target
     if target is None:
         return []
     predictions = decisions.predictions
     if isinstance(predictions, MultilabelPredictions):
-        members = list(zip(predictions.labels, decisions.members, strict=True))
-        live = [pair for pair in members if not _never_answers(pair[1])] or members
-        return [check for label, one in live for check in _binary_checks(one, target, label)]
+        members = zip(predictions.labels, decisions.members, strict=True)
+        return [check for label, one in members for check in _binary_checks(one, target, label)]
     if isinstance(decisions.policy, MinScore) or predictions.pos is None:
         return list(_min_score_checks(decisions, target))
     return list(_binary_checks(decisions, target, None))
@@ -63,6 +64,8 @@ def met(decisions: Decisions) -> bool | None:
     if decisions.policy is None or decisions.policy.target is None:
         return None
     if isinstance(decisions.policy, Abstain):
+        return False
+    if decisions.predictions.task == "multilabel" and _left_out(decisions):
         return False
     return all(check.passed for check in checks(decisions))
 
@@ -77,16 +80,20 @@ def verdict(decisions: Decisions) -> str | None:
     found = checks(decisions)
     shown = found if outcome else [check for check in found if not check.passed]
     parts = [lowered(str(check)) for check in shown[:_SHOWN_CHECKS]]
-    if outcome and not 0 < len(shown) <= _SHOWN_CHECKS:
+    if not shown and not outcome:
+        parts = ["it must hold for every label"]
+    elif outcome and not 0 < len(shown) <= _SHOWN_CHECKS:
         parts = [f"all {len(shown):,} checks pass"]
     elif len(shown) > _SHOWN_CHECKS:
         parts.append(f"{len(shown):,} of the {len(found):,} checks fail in all")
     silent = [wording.named(label) for label in _left_out(decisions)]
     state, target = "met" if outcome else "not met", decisions.policy and decisions.policy.target
-    multilabel, size = decisions.predictions.task == "multilabel", len(decisions.predictions.labels)
-    if outcome and silent and target and (multilabel or target.per_class):
-        state += f" for {size - len(silent):,} of {size:,} {'labels' if multilabel else 'classes'}"
+    size, dropped = len(decisions.predictions.labels), decisions.predictions.dropped
+    if outcome and silent and target and target.per_class:
+        state += f" for {size - len(silent):,} of {size:,} classes"
     said = f"The target is {state}: {'; '.join(parts)}."
+    if dropped is not None:
+        said += f" That counts {wording.counted(dropped.n, 'dropped item')} as unanswered."
     return f"{said} The policy never answers {wording.joined(silent)}." if silent else said
 
 
@@ -96,19 +103,14 @@ def _left_out(decisions: Decisions) -> list[Label]:
         return [label for label, cut in policy.min_score.items() if cut is None]
     if decisions.predictions.task != "multilabel":
         return []
-    return [k for k, one in zip(labels, decisions.members, strict=True) if _never_answers(one)]
-
-
-def _never_answers(decisions: Decisions) -> bool:
-    rule = decisions.policy.rule if decisions.policy else {}
-    return not rule or (rule.get("lower"), rule.get("upper")) == (-np.inf, np.inf)
+    return [k for k, one in zip(labels, decisions.members, strict=True) if never_answers(one)]
 
 
 def _binary_checks(decisions: Decisions, target: Target, label: Label | None) -> Iterator[Check]:
     assert isinstance(decisions.predictions, Predictions)
-    counts = decisions.counts.of_class(decisions.predictions.positive())
+    positive = decisions.predictions.positive()
     for name, level in target.rates.items():
-        part, whole = RATES[name].function(counts)
+        part, whole = RATES[name].function(strict_counts(decisions, name).of_class(positive))
         yield _rate_check(name, level, part, whole, label)
     yield from _review_check(decisions, target, label)
 
@@ -150,6 +152,9 @@ def _review_check(decisions: Decisions, target: Target, label: Label | None) -> 
         decisions = Decisions(as_items(decisions.predictions), decisions.policy)
     confusion = decisions.confusion
     queue, total = float(confusion.unclassified.sum()), float(confusion.table.sum())
+    if (dropped := decisions.predictions.dropped) is not None:
+        lost = float(dropped.n if in_items else dropped.weights.sum())
+        queue, total = queue + lost, total + lost
     yield Check(
         "max_review",
         label,

@@ -32,11 +32,13 @@ class Standard:
     """The standard of proof: the sample alone, or a test that errs with probability `risk`.
 
     `scale` pretends that the sample is so many times larger, to tell how much more is needed.
+    `dropped` are the positives and the negatives without a score, which no threshold gets right.
     """
 
     risk: float | None = None
     scale: float = 1.0
     is_one_of_many: bool = False
+    dropped: tuple[float, float] = (0.0, 0.0)
 
     @classmethod
     def of(cls, target: Target, groups: int = 1) -> "Standard":

@@ -40,11 +40,11 @@ def allowed_thresholds(tally: Tally, target: Target, standard: Standard) -> Arra
     if target.precision is not None:
         allowed &= standard.precise(tally.tp, tally.fp, target.precision, tally.exact)
     if target.recall is not None:
-        allowed &= tally.tp >= tally.positives - standard.most_missed(
-            tally.positives, target.recall
-        )
+        positives = tally.positives + standard.dropped[0]
+        allowed &= tally.tp >= positives - standard.most_missed(positives, target.recall)
     if target.fpr is not None:
-        allowed &= tally.fp <= standard.most_missed(tally.negatives, 1 - target.fpr)
+        lost = standard.dropped[1]
+        allowed &= tally.fp <= standard.most_missed(tally.negatives + lost, 1 - target.fpr) - lost
     return allowed
 
 

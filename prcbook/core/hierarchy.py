@@ -165,6 +165,7 @@ def roll_up(decisions: Decisions, tree: Tree) -> Decisions:
     shared.update(
         labels=tree.parents, is_probability=fine.is_probability, fine=decisions, tree=tree
     )
+    shared["dropped"] = fine.dropped and fine.dropped.rolled_up(tree.parent_of)
     if not isinstance(fine, Predictions):
         return _roll_up_labels(decisions, fine, tree, shared)
     if fine.task == "binary" or len(tree.parents) < 2:

@@ -69,6 +69,7 @@ class MultilabelPredictions(Rows):
                 data=self.data,
                 row_numbers=self.row_numbers,
                 data_rows=self.data_rows,
+                dropped=self.dropped and self.dropped.one_vs_rest(index),
                 origin=self.origin,
             )
             for index, label in enumerate(self.labels)
@@ -82,6 +83,11 @@ class MultilabelPredictions(Rows):
     @cached_property
     def fingerprint(self) -> str:
         return fingerprint_of(self.scores, self.support)
+
+    @property
+    def blanks(self) -> int:
+        """The items for which the model left some label without an answer."""
+        return 0 if self.pred is None else self._items_in((self.pred == 2).any(axis=1))
 
     def one_vs_rest(self, index: int) -> Predictions:
         return self.members[index]

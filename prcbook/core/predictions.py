@@ -49,6 +49,11 @@ class Predictions(Rows, Outputs):
         """Equal for the same scores, whatever the order of rows and classes."""
         return fingerprint_of(self.scores if self.top is None else self.top, self.support)
 
+    @property
+    def blanks(self) -> int:
+        """The items for which the model gave no answer."""
+        return self._items_in(self.answers == len(self.labels))
+
     def class_tally(self, index: int) -> Tally:
         """One class against the rest, at every distinct score."""
         return self.shelf.get(self, index, lambda: [self._tally_class(index)])[0]
@@ -227,4 +232,5 @@ class Predictions(Rows, Outputs):
             score_class=1,
             pred=pred,
             top=None,
+            dropped=self.dropped and self.dropped.one_vs_rest(index),
         )

@@ -9,8 +9,9 @@ from typing import Any
 from prcbook.core.decisions import Decisions
 from prcbook.core.errors import InputError, quote
 from prcbook.core.limits import MAX_LABEL_LENGTH
-from prcbook.core.measure import Measurement, measure
+from prcbook.core.measure import Measurement
 from prcbook.core.metric import Metric
+from prcbook.core.missed import readings
 from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.query import Query, resolve
 
@@ -109,4 +110,10 @@ def check_requirements(
 ) -> list[Outcome]:
     """Parse every requirement, then measure them."""
     parsed = [parse_requirement(text, decisions.predictions, custom) for text in texts]
-    return [Outcome(one, measure(decisions, one.query)) for one in parsed]
+    return [_judged(decisions, one) for one in parsed]
+
+
+def _judged(decisions: Decisions, requirement: Requirement) -> Outcome:
+    found = readings(decisions, requirement.query, at_most=requirement.operator[0] == "<")
+    failing = (one for one in found if not requirement.holds_for(one.value))
+    return Outcome(requirement, next(failing, found[0]))

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 from weakref import WeakKeyDictionary, ref
 
+from prcbook.core.dropped import Dropped
 from prcbook.core.errors import MissingInputError
 from prcbook.core.origin import Origin
 from prcbook.core.shelf import ROOM, Shelf
@@ -36,6 +37,7 @@ class Rows:
     data: Any = None
     row_numbers: Array | None = None
     data_rows: Array | None = None
+    dropped: Dropped | None = None
     origin: Origin = field(default_factory=Origin)
     notes: tuple[str, ...] = ()
     shelf: Shelf = field(default_factory=Shelf)
@@ -87,7 +89,8 @@ class Rows:
 
     def reweighted(self, factors: Array) -> Self:
         """With each row's importance multiplied by its true class's factor."""
-        return self.scaled(factors[self.truth])
+        dropped = self.dropped and self.dropped.reweighted(factors)
+        return replace(self.scaled(factors[self.truth]), dropped=dropped)
 
     def take(self, index: Array) -> Self:
         """Some of the rows, by position."""
@@ -97,11 +100,32 @@ class Rows:
         """The items with each value of a column. Rows that weigh nothing make no slice."""
         weights = self.weights
         self.shelf.make_room()
-        return {
+        parts = {
             value: self.take(rows)
             for value, rows in group_rows(self.table, column, len(self.truth)).items()
             if weights is None or weights[rows].any()
         }
+        return self._with_own_dropped(parts, column)
+
+    def _with_own_dropped(self, parts: dict[Any, Self], column: Any) -> dict[Any, Self]:
+        if self.dropped is None:
+            return parts
+        own, whole = self.dropped.slices(column, list(parts)), self.dropped.note
+
+        def with_own(key: Any, part: Self) -> Self:
+            notes = tuple(note for note in part.notes if note != whole)
+            return replace(part, dropped=None, notes=notes).with_dropped(own[key])
+
+        return {key: with_own(key, part) for key, part in parts.items()}
+
+    def with_dropped(self, dropped: Dropped) -> Self:
+        """With these rows beside the others, and a note that says how many they are."""
+        return (
+            replace(self, dropped=dropped, notes=(*self.notes, dropped.note)) if dropped.n else self
+        )
+
+    def _items_in(self, mask: Array) -> int:
+        return int(mask.sum() if self.counts is None else self.counts[mask].sum())
 
     @property
     def total_weight(self) -> float:

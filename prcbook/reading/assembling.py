@@ -8,6 +8,7 @@ import numpy as np
 
 from prcbook.core import classes, numbers
 from prcbook.core.build import build_predictions
+from prcbook.core.dropped import Dropped
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.labels import Coded, factorize, spelled_like
 from prcbook.core.limits import ROW_SUM_SLACK
@@ -17,6 +18,7 @@ from prcbook.core.types import Array, Label
 from prcbook.core.wording import counted
 from prcbook.reading.answers import check_answers
 from prcbook.reading.columns import Column, Columns, LabelSets, Numbers, labels_in, missing_rows
+from prcbook.reading.dropping import amounts, class_positions, with_more
 from prcbook.reading.limits import check_shape
 from prcbook.reading.matching import match_names
 from prcbook.reading.unanswered import gaps_in, with_blanks_noted, with_scores_filled
@@ -56,7 +58,25 @@ def assemble(
         replace(origin, kept=positions),
         [*notes, note],
     )
-    return replace(built, origin=replace(origin, dropped=len(dropped)), row_numbers=positions)
+    built = replace(built, origin=replace(origin, dropped=len(dropped)), row_numbers=positions)
+    with_truth = ~kept & ~missing_rows(columns.truth)
+    return (
+        built.with_dropped(_dropped(columns, with_truth, built, data))
+        if with_truth.any()
+        else built
+    )
+
+
+def _dropped(columns: Columns, mask: Array, built: AnyPredictions, data: Any) -> Dropped:
+    rows, truth = np.flatnonzero(mask), Columns(columns.truth).keeping(mask).truth
+    assert truth is not None
+    if isinstance(truth, Coded) and built.task != "multilabel":
+        codes = class_positions(factorize(truth, "The truth"), built.labels)
+    else:
+        order = with_more(built.labels, () if isinstance(truth, Numbers) else labels_in(truth))
+        codes = line_up(truth, order, "truth", built.origin) == 1
+    counts, importance = amounts(columns.counts, rows), amounts(columns.sample_weight, rows)
+    return Dropped(codes, counts, importance, None if data is None else data.iloc[rows])
 
 
 def complete_rows(columns: Columns, origin: Origin) -> Array | None:

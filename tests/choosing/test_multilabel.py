@@ -39,7 +39,7 @@ def test_each_label_is_chosen_on_its_own(tags, method, request_):
 def test_a_label_out_of_reach_is_named_and_never_answered(tags, method, more):
     with pytest.warns(pb.TargetWarning, match="“noise” is never answered"):
         point = getattr(tags, f"choose_{method}")(precision=0.9, **more)
-    assert point.met is True
+    assert point.met is False
     assert point.metric("coverage", label="noise") == 0
     assert "2 of the 3 labels" in point.explanation
     assert "“noise” is never answered" in point.explanation

@@ -69,6 +69,11 @@ class EnginePredictions(Predictions):
         """The rows whose predicted class is not the one with the highest score."""
         return int(self._overview["overruled"].sum()) if formulas.may_be_overruled(self) else 0
 
+    @property
+    def blanks(self) -> int:
+        groups = self._overview
+        return int(groups["items"][groups["decided"] == len(self.labels)].sum())
+
     def class_tally(self, index: int) -> Tally:
         return self.class_cells(index).tally
 
@@ -173,14 +178,18 @@ class EnginePredictions(Predictions):
         found = {
             key: replace(self, scans=scans, part=part, whole=None) for key, part in parts.items()
         }
-        return {key: one.with_grid_note() for key, one in found.items() if one.support.any()}
+        found = {key: one.with_grid_note() for key, one in found.items() if one.support.any()}
+        return self._with_own_dropped(found, column)
 
     def reweighted(self, factors: Array) -> Self:
         """With each row's importance multiplied by its true class's factor."""
         factor = lookup(self.scans.frame, "truth", dict(enumerate(factors.tolist())), 0.0)
         frame = formulas.with_weights(self.scans.frame, nw.col("importance") * factor)
         scans = self.scans.over(frame, weights=("weight", "squared"), has_zeros=True)
-        return replace(self, scans=scans, sample_weight=uncollected(), whole=None).with_grid_note()
+        dropped = self.dropped and self.dropped.reweighted(factors)
+        return replace(
+            self, scans=scans, sample_weight=uncollected(), whole=None, dropped=dropped
+        ).with_grid_note()
 
     def with_positive(self, index: int) -> Self:
         # Which class wins a tie changes with it, so the counts of the whole may not carry over.
@@ -202,6 +211,7 @@ class EnginePredictions(Predictions):
             score_class=1,
             pred=uncollected(),
             top=None,
+            dropped=self.dropped and self.dropped.one_vs_rest(index),
         )
 
     def with_grid_note(self) -> Self:

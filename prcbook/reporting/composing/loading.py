@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from prcbook.api.entry import AS_READ
+from prcbook.core.dropped import Dropped
 from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.predictions import Predictions
 from prcbook.reporting.composing.script import code_of
@@ -59,6 +61,8 @@ def _packed(name: str, predictions: AnyPredictions, columns: Sequence[Any] | Non
     if isinstance(predictions, Predictions) and predictions.top is not None:
         arrays |= {"y_score": None, "top_score": predictions.top}
     arrays = {key: array for key, array in arrays.items() if array is not None}
+    if (dropped := predictions.dropped) is not None:
+        arrays = _with_dropped(arrays, dropped)
     arguments = {key: f'stored["{key}"]' for key in arrays} | {"labels": "labels"}
     labels = list(predictions.labels)
     if isinstance(predictions, Predictions):
@@ -67,6 +71,8 @@ def _packed(name: str, predictions: AnyPredictions, columns: Sequence[Any] | Non
             labels = [str(label) for label in labels]
         for key in arrays.keys() & {"y_true", "y_pred"}:
             names = "[*labels, None]" if key == "y_pred" and predictions.abstains else "labels"
+            if key == "y_true" and (more := int(arrays[key].max()) + 1 - len(labels)) > 0:
+                names = f"labels + {code_of(_other_labels(labels, more))}"
             arguments[key] = f"np.array({names})[{arguments[key]}]"
         if predictions.pos is not None:
             arguments["pos_label"] = f"labels[{predictions.pos}]"
@@ -76,9 +82,14 @@ def _packed(name: str, predictions: AnyPredictions, columns: Sequence[Any] | Non
     elif predictions.abstains:
         arguments["y_pred"] = f"np.array([0, 1, np.nan])[{arguments['y_pred']}]"
     if predictions.data is not None and (columns is None or columns):
-        table = predictions.table if columns is None else predictions.table[list(columns)]
+        table = (
+            predictions.table if dropped is None else pd.concat([predictions.table, dropped.data])
+        )
+        table = table if columns is None else table[list(columns)]
         arrays["data"] = np.frombuffer(_as_parquet(table), np.uint8)
         arguments["data"] = 'pd.read_parquet(io.BytesIO(stored["data"]))'
+    if dropped is not None:
+        arguments["drop_missing"] = "True"
     stream = io.BytesIO()
     np.savez_compressed(stream, **arrays)
     packed = b64encode(stream.getvalue()).decode()
@@ -95,6 +106,35 @@ def _packed(name: str, predictions: AnyPredictions, columns: Sequence[Any] | Non
             ")",
         ]
     )
+
+
+def _with_dropped(arrays: dict[str, Any], dropped: Dropped) -> dict[str, Any]:
+    """The dropped rows after the others, each with a gap that has it dropped again."""
+    gap = next(
+        (key for key in ("y_score", "top_score", "sample_weight") if key in arrays), "counts"
+    )
+    arrays = {gap: np.ones(len(arrays["y_true"]))} | arrays
+    known = {
+        "y_true": dropped.truth[:, : arrays["y_true"].shape[1]]
+        if dropped.truth.ndim == 2
+        else dropped.truth,
+        "sample_weight": dropped.importance,
+        "counts": dropped.counts,
+    }
+
+    def longer(key: str, array: Any) -> Any:
+        more = np.full(
+            (len(dropped.truth), *array.shape[1:]), np.float32("nan") if key == gap else np.int8(0)
+        )
+        return np.concatenate([array, more if key == gap else known.get(key, more)])
+
+    return {key: longer(key, array) for key, array in arrays.items()}
+
+
+def _other_labels(labels: Sequence[Any], count: int) -> list[Any]:
+    """Stand-ins for the classes that only dropped rows have."""
+    last = max(labels)
+    return [f"{last} {k}" if isinstance(last, str) else last + k for k in range(1, count + 1)]
 
 
 def _as_parquet(table: Any) -> bytes:
