@@ -201,7 +201,8 @@ def _on_balance(predictions: AnyPredictions) -> Iterator[str]:
             yield (
                 f"The labels are imbalanced: {_flagged(predictions, rare)} {verb} on under "
                 f"{wording.percent(_RARE)} of the items. Never giving such a label is almost "
-                "always right, so judge it by precision and recall, not by accuracy or Hamming loss."
+                "always right, so judge it by precision and recall, not by accuracy or Hamming "
+                "loss."
             )
         return
     present, shares = np.flatnonzero(support), support / support.sum()

@@ -89,7 +89,8 @@
     set text(size: 9pt)
     set par(leading: 0.45em)
     block(above: 22pt, below: 8pt, sticky: true, text(size: 7.8pt, weight: "bold", fill: muted, tracking: 0.8pt)[CONTENTS])
-    block(below: 18pt, grid(
+    // Split over two pages, the columns of a short list would read out of order.
+    block(below: 18pt, breakable: lines.len() > 18, grid(
       columns: (1fr, 1fr),
       column-gutter: 24pt,
       ..lines.chunks(calc.ceil(lines.len() / 2)).map(column => stack(spacing: 7pt, ..column)),
