@@ -26,7 +26,7 @@ def items_behind(predictions: AnyPredictions, query: Query) -> float:
     in_all = float(min(sizes.sum(), predictions.n) or predictions.n)
     metric = query.metric
     if metric.kind == "top" and query.index is not None:
-        return in_all * tally_behind(predictions, query).total / predictions.total_weight
+        return in_all * tally_behind(predictions, query).total / float(predictions.support.sum())
     if metric.name == "roc_auc":
         sizes = np.minimum(sizes, np.maximum(predictions.n - sizes, 1))
     if metric.kind == "ranking" and query.index is not None:
