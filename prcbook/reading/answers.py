@@ -23,6 +23,7 @@ _SIGNS_OF_PROSE = tuple(
         r"\S \S+ [a-z]\w{3,}[.!?]$|\w{4}[。\uff01\uff1f]",  # the end of a sentence
     )
 )
+_JOINED_TAGS = re.compile(r"(?:O|[BIESLU]-\w+)(?: (?:O|[BIESLU]-\w+))+")
 _LONGEST_NAME = 60
 _FEWEST_SHIFTED = 20
 
@@ -35,6 +36,11 @@ def check_answers(columns: Columns, labels: Sequence[Any] | None, origin: Origin
     declared = [*(labels or ()), *labels_in(columns.score)]
     has_class_scores = columns.score is not None and columns.score.values.ndim == 2
     true, given = labels_in(truth), labels_in(pred)
+    if not declared and 2 * sum(bool(_JOINED_TAGS.fullmatch(str(x))) for x in true) > len(true):
+        raise InputError(
+            f"{origin.what('truth')} seems to hold a tag for each token, joined by spaces. Give "
+            "each token a row of its own or, if each cell is one class, list them in `labels=`."
+        )
     if prose := free_text(given, [*true, *declared]):
         items = pred if isinstance(pred, Coded) else pred.items
         found = np.flatnonzero(np.isin(items.codes, prose))

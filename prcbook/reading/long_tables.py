@@ -16,6 +16,7 @@ from prcbook.reading.text import spell
 LEVELS = names.MODEL | names.SCORED_CLASS
 _MOST = 0.9
 _FEWEST_WITHOUT_IDS = 20
+_SOME = 2_000
 _MOST_COLUMNS = 50
 
 
@@ -55,8 +56,14 @@ def id_columns(survey: Survey, free: Sequence[str]) -> list[str]:
     ]
 
 
-def _codes(survey: Survey, name: str) -> Array:
-    cells = survey.table.frame[name]
+def _rows_of_some_items(survey: Survey, id_column: str) -> Array:
+    """All the rows of the first items, which say as much as the whole of a long table."""
+    ids = survey.table.frame[id_column]
+    return np.flatnonzero(ids.isin(ids.iloc[:_SOME]))
+
+
+def _codes(survey: Survey, name: str, rows: Array | slice = slice(None)) -> Array:
+    cells = survey.table.frame[name].iloc[rows]
     cells = cells.map(str) if survey.lists(name) else cells
     return np.asarray(pd.factorize(cells, use_na_sentinel=False)[0], np.int64)
 
@@ -81,8 +88,9 @@ def _stacks_models(survey: Survey, name: str, ids: Sequence[str], truth: Sequenc
         return False
     truths = [_codes(survey, column) for column in truth]
     for column in ids:
-        items = _codes(survey, column)
-        if _repeated_items(items, models, truths)[items].mean() > 0.5:
+        rows = _rows_of_some_items(survey, column)
+        items = _codes(survey, column, rows)
+        if _repeated_items(items, models[rows], [x[rows] for x in truths])[items].mean() > 0.5:
             return True
     # Without ids, the sign is that every model has the same truths in the same order.
     sizes = np.bincount(models)
@@ -107,14 +115,18 @@ def _lists_classes(survey: Survey, name: str, ids: Sequence[str], truth: str, sc
     telling = survey.keys[name] in names.SCORED_CLASS or not survey.is_numeric(name)
     if not telling and sizes.min() < _MOST * sizes.max():
         return False
-    truths, scores = [_codes(survey, truth)], rough_numbers(survey.table.frame[score])
-    groupings = [(_codes(survey, column), telling) for column in ids if column != name]
-    if not groupings and len(levels) >= _FEWEST_WITHOUT_IDS:
-        turns = pd.Series(levels).groupby(levels).cumcount().to_numpy()
-        groupings = [(turns, False)]
-    for items, is_enough in groupings:
-        found = _repeated_items(items, levels, truths)
+    groupings = []
+    for column in ids:
+        rows = _rows_of_some_items(survey, column)
+        groupings.append((rows, _codes(survey, column, rows), telling))
+    if not ids and len(levels) >= _FEWEST_WITHOUT_IDS and sizes.min() == sizes.max():
+        # Without ids, an item is the nth row of every class.
+        grid = np.argsort(levels.astype(np.int16), kind="stable").reshape(len(sizes), -1)[:, :_SOME]
+        groupings.append((grid.ravel(), np.tile(np.arange(grid.shape[1]), len(sizes)), False))
+    for rows, items, is_enough in groupings:
+        found = _repeated_items(items, levels[rows], [_codes(survey, truth, rows)])
         if not is_enough:
+            scores = rough_numbers(survey.table.frame[score].iloc[rows])
             found &= np.abs(np.bincount(items, scores) - 1) < 0.02
         if found[items].mean() >= _MOST:
             return True

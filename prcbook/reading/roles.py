@@ -100,8 +100,26 @@ def _noting_counts(survey: Survey, roles: Roles) -> Roles:
     unused = survey.named(names.COUNTS, _free(survey, roles))
     if roles.counts or roles.sample_weight or not unused or survey.is_fractional(unused[0]):
         return roles
+    if _is_tally(survey, roles, unused[0]):
+        raise InputError(
+            f"The table seems to have a row for each pair of classes, counted in "
+            f"{quote(unused[0])}. Give that column as `counts=` or, if each row is one item, "
+            "remove it."
+        )
     note = f"Each row is one item. If {quote(unused[0])} counts items, give it as `counts=`."
     return replace(roles, notes=(*roles.notes, note))
+
+
+def _is_tally(survey: Survey, roles: Roles, counts: str) -> bool:
+    """Whether rows are a matrix's cells, perhaps for each slice: no two are alike, without ids."""
+    others = [name for name in _free(survey, roles) if name != counts]
+    if roles.score or roles.top_score or roles.multilabel or len(others) > 2:
+        return False
+    if not (survey.numbers(counts) > 1).any() or any(map(survey.lists, others)):
+        return False
+    frame = survey.table.frame
+    slices = [name for name in others if 2 * frame[name].nunique() <= len(frame)]
+    return not frame.duplicated([*roles.truth, *roles.pred, *slices]).any()
 
 
 def asked_roles(table: Table, request: Request) -> Roles:

@@ -201,7 +201,7 @@ def test_convention_keeps_the_positive_class_when_the_other_is_scored(read):
 
 
 def test_a_count_column_is_pointed_out(read):
-    assert "give it as `counts=`" in notes_of(read("truth,pred,count\na,a,5\nb,a,2\n"))
+    assert "give it as `counts=`" in notes_of(read("truth,pred,count\na,a,5\na,a,2\n"))
 
 
 def test_fields_inside_objects_can_be_named(read):

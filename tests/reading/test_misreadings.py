@@ -68,6 +68,19 @@ def test_weights_beside_columns_that_evaluate_names():
     assert ev.metric("precision") == pytest.approx(2 / 3)
 
 
+def test_a_table_of_counts_is_not_read_as_one_item_a_row(load):
+    table = {"truth": list("aabb"), "pred": list("abab"), "n": [90, 2, 3, 5]}
+    with pytest.raises(pb.InputError, match="`counts=`"):
+        load(table)
+    assert load(table, counts="n").metric("accuracy") == 0.95
+    assert load(table | {"pred": list("aaab")}).n == 4
+
+
+def test_tags_joined_by_spaces():
+    with pytest.raises(pb.InputError, match="a tag for each token"):
+        pb.read({"truth": ["B-LOC O O", "O O"], "pred": ["O O B-LOC", "O O"]})
+
+
 def test_a_plain_weight_may_be_a_feature(load):
     ev = load(WEIGHTED | {"weight": [61, 88, 70]})
     assert ev.metric("precision") == pytest.approx(2 / 3)
