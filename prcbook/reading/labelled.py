@@ -84,8 +84,8 @@ class Labelled:
         frame, header = table.frame.iloc[:, :width], table.header[:width]
         if (aside := self._aside(as_text)) is not None:
             header = tuple(aside.columns) if as_text else header
-            frame = pd.concat([frame.set_axis(table.lines), aside.set_axis(frame.columns, axis=1)])
-            frame = frame.sort_index()
+            items = frame.set_axis(np.asarray(table.lines))
+            frame = pd.concat([items, aside.set_axis(frame.columns, axis=1)]).sort_index()
         frame = frame.reset_index(drop=True)
         if table.sep is not None and not as_text:
             frame = pd.DataFrame({name: self._typed(cells) for name, cells in frame.items()})

@@ -26,10 +26,10 @@ def users_table(table: Table, parsed: Mapping[str, Array] | None = None) -> pd.D
         return table.original
     if not table.spelled:
         return table.frame
-    known = parsed or {}
+    known, commas = parsed or {}, table.sep == ";"
     columns = {
-        name: known[name] if name in known else typed_cells(cells, commas=table.sep == ";")
-        for name, cells in table.frame.items()
+        name: known[name] if name in known else typed_cells(table.frame[name], commas=commas)
+        for name in table.columns
     }
     return pd.DataFrame(columns, copy=False)
 

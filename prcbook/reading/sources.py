@@ -55,6 +55,8 @@ def load_table(
             _check_not_empty(table)
         except InputError as error:
             raise InputError(f"{name}: {error}") from error.__cause__
+        if not verbatim:  # a second copy of the file's content is only for writing it back
+            table = replace(table, arrow=None, records=None)
         table = table.with_inner_fields(wanted)
         return replace(table, name=name, path=path, sha256=hashlib.sha256(raw).hexdigest())
     table = from_memory(source)
