@@ -41,6 +41,8 @@ JSON_VALUES = {
 TYPED = {
     "float": pa.array([0.5, NAN, None, 2.0]),
     "measure": pa.array([*np.linspace(0, 1, 50), NAN], pa.float32()),
+    "single": pa.array([3.1, 0.2, NAN], pa.float32()),
+    "serial": pa.array([Decimal(10**20 + 1), Decimal(10**20 + 2)], pa.decimal128(38, 0)),
     "big": pa.array([2**63 + 1, 2**63 + 2, None], pa.uint64()),
     "truthy": pa.array([True, False, None]),
     "money": pa.array([Decimal("3.10"), Decimal("2.00"), None], pa.decimal128(18, 2)),
@@ -222,6 +224,36 @@ def test_a_late_spelling_that_is_in_doubt(lazily, late, message):
     for source in (table, lazily(table)):
         with pytest.raises(pb.InputError, match=message):
             read(source, score="score", drop_missing=True)
+
+
+@pytest.mark.parametrize("blank", [None, NAN, ""])
+def test_a_column_that_the_first_rows_leave_empty(lazily, blank):
+    late = ["0.9", "0.2", "0.4"] if blank == "" else [0.9, 0.2, 0.4]
+    table = pa.table(
+        {"truth": np.arange(16_000) % 2, "prediction": [blank] * 13_000 + late * 1_000}
+    )
+    found = read(lazily(table), drop_missing=True)
+    assert found.origin.roles == read(table, drop_missing=True).origin.roles
+    assert found.class_tally(1).thresholds.tolist() == [0.9, 0.4, 0.2]
+
+
+def test_a_field_inside_an_object(both, tmp_path):
+    records = [{"truth": k % 2, "output": {"best": {"p": k / 50}}} for k in range(50)]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, records)))
+    assert_same_figures(*both(tmp_path / "a.jsonl", score="output.best.p"))
+
+
+@pytest.mark.parametrize("last", ["1.5", "NA", "v2"])
+def test_thousands_of_amounts_are_ranges_unless_one_is_text(both, tmp_path, last):
+    rows = "".join(f"{k % 2},0.{k % 7},{k / 100:.2f}\n" for k in range(5_000))
+    (tmp_path / "a.csv").write_text(f"truth,score,amount\n{rows}1,0.5,{last}\n")
+    ours, theirs = both(tmp_path / "a.csv", piece=2**15)
+    if last != "v2":
+        assert_same_figures(ours, theirs, ["amount"])
+        return
+    for predictions in (ours, theirs):
+        with pytest.raises(pb.InputError, match="limit is 1,000"):
+            predictions.slices("amount")
 
 
 def test_nan_in_parquet_is_missing(both, tmp_path):

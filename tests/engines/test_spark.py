@@ -1,12 +1,14 @@
 """A real local Spark gives what the same table gives in memory."""
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import prcbook as pb
 from prcbook.reading.read import read_predictions as read
 from tests.engines import tables
 from tests.engines.conftest import as_arrow
+from tests.engines.test_as_in_memory import TEXTS, TYPED, assert_same_figures, awkward
 from tests.engines.test_grid import assert_on_grid
 
 LAYOUTS = tables.layouts()
@@ -48,6 +50,14 @@ def test_the_output_of_a_spark_ml_model(spark, tmp_path):
     tables.assert_agree(read(scored), theirs, TRIED[:2])
     scored.write.partitionBy("prediction").parquet(str(tmp_path / "scored"))
     tables.assert_agree(read(tmp_path / "scored"), theirs, TRIED[:2])
+
+
+def test_numbers_as_text_and_slices_of_any_type(spark):
+    kinds = ("float", "single", "money", "date", "zoned", "wait", "bytes")
+    pools = {name: TYPED[name] for name in kinds} | {"version": TEXTS["version"]}
+    pools["score"] = ["1", "0,5", "7.1%", "\xa00.25", "0"]
+    frame = spark.createDataFrame(pa.table(awkward(np.random.default_rng(0), pools)))
+    assert_same_figures(read(frame), read(frame.toArrow()), [*kinds, "version"])
 
 
 def test_a_grid(spark, small_budget):

@@ -22,9 +22,11 @@ from prcbook.reading.engines.opening import Frame, LazyTable, lookup, open_table
 from prcbook.reading.engines.predictions import EnginePredictions
 from prcbook.reading.engines.scans import Scans
 from prcbook.reading.engines.uncollected import uncollected
+from prcbook.reading.engines.values import plain_label
 from prcbook.reading.frames import from_arrow
 from prcbook.reading.limits import check_shape
 from prcbook.reading.matching import classes_of_keys
+from prcbook.reading.names import kind_of, split_name
 from prcbook.reading.read import overruled_note
 from prcbook.reading.request import Request
 from prcbook.reading.roles import Roles, find_roles
@@ -41,7 +43,7 @@ def read_table(source: Any, request: Request, dialect: Dialect) -> EnginePredict
     table = open_table(source, dialect, request.wanted)
     try:
         with reported(table.engine.name):
-            return _read(table, request, dialect)
+            return _read(table.with_inner_fields(request.wanted), request, dialect)
     except InputError as error:
         if table.path is not None:
             error.args = (f"{table.path.name}: {error}",)
@@ -105,6 +107,8 @@ def _take_census(table: LazyTable, request: Request, dialect: Dialect) -> Census
         raise InputError(
             f"The table has no rows ({listing(table.header)}). Check the step that made it."
         )
+    if len(sample) == size:
+        sample = _with_filled_rows(table, sample, request.wanted)
     survey, roles = _roles_in(sample, table, request, dialect)
     census = Census(table, survey, roles, request)
     unseen = []
@@ -113,7 +117,7 @@ def _take_census(table: LazyTable, request: Request, dialect: Dialect) -> Census
         lacking = [
             x for x in census.stored[role] if tidy(x) is not None and str(tidy(x)) not in seen
         ]
-        if lacking and len(sample) < census.rows:
+        if lacking and size < census.rows:
             unseen.append(nw.col(role).is_in(lacking[:_MOST_SOUGHT]))
     if not unseen:
         return census
@@ -123,6 +127,20 @@ def _take_census(table: LazyTable, request: Request, dialect: Dialect) -> Census
     wider = pa.concat_tables([sample, more], promote_options="permissive")
     survey, settled = _roles_in(wider, table, request, dialect, classes[:MAX_CLASSES])
     return census if settled == roles else Census(table, survey, settled, request)
+
+
+def _with_filled_rows(table: LazyTable, sample: pa.Table, wanted: Sequence[str]) -> pa.Table:
+    """Add later rows for each column that may have a role but is empty in the sample."""
+    size = len(sample)
+    for column, name, kind in zip(table.schema, table.header, table.schema.dtypes(), strict=True):
+        if not (name in wanted or kind_of(name) or split_name(name)) or kind.is_nested():
+            continue
+        if all(tidy(cell.as_py()) is None for cell in sample[column].drop_null()):
+            value = plain_label(column, kind)
+            filled = value.str.strip_chars() != "" if kind == nw.String else ~value.is_null()
+            later = table.engine.collect(table.frame.filter(filled).head(size), "Sampling")
+            sample = pa.concat_tables([sample, later], promote_options="permissive")
+    return sample
 
 
 def _roles_in(

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -67,6 +67,22 @@ class LazyTable:
     @cached_property
     def schema(self) -> nw.Schema:
         return self.frame.collect_schema()
+
+    def with_inner_fields(self, wanted: Iterable[str]) -> "LazyTable":
+        """With a column for each name, such as output.score, that leads into nested objects."""
+        frame, header = self.frame, self.header
+        for name in wanted:
+            outer, *path = name.split(".")
+            if name in header or outer not in header:
+                continue
+            column = f"c{header.index(outer)}"
+            value, kind = nw.col(column), self.schema.get(column)
+            for step in path:
+                parts: Mapping[str, Any] = kind.to_schema() if isinstance(kind, nw.Struct) else {}
+                value, kind = value.struct.field(step), parts.get(step)
+            if kind is not None:
+                frame, header = frame.with_columns(value.alias(f"c{len(header)}")), (*header, name)
+        return replace(self, frame=frame, header=header)
 
     def check_named(self, used: Iterable[str], typed: Collection[str]) -> None:
         """Refuse to guess between columns such as Score and score in a user's own relation.

@@ -75,6 +75,8 @@ def _coded(scans: Scans, frame: Frame, column: str) -> tuple[Frame, list[Any]]:
         cells = _distribution(scans, frame)
         if not cells.tally.exact or slicing.are_measurements(cells.low):
             return _in_ranges(frame, cells)
+    if kind.is_decimal():  # a long code would lose digits as a float
+        frame = frame.with_columns(value=nw.col(column).cast(nw.String))
     keys, values = _distinct(scans, frame, column)
     coded = slicing.in_order(values)
     slicing.check_slices(len(coded.values) - 1)
@@ -110,12 +112,15 @@ def _distinct(scans: Scans, frame: Frame, column: str) -> tuple[list[Any], "pd.S
     In a long table some rows go first, which is enough to catch ids.
     """
     table = scans.table
-    # Engines differ in how they write times and decimals, so those come back in their own type.
+    # Engines differ in how they write times and fractions, so those come back in their own type.
     kind = table.schema[column]
-    cell = nw.col(column) if kind.is_temporal() or kind.is_decimal() else _VALUE
+    as_stored = kind.is_temporal() or kind.is_decimal() or kind.is_float()
+    cell = nw.col(column) if as_stored else _VALUE
     values = frame.select("value", cell=cell).drop_nulls("value")
-    is_long = scans.rows > 10 * _PROBED_ROWS
-    for some in (*([table.engine.some(values, _PROBED_ROWS, scans.rows)] * is_long), values):
+    rounds = [values]
+    if scans.rows > 10 * _PROBED_ROWS:
+        rounds.insert(0, table.engine.some(values, _PROBED_ROWS, scans.rows))
+    for some in rounds:
         found = table.engine.collect(some.unique().head(_MOST_SPELLINGS), _WHAT)
         if len(found) == _MOST_SPELLINGS:
             slicing.check_slices(len(found), at_least=True)

@@ -45,7 +45,7 @@ def with_numbers(table: LazyTable, frame: Frame, names: Mapping[str, str]) -> Fr
     examples = _examples(table, frame, list(names))
     longest = max(map(len, examples.values()))
     cells = pd.DataFrame({names[x]: np.resize(texts, longest) for x, texts in examples.items()})
-    shown = _Examples(cells.astype("string"), tuple(cells), sep=table.sep)
+    shown = _Examples(cells.astype("string"), tuple(cells.columns), sep=table.sep)
     reader = numbers.NumberReader(shown, shown.columns, table.decimal)
     plain, written = {}, {}
     for column, texts in examples.items():

@@ -80,9 +80,9 @@ def _copy_records(pieces: Iterable[dict[str, list[Any]]], copy: Spool) -> None:
     mixed = {name for name, kinds in types.items() if not _have_common_type(kinds)}
     for file in copy.files if mixed else ():
         table = _load(file)
-        columns = dict(zip(table.column_names, table.columns, strict=True))
-        texts = {name: _as_text(columns[name].to_pylist()) for name in mixed & columns.keys()}
-        pq.write_table(pa.table(columns | texts), file)
+        stored = dict(zip(table.column_names, table.columns, strict=True))
+        texts = {name: _as_text(stored[name].to_pylist()) for name in mixed & stored.keys()}
+        pq.write_table(pa.table(stored | texts), file)
 
 
 def _have_common_type(kinds: Iterable[pa.DataType]) -> bool:
