@@ -134,7 +134,7 @@ def _for_undefined(members: Counts, weights: Array, query: Query, at_most: bool)
 
 
 def _from_items(decisions: Decisions, query: Query, at_most: bool) -> tuple[Any, Any]:
-    predictions, name = decisions.predictions, query.metric.name
+    predictions, name = decisions.predictions, query.metric.builtin
     items = decisions.item_counts.map(np.asarray)
     alarms = name in _MUST_CLEAR or query.metric.kind == "item"
     weights = np.ones(len(items.tp)) if predictions.weights is None else predictions.weights

@@ -13,7 +13,7 @@ from prcbook.core.measure import Measurement
 from prcbook.core.metric import Metric
 from prcbook.core.missed import readings
 from prcbook.core.multilabel import AnyPredictions
-from prcbook.core.query import Query, resolve
+from prcbook.core.query import AVERAGES, Query, resolve
 
 _NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
 _FIGURE = re.compile(
@@ -72,7 +72,7 @@ def parse_figure(
     name, label = found["name"], found["label"]
     own = {metric.name: metric for metric in custom}
     stem, _, average = name.rpartition("_")
-    if name not in own and stem in own:
+    if name not in own and stem in own and average in AVERAGES:
         return resolve(predictions, own[stem], label, average, **parameters)
     return resolve(predictions, own.get(name, name), label, None, **parameters)
 

@@ -68,3 +68,8 @@ def test_a_report_gives_the_users_figure_under_the_users_name(tmp_path):
     pb.report(ev, tmp_path / "r.json", metrics=metric)
     stored = json.loads((tmp_path / "r.json").read_text())
     assert stored["metrics"]["accuracy"] == ev.metric(metric) != ev.metric("accuracy")
+
+
+def test_a_users_recall_leaves_our_longer_names_to_us():
+    ev = pb.evaluate([1, 1, 0], y_pred=[1, 1, 0])
+    assert ev.check("recall_overall>=1", "recall<0.7", extra=[pb.Metric("recall", gain)]).passed

@@ -121,4 +121,4 @@ def test_decisions_beside_logits_can_be_drawn(times):
 def test_the_picture_of_ranked_items_shows_the_blanks():
     ev = pb.evaluate([1, 0, 1, 0] * 9, [0.9, 0.1, 0.6, 0.8] * 9, y_pred=[1, 0, None, 1] * 9)
     right, wrong, blank = ([bar.get_width() for bar in x] for x in ev.plot().containers)
-    assert (right, wrong, blank) == ([1, 1 / 3], [0, 1 / 3], [0, 1 / 3])
+    np.testing.assert_allclose([right, wrong, blank], [[1, 1 / 3], [0, 1 / 3], [0, 1 / 3]])
