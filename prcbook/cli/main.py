@@ -55,7 +55,7 @@ class _Program(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
         if command is not None and not ctx.resilient_parsing:
-            _refuse_repeats(command, rest)
+            _refuse_repeats(command, rest, ctx)
         return name, command, rest
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -87,9 +87,9 @@ class _Program(click.Group):
             ctx.exit(status)
 
 
-def _refuse_repeats(command: click.Command, args: list[str]) -> None:
+def _refuse_repeats(command: click.Command, args: list[str], parent: click.Context) -> None:
     """Of two values for an option that takes one, click would silently keep the last."""
-    parser = command.make_parser(click.Context(command, resilient_parsing=True))
+    parser = command.make_parser(click.Context(command, parent, resilient_parsing=True))
     *_, typed = parser.parse_args(list(args))
     for option, times in Counter(typed).items():
         if (
