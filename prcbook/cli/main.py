@@ -48,7 +48,8 @@ class _Program(click.Group):
 
     def main(self, *args: Any, **settings: Any) -> Any:
         # On Windows click would take a pattern of columns, such as prob_*, for one of files.
-        return super().main(*args, **settings | {"windows_expand_args": False})
+        settings["windows_expand_args"] = False
+        return super().main(*args, **settings)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
 from prcbook.core.errors import InputError
-from prcbook.core.labels import factorize
+from prcbook.core.labels import Coded, factorize
 from prcbook.core.slicing import named_column
 from prcbook.core.types import Array
 from prcbook.core.wording import counted
@@ -105,25 +106,41 @@ class Dropped:
 
 def _homes(column: Any, keys: Sequence[Any]) -> Callable[[int], Array]:
     """Gives, for the position of a slice's key, a mask of the rows that have that key."""
-    coded = factorize(column, "`by=`")
+    codes, values = column.factorize()
+    plain = [float(x) if isinstance(x, Decimal) and str(x) not in keys else x for x in values]
+    coded = factorize(Coded(codes, plain), "`by=`")
     numbers = {key: at for at, key in enumerate(dict.fromkeys(keys))}
-    starts = range_starts([key for key in numbers if key is not None])
+    starts = _range_starts([key for key in numbers if key is not None])
+
+    are_numbers = all(key is None or isinstance(key, int | float) for key in numbers)
 
     def home(value: Any) -> int:
-        if starts and value is not None:
-            with suppress(ValueError):
-                reached = [key for key, start in starts.items() if start <= float(value)]
-                value = (reached or list(starts)[:1])[-1]
+        if isinstance(value, str) and value not in numbers and (starts or are_numbers):
+            value = _number_in(value)
+        if starts and isinstance(value, int | float):
+            reached = [key for key, start in starts.items() if start <= value]
+            return numbers[(reached or list(starts)[:1])[-1]]
+        if isinstance(value, float) and value not in numbers:
+            # A float32 column names its slices by its own, shorter digits.
+            with np.errstate(over="ignore"):
+                value = float(str(np.float32(value)))
         return numbers.get(value, numbers.get(str(value), -1))
 
     found = np.array([home(value) for value in (*coded.values, None)])[coded.codes]
     return lambda at: np.asarray(found == numbers[keys[at]])
 
 
-def range_starts(names: Sequence[Any]) -> dict[str, float]:
+def _number_in(text: str) -> float | None:
+    """An engine gives the cells of a text file as they were written."""
+    with suppress(ValueError):
+        return None if np.isnan(number := float(text.replace(",", "."))) else number
+    return None
+
+
+def _range_starts(names: Sequence[Any]) -> dict[str, float]:
     """Where each range of a measurement starts, in order. Other slices' names give nothing.
 
-    >>> range_starts(["5 to 9", "0.5 to 4"]), range_starts(["north", "5 to 9"])
+    >>> _range_starts(["5 to 9", "0.5 to 4"]), _range_starts(["north", "5 to 9"])
     ({'0.5 to 4': 0.5, '5 to 9': 5.0}, {})
     """
     if any(" to " in str(name) for name in names):

@@ -86,7 +86,7 @@ def _read_bytes(source: Any) -> tuple[bytes, str, str | None]:
             raise InputError(f"{shown} is a folder. Name a file in it.")
         limits.check_bytes(path.stat().st_size)
         with path.open("rb") as stream:
-            return _drain(stream), Path(shown).name, str(path)
+            return _drain(stream), Path(shown).name, str(path.absolute())
     except FileNotFoundError:
         raise InputError(f"There is no file {shown}. Check the name and the folder.") from None
     except InputError:

@@ -1,6 +1,7 @@
 """A gate fails closed: what has a truth and no answer is missed."""
 
 import json
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -46,7 +47,7 @@ def answers(frame):
     return np.where(np.isnan(scores).any(axis=1), -1, scores.argmax(axis=1))
 
 
-engines = pytest.mark.parametrize("engine", ["memory"])
+engines = pytest.mark.parametrize("engine", ["memory", "duckdb"])
 
 
 def test_the_command_fails_and_says_how_many(tmp_path, monkeypatch):
@@ -114,11 +115,13 @@ def test_an_unscored_item_has_the_worst_scores(engine):
 @engines
 def test_each_slice_has_its_own_dropped_rows(engine):
     frame = table()
+    frame["grade"] = (frame.index % 3 + 0.1).astype("float32")
+    frame["price"] = [Decimal(f"{row % 3}.10") for row in frame.index]
     ev, right = read(frame, engine), frame.label == answers(frame)
     for shop, part in ev.by("shop").items():
         rows = frame.shop.isna() if shop is None else frame.shop == shop
         assert gated(part, "accuracy") == pytest.approx(right[rows].mean())
-    for by in ("size", ["shop", "size"]):
+    for by in ("size", ["shop", "size"], "grade", "price"):
         lost = [part.to_dict()["unanswered"] for part in ev.by(by).values()]
         assert sum(lost) == (answers(frame) < 0).sum() > max(lost)
 

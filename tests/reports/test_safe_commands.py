@@ -150,3 +150,11 @@ def test_a_notebook_finds_its_file_from_its_own_folder(tmp_path):
     assert "pb.read('in.csv'" in Path("r.ipynb").read_text("utf-8")
     assert "pb.read('../in.csv'" in Path("out/r.ipynb").read_text("utf-8")
     assert not any(tmp_path.name.encode() in content for content in contents().values())
+
+
+def test_an_input_is_still_known_after_a_change_of_folder(tmp_path, monkeypatch):
+    pb.datasets.toy_binary().to_json("in.json", orient="records")
+    ev = pb.read("in.json")
+    monkeypatch.chdir(tmp_path.parent)
+    with pytest.raises(pb.InputError, match="is also an input"):
+        pb.report(ev, "~/in.json")

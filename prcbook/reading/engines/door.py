@@ -17,6 +17,7 @@ from prcbook.core.predictions import Predictions
 from prcbook.core.wording import counted
 from prcbook.reading.engines import formulas
 from prcbook.reading.engines.census import Census
+from prcbook.reading.engines.dropping import dropped_rows
 from prcbook.reading.engines.grid import Scale
 from prcbook.reading.engines.opening import Frame, LazyTable, lookup, open_table, reported
 from prcbook.reading.engines.predictions import EnginePredictions
@@ -74,7 +75,7 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
     spellings = {name: value for name, value in asdict(dialect).items() if value is not None}
     origin = Origin(
         name=f"a {table.engine.name} table" if table.path is None else table.path.name,
-        path=None if table.path is None else str(table.path),
+        path=None if table.path is None else str(table.path.absolute()),
         roles=roles.by_role,
         options=request.options | spellings,
         dropped=dropped,
@@ -95,7 +96,10 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
     )
     lone_score = model.scores is not None and model.scores.ndim == 1
     notes += [*model.notes, *overruled_note(predictions.overruled, origin, lone_score)]
-    return replace(predictions, notes=tuple(notes)).with_grid_note()
+    predictions = replace(predictions, notes=tuple(notes))
+    if dropped:
+        predictions = predictions.with_dropped(dropped_rows(census, scans, model.labels))
+    return predictions.with_grid_note()
 
 
 def _take_census(table: LazyTable, request: Request, dialect: Dialect) -> Census:
