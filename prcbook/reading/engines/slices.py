@@ -114,7 +114,7 @@ def _distinct(scans: Scans, frame: Frame, column: str) -> tuple[list[Any], "pd.S
     table = scans.table
     # Engines differ in how they write times and fractions, so those come back in their own type.
     kind = table.schema[column]
-    as_stored = kind.is_temporal() or kind.is_decimal() or kind.is_float()
+    as_stored = kind.is_temporal() or kind.is_decimal() or kind.is_float() or kind == nw.Unknown
     cell = nw.col(column) if as_stored else _VALUE
     values = frame.select("value", cell=cell).drop_nulls("value")
     rounds = [values]
