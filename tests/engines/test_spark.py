@@ -71,3 +71,11 @@ def test_a_missing_score_is_refused(spark):
     )
     with pytest.raises(pb.InputError, match="'score' has no readable number in 2 rows"):
         pb.read(table)
+
+
+def test_a_requirement_counts_dropped_rows(spark):
+    rows = [(1, 0.9, 1.0, "a"), (1, None, 3.0, "a"), (1, None, None, "b"), (0, 0.1, 2.0, "b")]
+    table = spark.createDataFrame(rows, "label int, score double, w double, shop string")
+    ev = pb.read(table, sample_weight="w", drop_missing=True)
+    values = [one.check("recall>0").to_list()[0]["value"] for one in (ev, ev.by("shop")["a"])]
+    assert values == [1 / 7, 1 / 4]
