@@ -8,6 +8,7 @@ from prcbook.api.evaluation import Evaluation
 from prcbook.core.decisions import Decisions
 from prcbook.core.errors import InputError
 from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.policies import Policy
 
 Columns = str | Sequence[str] | None
 # Predictions that reading their file again would give back, unlike a slice or a roll-up of them.
@@ -86,9 +87,8 @@ def read(
     >>> read(frame).metric("recall")
     0.5
     """
-    from prcbook.reading.read import read_predictions
-
-    predictions = read_predictions(
+    return read_for(
+        None,
         path_or_frame,
         truth=truth,
         score=score,
@@ -105,6 +105,13 @@ def read(
         encoding=encoding,
         label_sep=label_sep,
     )
+
+
+def read_for(policy: Policy | None, source: Any, **options: Any) -> Evaluation:
+    """`read`, with whatever the options leave open settled as when a policy was chosen."""
+    from prcbook.reading.read import read_predictions
+
+    predictions = read_predictions(source, policy=policy, **options)
     AS_READ.add(predictions)
     return Evaluation(Decisions(predictions))
 

@@ -29,7 +29,7 @@ _COVERAGE = Prices(0, 0, 0, 0, 1)
 
 @dataclass(frozen=True)
 class FoundBand:
-    """The cuts of a band, its outcomes, and its review load in the units of the budget."""
+    """The cuts of a band, its outcomes, and its review load."""
 
     upper: int
     lower: int
@@ -39,9 +39,9 @@ class FoundBand:
 
 
 def find_band(
-    tally: Tally, queue: Tally, target: Target, objective: Objective, standard: Standard
+    tally: Tally, target: Target, objective: Objective, standard: Standard
 ) -> FoundBand | None:
-    """The best band that meets the target, or None. The review budget is counted in `queue`."""
+    """The best band that meets the target, or None."""
     uppers, lowers = np.ones((2, len(tally) + 1), bool)
     if target.precision is not None:
         uppers[0] = False
@@ -57,18 +57,18 @@ def find_band(
         return None
     has_structure = objective.is_ratio_of_sums or objective.is_cost
     if not has_structure and len(tally) > 4 * THINNED:
-        return _search_thinned(tally, queue, target, objective, uppers, lowers)
+        return _search_thinned(tally, target, objective, uppers, lowers)
     if has_structure and len(tally) > NARROW_FROM:
         if objective.name == "coverage":
             _narrow_to_no_review(tally, target, uppers, lowers)
-        _narrow(tally, queue, target, objective, uppers, lowers)
-    return _search(tally, queue, target, objective, uppers, lowers)
+        _narrow(tally, target, objective, uppers, lowers)
+    return _search(tally, target, objective, uppers, lowers)
 
 
 def _search(
-    tally: Tally, queue: Tally, target: Target, objective: Objective, uppers: Array, lowers: Array
+    tally: Tally, target: Target, objective: Objective, uppers: Array, lowers: Array
 ) -> FoundBand | None:
-    search = BandSearch(tally, queue, target, uppers, lowers)
+    search = BandSearch(tally, target, uppers, lowers)
     if not search.is_possible:
         return None
     pair = search.best(objective)
@@ -82,19 +82,19 @@ def _search(
 
 
 def _search_thinned(
-    tally: Tally, queue: Tally, target: Target, objective: Objective, uppers: Array, lowers: Array
+    tally: Tally, target: Target, objective: Objective, uppers: Array, lowers: Array
 ) -> FoundBand | None:
     """Search an even sample of the cuts, and then every cut around the best band."""
     chosen, spacing = np.zeros((2, len(uppers)), bool), 0.0
     for side, allowed in zip(chosen, (uppers, lowers), strict=True):
         cuts, step = spread_over(allowed, lambda cuts: np.add(*tally.at(cuts)), THINNED)
         side[cuts], spacing = True, max(spacing, step)
-    rough = _search(tally, queue, target, objective, *chosen)
+    rough = _search(tally, target, objective, *chosen)
     if rough is None:
         # The few bands that meet the target may all lie between the sampled cuts.
         chosen[0], chosen[1], widest = uppers, lowers, replace(objective, aim=_COVERAGE)
-        _narrow(tally, queue, target, widest, *chosen)
-        if (rough := _search(tally, queue, target, widest, *chosen)) is None:
+        _narrow(tally, target, widest, *chosen)
+        if (rough := _search(tally, target, widest, *chosen)) is None:
             return None
     chosen[:] = False
     for side, allowed, cut in zip(
@@ -102,7 +102,7 @@ def _search_thinned(
     ):
         around = slice(max(cut - THINNED // 2, 0), cut + THINNED // 2 + 1)
         side[around] = allowed[around]
-    fine = _search(tally, queue, target, objective, *chosen) or rough
+    fine = _search(tally, target, objective, *chosen) or rough
     best = rough if objective.merit(rough.counts) > objective.merit(fine.counts) else fine
     return replace(best, spacing=spacing + max(rough.spacing, fine.spacing))
 
@@ -134,13 +134,13 @@ def _narrow_to_no_review(tally: Tally, target: Target, uppers: Array, lowers: Ar
 
 
 def _narrow(
-    tally: Tally, queue: Tally, target: Target, objective: Objective, uppers: Array, lowers: Array
+    tally: Tally, target: Target, objective: Objective, uppers: Array, lowers: Array
 ) -> None:
     """Strike out each stretch of cuts that, even at its best, loses to a band already found."""
     upper_ends, lower_ends = _stretch_ends(uppers), _stretch_ends(lowers)
     sampled = np.zeros((2, len(uppers)), bool)
     sampled[0, upper_ends] = sampled[1, lower_ends] = True
-    coarse = BandSearch(tally, queue, target, *sampled)
+    coarse = BandSearch(tally, target, *sampled)
     to_beat = -np.inf
     if coarse.is_possible:
         pair = coarse.best(objective)

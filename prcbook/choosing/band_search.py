@@ -43,7 +43,7 @@ class BandSearch:
     """
 
     def __init__(
-        self, tally: Tally, queue: Tally, target: Target, may_be_upper: Array, may_be_lower: Array
+        self, tally: Tally, target: Target, may_be_upper: Array, may_be_lower: Array
     ) -> None:
         used = may_be_upper | may_be_lower
         used[[0, -1]] = True
@@ -51,7 +51,7 @@ class BandSearch:
         rows = self.cuts[1:] - 1
         self.tp, self.fp = np.r_[0.0, tally.tp[rows]], np.r_[0.0, tally.fp[rows]]
         self.fn, self.tn = self.tp[-1] - self.tp, self.fp[-1] - self.fp
-        self.load = np.r_[0.0, queue.tp[rows] + queue.fp[rows]]
+        self.load = self.tp + self.fp
         self.total, self.end = tally.total, len(rows)
         uppers, lowers = np.flatnonzero(may_be_upper[used]), np.flatnonzero(may_be_lower[used])
         first = uppers

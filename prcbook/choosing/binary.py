@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,6 @@ from prcbook.choosing import choice
 from prcbook.choosing.band import FoundBand, find_band
 from prcbook.choosing.choice import LabelChoice, paragraph, under
 from prcbook.choosing.costs import Prices
-from prcbook.choosing.items import as_items
 from prcbook.choosing.ladders import thinned
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.targets import RATES, Standard, demands, share, spoken, title_of
@@ -28,7 +26,7 @@ from prcbook.core.target import Target
 
 @dataclass(frozen=True)
 class Spot:
-    """A policy with its outcomes. `queue` is its review load in the budget's units."""
+    """A policy with its outcomes. `queue` is its review load."""
 
     policy: Policy
     counts: Counts
@@ -173,14 +171,8 @@ class ThresholdChooser(BinaryChooser):
 class BandChooser(BinaryChooser):
     noun = "band"
 
-    @cached_property
-    def _queue_tally(self) -> Tally:
-        if isinstance(self.target.max_review, int) and self.predictions.sample_weight is not None:
-            return as_items(self.predictions).class_tally(self.predictions.positive())
-        return self.tally
-
     def find(self, target: Target, objective: Objective, standard: Standard) -> Spot | None:
-        found = find_band(self.tally, self._queue_tally, target, objective, standard)
+        found = find_band(self.tally, target, objective, standard)
         if found is None:
             return None
         band = self._band(found)

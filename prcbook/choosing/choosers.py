@@ -138,7 +138,7 @@ def choose_min_score(
             "`label=` and `average=` go with `maximize=`. For a target in one class, use "
             "one_vs_rest()."
         )
-    ladders = Ladders(predictions, count_items=min_count > 1 or isinstance(target.max_review, int))
+    ladders = Ladders(predictions, count_items=min_count > 1)
     if isinstance(aim, Query) or (costs is not None and costs.matrix is not None):
         ladders = ladders.with_true_classes()
     chosen = MinScoreChooser(ladders, target).choose(aim)

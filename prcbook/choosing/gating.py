@@ -86,9 +86,9 @@ class MinScoreChooser:
         return f"coverage {wording.rate(kept, total)} and precision {precision}"
 
     def _queue(self, found: Found) -> str:
-        steps, budget = self._steps(found), self.target.max_review
-        queue = sum(one.queue(r, budget) for one, r in steps)
-        total = sum(one.queue(0, budget) for one, _ in steps)
+        steps = self._steps(found)
+        queue = sum(one.queue(r) for one, r in steps)
+        total = sum(one.queue(0) for one, _ in steps)
         return f"{wording.counted(queue, 'item')} in review ({wording.percent(queue / total)})"
 
     def _headline(self, found: Found, aim: Aim) -> str:
@@ -231,14 +231,13 @@ class MinScoreChooser:
     def _best_by_class(
         self, target: Target, lenient: Found | None
     ) -> tuple[str | None, str | None]:
-        budget = target.max_review
         level, closest = best_for_each_class(self.ladders.classes, target)
         if level < 0:
             return None, None
         if lenient is None:
             blame = f"{self._name(closest)} comes closest: {self._shortfall(closest, Standard())}."
         else:
-            queues = [one.queue(r, budget) for one, r in self._steps(lenient)]
+            queues = [one.queue(r) for one, r in self._steps(lenient)]
             worst = int(np.argmax(queues))
             blame = (
                 f"The class that limits it is {self._name(worst)}, whose predictions make up "

@@ -1,4 +1,4 @@
-"""Numbers of items, as opposed to sums of weights: what a queue and `min_count` are made of."""
+"""Numbers of items, as opposed to sums of weights: what `min_count` is made of."""
 
 from dataclasses import replace
 from typing import TypeVar
@@ -19,7 +19,7 @@ def as_items(predictions: Either) -> Either:
 
 
 def review_allowance(max_review: float | int | None, total: float) -> float:
-    """How much of `total` may go to review: items for an int budget, weight for a share."""
+    """How much of the weight `total` may go to review, under a count or a share."""
     if max_review is None:
         return total
-    return max_review if isinstance(max_review, int) else (max_review + DUST) * total
+    return (max_review if isinstance(max_review, int) else max_review * total) + DUST * total

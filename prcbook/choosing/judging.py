@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prcbook.choosing.items import as_items, review_allowance
+from prcbook.choosing.items import review_allowance
 from prcbook.choosing.targets import RATES, bound_of, holds, lowered, review_bound
 from prcbook.core import wording
 from prcbook.core.counts import divide
@@ -18,6 +18,8 @@ from prcbook.core.target import Target
 from prcbook.core.types import Label
 
 _SHOWN_CHECKS = 3
+# A batch within this factor of the data that chose a policy counts as one of the same size.
+_SAME_SIZE = 1.25
 
 
 @dataclass(frozen=True)
@@ -147,21 +149,28 @@ def _review_check(decisions: Decisions, target: Target, label: Label | None) -> 
     if budget is None:
         return
     assert isinstance(decisions.predictions, Predictions)
-    in_items = isinstance(budget, int)
-    if in_items and decisions.predictions.sample_weight is not None:
-        decisions = Decisions(as_items(decisions.predictions), decisions.policy)
     confusion = decisions.confusion
     queue, total = float(confusion.unclassified.sum()), float(confusion.table.sum())
     if (dropped := decisions.predictions.dropped) is not None:
-        lost = float(dropped.n if in_items else dropped.weights.sum())
+        lost = float(dropped.weights.sum())
         queue, total = queue + lost, total + lost
+    required, inputs = review_bound(budget), decisions.policy and decisions.policy.inputs
+    if (
+        isinstance(budget, int)
+        and inputs
+        and not 1 / _SAME_SIZE <= total / inputs.size <= _SAME_SIZE
+    ):
+        # A count that was chosen on two weeks of items says nothing of one day, except as a share.
+        share = min(budget / inputs.size, 1.0)
+        required, budget = f"at most {wording.rate(min(budget, inputs.size), inputs.size)}", share
+    in_items = isinstance(budget, int)
     yield Check(
         "max_review",
         label,
         _titled("Review queue", label),
         budget,
         queue if in_items else float(divide(queue, total)),
-        review_bound(budget),
+        required,
         wording.counted(queue, "item") if in_items else wording.rate(queue, total),
         queue <= review_allowance(budget, total),
     )

@@ -50,13 +50,9 @@ class Ladder:
         right, wrong = self.outcomes(rungs)
         return np.asarray(if_right * right + if_wrong * wrong)
 
-    def load(self, rungs: Array | int, max_review: float | int | None) -> Any:
-        """What some rungs keep, in the units of a review budget."""
-        return self.size(rungs, in_items=isinstance(max_review, int))
-
-    def queue(self, rungs: Array | int, max_review: float | int | None) -> Any:
-        """What some rungs leave to review, in the same units."""
-        return self.load(len(self) - 1, max_review) - self.load(rungs, max_review)
+    def queue(self, rungs: Array | int) -> Any:
+        """The weight that some rungs leave to review."""
+        return self.size(len(self) - 1) - self.size(rungs)
 
     def where(self, holds: Callable[[Array], Array], pieces: list[slice] | None = None) -> Array:
         """Which rungs pass a test."""

@@ -55,8 +55,8 @@ def affordable_rungs(ladder: Ladder, target: Target) -> Array:
     budget = target.max_review
     if budget is None:
         return np.ones(len(ladder), bool)
-    most = review_allowance(budget, ladder.queue(0, budget))
-    return ladder.where(lambda rungs: ladder.queue(rungs, budget) <= most)
+    most = review_allowance(budget, ladder.queue(0))
+    return ladder.where(lambda rungs: ladder.queue(rungs) <= most)
 
 
 def shared_rungs(ladders: Ladders, target: Target, standard: Standard) -> Array:
@@ -122,12 +122,12 @@ def find_per_class(ladders: Ladders, target: Target, aim: Aim, standard: Standar
     allowed = [precise_rungs(one, target, standard) for one in classes]
     for rungs in allowed:
         rungs[0] = True
-    total = sum(one.queue(0, budget) for one in classes)
+    total = sum(one.queue(0) for one in classes)
     need = total - review_allowance(budget, total)
     if not (isinstance(aim, Costs) and _may_keep_nothing(target)):
         need = max(need, _SOMETHING)
     best = list(map(last_allowed, allowed))
-    if sum(one.load(rung, budget) for one, rung in zip(classes, best, strict=True)) < need:
+    if sum(one.size(rung) for one, rung in zip(classes, best, strict=True)) < need:
         return None
     if aim == "coverage":
         return Found(best)
@@ -135,7 +135,7 @@ def find_per_class(ladders: Ladders, target: Target, aim: Aim, standard: Standar
     def pack(costs: Sequence[AtCuts]) -> Packing:
         def options(k: int, rungs: Array) -> Options:
             one = classes[k]
-            return Options(one.load(rungs, budget), costs[k](rungs), one.outcomes(rungs)[1])
+            return Options(one.size(rungs), costs[k](rungs), one.outcomes(rungs)[1])
 
         listed = shortlist(allowed, options, need)
         packing = cheapest([options(k, rungs) for k, rungs in enumerate(listed)], need)
@@ -156,11 +156,9 @@ def find_per_class(ladders: Ladders, target: Target, aim: Aim, standard: Standar
             break
     if not packing.gap:
         return Found(best)
-    # A budget in weight is itself a floor under the weight kept, and spares a search full of ties.
+    # A budget is itself a floor under the weight kept, and spares a search full of ties.
     fewest = need
-    if need == _SOMETHING or (
-        isinstance(budget, int) and ladders.predictions.sample_weight is not None
-    ):
+    if need == _SOMETHING:
         lightest = pack([one.size for one in classes])
         fewest = max(lightest.cost - lightest.gap, _SOMETHING)
     return Found(best, gap=(packing.gap - packing.cost) / fewest)

@@ -45,7 +45,7 @@ def best_for_each_class(classes: list[Ladder], target: Target) -> tuple[float, i
     """The best precision that all answered classes share, or -1; and the most precise class."""
     budget = target.max_review
     peaks, precisions = zip(*(_peaks(one, target) for one in classes), strict=True)
-    loads = (one.load(rungs, budget) for one, rungs in zip(classes, peaks, strict=True))
+    loads = (one.size(rungs) for one, rungs in zip(classes, peaks, strict=True))
     # An item is kept at any target up to the precision of the next peak.
     levels = np.concatenate(precisions)
     order = np.argsort(-levels)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from prcbook.api.entry import read
+from prcbook.api.entry import read_for
 from prcbook.api.evaluation import Evaluation
 from prcbook.api.point import OperatingPoint
 from prcbook.choosing.costs import Costs
@@ -66,9 +66,12 @@ def make_brief(options: Options) -> Brief:
 
 def policy_to_save(brief: Brief, path: Path | None) -> dict[Path, bytes]:
     """The file of --save-policy. A policy that answers nothing must not replace one that works."""
-    policy = brief.subject._decisions.policy
+    decisions = brief.subject._decisions
+    policy = decisions.policy
     if path is None or policy is None or isinstance(policy, Abstain):
         return {}
+    if policy.labels is None:
+        policy = policy.made_for(decisions.predictions)
     return {path: policy_to_json(policy).encode()}
 
 
@@ -85,15 +88,7 @@ def _read(path: Path, options: Options, policy: Policy | None = None) -> Evaluat
     keywords = _given(options, READING)
     if _declines_weights(options):
         keywords["sample_weight"] = False
-    try:
-        return read(path, **keywords)
-    except InputError as error:
-        # A saved policy knows its positive class, which settles what a lone score is for.
-        knows = policy is not None and policy.pos_label is not None and str(path) != "-"
-        if not (knows and "pos_label" not in keywords and "`pos_label=`" in str(error)):
-            raise
-    assert policy is not None
-    return read(path, **keywords, pos_label=policy.pos_label)
+    return read_for(policy, path, **keywords)
 
 
 def _declines_weights(options: Options) -> bool:

@@ -10,6 +10,7 @@ from prcbook.core import classes, numbers
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.labels import Coded, code_type, factorize, recode, spelled_like
 from prcbook.core.origin import Origin
+from prcbook.core.outputs import scores_of_two
 from prcbook.core.predictions import Predictions
 from prcbook.core.types import Array, Label
 
@@ -84,7 +85,7 @@ def build_predictions(
         top = numbers.as_column(top_score, rows, "top_score", origin)
         is_probability = numbers.are_probabilities(top, "top_score", origin)
         if len(order) == 2 and is_probability:
-            scores = np.where(pred_codes[:, None] == np.arange(2), top[:, None], 1 - top[:, None])
+            scores = scores_of_two(pred_codes, top)
 
     if data is not None:
         numbers.check_length(data, rows, "data", origin)

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from prcbook.core.applying import fit_to
 from prcbook.core.confusion import Confusion
 from prcbook.core.counts import Counts, stack
+from prcbook.core.matching import match
 from prcbook.core.multilabel import AnyPredictions, MultilabelPredictions
 from prcbook.core.policies import Policy
 from prcbook.core.types import Array
@@ -22,8 +22,8 @@ class Decisions:
 
     @classmethod
     def at(cls, predictions: AnyPredictions, policy: Policy | None) -> "Decisions":
-        """Match the policy's classes to the predictions' by name first."""
-        return cls(predictions if policy is None else fit_to(policy, predictions), policy)
+        """Match the policy to the predictions first."""
+        return cls(predictions) if policy is None else cls(*match(policy, predictions))
 
     @property
     def exist(self) -> bool:

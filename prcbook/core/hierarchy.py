@@ -237,7 +237,7 @@ def _roll_up_labels(
 
 def _bare(policy: Policy | None) -> Policy | None:
     """A policy's rule, without the classes and the target that it was chosen for."""
-    return policy and replace(policy, labels=None, pos_label=None, target=None, chosen_on=None)
+    return policy and type(policy)(**policy.rule)
 
 
 def _by_parent(combine: np.ufunc, columns: Array, tree: Tree) -> Array:

@@ -37,6 +37,21 @@ class MultilabelPredictions(Rows):
         return self.scores is not None
 
     @property
+    def score_type(self) -> np.dtype[Any] | None:
+        return None if self.scores is None else self.scores.dtype
+
+    @cached_property
+    def score_range(self) -> tuple[float, float]:
+        assert self.scores is not None
+        return float(self.scores.min()), float(self.scores.max())
+
+    def reinterpreted(self, score_type: np.dtype[Any] | None = None, **meaning: Any) -> Self:
+        """The same numbers with another meaning, or rounded to a narrower float type."""
+        assert self.scores is not None
+        scores = self.scores if score_type is None else self.scores.astype(score_type)
+        return replace(self, scores=scores, **meaning)
+
+    @property
     def has_decisions(self) -> bool:
         return self.members[0].has_decisions
 

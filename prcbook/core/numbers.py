@@ -40,6 +40,14 @@ def as_numbers(values: Any, role: str, origin: Origin) -> Array:
         raise InputError(f"{what} must hold numbers only. Convert it first ({error}).") from error
 
 
+def headings(values: Any) -> list[Any]:
+    """The names of a frame's columns, or a series' own name; none for a bare array."""
+    columns = list(getattr(values, "column_names", getattr(values, "columns", ())))
+    name = None if columns else getattr(values, "name", None)
+    names = [name] if isinstance(name, str) and name else columns
+    return [] if names == list(range(len(names))) else names
+
+
 def finite_range(values: Array, role: str, origin: Origin) -> tuple[float, float]:
     """The lowest and highest value; refuses missing and infinite ones."""
     if values.size == 0:

@@ -13,6 +13,7 @@ class Origin:
 
     `roles` maps an argument of `read` (truth, score, pred, top_score, sample_weight, counts) to
     the columns that played it, and `options` holds the arguments that the caller gave.
+    `passed` has the roles that came as arguments of `evaluate`, with any names that they bore.
     `line_of` turns a row's position in the input into its line (or other `unit`) in the file.
     `kept` is set only while the rows left after dropping are validated: their input positions.
     """
@@ -22,10 +23,23 @@ class Origin:
     sha256: str | None = None
     roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     options: Mapping[str, object] = field(default_factory=dict)
+    passed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     dropped: int = 0
     line_of: Callable[[int], int] | None = None
     unit: str = "line"
     kept: Array | None = field(default=None, compare=False, repr=False)
+
+    def columns(self, role: str) -> tuple[str, ...] | None:
+        """The names of what played a role: empty for a bare array, and None if nothing did."""
+        return self.roles.get(role, self.passed.get(role))
+
+    def was_guessed(self, role: str) -> bool:
+        """Whether the reader picked a role's columns by their names."""
+        return role in self.roles and role not in self.options and role not in self.passed
+
+    def was_named(self, role: str) -> bool:
+        """Whether the caller picked a role's columns out of a table by name."""
+        return role in self.roles and not self.was_guessed(role)
 
     def where(self, row: int) -> str:
         """A row as the user would look it up."""

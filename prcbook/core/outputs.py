@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
 from prcbook.core.errors import MissingInputError, listing
-from prcbook.core.labels import code_type
+from prcbook.core.labels import code_type, rest_of
 from prcbook.core.types import Array, Label, Task
 from prcbook.core.work import blocks
 
@@ -21,6 +22,7 @@ class Outputs:
     task. `pred` and `top` are the decisions and the confidence in them, where they were given.
 
     In `pred`, the number of labels stands for no answer. There is then no `top`.
+    `tie_order` lists the model's classes as they win a tie, where that is not the usual order.
     """
 
     labels: tuple[Label, ...]
@@ -30,6 +32,7 @@ class Outputs:
     pred: Array | None = None
     top: Array | None = None
     is_probability: bool = True
+    tie_order: tuple[Label, ...] | None = None
 
     @property
     def task(self) -> Task:
@@ -57,6 +60,30 @@ class Outputs:
     @property
     def _scores_compare(self) -> bool:
         return self.scores is not None and (self.scores.ndim == 2 or self.is_probability)
+
+    @property
+    def length(self) -> int:
+        return next(len(x) for x in (self.scores, self.top, self.pred) if x is not None)
+
+    @property
+    def score_type(self) -> np.dtype[Any] | None:
+        values = self.scores if self.top is None else self.top
+        return None if values is None else values.dtype
+
+    @cached_property
+    def score_range(self) -> tuple[float, float]:
+        """The lowest and the highest score that was given."""
+        values = self.scores if self.top is None else self.top
+        assert values is not None
+        return float(values.min()), float(values.max())
+
+    @property
+    def ties(self) -> list[int]:
+        """The classes in the order in which they win a tie."""
+        if self.tie_order is not None and set(self.tie_order) == set(self.labels):
+            places = {label: at for at, label in enumerate(self.labels)}
+            return [places[label] for label in self.tie_order]
+        return [1, 0] if self.pos == 1 and self.is_probability else list(range(len(self.labels)))
 
     def positive(self) -> int:
         """The positive class, for what cannot do without one."""
@@ -111,12 +138,14 @@ class Outputs:
                 "These scores are not probabilities, so 0.5 is no natural threshold. Choose one "
                 "with choose_threshold(), or give one with at(pb.Threshold(...)) or `policy=`."
             )
+        ties = np.array(self.ties)
         if self.pos is not None and self.is_probability:
-            flagged = self.class_scores(self.pos) >= DEFAULT_THRESHOLD
-            return (flagged if self.pos else ~flagged).astype(np.int8)
+            flagged = self.class_scores(ties[0]) >= DEFAULT_THRESHOLD
+            return (flagged if ties[0] else ~flagged).astype(np.int8)
         best = np.empty(len(self.scores), code_type(len(self.labels)))
+        columns = slice(None) if self.tie_order is None else ties
         for rows in blocks(*self.scores.shape):
-            best[rows] = self.scores[rows].argmax(axis=1)
+            best[rows] = ties[self.scores[rows, columns].argmax(axis=1)]
         return best
 
     @property
@@ -156,3 +185,47 @@ class Outputs:
         """The threshold behind `decided`, if a threshold is what decides."""
         by_score = self.pred is None and self.has_scores and self.is_probability
         return DEFAULT_THRESHOLD if by_score and self.pos is not None else None
+
+    def with_positive(self, index: int) -> Self:
+        """The same binary task with the other, or a first, positive class."""
+        return self if index == self.pos else replace(self, pos=index)
+
+    def reinterpreted(self, score_type: np.dtype[Any] | None = None, **meaning: Any) -> Self:
+        """The same numbers with another meaning, or rounded to a narrower float type."""
+        scores, top = (
+            x if x is None or score_type is None else x.astype(score_type)
+            for x in (self.scores, self.top)
+        )
+        if top is not None and scores is not None and self.pred is not None:
+            is_probability = meaning.get("is_probability", self.is_probability)
+            scores = scores_of_two(self.pred, top) if is_probability else None
+        return replace(self, scores=scores, top=top, **meaning)
+
+    def one_vs_rest(self, index: int) -> "Outputs":
+        """One class as a binary task. The model's own decisions carry over."""
+        changes = self._against_rest(index)
+        return replace(self, **changes) if changes else self
+
+    def _against_rest(self, index: int) -> dict[str, Any]:
+        ties = tuple(self.labels[at] for at in self.ties)
+        if self.task == "binary":
+            pred = self.answers if self.has_decisions else None
+            return {} if index == self.pos else {"pos": index, "pred": pred, "tie_order": ties}
+        label = self.labels[index]
+        pred = (self.answers == index).astype(np.int8)
+        if self.abstains:
+            pred[self.answers == len(self.labels)] = 2
+        return {
+            "labels": (rest_of(label), label),
+            "pos": 1,
+            "scores": np.ascontiguousarray(self.class_scores(index)) if self.has_scores else None,
+            "score_class": 1,
+            "pred": pred,
+            "top": None,
+            "tie_order": ties,
+        }
+
+
+def scores_of_two(pred: Array, top: Array) -> Array:
+    """Both classes' probabilities, from the predicted class and the confidence in it."""
+    return np.where(pred[:, None] == np.arange(2), top[:, None], 1 - top[:, None])

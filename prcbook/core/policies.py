@@ -10,6 +10,7 @@ import numpy as np
 
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.files import PathLike
+from prcbook.core.inputs import Inputs, inputs_of
 from prcbook.core.labels import code_type, spelled_like, tidy
 from prcbook.core.outputs import Outputs
 from prcbook.core.tally import in_type_of
@@ -70,8 +71,8 @@ Cut = float | Mapping[Any, float | None]
 class Policy:
     """What all policies share. Two are equal if their rule is, whatever else they carry.
 
-    A chosen policy carries its `labels`, `pos_label` and `target`, and in `chosen_on` a digest
-    of the data that chose it.
+    A chosen policy carries its `labels`, `pos_label` and `target`. `inputs` says what the scores
+    that chose it meant, and `chosen_on` is a digest of them.
 
     >>> import prcbook as pb
     >>> isinstance(pb.Threshold(0.5), pb.Policy)
@@ -82,6 +83,7 @@ class Policy:
     pos_label: Label | None = field(default=None, kw_only=True, compare=False)
     target: Target | None = field(default=None, kw_only=True, compare=False)
     chosen_on: str | None = field(default=None, kw_only=True, compare=False)
+    inputs: Inputs | None = field(default=None, kw_only=True, compare=False)
 
     def __post_init__(self) -> None:
         if self.labels is not None:
@@ -113,12 +115,15 @@ class Policy:
 
     def bound_to(self, predictions: Any, target: Target | None = None) -> Self:
         """This rule, marked as chosen on some predictions for a target."""
+        return replace(self.made_for(predictions), target=target, chosen_on=predictions.fingerprint)
+
+    def made_for(self, predictions: Any) -> Self:
+        """This rule, with the classes of some predictions and what their scores mean."""
         return replace(
             self,
             labels=predictions.labels,
             pos_label=predictions.pos_label,
-            target=target,
-            chosen_on=predictions.fingerprint,
+            inputs=inputs_of(predictions, isinstance(self, MinScore)),
         )
 
     def apply(
@@ -126,9 +131,10 @@ class Policy:
     ) -> Array:
         """Label new items. None stands for "unable to classify".
 
-        Score columns follow `labels`, a DataFrame's column names, or the policy's own labels.
-        Beside `y_pred`, one column of scores is the confidence in it. A multilabel policy gives
-        True, False or None for each item and label.
+        A table gives the columns that the policy was chosen on. Otherwise the scores' classes are
+        those in `labels`, in their names, or as they were then. Beside `y_pred`, one column of
+        scores is the confidence in it. A multilabel policy gives True, False or None for each
+        item and label.
 
         >>> import prcbook as pb
         >>> pb.Band(0.2, 0.7).apply([0.9, 0.5, 0.1]).tolist()

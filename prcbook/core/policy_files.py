@@ -2,16 +2,18 @@
 
 import json
 import math
+from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.files import PathLike, write_files
+from prcbook.core.inputs import INPUT_ROLES, Inputs
 from prcbook.core.policies import Abstain, Band, Cuts, MinScore, Policy, Threshold
 from prcbook.core.target import Target
 
-FORMAT = 1
+FORMAT = 2
 _LARGEST_FILE = 64 << 20
 _KINDS: dict[str, type[Policy]] = {
     "threshold": Threshold,
@@ -24,20 +26,22 @@ _FIX = "Restore the file, or choose the policy again and save it."
 
 
 def policy_to_dict(policy: Policy) -> dict[str, Any]:
-    """The JSON object of a policy."""
+    """The JSON object of a policy. Without `inputs`, format 1 holds all of it."""
     target = policy.target and {
         part.name: value
         for part in fields(Target)
         if (value := getattr(policy.target, part.name)) != part.default
     }
+    inputs = {} if policy.inputs is None else {"inputs": _plain(vars(policy.inputs))}
     return {
-        "format": FORMAT,
+        "format": FORMAT if inputs else 1,
         "kind": next(name for name, kind in _KINDS.items() if isinstance(policy, kind)),
         **{name: _encode(value) for name, value in policy.rule.items()},
         "labels": None if policy.labels is None else list(policy.labels),
         "pos_label": policy.pos_label,
         "target": target,
         "chosen_on": policy.chosen_on,
+        **inputs,
     }
 
 
@@ -96,7 +100,8 @@ def _build(stored: dict[str, Any]) -> Policy:
     if not isinstance(name, str) or name not in _KINDS:
         raise InputError(f"Its kind is {quote(name)}, not one of {listing(_KINDS)}.")
     parts = fields(_KINDS[name])
-    _check_keys(stored, {"format", "kind", *(part.name for part in parts)})
+    keys = {"format", "kind", *(part.name for part in parts)}
+    _check_keys(stored, keys - {"inputs"} if stored["format"] == 1 else keys)
     rule = [part.name for part in parts if part.compare]
     missing = [key for key in rule if key not in stored]
     if missing:
@@ -117,7 +122,50 @@ def _build(stored: dict[str, Any]) -> Policy:
         pos_label=None if pos_label is None else _label(pos_label),
         target=None if target is None else Target(**target),
         chosen_on=stored.get("chosen_on"),
+        inputs=None if stored["format"] == 1 else _inputs(stored.get("inputs"), labels),
     )
+
+
+def _inputs(stored: Any, labels: list[Any] | None) -> Inputs:
+    def is_list(value: Any, kind: Any) -> bool:
+        return isinstance(value, list) and all(isinstance(each, kind) for each in value)
+
+    def is_classes(value: Any) -> bool:
+        return is_list(value, str | int | float) and len(set(value)) == len(value)
+
+    def is_columns(value: Any) -> bool:
+        is_roles = isinstance(value, dict) and value.keys() <= set(INPUT_ROLES)
+        return is_roles and all(is_list(names, str) for names in value.values())
+
+    checks: dict[str, Callable[[Any], bool]] = {
+        "columns": is_columns,
+        "named": lambda value: isinstance(value, bool),
+        "score_class": lambda value: value is None or value in (labels or ()),
+        "class_order": lambda value: value is None or is_classes(value),
+        "tie_order": is_classes,
+        "needs_pred": lambda value: isinstance(value, bool),
+        "probabilities": lambda value: isinstance(value, bool),
+        "dtype": lambda value: value in ("float16", "float32", "float64"),
+        "range": lambda value: is_list(value, int | float) and len(value) == 2,
+        "share_0_to_1": lambda value: value is None or is_list([value], int | float),
+        "size": lambda value: is_list([value], int | float) and 0 < value < math.inf,
+    }
+    _check_keys(stored, set(checks))
+    if labels is None:
+        raise InputError("It has inputs but no labels.")
+    for key, holds in checks.items():
+        if key not in stored or not holds(stored[key]):
+            raise InputError(f"Its inputs have no valid {quote(key)}.")
+    values: dict[str, Any] = {k: tuple(x) if isinstance(x, list) else x for k, x in stored.items()}
+    values["columns"] = {role: tuple(names) for role, names in stored["columns"].items()}
+    return Inputs(**values)
+
+
+def _plain(value: Any) -> Any:
+    """With lists for tuples, as the JSON will have them."""
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    return list(value) if isinstance(value, tuple) else value
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -14,7 +14,6 @@ import numpy as np
 from prcbook.core import losses
 from prcbook.core.confusion import Confusion, add_up, cross_tabulate
 from prcbook.core.fingerprints import fingerprint_of
-from prcbook.core.labels import rest_of
 from prcbook.core.outputs import Outputs
 from prcbook.core.pooling import pooled_corners
 from prcbook.core.rows import Rows
@@ -209,28 +208,8 @@ class Predictions(Rows, Outputs):
         self.need_rows("Selecting items")
         return replace(self, **self._taken(index, "scores", "pred", "top"))
 
-    def with_positive(self, index: int) -> Self:
-        """The same binary task with the other, or a first, positive class."""
-        return self if index == self.pos else replace(self, pos=index)
-
     def one_vs_rest(self, index: int) -> "Predictions":
-        """One class as a binary task. The model's own decisions carry over."""
-        if self.task == "binary":
-            if index == self.pos:
-                return self
-            return replace(self, pos=index, pred=self.answers if self.has_decisions else None)
-        label = self.labels[index]
-        pred = (self.answers == index).astype(np.int8)
-        if self.abstains:
-            pred[self.answers == len(self.labels)] = 2
-        return replace(
-            self,
-            labels=(rest_of(label), label),
-            pos=1,
-            truth=(self.truth == index).astype(np.int8),
-            scores=np.ascontiguousarray(self.class_scores(index)) if self.has_scores else None,
-            score_class=1,
-            pred=pred,
-            top=None,
-            dropped=self.dropped and self.dropped.one_vs_rest(index),
-        )
+        changes = self._against_rest(index)
+        if self.task != "binary":
+            changes["truth"] = (self.truth == index).astype(np.int8)
+        return replace(self, **changes) if changes else self

@@ -62,7 +62,9 @@ def anchor_of(scene: Scene, decisions: Decisions) -> dict[str, Any]:
         pins = _column_pins(scene, decisions)
     else:
         pins = [pin for k, own in enumerate(decisions.members) for pin in _pins(scene, k, own)]
-    return {"rule": rule_of(policy, scene.labels), "pins": pins, "json": policy_to_json(policy)}
+    # A rule that was typed leaves the page with the meaning that it has here.
+    whole = policy.made_for(decisions.predictions) if policy.labels is None else policy
+    return {"rule": rule_of(policy, scene.labels), "pins": pins, "json": policy_to_json(whole)}
 
 
 def _pins(scene: Scene, index: int, member: Decisions) -> list[dict[str, Any]]:

@@ -14,7 +14,7 @@ from prcbook.core.errors import InputError, MissingInputError
 from prcbook.core.measure import value_from_counts
 from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.policies import Band, MinScore, Policy, Threshold
-from prcbook.core.policy_files import FORMAT
+from prcbook.core.policy_files import policy_to_dict
 from prcbook.core.predictions import Predictions
 from prcbook.core.tally import Tally
 from prcbook.core.work import in_parallel
@@ -153,8 +153,9 @@ class Scene:
         named = [] if is_whole else [f"labels={judged.labels!r}"]
         if not is_whole or (self.kind == "binary" and positive != 1):
             named.append(f"pos_label={positive!r}")
-        stored = {"format": FORMAT, "labels": judged.labels, "pos_label": positive}
-        stored["chosen_on"] = judged.fingerprint if is_whole else None
+        kind = MinScore if is_whole and self.kind == "multiclass" else Threshold
+        stored = policy_to_dict(kind(0).bound_to(judged) if is_whole else kind(0).made_for(judged))
+        stored = {name: x for name, x in stored.items() if name not in ("kind", *kind(0).rule)}
         return {
             "python": ", ".join(named),
             "json": {name: json.dumps(value, ensure_ascii=False) for name, value in stored.items()},

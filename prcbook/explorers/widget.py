@@ -8,10 +8,10 @@ from typing import Any
 import traitlets
 
 from prcbook.choosing.costs import Costs
-from prcbook.core.applying import fit_to
 from prcbook.core.decisions import Decisions
 from prcbook.core.errors import InputError, quote
 from prcbook.core.labels import position
+from prcbook.core.matching import match, reads_alike
 from prcbook.core.policies import Policy
 from prcbook.explorers import sources
 from prcbook.explorers.bundle import opening_state, page_state
@@ -112,8 +112,8 @@ class Explorer(LiveWidget):
         self._refresh()
 
     def _show_policy(self, policy: Policy) -> Policy:
-        predictions, scene = fit_to(policy, self._source), self._state.scene
-        same = (predictions.labels, predictions.pos) == (scene.labels, scene.predictions.pos)
+        (predictions, policy), scene = match(policy, self._source), self._state.scene
+        same = reads_alike(predictions, scene.predictions)
         decisions = Decisions(scene.predictions if same else predictions, policy)
         if same and kind_of(decisions) == scene.kind:
             state, anchor = State(scene, decisions, self._view), anchor_of(scene, decisions)

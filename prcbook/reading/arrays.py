@@ -9,7 +9,7 @@ import numpy as np
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.labels import factorize, tidy
 from prcbook.core.multilabel import AnyPredictions
-from prcbook.core.numbers import as_numbers
+from prcbook.core.numbers import as_numbers, headings
 from prcbook.core.origin import Origin
 from prcbook.core.types import Array
 from prcbook.reading import vectors
@@ -66,6 +66,7 @@ def from_arrays(
     origin = Origin(
         roles={role: tuple(map(str, names)) for role, names in roles.items()},
         options={name: value for name, value in options.items() if value is not None},
+        passed={role: tuple(map(str, headings(value))) for role, value in given.items()},
     )
     check_indexes({**{origin.what(role): value for role, value in given.items()}, "data": data})
     return assemble(

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prcbook.core.applying import apply_policy, is_multilabel, known_classes
-from prcbook.core.classes import complete_pair
+from prcbook.core.applying import decide
+from prcbook.core.classes import complete_pair, declared_labels, infer_positive
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.labels import Coded, spelled_like
+from prcbook.core.matching import is_multilabel, known_classes, model_classes
 from prcbook.core.numbers import finite_range
 from prcbook.core.policies import Policy
 from prcbook.core.types import Array, Label
@@ -21,12 +22,17 @@ from prcbook.reading.columns import Columns
 from prcbook.reading.extracting import Extractor
 from prcbook.reading.labelled import Labelled
 from prcbook.reading.matching import match_names
+from prcbook.reading.policy_columns import with_policy_columns
 from prcbook.reading.request import Request
 from prcbook.reading.roles import Roles, asked_roles, with_pred, with_scores
+from prcbook.reading.score_columns import match_each
 from prcbook.reading.sources import load_table
 from prcbook.reading.survey import Survey
 from prcbook.reading.table import Dialect
 from prcbook.reading.text import fold, spell
+
+# Names that files use for the truth and for a model's answer alike.
+_EITHER_SIDE = frozenset({"label", "labels", "class", "category", "sentiment"})
 
 
 def label_table(
@@ -43,10 +49,14 @@ def label_table(
     table = load_table(source, dialect, request.wanted, verbatim=True)
     with table.named_in_errors():
         survey = Survey(table)
+        is_named = bool(request.wanted)
+        request = with_policy_columns(replace(request, policy=policy), table.columns)
         roles = _find_roles(policy, survey, request)
+        if not is_named:
+            _check_labelled_rows(policy, survey, roles)
         origin = replace(table.origin, roles=roles.by_role)
         extractor = Extractor(survey, roles, origin, request.labels, dialect.decimal)
-        columns = extractor.columns(known_classes(policy))
+        columns = extractor.columns(model_classes(policy))
         columns = columns if table.classes is None else columns.with_classes(table.classes)
         notes = [roles.sentence, *table.notes, *roles.notes, *extractor.notes]
         rows = np.arange(len(table.frame))
@@ -78,7 +88,7 @@ def _with_positive(policy: Policy, pos_label: Any) -> Policy:
 
 
 def _find_roles(policy: Policy, survey: Survey, request: Request) -> Roles:
-    classes = known_classes(policy) or list(request.labels or ()) or _scored_classes(survey)
+    classes = model_classes(policy) or list(request.labels or ()) or _scored_classes(survey)
     roles = replace(asked_roles(survey.table, request), multilabel=is_multilabel(policy))
     if not roles.multilabel:
         roles = with_pred(survey, roles)
@@ -93,8 +103,6 @@ def _find_roles(policy: Policy, survey: Survey, request: Request) -> Roles:
             f"A policy needs scores, but only the predicted classes in {listing(roles.pred)} were "
             "found. Name the scores with `score=` or `top_score=`."
         )
-    if policy.labels is not None and roles.score_classes is None and not request.wanted:
-        _check_labelled_rows(survey, list(policy.labels))
     return replace(roles, pred=()) if roles.multilabel else roles
 
 
@@ -113,15 +121,41 @@ def _scored_classes(survey: Survey) -> list[Label]:
     return list(typed(texts).values())
 
 
-def _check_labelled_rows(survey: Survey, labels: list[Label]) -> None:
-    """Unnamed scores fit any policy, so a truth column is the only sign of the wrong file."""
+def _check_labelled_rows(policy: Policy, survey: Survey, roles: Roles) -> None:
+    """Unnamed scores fit any policy, so a column of labels is the only sign of another meaning."""
+    if roles.score_classes is not None or roles.pred or roles.multilabel:
+        return
+    labels = model_classes(policy)
     for name in survey.named(names.TRUTH, survey.keys)[:1]:
         seen = [spell(label) for label in survey.labels(name)]
-        if seen and not match_names(seen, labels):
+        if policy.labels is not None and seen and not match_names(seen, labels):
             raise InputError(
                 f"The policy is for the classes {listing(labels)}, but column {quote(name)} has "
                 f"{listing(seen)}. If this is the right file, name its scores with `score=`."
             )
+        if survey.keys[name] in _EITHER_SIDE and _may_be_confidence(policy, survey, roles, name):
+            raise InputError(
+                f"Column {quote(roles.score[0])} is never below 0.5, whatever {quote(name)} is, "
+                f"so it may be the confidence in {quote(name)}. If so, give them as `top_score=` "
+                "and `pred=`. If it is one class's score, give it as `score=`."
+            )
+
+
+def _may_be_confidence(policy: Policy, survey: Survey, roles: Roles, name: str) -> bool:
+    """Text classifiers write their answer as `label`, and the confidence in it as `score`."""
+    inputs = policy.inputs
+    if roles.score_is_vector or len(roles.score) != 1 or (inputs and inputs.range[0] >= 0.5):
+        return False
+    scores = survey.numbers(roles.score[0])
+    if not survey.is_probability(roles.score[0]) or (scores < 0.5).any():
+        return False
+    labels = known_classes(policy) or survey.labels(name)
+    if len(labels) == 1:
+        labels = complete_pair(labels[0], None)
+    scored = inputs.score_class if inputs and inputs.score_class is not None else policy.pos_label
+    at = infer_positive(labels) if scored is None else match_each([scored], labels)[0]
+    given = match_each(survey.cells(name), labels)
+    return bool(((given >= 0) & (given != at)).any())
 
 
 def _decide(policy: Policy, columns: Columns, request: Request, column: str) -> dict[str, Array]:
@@ -132,16 +166,16 @@ def _decide(policy: Policy, columns: Columns, request: Request, column: str) -> 
     if columns.top_score is not None:
         if pred is None:
             raise InputError("`top_score=` is the confidence in a predicted class. Give `pred=`.")
-        classes = classes or known_classes(policy) or sorted(pred.values, key=str)
-    elif scores.values.ndim == 1 and not is_multilabel(policy):
-        if scores.classes and policy.labels is None:
-            policy = _about(policy, scores.classes[0], request, pred)
-        elif not scores.classes and pred is not None:
-            # Beside predictions an unnamed score would be taken for the confidence in them.
-            positive = 1 if policy.pos_label is None else policy.pos_label
-            classes = [positive]
-            policy = policy if policy.labels else _about(policy, positive, request, pred)
-    answers = apply_policy(policy, scores.values, classes, pred)
+        classes = classes or model_classes(policy) or sorted(pred.values, key=str)
+    elif scores.values.ndim == 1 and policy.labels is None and not is_multilabel(policy):
+        scored = scores.classes[0] if scores.classes else None
+        if scored is None and pred is not None:
+            scored = 1 if policy.pos_label is None else policy.pos_label
+        if scored is not None:
+            policy, classes = _about(policy, scored, request, pred), [scored]
+    if classes is not None:
+        classes = declared_labels(classes, model_classes(policy), "The list of score columns")
+    answers = decide(policy, scores.values, classes, pred, columns.top_score is not None)
     if answers.ndim == 1:
         return {column: answers}
     marks = np.array([0, 1, None], object)[np.where(pd.isna(answers), 2, answers.astype(bool))]

@@ -7,6 +7,7 @@ import numpy as np
 
 from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.origin import Origin
+from prcbook.core.policies import Policy
 from prcbook.core.predictions import Predictions
 from prcbook.core.types import Array
 from prcbook.core.wording import counted
@@ -15,6 +16,7 @@ from prcbook.reading.assembling import assemble
 from prcbook.reading.columns import Columns
 from prcbook.reading.extracting import Extractor
 from prcbook.reading.own_table import users_table
+from prcbook.reading.policy_columns import with_policy_class, with_policy_columns
 from prcbook.reading.request import Request
 from prcbook.reading.roles import Roles, find_roles
 from prcbook.reading.snapshot import copy_columns, copy_frame
@@ -40,6 +42,7 @@ def read_predictions(
     decimal: str | None = None,
     encoding: str | None = None,
     label_sep: str | None = None,
+    policy: Policy | None = None,
 ) -> AnyPredictions:
     """The predictions in a file, a stream, standard input ("-") or a table in memory.
 
@@ -59,7 +62,7 @@ def read_predictions(
         "drop_missing": drop_missing,
     }
     dialect = Dialect(sheet, sep, decimal, encoding, label_sep)
-    request = Request.of(**asked)
+    request = replace(Request.of(**asked), policy=policy)
     if engines.takes(source):
         return engines.read_on_engine(source, request, dialect)
     table = load_table(source, dialect, request.wanted)
@@ -69,7 +72,9 @@ def read_predictions(
 
 def _from_table(table: Table, request: Request, dialect: Dialect) -> AnyPredictions:
     survey = Survey(table)
+    request = with_policy_columns(request, table.columns)
     roles = find_roles(table, request, label_sep=dialect.label_sep, survey=survey)
+    request = with_policy_class(request, roles)
     spellings = {name: value for name, value in asdict(dialect).items() if value is not None}
     origin = replace(table.origin, roles=roles.by_role, options=request.options | spellings)
     extractor = Extractor(survey, roles, origin, request.labels, dialect.decimal)

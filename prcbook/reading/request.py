@@ -8,6 +8,7 @@ import numpy as np
 
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.labels import clean
+from prcbook.core.policies import Policy
 from prcbook.reading.arrays import as_label_list
 from prcbook.reading.text import fold, spell, words
 
@@ -19,6 +20,7 @@ class Request:
     """Column names as they were typed. An empty tuple or None means "work it out".
 
     A `sample_weight` of False says that there are no weights, whatever the columns are called.
+    A `policy` that will be applied settles what the caller left open.
     """
 
     truth: tuple[str, ...] = ()
@@ -30,6 +32,7 @@ class Request:
     labels: tuple[Any, ...] | None = None
     pos_label: Any = None
     drop_missing: bool = False
+    policy: Policy | None = None
 
     @classmethod
     def of(
@@ -71,7 +74,7 @@ class Request:
                 if value:
                     lone = len(value) == 1 and part.name != "labels"
                     given[part.name] = value[0] if lone else list(value)
-            elif value is not part.default:
+            elif value is not part.default and part.name != "policy":
                 given[part.name] = value.item() if isinstance(value, np.generic) else value
         return given
 

@@ -42,10 +42,15 @@ def test_a_chosen_policy_carries_its_target_and_matches_classes_by_name(tmp_path
 
 @pytest.mark.parametrize(
     ("name", "ev", "coverage"),
-    [("threshold", binary, 1), ("band", binary, 6 / 8), ("min_score", three, 5 / 8)],
+    [
+        ("1-threshold", binary, 1),
+        ("1-band", binary, 6 / 8),
+        ("1-min_score", three, 5 / 8),
+        ("2-min_score", three, 5 / 8),
+    ],
 )
-def test_stored_format_1_opens_whole(name, ev, coverage, tmp_path):
-    sample = SAMPLES / f"policy-1-{name}.json"
+def test_stored_formats_open_whole(name, ev, coverage, tmp_path):
+    sample = SAMPLES / f"policy-{name}.json"
     point = ev.at(pb.load_policy(sample))
     assert (point.coverage, point.met) == (coverage, True)
     point.policy.save(tmp_path / "again.json")
@@ -55,7 +60,7 @@ def test_stored_format_1_opens_whole(name, ev, coverage, tmp_path):
 @pytest.mark.parametrize(
     ("content", "fix"),
     [
-        ('{"format": 2}', "Upgrade"),
+        ('{"format": 3}', "Upgrade"),
         ('{"format": 1, "kind": "threshold"}', "no 'threshold'"),
         ('{"format": 1, "kind": "band", "lower": 2, "upper": 1, "include_lower": false}', "Swap"),
         ('{"format": 1, "kind": "threshold", "threshold": NaN}', "Give a number"),

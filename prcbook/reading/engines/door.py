@@ -28,6 +28,7 @@ from prcbook.reading.frames import from_arrow
 from prcbook.reading.limits import check_shape
 from prcbook.reading.matching import classes_of_keys
 from prcbook.reading.names import kind_of, split_name
+from prcbook.reading.policy_columns import with_policy_class, with_policy_columns
 from prcbook.reading.read import overruled_note
 from prcbook.reading.request import Request
 from prcbook.reading.roles import Roles, find_roles
@@ -52,7 +53,9 @@ def read_table(source: Any, request: Request, dialect: Dialect) -> EnginePredict
 
 
 def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredictions:
+    request = with_policy_columns(request, table.header)
     census = _take_census(table, request, dialect)
+    request = with_policy_class(request, census.roles)
     census.check()
     roles = census.roles
     low, high = census.score_range
@@ -214,11 +217,7 @@ def _coded(census: Census, model: Predictions, dtype: Any) -> Frame:
     if census.kept < census.rows:
         frame = frame.filter(~nw.col("gap"), *(nw.col(role) >= 0 for role in census.sides))
     if model.scores is not None and model.top is not None:
-        rest = formulas.complement(formulas.TOP, np.dtype(dtype))
-        pair = {
-            f"s{k}": nw.when(nw.col("pred") == k).then(formulas.TOP).otherwise(rest) for k in (0, 1)
-        }
-        frame = frame.with_columns(**pair)
+        frame = formulas.with_both(frame, dtype)
     elif model.scores is not None and model.scores.ndim == 2:
         origins = np.argsort(np.argsort(model.scores[0]))
         frame = frame.with_columns(**{f"s{k}": nw.col(f"s{at}") for k, at in enumerate(origins)})

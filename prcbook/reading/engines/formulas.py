@@ -6,6 +6,7 @@ Scores are float64 here; float32 ones are rounded back wherever NumPy would roun
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import narwhals as nw
 import numpy as np
@@ -55,6 +56,20 @@ def complement(probability: nw.Expr, dtype: np.dtype[np.floating]) -> nw.Expr:
     return rest.cast(nw.Float32).cast(nw.Float64) if dtype == np.float32 else rest
 
 
+def rounded(frame: Frame, model: Outputs) -> Frame:
+    """With the scores rounded to float32."""
+    names = score_columns(model) if model.top is None else ["top"]
+    frame = frame.with_columns(nw.col(*names).cast(nw.Float32).cast(nw.Float64))
+    return frame if model.top is None or model.scores is None else with_both(frame, np.float32)
+
+
+def with_both(frame: Frame, dtype: Any) -> Frame:
+    """Add both classes' probabilities, from the predicted class and the confidence in it."""
+    rest = complement(TOP, np.dtype(dtype))
+    pair = {f"s{k}": nw.when(nw.col("pred") == k).then(TOP).otherwise(rest) for k in (0, 1)}
+    return frame.with_columns(**pair)
+
+
 def class_score(model: Outputs, index: int) -> nw.Expr:
     assert model.scores is not None
     if model.scores.ndim == 2:
@@ -86,11 +101,12 @@ def with_decisions(frame: Frame, model: Outputs) -> Frame:
     if model.pred is not None:
         frame = frame.with_columns(decided=nw.col("pred"))
     elif model.pos is not None and model.is_probability:
-        flagged = class_score(model, model.pos) >= DEFAULT_THRESHOLD
-        frame = frame.with_columns(decided=_either(flagged, model.pos, 1 - model.pos))
+        first, second = model.ties
+        flagged = class_score(model, first) >= DEFAULT_THRESHOLD
+        frame = frame.with_columns(decided=_either(flagged, first, second))
     else:
         columns = score_columns(model)
-        firsts = [nw.when(nw.col(name) == TOP).then(code(k)) for k, name in enumerate(columns)]
+        firsts = [nw.when(nw.col(columns[k]) == TOP).then(code(k)) for k in model.ties]
         frame = frame.with_columns(top=nw.max_horizontal(*columns))
         return frame.with_columns(decided=nw.coalesce(*firsts))
     if model.top is None and model.has_top_score:

@@ -64,6 +64,18 @@ class EnginePredictions(Predictions):
         grains = sum(groups["grains"].tolist())
         return digest(self.support, grains, groups["low"].min(), groups["high"].max())
 
+    @cached_property
+    def abstains(self) -> bool:
+        return self.pred is not None and bool((self._overview["decided"] == len(self.labels)).any())
+
+    @property
+    def total_weight(self) -> float:
+        return float(self.support.sum())
+
+    @cached_property
+    def score_range(self) -> tuple[float, float]:
+        return float(self._overview["low"].min()), float(self._overview["high"].max())
+
     @property
     def overruled(self) -> int:
         """The rows whose predicted class is not the one with the highest score."""
@@ -195,14 +207,29 @@ class EnginePredictions(Predictions):
         # Which class wins a tie changes with it, so the counts of the whole may not carry over.
         return self if index == self.pos else replace(self, pos=index, whole=None)
 
+    def reinterpreted(self, score_type: np.dtype[Any] | None = None, **meaning: Any) -> Self:
+        frame = self.scans.frame
+        if score_type is not None:
+            if score_type != np.float32:
+                self.need_rows(f"A policy that was chosen on {score_type} scores")
+            frame = formulas.rounded(frame, self)
+            for name in ("scores", "top"):
+                if (column := getattr(self, name)) is not None:
+                    meaning[name] = uncollected(column.ndim, score_type)
+        return replace(self, scans=self.scans.over(frame), whole=None, **meaning)
+
     def one_vs_rest(self, index: int) -> "EnginePredictions":
         if self.task == "binary" and (index == self.pos or not self.has_decisions):
             return self.with_positive(index)
         scans = self.scans.once(("against rest", self.pos, index), lambda: self._recoded(index))
+        ties = tuple(self.labels[at] for at in self.ties)
         if self.task == "binary":
-            return replace(self, scans=scans, pos=index, pred=uncollected(), whole=None)
+            return replace(
+                self, scans=scans, pos=index, pred=uncollected(), whole=None, tie_order=ties
+            )
         return replace(
             self,
+            tie_order=ties,
             scans=scans,
             whole=(self, index),
             labels=(rest_of(self.labels[index]), self.labels[index]),
