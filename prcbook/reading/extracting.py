@@ -109,8 +109,10 @@ class Extractor:
         """A mask of the rows whose prediction is no class, and no blank either."""
         found = np.zeros(len(pred), bool)
         for at, name in enumerate(self._roles.pred):
-            several = isinstance(pred, Numbers) and len(self._roles.pred) > 1
-            lacks = np.isnan(pred.values[:, at]) if several else missing_rows(pred)  # type: ignore[union-attr]
+            if isinstance(pred, Numbers) and len(self._roles.pred) > 1:
+                lacks = np.isnan(pred.values[:, at])
+            else:
+                lacks = missing_rows(pred)
             cells = self._table.frame[name][lacks].dropna().astype(str)
             odd = [text for text in cells.unique() if not is_blank(text)]
             if odd:

@@ -16,6 +16,7 @@ from prcbook.core.origin import Origin
 from prcbook.core.types import Array
 from prcbook.core.wording import counted
 from prcbook.reading import answers
+from prcbook.reading.classes import is_blank
 from prcbook.reading.engines.formulas import row_extremes
 from prcbook.reading.engines.opening import Frame, LazyTable
 from prcbook.reading.engines.values import NumberColumns, as_classes, plain_label
@@ -92,9 +93,14 @@ class Census:
         )
         self.labels = dict(zip(self.sides, found, strict=True))
         self._codes = {role: self.labels[role].codes[places[role]] for role in self.sides}
+        # A blank prediction is no answer, but a top score cannot rank it.
+        needs_answer = request.drop_missing and roles.top_score is not None
+        self.needed = [role for role in self.sides if role == "truth" or needs_answer]
         self._complete = ~self._column("gap") & np.all(
-            [x >= 0 for x in self._codes.values()], axis=0
+            [self._codes[role] >= 0 for role in self.needed], axis=0
         )
+        self._blank = self._codes.get("pred", np.zeros(len(self._groups))) < 0
+        self.blanks = int(self._column("rows")[self._complete & self._blank].sum())
         self.kept = int(self._column("rows")[self._complete].sum())
 
     def check(self) -> None:
@@ -104,6 +110,8 @@ class Census:
                 f"The lists in {self.origin.what('score')} differ in length. Give each row a score "
                 f"for every class; most have {len(self.numbers.scores)}."
             )
+        if self._blank.any() and not self._request.drop_missing:
+            self._check_blanks()
         if self.kept < self.rows and not (self._request.drop_missing and self.kept):
             raise self._gap_error()
         if not np.isfinite(self.score_range).all():
@@ -118,9 +126,25 @@ class Census:
             self._check_answers()
         declared = self._request.labels is not None or len(self.numbers.scores) > 1
         for role in self.sides:
-            found = self.classes(role)
+            if not (found := self.classes(role)):
+                continue
             summary = _Summary(np.arange(len(found)), found, self.kept)
             classes.check_column(summary, role, self.origin, declared)
+
+    def _check_blanks(self) -> None:
+        what = f"Column {quote(self.sides['pred'])}"
+        for raw, code in zip(self.stored["pred"], self.labels["pred"].codes, strict=True):
+            if code < 0 and not is_blank(raw):
+                raise InputError(
+                    f"{what} has {quote(raw)}, which is not a label. If it is a class, list every "
+                    "class in `labels=`. Otherwise correct it, or empty it if it is no answer."
+                )
+        if self.roles.top_score or (self._blank & self._column("gap")).any():
+            rows = counted(self._column("rows")[self._blank].sum(), "row")
+            raise InputError(
+                f"{what} has no answer in {rows}, which the other numbers cannot rank or weigh. "
+                "Select the truth and that column alone, or load the table into memory."
+            )
 
     def _check_answers(self) -> None:
         true, given = self.classes("truth"), self.classes("pred")
@@ -245,7 +269,7 @@ class Census:
 
     def _gap_error(self) -> InputError:
         rows = self._column("rows")
-        gaps = {name: rows[self._codes[role] < 0].sum() for role, name in self.sides.items()}
+        gaps = {self.sides[role]: rows[self._codes[role] < 0].sum() for role in self.needed}
         if self._column("gap").any():
             sources = self.numbers.sources
             nulls = self.frame.select(*(nw.col(x).is_null().cast(nw.Int64).sum() for x in sources))

@@ -34,6 +34,7 @@ from prcbook.reading.request import Request
 from prcbook.reading.roles import Roles, find_roles
 from prcbook.reading.survey import Survey
 from prcbook.reading.table import Dialect
+from prcbook.reading.unanswered import blanks_note
 
 _SAMPLE_ROWS = MAX_CLASSES + 2_000
 _SAMPLE_CELLS = 2_000_000
@@ -85,6 +86,7 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
     )
     predictions = EnginePredictions(
         scans=scans,
+        has_blanks=census.blanks > 0,
         labels=model.labels,
         pos=model.pos,
         score_class=model.score_class,
@@ -97,6 +99,7 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
         counts=None if roles.counts is None else uncollected(1, np.int64),
         origin=origin,
     )
+    notes += [blanks_note(census.blanks, origin)] if census.blanks else []
     lone_score = model.scores is not None and model.scores.ndim == 1
     notes += [*model.notes, *overruled_note(predictions.overruled, origin, lone_score)]
     predictions = replace(predictions, notes=tuple(notes))
@@ -180,7 +183,9 @@ def _stand_in(census: Census, request: Request, is_probability: bool) -> Predict
     """
     found = {role: census.classes(role) for role in census.sides}
     rows = 2 * max(map(len, found.values())) + 1
-    truth, *pred = (Coded(np.arange(rows) % len(labels), labels) for labels in found.values())
+    truth, *pred = (
+        Coded(np.arange(rows) % len(x), x) for x in (x or found["truth"] for x in found.values())
+    )
     width = len(census.numbers.scores)
     marks = np.arange(width) / max(width, 1) if width > 1 else np.linspace(0, 1, rows)
     if width == 1 and census.has_two_scores():
@@ -213,7 +218,9 @@ def _coded(census: Census, model: Predictions, dtype: Any) -> Frame:
             for raw, at in pairs
             if at >= 0 and labels.values[at] in places
         }
-        frame = frame.with_columns(lookup(frame, role, codes, -1).alias(role))
+        frame = frame.with_columns(
+            lookup(frame, role, codes, -1 if role in census.needed else len(places)).alias(role)
+        )
     if census.kept < census.rows:
         frame = frame.filter(~nw.col("gap"), *(nw.col(role) >= 0 for role in census.sides))
     if model.scores is not None and model.top is not None:

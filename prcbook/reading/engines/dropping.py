@@ -34,7 +34,7 @@ def dropped_rows(census: Census, scans: Scans, labels: Sequence[Label]) -> Dropp
             largest = table.engine.collect(frame.filter(usable).select(nw.col(name).max()), _WHAT)
             amount = nw.when(usable).then(nw.col(name)).otherwise(largest[name][0].as_py())
         frame = frame.with_columns(amount.alias(name))
-    incomplete = [nw.col("gap"), *(nw.col(role) < 0 for role in census.sides)]
+    incomplete = [nw.col("gap"), *(nw.col(role) < 0 for role in census.needed)]
     frame = frame.filter(nw.col("truth") >= 0, nw.any_horizontal(*incomplete, ignore_nulls=True))
     frame = frame.with_columns(weight=nw.col("items") * nw.col("importance"))
 

@@ -6,6 +6,7 @@ Scores are float64 here; float32 ones are rounded back wherever NumPy would roun
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
@@ -98,7 +99,13 @@ def with_decisions(frame: Frame, model: Outputs) -> Frame:
     """Add the model's own class, -1 if it has none, and its confidence if it has one."""
     if not model.has_decisions:
         return frame.with_columns(decided=code(-1))
-    if model.pred is not None:
+    if model.abstains and model.has_top_score:
+        frame = with_decisions(frame, replace(model, pred=None))
+        is_blank = nw.col("pred") == len(model.labels)
+        frame = frame.with_columns(
+            decided=nw.when(is_blank).then(DECIDED).otherwise(nw.col("pred"))
+        )
+    elif model.pred is not None:
         frame = frame.with_columns(decided=nw.col("pred"))
     elif model.pos is not None and model.is_probability:
         first, second = model.ties

@@ -41,6 +41,11 @@ class EnginePredictions(Predictions):
     part: int | None = None
     summed: str = "weight"
     whole: "tuple[EnginePredictions, int] | None" = None
+    has_blanks: bool = False
+
+    @cached_property
+    def abstains(self) -> bool:
+        return self.has_blanks and self.pred is not None
 
     @cached_property
     def weights(self) -> Array | None:
@@ -64,10 +69,6 @@ class EnginePredictions(Predictions):
         grains = sum(groups["grains"].tolist())
         return digest(self.support, grains, groups["low"].min(), groups["high"].max())
 
-    @cached_property
-    def abstains(self) -> bool:
-        return self.pred is not None and bool((self._overview["decided"] == len(self.labels)).any())
-
     @property
     def total_weight(self) -> float:
         return float(self.support.sum())
@@ -84,7 +85,9 @@ class EnginePredictions(Predictions):
     @property
     def blanks(self) -> int:
         groups = self._overview
-        return int(groups["items"][groups["decided"] == len(self.labels)].sum())
+        return (
+            int(groups["items"][groups["pred"] == len(self.labels)].sum()) if self.abstains else 0
+        )
 
     def class_tally(self, index: int) -> Tally:
         return self.class_cells(index).tally
@@ -128,9 +131,11 @@ class EnginePredictions(Predictions):
         size = len(self.labels)
         if policy is None:
             self._check("decided")
-            if self.whole:
+            if self.whole and not self.abstains:
                 return shortcuts.own_matrix_against_rest(self.labels, *self.whole)
-            groups = self._overview | {"given": self._overview["decided"]}
+            groups = self._overview | {
+                "given": self._overview["pred" if self.abstains else "decided"]
+            }
         else:
             policy.decide(self._without_items)
             groups = shortcuts.from_cells(self, policy) or self._scanned(policy)
@@ -138,7 +143,7 @@ class EnginePredictions(Predictions):
         table = cross_tabulate(groups["truth"], groups["given"], (size, size + 1), weights)
         unanswered = groups["given"] == size
         withheld = np.zeros(size)
-        if table[:, size].any() and self.has_decisions:
+        if table[:, size].any() and self.chooses_for_all:
             withheld = add_up(groups["decided"][unanswered], size, weights[unanswered])
         elif table[:, size].any():
             withheld[:] = np.nan
@@ -333,10 +338,14 @@ class EnginePredictions(Predictions):
 
     def _recoded(self, index: int) -> Scans:
         frame = formulas.with_decisions(self.scans.frame, self)
+        answer = nw.col("pred") if self.abstains else formulas.DECIDED
         if self.task == "binary":
-            return self.scans.over(frame.with_columns(pred=formulas.DECIDED))
+            return self.scans.over(frame.with_columns(pred=answer))
         columns = {"truth": formulas.TRUTH, "pred": formulas.DECIDED}
         columns = {name: (column == index).cast(nw.Int32) for name, column in columns.items()}
+        if self.abstains:
+            is_blank = answer == len(self.labels)
+            columns["pred"] = nw.when(is_blank).then(formulas.code(2)).otherwise(columns["pred"])
         if self.has_scores:
             columns["s0"] = formulas.class_score(self, index)
         return self.scans.over(frame.with_columns(**columns))

@@ -146,7 +146,8 @@ class Scans:
             for name in LOSSES:
                 sums |= self._sums(name, nw.col(name))
                 sums |= self._sums(f"{name}_squared", nw.col(name) * nw.col(name))
-        return self.group(frame, ["truth", "decided"], sums, "Counting")
+        keys = ["truth", "decided", *["pred"] * model.abstains]
+        return self.group(frame, keys, sums, "Counting")
 
     def _class_cells(self, model: Outputs) -> Groups:
         columns = formulas.score_columns(model)

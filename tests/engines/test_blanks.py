@@ -1,0 +1,41 @@
+"""Blank predictions are unclassified on an engine, as in memory."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import prcbook as pb
+
+
+def table(classes, scored, blank=0.3):
+    rng = np.random.default_rng(0)
+    names, raw = np.array(list(classes), object), rng.random((120, len(classes))).round(2) + 0.01
+    pred = np.where(rng.random(120) < blank, None, rng.choice(names, 120))
+    scores = {f"score_{c}": raw[:, k] / raw.sum(axis=1) for k, c in enumerate(names) if scored}
+    columns = {"truth": rng.choice(names, 120), "pred": pd.array(pred, "string"), **scores}
+    return pd.DataFrame({**columns, "shop": rng.integers(0, 2, 120)})
+
+
+@pytest.mark.parametrize(
+    ("classes", "scored", "blank"), [("abc", False, 0.3), ("abc", True, 0.3), ("ab", True, 1)]
+)
+def test_the_same_figures_as_in_memory(lazily, classes, scored, blank):
+    frame = table(classes, scored, blank)
+    both = pb.read(lazily(frame)), pb.read(frame)
+    assert both[0].metric("coverage") == frame["pred"].notna().mean()
+    views = [lambda ev: ev, lambda ev: ev.one_vs_rest("a"), lambda ev: ev.by("shop")[1]]
+    views += [lambda ev: ev.at(pb.MinScore(0.45))] * scored
+    for view in views:
+        ours, theirs = (view(ev).to_dict() for ev in both)
+        for key in ("n", "confusion", "unclassified", "unanswered"):
+            assert ours[key] == theirs[key]
+        assert ours["metrics"] == pytest.approx(theirs["metrics"])
+        for row, expected in zip(ours["per_class"], theirs["per_class"], strict=True):
+            assert row == pytest.approx(expected)
+
+
+def test_blanks_beside_a_top_score_are_refused_without_advice_to_drop_them(lazily):
+    frame = table("abc", False).assign(confidence=np.linspace(0.4, 1, 120))
+    with pytest.raises(pb.InputError, match="has no answer in") as caught:
+        pb.read(lazily(frame))
+    assert "drop_missing" not in str(caught.value)
