@@ -54,7 +54,7 @@ class Sample:
         if budget is None:
             return True
         if isinstance(budget, int):
-            return self.items(queue) <= budget
+            return weight(queue) <= budget
         return weight(queue) <= exact(budget) * weight(self.live)
 
 

@@ -41,8 +41,9 @@ def test_each_answered_class_is_judged_and_the_others_are_named(three):
     )
 
 
-def test_a_budget_in_items_ignores_importance(toy):
+def test_a_count_budget_counts_weight(toy):
     policy = toy.choose_band(precision=0.9, npv=0.75, max_review=2).policy
     columns = [1, 0, 1, 0], [0.9, 0.5, 0.4, 0.1]
-    assert pb.evaluate(*columns, sample_weight=[1, 50, 50, 1]).at(policy).met is True
-    assert pb.evaluate(*columns, counts=[1, 2, 1, 1]).at(policy).met is False
+    for kind in ("sample_weight", "counts"):
+        assert pb.evaluate(*columns, **{kind: [3, 1, 1, 3]}).at(policy).met is True
+        assert pb.evaluate(*columns, **{kind: [2, 2, 1, 3]}).at(policy).met is False

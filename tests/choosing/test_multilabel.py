@@ -53,7 +53,8 @@ def test_no_label_in_reach(tags):
 
 @pytest.mark.parametrize(("jointly", "each"), [(True, 1 - 0.3 / 3), (False, 0.7)])
 def test_the_risk_is_shared_among_labels_unless_each_stands_alone(tags, jointly, each):
-    point = tags.choose_threshold(precision=0.9, confidence_level=0.7, jointly=jointly)
+    with pytest.warns(pb.TargetWarning, match="never answered"):
+        point = tags.choose_threshold(precision=0.9, confidence_level=0.7, jointly=jointly)
     alone = tags.one_vs_rest("hard").choose_threshold(precision=0.9, confidence_level=each)
     assert point.policy.threshold["hard"] == alone.policy.threshold
     assert ("some label misses is more likely" in point.explanation) is not jointly
