@@ -22,8 +22,6 @@ from benchmarks.harness import (
 
 ROWS, CLASSES = 10_000, 24
 IMPORTS = "import nbconvert, pandas, matplotlib.pyplot"
-# Where JupyterLab is installed, importing nbconvert also builds grammars that prcbook skips.
-LEAN_IMPORTS = f"from prcbook.reporting.startup import hasten_imports; hasten_imports(); {IMPORTS}"
 
 
 def with_prcbook(source: Path) -> str:
@@ -46,10 +44,9 @@ def main() -> None:
     command = evidently_python(), Path(__file__).with_name("_evidently_report.py")
     with tempfile.TemporaryDirectory() as folder:
         source = data.predictions_file(ROWS, CLASSES, Path(folder))
-        ours, imports, lean = timed_in_turn(
+        ours, imports = timed_in_turn(
             lambda: with_prcbook(source),
             lambda: run(sys.executable, "-c", IMPORTS),
-            lambda: run(sys.executable, "-c", LEAN_IMPORTS),
             rounds=4,
         )
         peer = timed(lambda: run(*command, source, Path(folder, "peer.html")), 3, patience=15)
@@ -60,7 +57,6 @@ def main() -> None:
     work = "CSV to HTML and PDF"
     rows = [
         cost_row(work, ours, "importing nbconvert, pandas and pyplot", imports, 2.5, 1.5),
-        cost_row(work, ours, "the same without JupyterLab's grammars", lean, 2.5, 1.5),
         cost_row(work, ours, f"Evidently {theirs['version']}, HTML alone", peer, 1),
     ]
     print_table("A report on 10,000 × 24 scores", COST_COLUMNS, rows)

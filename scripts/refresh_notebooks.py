@@ -22,7 +22,6 @@ from PIL import Image
 from prcbook.core.bundled import NOTEBOOKS
 from prcbook.core.errors import InputError
 from prcbook.core.files import write_files
-from prcbook.reporting.startup import hasten_imports
 from prcbook.teaching.course import notebook_bytes
 
 if TYPE_CHECKING:
@@ -35,7 +34,6 @@ COLORS = 32
 
 def refresh(path: Path, force: bool) -> tuple[bool, str]:
     """Whether the notebook ran, and what became of it."""
-    hasten_imports()
     import nbformat
 
     from prcbook.reporting.execution import execute_notebook

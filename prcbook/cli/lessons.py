@@ -42,14 +42,12 @@ def lessons(
     """
     from prcbook.core.errors import InputError
     from prcbook.core.wording import counted
-    from prcbook.reporting.startup import hasten_imports
     from prcbook.teaching.course import hand_out
 
     if lab_options and not open_lab:
         raise click.UsageError(f"Got {lab_options[0]!r}, but JupyterLab's options need --open.")
     if open_lab and not importlib.util.find_spec("jupyterlab"):
         raise InputError("JupyterLab is not installed. Run: pip install jupyterlab")
-    hasten_imports()
     handed = hand_out(folder, solutions=solutions, source=source)
     if handed.written:
         click.echo(f"Wrote {counted(len(handed.written), 'file')} to {folder}")
@@ -96,9 +94,7 @@ def course(folder: Path, only: Any, **options: Any) -> None:
     Example:
       prcbook course site --solutions
     """
-    from prcbook.reporting.startup import hasten_imports
 
-    hasten_imports()
     from prcbook.reporting.course import INDEX, export_course
 
     written = export_course(

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from prcbook.core.errors import InputError
 from prcbook.core.files import PathLike, check_outputs, expanded, write_files
-from prcbook.reporting.startup import hasten_imports
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -122,7 +121,6 @@ def _convert(
     template: PathLike | None,
     options: dict[str, Any],
 ) -> bytes:
-    hasten_imports()
     from jinja2 import TemplateError
 
     from prcbook.reporting.exporters import HtmlExporter, PdfExporter
@@ -185,7 +183,6 @@ def _read(path: Path) -> NotebookNode:
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"Could not read {path}: {error.strerror}. Check the path.") from error
-    hasten_imports()
     import nbformat
     from nbformat.reader import reads
     from nbformat.validator import normalize

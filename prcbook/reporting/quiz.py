@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from prcbook.core.errors import InputError
 from prcbook.core.files import check_outputs, write_files
-from prcbook.reporting.startup import hasten_imports
 from prcbook.teaching.course import notebook_bytes
 from prcbook.teaching.quizzes.sheets import as_markdown, as_notebook
 
@@ -33,7 +32,6 @@ def write_quiz(quiz: Quiz, questions: Path | None, key: Path | None) -> list[Pat
 def _content(sheet: Quiz, ending: str) -> bytes:
     if ending == ".md":
         return as_markdown(sheet).encode()
-    hasten_imports()
     if ending == ".ipynb":
         return notebook_bytes(as_notebook(sheet))
     from prcbook.reporting.export import render

@@ -124,7 +124,7 @@ def write_report(
 ) -> Report:
     """Write the report's files, and `more` with them."""
     from prcbook.api.requirements import Requirements
-    from prcbook.core.work import progress
+    from prcbook.core.progress import progress
     from prcbook.reporting.composing import digests
     from prcbook.reporting.composing.chapters import compose
     from prcbook.reporting.composing.review import Review
@@ -149,10 +149,7 @@ def write_report(
         notebook = notebook_in(home or next(iter(homes.values()), None))
         return _json(notebook) if suffix == ".ipynb" else _document(notebook, suffix, look)
 
-    made = {
-        path: make(path.suffix.lower(), homes.get(path))
-        for path in progress(paths, "Writing", len(paths))
-    }
+    made = {path: make(path.suffix.lower(), homes.get(path)) for path in progress(paths, "Writing")}
     write_files({**made, **(more or {})})
     return Report(paths, review.requirements.value if review.requirements else Requirements([]))
 
@@ -163,9 +160,7 @@ def _json(stored: Any) -> bytes:
 
 
 def _document(notebook: dict[str, Any], suffix: str, look: Look) -> bytes:
-    from prcbook.reporting.startup import hasten_imports
 
-    hasten_imports()
     import nbformat
 
     from_dict: Callable[[Any], Any] = nbformat.from_dict

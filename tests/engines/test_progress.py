@@ -3,26 +3,25 @@
 import os
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 
 import pytest
 
+from prcbook.core import work
 from tests.support import need
 
-# Each step is far longer than the patience.
+# Each step is far longer than the delay.
 SLOW = """
 import time
-from prcbook.core import work
-work.PATIENCE, work._REFRESH, work._WORTH_A_BAR = 0.01, 0.01, 1
-import tqdm
-with work.waiting("Sorting <b>"):
-    time.sleep(0.5)
+from prcbook.core import progress, work
+progress.DELAY, work._WORTH_A_BAR = 0.01, 1
 print(work.in_parallel(lambda x: time.sleep(0.3) or x * x, range(4), 10**6, "Squaring", most=2))
 """
 QUICK = """
-from prcbook.core import work
-work.PATIENCE = 60
-print(list(work.progress(range(3), "Counting")))
+from prcbook.core import progress
+progress.DELAY = 60
+print(list(progress.progress(range(3), "Counting")))
 """
 
 
@@ -47,7 +46,6 @@ def in_terminal(code):
 def test_a_terminal_gets_a_bar_that_is_wiped_afterwards():
     printed, shown = in_terminal(SLOW)
     assert printed == "[0, 1, 4, 9]\n"
-    assert "Sorting <b>…" in shown
     assert "Squaring" in shown
     assert "%|" in shown
     assert not shown.rstrip("\r").rpartition("\r")[2].strip()
@@ -62,7 +60,7 @@ def test_a_pipe_gets_no_bar():
     assert (done.stdout, done.stderr) == ("[0, 1, 4, 9]\n", "")
 
 
-def test_a_notebook_gets_a_bar_that_leaves_no_trace():
+def test_a_notebook_gets_a_bar_that_closes():
     from jupyter_client.kernelspec import KernelSpecManager
     from jupyter_client.manager import KernelManager
 
@@ -76,22 +74,14 @@ def test_a_notebook_gets_a_bar_that_leaves_no_trace():
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
-    bars = {}
-    for message in messages:
-        if message["msg_type"].endswith("display_data"):
-            content = message["content"]
-            bars.setdefault(content["transient"]["display_id"], []).append(content["data"])
-    waiting, counting = bars.values()
-    assert "Sorting &lt;b&gt; <progress>" in waiting[1]["text/html"]
-    assert "Squaring <progress value=" in counting[1]["text/html"]
-    assert waiting[-1] == counting[-1] == {}
+    (bar,) = (m["content"]["data"] for m in messages if m["msg_type"] == "display_data")
+    assert "Squaring" in bar["text/plain"]
+    closed = [m["content"]["comm_id"] for m in messages if m["msg_type"] == "comm_close"]
+    assert bar["application/vnd.jupyter.widget-view+json"]["model_id"] in closed
     assert not any(message["content"].get("name") == "stderr" for message in messages)
 
 
-def test_an_error_ends_the_bar_and_the_threads(monkeypatch):
-    from prcbook.core import work
-
-    monkeypatch.setattr(work, "_in_notebook", lambda: True)
+def test_an_error_ends_the_threads():
     with pytest.raises(ZeroDivisionError):
         work.in_parallel(lambda x: 1 / x, range(100), 10**9, "Dividing")
-    assert not work._ONE_BAR.locked()
+    assert not any(thread.name.startswith(work._WORKER) for thread in threading.enumerate())

@@ -1,9 +1,5 @@
 import pytest
 
-from prcbook.reporting.startup import hasten_imports
-
-hasten_imports()
-
 
 @pytest.fixture
 def visit(browser, tmp_path):

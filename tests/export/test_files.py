@@ -99,16 +99,3 @@ def test_nbconvert_writes_the_same_bytes_in_another_process(save, tmp_path, kind
     run = [sys.executable, "-m", "nbconvert", "--to", f"prcbook_{kind}", *options, source.name]
     subprocess.run(run, cwd=tmp_path, check=True, capture_output=True)
     assert source.with_suffix(f".{kind}").read_bytes() == ours.read_bytes()
-
-
-def test_the_iri_parser_loads_only_when_an_iri_is_checked():
-    script = """
-import importlib.util, sys
-from prcbook.reporting.startup import hasten_imports
-hasten_imports()
-import jsonschema, nbconvert
-assert "rfc3987_syntax" not in sys.modules
-if importlib.util.find_spec("rfc3987_syntax"):
-    assert not jsonschema.FormatChecker().conforms("not an iri", "iri")
-"""
-    subprocess.run([sys.executable, "-c", script], check=True)

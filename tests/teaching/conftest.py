@@ -2,9 +2,6 @@ import pytest
 from click.testing import CliRunner
 
 from prcbook.cli.main import main
-from prcbook.reporting.startup import hasten_imports
-
-hasten_imports()
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,6 @@ from typing import Any
 import pyarrow as pa
 
 from prcbook.core.errors import InputError
-from prcbook.core.work import waiting
 from prcbook.reading import limits
 from prcbook.reading.engines.folders import is_parquet, parquet_files, partitions
 from prcbook.reading.table import Dialect
@@ -101,8 +100,7 @@ def open_path(connection: Any, path: Path, dialect: Dialect, wanted: Collection[
 
     folder = Path(connection.sql("SELECT current_setting('temp_directory')").fetchall()[0][0])
     try:
-        with waiting("Reading"):
-            copy = spool(path, dialect, wanted, folder)
+        copy = spool(path, dialect, wanted, folder)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error.__cause__
     rows = replace(_stacked(connection, copy.files, {}), notes=copy.notes, spelled=True)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,7 +13,6 @@ import narwhals as nw
 import pyarrow as pa
 
 from prcbook.core.errors import InputError, quote
-from prcbook.core.work import waiting
 from prcbook.reading.engines import files
 from prcbook.reading.table import Dialect
 
@@ -27,14 +26,13 @@ _MAY_HOLD_NAN = ("float", "double", "struct")
 
 @dataclass(frozen=True)
 class Engine:
-    """Runs queries. `progress` gives the share done of the one that is running."""
+    """Runs queries."""
 
     name: str
-    progress: Callable[[], float] | None = None
 
     def collect(self, frame: Frame, what: str) -> pa.Table:
         """Every trip to the engine goes through here."""
-        with reported(self.name), waiting(what, self.progress):
+        with reported(self.name):
             if self.name == "Polars":
                 return frame.collect(engine="streaming").to_arrow()
             return frame.collect("pyarrow").to_arrow()
@@ -115,11 +113,10 @@ def open_table(source: Any, dialect: Dialect, wanted: Collection[str] = ()) -> L
     connection = files.connect(path)
     with reported("DuckDB"):
         found = files.open_path(connection, path, dialect, wanted)
-        engine = Engine("DuckDB", lambda: max(connection.query_progress(), 0) / 100)
         names = ", ".join(f"#{at + 1} AS c{at}" for at in range(len(found.header)))
         frame = nw.from_native(found.relation.project(names))
         about = (found.spelled, dialect.decimal, found.sep, found.notes, found.times)
-        return LazyTable(engine, frame, found.header, path, *about)
+        return LazyTable(Engine("DuckDB"), frame, found.header, path, *about)
 
 
 def lookup(frame: Frame, column: str, values: Mapping[Any, float], default: float) -> nw.Expr:
