@@ -111,25 +111,27 @@ class MultilabelPredictions(Rows):
         return self.members[index].class_tally(1)
 
     def area_tally(self, index: int) -> Tally:
-        ready = "_corner_tallies" in self.__dict__
-        return self._corner_tallies[index] if ready else self.class_tally(index)
+        if index not in self._corners:
+            member = self.members[index]
+            tally = Tally.of(member.class_scores(1), member.truth == 1, self.weights)
+            self._corners[index] = tally.corners()
+        return self._corners[index]
 
     def rank_classes(self) -> None:
-        _ = self._corner_tallies
+        if len(self._corners) < len(self.members):
+            in_parallel(self.area_tally, range(len(self.labels)), self.truth.size, "Ranking labels")
 
     def areas(self, index: int) -> Areas:
         return self.area_tally(index).areas
 
     @property
     def class_areas(self) -> Sequence[Areas]:
-        return [tally.areas for tally in self._corner_tallies]
+        self.rank_classes()
+        return [self.areas(index) for index in range(len(self.labels))]
 
     @cached_property
-    def _corner_tallies(self) -> list[Tally]:
-        def corners(member: Predictions) -> Tally:
-            return Tally.of(member.class_scores(1), member.truth == 1, self.weights).corners()
-
-        return in_parallel(corners, self.members, self.truth.size, "Ranking labels")
+    def _corners(self) -> dict[int, Tally]:
+        return {}
 
     @cached_property
     def pooled_tally(self) -> Tally:

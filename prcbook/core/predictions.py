@@ -4,7 +4,7 @@ Everything above this module asks for counts through these methods, so a subclas
 from a database in place of rows.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -15,23 +15,17 @@ from prcbook.core import losses
 from prcbook.core.confusion import Confusion, add_up, cross_tabulate
 from prcbook.core.fingerprints import fingerprint_of
 from prcbook.core.outputs import Outputs
-from prcbook.core.pooling import pooled_corners
 from prcbook.core.rows import Rows
 from prcbook.core.slicing import positions_by_code
-from prcbook.core.standings import Standings
+from prcbook.core.standings import corners_from_ranks
 from prcbook.core.tally import Areas, Tally
 from prcbook.core.types import Array
-from prcbook.core.work import Result, blocks, in_parallel, progress
+from prcbook.core.work import blocks, in_parallel
 
 if TYPE_CHECKING:
     from prcbook.core.policies import Policy
 
-# The corners of all classes can take this much for each row while they are made.
-_CORNER_BYTES = 128
-_MANY_ROWS = 100_000
-# A micro average ranks the scores in about this many parts, one after the other.
-_POOLS = 12
-_RANKING = "Ranking classes"
+_CACHE_LINE = 64
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -61,23 +55,48 @@ class Predictions(Rows, Outputs):
         return Tally.of(self.class_scores(index), self.truth == index, self.weights)
 
     def area_tally(self, index: int) -> Tally:
-        """A tally that gives one class's areas, whichever is cheapest to get."""
-        ready = "_corner_tallies" in self.__dict__
-        return self._corner_tallies[index] if ready else self.class_tally(index)
+        """A tally that gives one class's areas: for more than two classes, only its corners."""
+        # The corners of two classes are nearly as large as their full tallies.
+        if self.task == "binary":
+            return self.class_tally(index)
+        if index not in self._corners:
+            self._corners.update(self._corners_near(index))
+        return self._corners[index]
 
     def rank_classes(self) -> None:
         """Prepare every class's `area_tally` at once, on both cores."""
-        # The corners of two classes are nearly as large as their full tallies.
-        if self.task != "binary":
-            _ = self._corner_tallies
+        size = len(self.labels)
+        if self.task != "binary" and len(self._corners) < size:
+            # An engine's queries run one at a time.
+            firsts, work = range(0, size, self._batch), self.has_rows and len(self.truth) * size
+            in_parallel(self.area_tally, firsts, work, "Ranking classes", max(size // 3, 1))
 
     @cached_property
-    def _corner_tallies(self) -> list[Tally]:
-        if self.weights is None:
-            return self._from_sorted(lambda standings: Tally(*standings.corners()))
-        classes = range(len(self.labels))
-        size = len(self.truth) * len(classes)
-        return in_parallel(lambda k: self._tally_class(k).corners(), classes, size, _RANKING)
+    def _corners(self) -> dict[int, Tally]:
+        return {}
+
+    @property
+    def _batch(self) -> int:
+        """How many columns to rank together, since neighbours share a cache line."""
+        if self.scores is None or self.weights is not None or not self.has_rows:
+            return 1
+        return min(max(len(self.labels) // 12, 1), _CACHE_LINE // self.scores.itemsize)
+
+    def _corners_near(self, index: int) -> dict[int, Tally]:
+        """The corners of each class in the batch that holds this one."""
+        if not self.has_rows:
+            return {index: self.class_tally(index).corners()}
+        if self.scores is None or self.weights is not None:
+            return {index: self._tally_class(index).corners()}
+        first = index - index % self._batch
+        columns = self.scores[:, first : first + self._batch]
+        batch = np.empty(columns.shape[::-1], columns.dtype)
+        for rows in blocks(len(columns), 8 * len(batch)):
+            batch[:, rows] = columns[rows].T
+        return {
+            k: corners_from_ranks(column, column[self.truth == k])
+            for k, column in enumerate(batch, first)
+        }
 
     @cached_property
     def _known_areas(self) -> dict[int, Areas]:
@@ -91,59 +110,18 @@ class Predictions(Rows, Outputs):
 
     @cached_property
     def class_areas(self) -> Sequence[Areas]:
-        """Every class's areas, in no more memory than the scores take."""
-        classes = range(len(self.labels))
-        if self.task == "binary" or not self.has_rows or self.scores is None:
-            return list(map(self.areas, classes))
-        is_narrow = self.scores[0].nbytes < _CORNER_BYTES and len(self.truth) >= _MANY_ROWS
-        if not is_narrow or "_corner_tallies" in self.__dict__:
-            return [tally.areas for tally in self._corner_tallies]
-        if self.weights is None:
-            return self._from_sorted(Areas.of)
-        return [self._tally_class(index).areas for index in progress(classes, _RANKING)]
-
-    def _from_sorted(self, read: Callable[[Standings], Result]) -> list[Result]:
-        """Read where each class's own items stand."""
-        self.class_scores(0)
-        scores, classes = self.scores, len(self.labels)
-        assert scores is not None
-        # Neighbouring columns share a cache line, so several are copied out at once.
-        width = min(max(classes // 12, 1), 64 // scores.itemsize)
-
-        def some(first: int) -> list[Result]:
-            columns = scores[:, first : first + width]
-            batch = np.empty(columns.shape[::-1], scores.dtype)
-            for rows in blocks(len(scores), 8 * width):
-                batch[:, rows] = columns[rows].T
-            return [
-                read(Standings.of(column, column[self.truth == index]))
-                for index, column in enumerate(batch, first)
-            ]
-
-        firsts, most = range(0, classes, width), max(classes // 3, 1)
-        return [
-            x for batch in in_parallel(some, firsts, scores.size, _RANKING, most) for x in batch
-        ]
+        self.rank_classes()
+        return [self.areas(index) for index in range(len(self.labels))]
 
     @cached_property
     def pooled_tally(self) -> Tally:
         """Every pair of item and class as one binary task, for micro averages."""
         classes = range(len(self.labels))
-        self.class_scores(0, slice(0))
-        self.shelf.make_room()
-        if len(classes) == 2:
-            return self._tally_pairs(classes).corners(in_place=True)
-        own = Tally.of(self.scores_of(self.truth), self.truth >= 0, self.weights)
-        width = max(len(classes) // _POOLS, 1)
-        pools = [classes[first : first + width] for first in classes[::width]]
-        return pooled_corners(own, map(self._tally_pairs, progress(pools, _RANKING)))
-
-    def _tally_pairs(self, classes: range) -> Tally:
         return Tally.of(
             np.concatenate([self.class_scores(index) for index in classes]),
             np.concatenate([self.truth == index for index in classes]),
             None if self.weights is None else np.tile(self.weights, len(classes)),
-        )
+        ).corners()
 
     @property
     def top_tally(self) -> Tally:
@@ -160,19 +138,10 @@ class Predictions(Rows, Outputs):
         return self.shelf.get(self, "top by class", self._tally_tops)
 
     def _tally_tops(self) -> list[Tally]:
-        size, decided, weights, top = len(self.labels), self.decided, self.weights, self.top
-        self.top_scores(slice(0))  # Refuses predictions that have none.
-        # For two classes, a mask at a time is smaller than the positions.
-        by_class: Iterable[Array] = (decided == k for k in range(size))
-        if size > 2:
-            by_class = positions_by_code(decided, size)
+        top, weights = self.top_score, self.weights
         return [
-            Tally.of(
-                self.class_scores(k, rows) if top is None else top[rows],
-                self.truth[rows] == k,
-                None if weights is None else weights[rows],
-            )
-            for k, rows in enumerate(by_class)
+            Tally.of(top[rows], self.truth[rows] == k, None if weights is None else weights[rows])
+            for k, rows in enumerate(positions_by_code(self.decided, len(self.labels)))
         ]
 
     def confusion(self, policy: "Policy | None" = None) -> Confusion:

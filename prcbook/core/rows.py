@@ -5,20 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
-from weakref import WeakKeyDictionary, ref
 
 from prcbook.core.dropped import Dropped
 from prcbook.core.errors import MissingInputError
 from prcbook.core.origin import Origin
-from prcbook.core.shelf import ROOM, Shelf
+from prcbook.core.shelf import Shelf
 from prcbook.core.slicing import group_rows
 from prcbook.core.types import Array
 from prcbook.core.work import blocks
 
 # One value for each row of a slice, so that no column of them all is needed.
 PerRow = Callable[[slice], Array]
-
-_SQUARED: "WeakKeyDictionary[Rows, Callable[[], Any]]" = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -64,14 +61,7 @@ class Rows:
     @property
     def squared(self) -> Self:
         """The same items with their sample weights squared, so that sums become variances."""
-        if self.sample_weight is None:
-            return self
-        if self.has_rows and self.sample_weight.nbytes > ROOM:
-            # So long a column is kept only while it is in use.
-            twin = _SQUARED.get(self, lambda: None)() or self._square()
-            _SQUARED[self] = ref(twin)
-            return twin
-        return self._with_squared_weights
+        return self if self.sample_weight is None else self._with_squared_weights
 
     @cached_property
     def _with_squared_weights(self) -> Self:
@@ -99,7 +89,6 @@ class Rows:
     def slices(self, column: Any) -> dict[Any, Self]:
         """The items with each value of a column. Rows that weigh nothing make no slice."""
         weights = self.weights
-        self.shelf.make_room()
         parts = {
             value: self.take(rows)
             for value, rows in group_rows(self.table, column, len(self.truth)).items()
@@ -151,7 +140,6 @@ class Rows:
 
     def _taken(self, index: Array, *more: str) -> dict[str, Any]:
         """The fields of a copy that keeps only some rows."""
-        self.shelf.make_room()
         columns = {
             name: getattr(self, name) for name in ("truth", "sample_weight", "counts", *more)
         }

@@ -30,16 +30,11 @@ class Shelf:
         with _LOCK:
             if found := self._by_owner.get(owner, {}).get(name):
                 return found
-        self.make_room()
+            if self._added_bytes > ROOM:
+                self._by_owner.clear()
+                self._added_bytes = 0
         made = make()
         with _LOCK:
             self._by_owner.setdefault(owner, {})[name] = made
             self._added_bytes += sum(tally.nbytes for tally in made)
         return made
-
-    def make_room(self) -> None:
-        """Let go of the tallies if they are large, before something else large is made."""
-        with _LOCK:
-            if self._added_bytes > ROOM:
-                self._by_owner.clear()
-                self._added_bytes = 0

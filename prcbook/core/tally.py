@@ -8,7 +8,6 @@ import numpy as np
 
 from prcbook.core import sorting
 from prcbook.core.counts import Counts
-from prcbook.core.standings import Standings
 from prcbook.core.types import Array
 from prcbook.core.work import BLOCK, blocks, in_parallel, waiting_if_long
 
@@ -111,19 +110,13 @@ class Tally:
         tp, fp = self.at(rows.start or 0)
         return np.diff(self.tp[rows], prepend=tp), np.diff(self.fp[rows], prepend=fp)
 
-    def corners(self, in_place: bool = False) -> "Tally":
-        """Without the inside of each run of negatives: the same areas and curves, but smaller.
-
-        `in_place` uses up this tally, to spare a copy.
-        """
+    def corners(self) -> "Tally":
+        """Without the inside of each run of negatives: the same areas and curves, but smaller."""
         keep = np.empty(len(self), bool)
         keep[:1] = self.tp[:1] > 0
         np.greater(self.tp[1:], self.tp[:-1], out=keep[1:])
-        for rows in blocks(len(self) - 1):
-            keep[rows] |= keep[1:][rows]
+        keep[:-1] |= keep[1:]
         keep[-1:] = True
-        if in_place:
-            return Tally(*sorting.squeezed((self.thresholds, self.tp, self.fp), keep), self.exact)
         return self.take(keep)
 
     @property
@@ -166,33 +159,10 @@ class Tally:
 
 @dataclass(frozen=True)
 class Areas:
-    """A class's areas without its tally, which for a few classes would outweigh their scores."""
+    """A class's areas, which can be kept when its tally is dropped from the cache."""
 
     roc_auc: float
     average_precision: float
-
-    @classmethod
-    def of(cls, standings: Standings) -> "Areas":
-        """From the ranks of the class's own items.
-
-        >>> Areas.of(Standings.of(np.array([0.2, 0.5, 0.5]), np.array([0.5])))
-        Areas(roc_auc=0.75, average_precision=0.5)
-        """
-        own, size = standings.own, standings.size
-        positives, negatives = len(own), size - len(own)
-
-        def part(rows: slice) -> tuple[int, float]:
-            below, up_to = standings.below(own[rows]), standings.below(own[rows], "right")
-            found = positives - np.searchsorted(own, own[rows])
-            return int((below + up_to).sum()), float((found / (size - below)).sum())
-
-        parts = in_parallel(part, blocks(positives), positives)
-        ranks, precision = sum(one for one, _ in parts), sum(one for _, one in parts)
-        pairs = positives * negatives
-        return cls(
-            (ranks - positives**2) / (2 * pairs) if pairs else np.nan,
-            precision / positives if positives else np.nan,
-        )
 
 
 def in_type_of(threshold: float | Array, scores: Array) -> Array:

@@ -1,17 +1,14 @@
 """The fast tallies against a slow count at every threshold."""
 
-from unittest.mock import patch
-
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import prcbook as pb
-from prcbook.core import predictions, sorting, standings, work
-from prcbook.core.pooling import pooled_corners
-from prcbook.core.tally import Areas, Tally
+from prcbook.core import sorting, standings, work
+from prcbook.core.tally import Tally
 
 AWKWARD = [0.0, -0.0, 0.5, -0.5, 1.0, 6e-8, -6e-8, 60000.0, -60000.0]
 ROWS = st.lists(
@@ -63,36 +60,17 @@ def test_weighted_scores_that_differ_in_their_last_bits_keep_their_order(steps, 
     assert listed(weighted) == listed(Tally.of(scores, positive))
 
 
-@given(st.lists(ROWS.filter(len), min_size=1, max_size=4), FLOATS)
-def test_parts_pooled_in_turn_have_the_corners_of_the_whole(parts, dtype):
-    scores, positive, _ = unzip([row for part in parts for row in part], dtype)
-    assume(positive.any())
-    tallies = (Tally.of(*list(unzip(part, dtype))[:2]) for part in parts)
-    pooled = pooled_corners(Tally.of(scores[positive], positive[positive]), tallies)
-    assert listed(pooled) == listed(Tally.of(scores, positive).corners())
-    assert listed(pooled) == listed(Tally.of(scores, positive).corners(in_place=True))
-
-
-@pytest.mark.parametrize("sifted", [False, True])
 @given(ROWS, FLOATS)
-def test_corners_and_areas_need_no_full_tally(sifted, rows, dtype):
+def test_corners_need_no_full_tally(rows, dtype):
     scores, positive, _ = unzip(rows, dtype)
-    positive &= (scores >= 0) | (not sifted)
-    tally = Tally.of(scores, positive)
-    with patch.multiple(standings, SIFT_FROM=0 if sifted else 99, RARER_THAN=0):
-        found = standings.Standings.of(scores.copy(), scores[positive])
-    assert (found.skipped is not None) == (sifted and scores[positive].any())
-    assert listed(Tally(*found.corners())) == listed(tally.corners())
-    areas = Areas.of(found)
-    assert areas.roc_auc == pytest.approx(tally.roc_auc, nan_ok=True)
-    assert areas.average_precision == pytest.approx(tally.average_precision, nan_ok=True)
+    found = standings.corners_from_ranks(scores.copy(), scores[positive])
+    assert listed(found) == listed(Tally.of(scores, positive).corners())
 
 
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize("order", ["C", "F"])
 @pytest.mark.parametrize("classes", [3, 29])
-def test_averaged_areas_match_scikit_learn_by_every_route(monkeypatch, classes, order, weighted):
-    monkeypatch.setattr(predictions, "_MANY_ROWS", 10)
+def test_averaged_areas_match_scikit_learn_by_every_route(classes, order, weighted):
     random = np.random.default_rng(0)
     truth = np.arange(120) % classes
     hot = np.eye(classes)[truth]
