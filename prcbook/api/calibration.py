@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from prcbook.api.shown import Shown
+from prcbook.api.displayable import Displayable
 from prcbook.api.storing import FORMAT, number
 from prcbook.core.types import Array
 from prcbook.display import calibration
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class Calibration(Shown):
+class Calibration(Displayable):
     """How often items with about the same probability turn out to be hits.
 
     >>> import prcbook as pb

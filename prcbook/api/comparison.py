@@ -6,8 +6,8 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from prcbook.api.judged import Figures, Judged, flatten
-from prcbook.api.shown import Shown
+from prcbook.api.base import BaseEvaluation, Figures, flatten
+from prcbook.api.displayable import Displayable
 from prcbook.api.storing import FORMAT, number
 from prcbook.core import pairing
 from prcbook.core.curves import AXES, CurveKind
@@ -34,7 +34,7 @@ class ComparisonWarning(UserWarning):
 
 
 def compare(
-    models: Mapping[Any, Judged] | Sequence[Judged],
+    models: Mapping[Any, BaseEvaluation] | Sequence[BaseEvaluation],
     *,
     paired: bool = True,
     metrics: Figures = (),
@@ -68,7 +68,7 @@ def compare(
     return result
 
 
-def _by_name(models: Any) -> dict[Any, Judged]:
+def _by_name(models: Any) -> dict[Any, BaseEvaluation]:
     if isinstance(models, list | tuple):
         models = {f"model {number}": model for number, model in enumerate(models, 1)}
     if not isinstance(models, Mapping) or len(models) < 2:
@@ -76,7 +76,7 @@ def _by_name(models: Any) -> dict[Any, Judged]:
     if len(set(map(str, models))) < len(models):
         raise InputError(f"The names {listing(models)} read alike. Give each model its own.")
     for name, model in models.items():
-        if not isinstance(model, Judged):
+        if not isinstance(model, BaseEvaluation):
             raise InputError(
                 f"{quote(name)} is a {type(model).__name__}. Give what pb.evaluate() or pb.read() "
                 "returns, or an operating point."
@@ -84,7 +84,7 @@ def _by_name(models: Any) -> dict[Any, Judged]:
     return dict(models)
 
 
-class Comparison(Shown):
+class Comparison(Displayable):
     """What `compare` returns. Each figure maps the later models to their value against the first.
 
     >>> import prcbook as pb
@@ -93,11 +93,11 @@ class Comparison(Shown):
     True
     """
 
-    def __init__(self, models: Mapping[Any, Judged], contest: Contest) -> None:
+    def __init__(self, models: Mapping[Any, BaseEvaluation], contest: Contest) -> None:
         self._models, self._contest = dict(models), contest
 
     @property
-    def models(self) -> dict[Any, Judged]:
+    def models(self) -> dict[Any, BaseEvaluation]:
         """What was compared, by name."""
         return dict(self._models)
 

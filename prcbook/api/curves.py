@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from prcbook.api.shown import Shown
+from prcbook.api.displayable import Displayable
 from prcbook.core import wording
 from prcbook.core.catalogue import METRICS
 from prcbook.core.curves import AXES, CurveKind, Reading, read_off
@@ -27,7 +27,7 @@ CURVE_NAMES = {"pr": "PR curve", "roc": "ROC curve", "coverage": "Precision-cove
 _MOST_LISTED = 12
 
 
-class CurvePoint(Shown, Mapping[str, float]):
+class CurvePoint(Displayable, Mapping[str, float]):
     """A place on a curve: its `threshold` and its two rates, as attributes or by name.
 
     They are NaN if no threshold reaches the target.
@@ -65,7 +65,7 @@ class CurvePoint(Shown, Mapping[str, float]):
         return [Text(text + caveat * self.interpolated)]
 
 
-class Curve(Shown):
+class Curve(Displayable):
     """A PR, ROC or precision-coverage curve: one row for each distinct score, highest first.
 
     >>> import prcbook as pb
@@ -168,7 +168,7 @@ class Curve(Shown):
         return [*view, Table(["Threshold", *(METRICS[name].title for name in rates)], rows)]
 
 
-class Curves(Shown, Mapping[Label, Curve]):
+class Curves(Displayable, Mapping[Label, Curve]):
     """The curve of each class against the rest, by class.
 
     >>> import prcbook as pb

@@ -1,24 +1,34 @@
 """A model's predictions beside the truth."""
 
+import warnings
+from collections.abc import Callable
 from typing import Any
 
 from prcbook.api import overview
-from prcbook.api.choosers import Choosers
-from prcbook.api.exploring import Exploring
+from prcbook.api.base import BaseEvaluation
 from prcbook.api.point import OperatingPoint
 from prcbook.api.points import PointTable
-from prcbook.api.sections import Sections
+from prcbook.choosing import choosers
+from prcbook.choosing.choice import Choice
 from prcbook.choosing.costs import Costs
+from prcbook.choosing.judging import met, verdict
 from prcbook.choosing.menu import menu
 from prcbook.core.decisions import Decisions
-from prcbook.core.errors import InputError
+from prcbook.core.errors import InputError, TargetWarning
+from prcbook.core.metric import Metric
 from prcbook.core.policies import Policy
 from prcbook.display import sentences
 from prcbook.display.blocks import Bullets, Lead, View
 
 
-class Evaluation(Choosers, Sections, Exploring):
+class Evaluation(BaseEvaluation):
     """What `evaluate`, `read` and `from_estimator` return. Its decisions are the model's own.
+
+    The choosers search every cut. Targets are inclusive, and all of them must hold.
+
+    A target out of reach gives a `TargetWarning` and a point whose policy is `pb.Abstain()`; its
+    `explanation` has the best that can be reached. If it is out of reach for some labels only,
+    there is the same warning, and those labels are never answered.
 
     >>> import prcbook as pb
     >>> ev = pb.evaluate([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.2])
@@ -37,9 +47,7 @@ class Evaluation(Choosers, Sections, Exploring):
             raise InputError("at() needs a policy, such as pb.Threshold(0.5).")
         decisions = Decisions.at(self._predictions, policy)
         _ = decisions.counts  # A policy that does not fit is refused now, and not when shown.
-        point = OperatingPoint(decisions, costs=costs)
-        point._given = self._predictions
-        return point
+        return OperatingPoint(decisions, self, costs=costs)
 
     def one_vs_rest(self, label: Any) -> "Evaluation":
         """One class against all the others, as a binary task.
@@ -49,6 +57,146 @@ class Evaluation(Choosers, Sections, Exploring):
         ['not 3', 3]
         """
         return Evaluation(Decisions(self._predictions.one_vs_rest(self._index(label))))
+
+    def choose_threshold(
+        self,
+        *,
+        precision: float | None = None,
+        recall: float | None = None,
+        fpr: float | None = None,
+        maximize: str | Metric | None = None,
+        beta: float | None = None,
+        costs: Costs | None = None,
+        confidence_level: float | None = None,
+        jointly: bool = True,
+    ) -> OperatingPoint:
+        """The best threshold of a binary task, or one for each label of a multilabel task.
+
+        It has the most recall under `precision` or `fpr`, and the most precision under `recall`
+        alone. To aim at something else, give `costs`, or `maximize` a metric's name or a
+        `pb.Metric` (with `beta` for "fbeta").
+
+        With `confidence_level`, the targets hold on new data with at least that probability: for
+        all labels at once, or with `jointly=False` for each on its own.
+
+        >>> import prcbook as pb
+        >>> ev = pb.read(pb.datasets.toy_binary())
+        >>> ev.choose_threshold(precision=0.9).policy
+        Threshold(0.7)
+        >>> ev.choose_threshold(maximize="f1").policy
+        Threshold(0.3)
+        """
+        return self._choose(
+            choosers.choose_threshold,
+            precision=precision,
+            recall=recall,
+            fpr=fpr,
+            maximize=maximize,
+            beta=beta,
+            costs=costs,
+            confidence_level=confidence_level,
+            jointly=jointly,
+        )
+
+    def choose_band(
+        self,
+        *,
+        precision: float | None = None,
+        recall: float | None = None,
+        npv: float | None = None,
+        max_review: float | int | None = None,
+        maximize: str | Metric | None = None,
+        beta: float | None = None,
+        costs: Costs | None = None,
+        confidence_level: float | None = None,
+        jointly: bool = True,
+    ) -> OperatingPoint:
+        """The best two thresholds, between which items go to review; one pair for each label.
+
+        It has the most coverage under `precision` with `npv` or `recall`, which are over the
+        classified items. `max_review` caps the queue, as a share of all items (a float) or a
+        number of items (an int); given alone, it gives the most accuracy. `costs`, `maximize`,
+        `confidence_level` and `jointly` are as in `choose_threshold`, but recall has no guarantee.
+
+        >>> import prcbook as pb
+        >>> point = pb.read(pb.datasets.toy_binary()).choose_band(precision=0.9, npv=0.75)
+        >>> point.policy, point.coverage
+        (Band(lower=0.2, upper=0.7, include_lower=True), 0.75)
+        """
+        return self._choose(
+            choosers.choose_band,
+            precision=precision,
+            recall=recall,
+            npv=npv,
+            max_review=max_review,
+            maximize=maximize,
+            beta=beta,
+            costs=costs,
+            confidence_level=confidence_level,
+            jointly=jointly,
+        )
+
+    def choose_min_score(
+        self,
+        *,
+        precision: float | None = None,
+        per_class: bool = False,
+        every_class: bool = False,
+        min_count: int = 1,
+        max_review: float | int | None = None,
+        maximize: str | Metric | None = None,
+        beta: float | None = None,
+        label: Any = None,
+        average: str | None = None,
+        costs: Costs | None = None,
+        confidence_level: float | None = None,
+        jointly: bool = True,
+    ) -> OperatingPoint:
+        """The best minimum score for the predicted class; items below it go to review.
+
+        It has the most coverage at which a share `precision` of the answers are right. With
+        `per_class`, each predicted class gets its own minimum and must reach the precision; one
+        that cannot is never answered. With `every_class`, they share one minimum and each class
+        that it answers must reach the precision. `min_count` is the fewest items to keep: in
+        each such class, or else in all.
+
+        `max_review`, `costs`, `maximize` (with `beta`, `label` or `average`, as in `metric`),
+        `confidence_level` and `jointly` are as in `choose_band`.
+
+        >>> import prcbook as pb
+        >>> ev = pb.read(pb.datasets.toy_multiclass())
+        >>> ev.choose_min_score(precision=0.95).policy
+        MinScore(0.7)
+        >>> ev.choose_min_score(precision=0.95, per_class=True).policy
+        MinScore({1: 0.7, 2: None, 3: 0.4})
+        """
+        return self._choose(
+            choosers.choose_min_score,
+            precision=precision,
+            per_class=per_class,
+            every_class=every_class,
+            min_count=min_count,
+            max_review=max_review,
+            maximize=maximize,
+            beta=beta,
+            label=label,
+            average=average,
+            costs=costs,
+            confidence_level=confidence_level,
+            jointly=jointly,
+        )
+
+    def _choose(self, chooser: Callable[..., Choice], **keywords: Any) -> OperatingPoint:
+        chosen = chooser(self._predictions, **keywords)
+        decisions, explanation = Decisions(self._predictions, chosen.policy), chosen.explanation
+        falls_short = chosen.reached and self._predictions.dropped and met(decisions) is False
+        if falls_short:
+            explanation = f"{verdict(decisions)} Among the other items: {explanation}"
+        if falls_short or chosen.partial or not chosen.reached:
+            warnings.warn(explanation, TargetWarning, stacklevel=3)
+        defaults = chooser.__kwdefaults__ or {}
+        given = {name: value for name, value in keywords.items() if value != defaults[name]}
+        return OperatingPoint(decisions, self, explanation, chosen.costs, (chooser.__name__, given))
 
     def menu(self) -> PointTable:
         """A few sensible operating points, for when there is no target yet.

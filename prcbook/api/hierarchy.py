@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from prcbook.api.shown import Shown
+from prcbook.api.displayable import Displayable
 from prcbook.api.storing import FORMAT, number
 from prcbook.core.errors import MissingInputError
 from prcbook.core.wording import UNCLASSIFIED
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class Hierarchy(Shown):
+class Hierarchy(Displayable):
     """Hierarchical precision, recall and F1, and the mistakes within and across parents.
 
     >>> import prcbook as pb

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from prcbook.api.shown import Shown
+from prcbook.api.displayable import Displayable
 from prcbook.core import wording
 from prcbook.core.decisions import Decisions
 from prcbook.core.errors import InputError, quote
@@ -35,7 +35,7 @@ def matrix_of(
     return Matrix(decisions.confusion, positive, may_abstain(decisions), over, errors_only)
 
 
-class ConfusionMatrix(Shown):
+class ConfusionMatrix(Displayable):
     """True classes in rows and predicted ones in columns, both in the order of `labels`.
 
     >>> import prcbook as pb
@@ -92,7 +92,7 @@ class ConfusionMatrix(Shown):
         return matrix_view(self._matrix)
 
 
-class LabelMatrices(Shown, Mapping[Label, ConfusionMatrix]):
+class LabelMatrices(Displayable, Mapping[Label, ConfusionMatrix]):
     """The two-by-two matrix of each label of a multilabel task, by label.
 
     >>> import prcbook as pb

@@ -1,14 +1,13 @@
 """A policy at work on labelled items."""
 
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from prcbook.api import overview
-from prcbook.api.exploring import Exploring
-from prcbook.api.sections import Section, Sections
+from prcbook.api.base import BaseEvaluation
+from prcbook.api.sections import Section
 from prcbook.choosing import judging
 from prcbook.choosing.costs import Costs, money
 from prcbook.core.decisions import Decisions
-from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.policies import Policy
 from prcbook.core.scorecard import can_rank
 from prcbook.display import rules, sentences
@@ -17,7 +16,7 @@ from prcbook.display.blocks import Lead, Note, Row, Table, Text, View
 Call = tuple[str, dict[str, Any]]
 
 
-class OperatingPoint(Sections, Exploring):
+class OperatingPoint(BaseEvaluation):
     """What `at` and the choosers return. Rates are over the classified items.
 
     >>> import prcbook as pb
@@ -29,6 +28,7 @@ class OperatingPoint(Sections, Exploring):
     def __init__(
         self,
         decisions: Decisions,
+        source: BaseEvaluation,
         explanation: str | None = None,
         costs: Costs | None = None,
         call: Call | None = None,
@@ -36,11 +36,15 @@ class OperatingPoint(Sections, Exploring):
         super().__init__(decisions)
         # `call` is the chooser and its arguments, so that a report can repeat the choice.
         self._explanation, self._costs, self._call = explanation, costs, call
-        # The predictions before a policy's positive class was laid over them.
-        self._given: AnyPredictions | None = None
+        # The evaluation that the policy was applied to. Its positive class may be another.
+        self._source = source
 
     def _like(self, decisions: Decisions) -> Self:
-        return type(self)(decisions, costs=self._costs)
+        source = self._source._like(Decisions(decisions.predictions))
+        if decisions.policy is None:
+            # Thresholds for each label are no rule for their parents: only the answers carry over.
+            return cast("Self", source)
+        return type(self)(decisions, source, costs=self._costs)
 
     @property
     def policy(self) -> Policy:

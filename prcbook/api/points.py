@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from prcbook.api import overview
+from prcbook.api.displayable import Displayable
 from prcbook.api.point import OperatingPoint
-from prcbook.api.shown import Shown
 from prcbook.api.storing import number
 from prcbook.choosing.costs import money
 from prcbook.core import scorecard, wording
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class PointTable(Shown, Mapping[str, OperatingPoint]):
+class PointTable(Displayable, Mapping[str, OperatingPoint]):
     """Operating points by name, shown a row each. `menu` and `side_by_side` return one.
 
     >>> import prcbook as pb

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from prcbook.api.shown import Shown
+from prcbook.api.displayable import Displayable
 from prcbook.api.storing import number
 from prcbook.core import wording
 from prcbook.core.requirements import Outcome
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Requirements(Shown):
+class Requirements(Displayable):
     """What `check` returns. It is true if every requirement passed.
 
     >>> import prcbook as pb

@@ -9,13 +9,15 @@ import numpy as np
 
 from prcbook.api import overview
 from prcbook.api.curves import Curve, Curves
+from prcbook.api.displayable import Displayable
 from prcbook.api.requirements import Requirements
-from prcbook.api.reviewing import Reviewing, frame_of
-from prcbook.api.shown import Shown
+from prcbook.api.rows import frame_of
 from prcbook.choosing import judging
 from prcbook.core import listing, scorecard, wording
 from prcbook.core.catalogue import METRICS, definition_of
+from prcbook.core.decisions import Decisions
 from prcbook.core.metric import Metric
+from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.traces import Trace
 from prcbook.core.version import __version__
 from prcbook.display import sentences, sizes
@@ -61,7 +63,7 @@ _ROLES = {
 }
 
 
-class Section(Shown):
+class Section(Displayable):
     """A display with nothing more to ask of it than its table.
 
     >>> import prcbook as pb
@@ -84,198 +86,169 @@ class Section(Shown):
         return super().__repr__() or to_text([Bullets([row[-1] for row in self._rows])])
 
 
-class Sections(Reviewing):
-    def findings(self, *others: Any, chosen: Sections | None = None) -> Section:
-        """How good the model is against chance, where it fails and what to watch, in sentences.
+def findings(
+    decisions: Decisions, others: Sequence[Any], chosen: Decisions | None, cautions: list[str]
+) -> Section:
+    checked = [other for other in others if isinstance(other, Requirements)]
+    # A comparison warns of changed class shares, which move most figures on the page.
+    shifts = [text for other in others for text in getattr(other, "warnings", ())]
+    topics = {
+        "How good it is": sentences.strengths(decisions),
+        "Where it fails": sentences.failures(decisions),
+        "What else stands out": [o.summary for o in others if not isinstance(o, Requirements)],
+        "What to watch": [
+            *shifts,
+            *_shift_since(chosen, decisions),
+            *_to_watch(decisions, cautions),
+        ],
+    }
+    view: View = []
+    for one in checked:
+        view += [Note("", "right" if one.passed else "wrong", one.summary), one._table()]
+    lead = sentences.headline(decisions)
+    view += [Lead(lead), overview.context(decisions), overview.glance(decisions)]
+    if verdict := judging.verdict(decisions):
+        view.append(Note(verdict, "right" if judging.met(decisions) else "wrong"))
+    for topic, said in topics.items():
+        view += [Heading(topic), Bullets(said)] if said else []
+    if decisions.predictions.pos_label is not None:
+        view += overview.evidence(decisions)
+    elif decisions.exist and decisions.counts.classified.any():
+        view.append(overview.weakest_picture(decisions, _WEAKEST_SHOWN))
+    rows = [(topic, text) for topic, said in {"Summary": [lead], **topics}.items() for text in said]
+    return Section(view, ["topic", "finding"], rows)
 
-        Results of `check`, `compare` and `by` can be given, to have their say too. `chosen` is the
-        point, on other data, that chose the policy.
 
-        >>> import prcbook as pb
-        >>> pb.read(pb.datasets.toy_multiclass()).findings()
-        The model is right on 75% (6/8) of the items, against 50% for always answering “1”...
-        """
-        decisions = self._decisions
-        checked = [other for other in others if isinstance(other, Requirements)]
-        topics = {
-            "How good it is": sentences.strengths(decisions),
-            "Where it fails": sentences.failures(decisions),
-            "What else stands out": [o.summary for o in others if not isinstance(o, Requirements)],
-            "What to watch": [*_shifts(others), *self._shift_since(chosen), *self._to_watch()],
-        }
-        view: View = []
-        for one in checked:
-            view += [Note("", "right" if one.passed else "wrong", one.summary), one._table()]
-        lead = sentences.headline(decisions)
-        view += [Lead(lead), overview.context(decisions), overview.glance(decisions)]
-        if verdict := judging.verdict(decisions):
-            view.append(Note(verdict, "right" if judging.met(decisions) else "wrong"))
-        for topic, said in topics.items():
-            view += [Heading(topic), Bullets(said)] if said else []
-        if self.pos_label is not None:
-            view += overview.evidence(decisions)
-        elif decisions.exist and decisions.counts.classified.any():
-            view.append(overview.weakest_picture(decisions, _WEAKEST_SHOWN))
-        rows = [
-            (topic, text) for topic, said in {"Summary": [lead], **topics}.items() for text in said
-        ]
-        return Section(view, ["topic", "finding"], rows)
+def _shift_since(chosen: Decisions | None, decisions: Decisions) -> list[str]:
+    from prcbook.uncertainty.shifts import share_shifts
 
-    def _shift_since(self, chosen: Sections | None) -> list[str]:
-        from prcbook.uncertainty.shifts import share_shifts
+    shifts = [] if chosen is None else share_shifts(chosen, decisions)
+    return [
+        f"The class shares differ: {wording.named(shift.label)} is "
+        f"{wording.percent(shift.before)} of the data that chose the policy but "
+        f"{wording.percent(shift.after)} here. Precision moves with that share, so a target "
+        "or a guarantee for it does not carry over."
+        for shift in shifts[:1]
+    ]
 
-        shifts = [] if chosen is None else share_shifts(chosen._decisions, self._decisions)
-        return [
-            f"The class shares differ: {wording.named(shift.label)} is "
-            f"{wording.percent(shift.before)} of the data that chose the policy but "
-            f"{wording.percent(shift.after)} here. Precision moves with that share, so a target "
-            "or a guarantee for it does not carry over."
-            for shift in shifts[:1]
-        ]
 
-    def _to_watch(self) -> list[str]:
-        from prcbook.uncertainty.intervals import FEWEST_ITEMS, too_small
+def _to_watch(decisions: Decisions, cautions: list[str]) -> list[str]:
+    from prcbook.uncertainty.intervals import FEWEST_ITEMS, too_small
 
-        decisions, predictions = self._decisions, self._predictions
-        watch = [sentences.OPTIMISTIC] if decisions.optimistic else []
-        watch += self._cautions
-        support = predictions.support
-        small = [k for k in np.argsort(support, kind="stable") if support[k] > 0]
-        flagged = too_small(decisions)
-        names = [
-            f"{wording.named(self.labels[k])} ({wording.amount(float(support[k]))})"
-            for k in small
-            if flagged[k]
-        ]
-        if names:
-            verb = "has" if len(names) == 1 else "have"
-            watch.append(
-                f"{wording.joined(names, 4)} {verb} fewer than {FEWEST_ITEMS} items' worth of "
-                "evidence, which is too little to judge by."
-            )
-        if not any("imbalanced" in text for text in watch):
-            watch += sentences.unevenness(decisions)
-        # The columns used are in the provenance; any other remark on reading may matter here.
-        return [*watch, *(n for n in predictions.notes if not n.startswith("Columns used"))]
-
-    def plots(self) -> Section:
-        """The curves and pictures that suit this task, together.
-
-        >>> import prcbook as pb
-        >>> list(pb.read(pb.datasets.toy_binary()).plots().to_frame().index)
-        [1, 2, 3, 4]
-        """
-        decisions, predictions = self._decisions, self._predictions
-        pictures: list[Picture] = []
-        if predictions.has_scores and predictions.pos is not None:
-            pr, roc = (Curve(Trace(kind, decisions, predictions.pos)) for kind in ("pr", "roc"))
-            pictures += [pr._picture(), roc._picture(), pr._picture("threshold")]
-        elif predictions.has_scores:
-            pictures += [Curves(kind, decisions)._picture() for kind in ("pr", "roc")]
-        if predictions.has_top_score:
-            coverage = self.coverage_curve()
-            pictures.append(coverage._picture())
-            if predictions.pos is None:
-                pictures.append(coverage._picture("threshold"))
-        if not pictures:
-            pictures.append(overview.weakest_picture(decisions, sizes.MOST_ROWS))
-        wide = [picture for picture in pictures if picture.size[0] > 5]
-        narrow = [picture for picture in pictures if picture.size[0] <= 5]
-        view: View = [*wide, *(Row(narrow[at : at + 2]) for at in range(0, len(narrow), 2))]
-        rows: list[Any] = [(n, picture.alt) for n, picture in enumerate([*wide, *narrow], 1)]
-        return Section(view, ["picture", "shows"], rows)
-
-    def mistakes(self, n: int = 20) -> Section:
-        """The `n` most confident mistakes with your own columns, as a display. `rows` has all.
-
-        >>> import prcbook as pb
-        >>> pb.read(pb.datasets.toy_binary()).mistakes().to_frame().index.tolist()
-        ['6', '3']
-        """
-        decisions = self._listed(None)
-        given, truth = decisions.given, self._predictions.truth
-        wrong = (given != truth) & (given != len(decisions.members[0].predictions.labels))
-        wrong = wrong.reshape(len(wrong), -1).any(axis=1)
-        if (weights := self._predictions.weights) is not None:
-            wrong &= weights > 0
-        total = int(wrong.sum())
-        frame = frame_of(decisions, listing.worst_first(decisions, wrong, n))
-        # One score says enough about a row; a column for each class would not fit a page.
-        scores = self._predictions.origin.roles.get("score", ())
-        frame = frame.drop(columns=[*scores] if len(scores) > 2 else [], errors="ignore")
-        rows = [[*map(_as_text, row)] for row in frame.itertuples()]
-        head = [str(frame.index.name or "row"), *map(str, frame.columns)]
-        some = f"{len(rows):,} of the {wording.counted(total, 'row')} with a mistake."
-        return Section([Text(some), Table(head, rows, align="l" * len(head))], head, rows)
-
-    def glossary(self, extra: Sequence[str | Metric] = ()) -> Section:
-        """The meaning and formula of each metric that this task's tables use, and of `extra` ones.
-
-        >>> import prcbook as pb
-        >>> pb.read(pb.datasets.toy_binary()).glossary().to_frame().loc["Recall", "formula"]
-        'TP / (TP + FN)'
-        """
-        decisions = self._decisions
-        used = [query.metric for query in scorecard.table_queries(decisions)]
-        used += [METRICS[name] for name in scorecard.class_metrics(decisions)]
-        used += [METRICS["coverage"]] if self._predictions.has_top_score else []
-        by_title = {metric.title: metric for metric in [*used, *map(definition_of, extra)]}
-        terms = _TERMS | (_AVERAGES if self.pos_label is None else {})
-        terms |= _ABSTENTION if "Coverage" in by_title else {}
-        rows = [
-            (title, by_title[title].meaning, by_title[title].formula) for title in sorted(by_title)
-        ]
-        rows += [(term, meaning, "") for term, meaning in terms.items()]
-        cells = [
-            [Cell(term, header=True), Cell(meaning), Cell(formula, muted=True)]
-            if formula
-            else [Cell(term, header=True), Cell(meaning, columns=2)]
-            for term, meaning, formula in rows
-        ]
-        table = Table(["Term", "Meaning", "Formula"], cells, align="lll")
-        return Section([table], ["term", "meaning", "formula"], rows)
-
-    def provenance(self) -> Section:
-        """The file, its hash and rows, the options and the version. `Section` has an example."""
-        origin, policy = self._predictions.origin, self._decisions.policy
-        options = ", ".join(f"{name}={value!r}" for name, value in origin.options.items())
-        facts = {
-            "Source": origin.name or "data in memory",
-            "SHA-256": origin.sha256,
-            "Rows": self._row_count(),
-            "Items": None if self._row_count() == f"{self.n:,}" else f"{self.n:,}",
-            "Task": f"{self.task}, {len(self.labels):,} {_NOUNS[self.task == 'multilabel']}",
-            "Positive class": None if self.pos_label is None else str(self.pos_label),
-            **{
-                _ROLES[role]: wording.joined(map(wording.named, columns), 6)
-                for role, columns in origin.roles.items()
-            },
-            "Options": _cut_short(options) or "none",
-            "Policy": _cut_short(repr(policy)) if policy else "the model's own decisions",
-            "Version": f"prcbook {__version__}",
-        }
-        rows = [(name, value) for name, value in facts.items() if value]
-        cells = [[Cell(name, header=True), Cell(v, code=name == "SHA-256")] for name, v in rows]
-        return Section([Table([], cells, align="ll")], ["fact", "value"], rows)
-
-    def _row_count(self) -> str | None:
-        predictions = self._predictions
-        if not predictions.has_rows:
-            return None
-        rows, dropped = len(predictions.truth), predictions.origin.dropped
-        return f"{rows:,}" + (
-            f", after dropping {dropped:,} with missing values" if dropped else ""
+    predictions = decisions.predictions
+    watch = [sentences.OPTIMISTIC] if decisions.optimistic else []
+    watch += cautions
+    support = predictions.support
+    small = [k for k in np.argsort(support, kind="stable") if support[k] > 0]
+    flagged = too_small(decisions)
+    names = [
+        f"{wording.named(predictions.labels[k])} ({wording.amount(float(support[k]))})"
+        for k in small
+        if flagged[k]
+    ]
+    if names:
+        verb = "has" if len(names) == 1 else "have"
+        watch.append(
+            f"{wording.joined(names, 4)} {verb} fewer than {FEWEST_ITEMS} items' worth of "
+            "evidence, which is too little to judge by."
         )
+    if not any("imbalanced" in text for text in watch):
+        watch += sentences.unevenness(decisions)
+    # The columns used are in the provenance; any other remark on reading may matter here.
+    return [*watch, *(n for n in predictions.notes if not n.startswith("Columns used"))]
+
+
+def plots(decisions: Decisions) -> Section:
+    predictions = decisions.predictions
+    pictures: list[Picture] = []
+    if predictions.has_scores and predictions.pos is not None:
+        pr, roc = (Curve(Trace(kind, decisions, predictions.pos)) for kind in ("pr", "roc"))
+        pictures += [pr._picture(), roc._picture(), pr._picture("threshold")]
+    elif predictions.has_scores:
+        pictures += [Curves(kind, decisions)._picture() for kind in ("pr", "roc")]
+    if predictions.has_top_score:
+        coverage = Curve(Trace("coverage", decisions, None))
+        pictures.append(coverage._picture())
+        if predictions.pos is None:
+            pictures.append(coverage._picture("threshold"))
+    if not pictures:
+        pictures.append(overview.weakest_picture(decisions, sizes.MOST_ROWS))
+    wide = [picture for picture in pictures if picture.size[0] > 5]
+    narrow = [picture for picture in pictures if picture.size[0] <= 5]
+    view: View = [*wide, *(Row(narrow[at : at + 2]) for at in range(0, len(narrow), 2))]
+    rows: list[Any] = [(n, picture.alt) for n, picture in enumerate([*wide, *narrow], 1)]
+    return Section(view, ["picture", "shows"], rows)
+
+
+def mistakes(decisions: Decisions, n: int) -> Section:
+    given, truth = decisions.given, decisions.predictions.truth
+    wrong = (given != truth) & (given != len(decisions.members[0].predictions.labels))
+    wrong = wrong.reshape(len(wrong), -1).any(axis=1)
+    if (weights := decisions.predictions.weights) is not None:
+        wrong &= weights > 0
+    total = int(wrong.sum())
+    frame = frame_of(decisions, listing.worst_first(decisions, wrong, n))
+    # One score says enough about a row; a column for each class would not fit a page.
+    scores = decisions.predictions.origin.roles.get("score", ())
+    frame = frame.drop(columns=[*scores] if len(scores) > 2 else [], errors="ignore")
+    rows = [[*map(_as_text, row)] for row in frame.itertuples()]
+    head = [str(frame.index.name or "row"), *map(str, frame.columns)]
+    some = f"{len(rows):,} of the {wording.counted(total, 'row')} with a mistake."
+    return Section([Text(some), Table(head, rows, align="l" * len(head))], head, rows)
+
+
+def glossary(decisions: Decisions, extra: Sequence[str | Metric]) -> Section:
+    used = [query.metric for query in scorecard.table_queries(decisions)]
+    used += [METRICS[name] for name in scorecard.class_metrics(decisions)]
+    used += [METRICS["coverage"]] if decisions.predictions.has_top_score else []
+    by_title = {metric.title: metric for metric in [*used, *map(definition_of, extra)]}
+    terms = _TERMS | (_AVERAGES if decisions.predictions.pos_label is None else {})
+    terms |= _ABSTENTION if "Coverage" in by_title else {}
+    rows = [(title, by_title[title].meaning, by_title[title].formula) for title in sorted(by_title)]
+    rows += [(term, meaning, "") for term, meaning in terms.items()]
+    cells = [
+        [Cell(term, header=True), Cell(meaning), Cell(formula, muted=True)]
+        if formula
+        else [Cell(term, header=True), Cell(meaning, columns=2)]
+        for term, meaning, formula in rows
+    ]
+    table = Table(["Term", "Meaning", "Formula"], cells, align="lll")
+    return Section([table], ["term", "meaning", "formula"], rows)
+
+
+def provenance(decisions: Decisions) -> Section:
+    predictions = decisions.predictions
+    count, multilabel = _row_count(predictions), predictions.task == "multilabel"
+    origin, policy = predictions.origin, decisions.policy
+    options = ", ".join(f"{name}={value!r}" for name, value in origin.options.items())
+    facts = {
+        "Source": origin.name or "data in memory",
+        "SHA-256": origin.sha256,
+        "Rows": count,
+        "Items": None if count == f"{predictions.n:,}" else f"{predictions.n:,}",
+        "Task": f"{predictions.task}, {len(predictions.labels):,} {_NOUNS[multilabel]}",
+        "Positive class": None if predictions.pos_label is None else str(predictions.pos_label),
+        **{
+            _ROLES[role]: wording.joined(map(wording.named, columns), 6)
+            for role, columns in origin.roles.items()
+        },
+        "Options": _cut_short(options) or "none",
+        "Policy": _cut_short(repr(policy)) if policy else "the model's own decisions",
+        "Version": f"prcbook {__version__}",
+    }
+    rows = [(name, value) for name, value in facts.items() if value]
+    cells = [[Cell(name, header=True), Cell(v, code=name == "SHA-256")] for name, v in rows]
+    return Section([Table([], cells, align="ll")], ["fact", "value"], rows)
+
+
+def _row_count(predictions: AnyPredictions) -> str | None:
+    if not predictions.has_rows:
+        return None
+    rows, dropped = len(predictions.truth), predictions.origin.dropped
+    return f"{rows:,}" + (f", after dropping {dropped:,} with missing values" if dropped else "")
 
 
 _NOUNS = ("classes", "labels")
-
-
-def _shifts(results: Iterable[Any]) -> list[str]:
-    """What comparisons say of class shares that changed, which moves most figures on the page."""
-    from prcbook.api.comparison import Comparison
-
-    return [text for one in results if isinstance(one, Comparison) for text in one.warnings]
 
 
 def _as_text(value: Any) -> str:

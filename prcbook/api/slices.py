@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from prcbook.api.judged import Judged
-from prcbook.api.shown import Shown
+from prcbook.api.displayable import Displayable
 from prcbook.api.storing import FORMAT, number
+from prcbook.core.decisions import Decisions
 from prcbook.core.errors import listing, quote
 from prcbook.core.labels import tidy
+from prcbook.core.metric import Metric
+from prcbook.core.requirements import parse_figure
 from prcbook.display import slices
 from prcbook.display.blocks import View
-from prcbook.uncertainty.slices import SliceReview
+from prcbook.uncertainty.slices import SliceReview, slice_queries
+from prcbook.uncertainty.spreads import z_of
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-Part = TypeVar("Part", bound=Judged)
+Part = TypeVar("Part")
 
 
-class Slices(Shown, Mapping[Any, Part], Generic[Part]):
+class Slices(Displayable, Mapping[Any, Part], Generic[Part]):
     """An evaluation or a point for each value of a column, worst first. None is a missing value.
 
     >>> import prcbook as pb
@@ -30,9 +33,9 @@ class Slices(Shown, Mapping[Any, Part], Generic[Part]):
     {'y': 0.5, 'x': 1.0}
     """
 
-    def __init__(self, whole: Part, review: SliceReview, column: str) -> None:
+    def __init__(self, wrap: Callable[[Decisions], Part], review: SliceReview, column: str) -> None:
         self._review, self._column = review, column
-        self._parts = {key: whole._like(part) for key, part in review.parts.items()}
+        self._parts = {key: wrap(part) for key, part in review.parts.items()}
 
     def __getitem__(self, value: Any) -> Part:
         key = tuple(map(tidy, value)) if isinstance(value, tuple) else tidy(value)
@@ -94,3 +97,33 @@ class Slices(Shown, Mapping[Any, Part], Generic[Part]):
 
     def _view(self) -> View:
         return slices.slices_view(self._review, self._column)
+
+
+def slice_by(
+    decisions: Decisions,
+    column: Any,
+    metrics: list[str | Metric],
+    confidence_level: float,
+    wrap: Callable[[Decisions], Part],
+) -> Slices[Part]:
+    """Split the decisions by a column. `wrap` makes each part an evaluation or a point."""
+    z_of(confidence_level)
+    predictions = decisions.predictions
+    queries = [parse_figure(figure, predictions) for figure in metrics]
+    parts = {
+        value: Decisions(part, decisions.policy)
+        for value, part in predictions.slices(column).items()
+    }
+    review = SliceReview(decisions, parts, queries or slice_queries(decisions), confidence_level)
+    return Slices(wrap, review, _name_of(column, predictions.n, parts))
+
+
+def _name_of(column: Any, items: int, parts: Mapping[Any, Decisions]) -> str:
+    """What to call the column in a sentence."""
+    first = next(iter(parts))
+    if isinstance(first, tuple):
+        return " and ".join(map(str, column))
+    if isinstance(column, list | tuple) and len(column) == 1 < items:
+        column = column[0]
+    name = column if isinstance(column, str) else getattr(column, "name", None)
+    return name if isinstance(name, str) and name else "slice"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from prcbook.api.shown import Shown
+from prcbook.api.displayable import Displayable
 from prcbook.api.storing import number
 from prcbook.core import wording
 from prcbook.core.catalogue import definition_of
@@ -56,7 +56,7 @@ def _checked(level: float | None) -> float | None:
     return None if level is None else check_share(level, "confidence_level")
 
 
-class MetricTable(Shown):
+class MetricTable(Displayable):
     """Figures with their fractions, intervals, chance levels and meanings.
 
     >>> import prcbook as pb
@@ -113,7 +113,7 @@ class MetricTable(Shown):
         return view
 
 
-class ClassTable(Shown):
+class ClassTable(Displayable):
     """Each class against the rest, or each label of a multilabel task.
 
     >>> import prcbook as pb

@@ -1,6 +1,6 @@
 """The three choosers as functions on predictions: checks, defaults, and one choice per label.
 
-`api.choosers` documents the arguments.
+`Evaluation` documents the arguments.
 """
 
 from dataclasses import replace

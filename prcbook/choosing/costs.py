@@ -9,7 +9,7 @@ import numpy as np
 from prcbook.choosing.cost_matrix import CostMatrix
 from prcbook.core import wording
 from prcbook.core.counts import Counts
-from prcbook.core.decisions import Decisions
+from prcbook.core.decisions import Decisions, decisions_of
 from prcbook.core.errors import InputError, quote
 from prcbook.core.multilabel import AnyPredictions, MultilabelPredictions
 from prcbook.core.predictions import Predictions
@@ -64,7 +64,7 @@ class Costs:
 
     def total(self, judged: Any) -> float:
         """The cost of all the decisions of an evaluation or an operating point."""
-        decisions = _decisions_of(judged)
+        decisions = decisions_of(judged)
         table = self.table(_members(decisions.predictions)[0])
         matrices = (member.confusion for member in decisions.members)
         return float(
@@ -80,7 +80,7 @@ class Costs:
         Doing nothing is flagging no item. Where no class is the positive one, it is leaving every
         item to review.
         """
-        predictions = _decisions_of(judged).predictions
+        predictions = decisions_of(judged).predictions
         members = _members(predictions)
         totals = {}
         if predictions.has_decisions:
@@ -141,13 +141,6 @@ def money(total: float) -> str:
     """
     total = round(total, 9)
     return wording.amount(total) if total == round(total) or abs(total) < 1 else f"{total:,.2f}"
-
-
-def _decisions_of(judged: Any) -> Decisions:
-    decisions = getattr(judged, "_decisions", judged)
-    if not isinstance(decisions, Decisions):
-        raise InputError(f"Give an evaluation or an operating point, not {type(judged).__name__}.")
-    return decisions
 
 
 def _members(predictions: AnyPredictions) -> list[Predictions]:

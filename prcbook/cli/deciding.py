@@ -10,6 +10,7 @@ from prcbook.api.evaluation import Evaluation
 from prcbook.api.point import OperatingPoint
 from prcbook.choosing.costs import Costs
 from prcbook.cli.options import READING
+from prcbook.core.decisions import decisions_of
 from prcbook.core.errors import InputError, quote
 from prcbook.core.policies import Abstain, Band, MinScore, Policy, Threshold
 from prcbook.core.policy_files import load_policy, policy_to_json
@@ -66,7 +67,7 @@ def make_brief(options: Options) -> Brief:
 
 def policy_to_save(brief: Brief, path: Path | None) -> dict[Path, bytes]:
     """The file of --save-policy. A policy that answers nothing must not replace one that works."""
-    decisions = brief.subject._decisions
+    decisions = decisions_of(brief.subject)
     policy = decisions.policy
     if path is None or policy is None or isinstance(policy, Abstain):
         return {}

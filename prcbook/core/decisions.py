@@ -7,6 +7,7 @@ import numpy as np
 
 from prcbook.core.confusion import Confusion
 from prcbook.core.counts import Counts, stack
+from prcbook.core.errors import InputError
 from prcbook.core.matching import match
 from prcbook.core.multilabel import AnyPredictions, MultilabelPredictions
 from prcbook.core.policies import Policy
@@ -87,3 +88,11 @@ class Decisions:
             unclassified=total(True, 2),
             unclassified_positives=total(truth, 2),
         )
+
+
+def decisions_of(subject: object) -> Decisions:
+    """The decisions behind an evaluation or an operating point, for code outside `api`."""
+    decisions = getattr(subject, "_decisions", subject)
+    if not isinstance(decisions, Decisions):
+        raise InputError(f"Give an evaluation or an operating point, not {type(subject).__name__}.")
+    return decisions

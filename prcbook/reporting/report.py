@@ -38,7 +38,7 @@ class Report:
 
     def __repr__(self) -> str:
         wrote = f"Wrote {', '.join(path.name for path in self.paths)}."
-        return f"{wrote} {self.requirements.summary}" if self.requirements._outcomes else wrote
+        return f"{wrote} {self.requirements.summary}" if self.requirements.to_list() else wrote
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def report(
     ...     pb.report(ev, f"{folder}/toy.json", require="recall>=0.9")
     Wrote toy.json. Failed: 1 of 1 requirement not met.
     """
-    from prcbook.api.judged import flatten
+    from prcbook.api.base import flatten
     from prcbook.reporting.composing.briefing import checked_brief
 
     look = Look(title, logo, color, template)
@@ -124,13 +124,14 @@ def write_report(
 ) -> Report:
     """Write the report's files, and `more` with them."""
     from prcbook.api.requirements import Requirements
+    from prcbook.core.decisions import decisions_of
     from prcbook.core.progress import progress
     from prcbook.reporting.composing import digests
     from prcbook.reporting.composing.chapters import compose
     from prcbook.reporting.composing.review import Review
 
     review = Review(brief)
-    read = (source._predictions.origin.path for source in review.sources.values())
+    read = (decisions_of(source).predictions.origin.path for source in review.sources.values())
     check_outputs([*paths, *(more or ())], filter(None, read))
     title, subtitle = look.title or "Model evaluation", review.subtitle
     settings = {"title": title, "subtitle": subtitle} | (

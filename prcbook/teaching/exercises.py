@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from prcbook.api.shown import Shown
+from prcbook.api.displayable import Displayable
 from prcbook.core import wording
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.display.blocks import Details, Note, Text, View
@@ -23,7 +23,7 @@ _LOOKS: dict[Status, tuple[Tone, str]] = {
 
 
 @dataclass(frozen=True, repr=False)
-class Feedback(Shown):
+class Feedback(Displayable):
     """What `Exercise.check` says. It is true only for a right answer.
 
     `recognised` tells whether a wrong answer is one of the exercise's `mistakes`.

@@ -3,6 +3,9 @@
 from typing import Any
 
 from prcbook.api.comparison import Comparison
+from prcbook.api.internals import (
+    costs_of,
+)
 from prcbook.api.point import OperatingPoint
 from prcbook.core.errors import InputError, quote
 from prcbook.core.metric import Metric
@@ -33,7 +36,7 @@ def checked_brief(obj: Any, **options: Any) -> Brief:
         if not isinstance(chosen, OperatingPoint):
             raise InputError("`chosen=` must be an operating point, as a chooser returns it.")
         if not isinstance(obj, OperatingPoint):
-            obj = obj.at(chosen.policy, costs=chosen._costs)
+            obj = obj.at(chosen.policy, costs=costs_of(chosen))
         elif obj.policy != chosen.policy:
             raise InputError("`chosen=` has another policy. Report on test.at(chosen.policy).")
     return Brief(subject=obj, **options)

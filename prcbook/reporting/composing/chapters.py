@@ -4,7 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from prcbook.api import overview
+from prcbook.api.internals import (
+    costs_of,
+)
 from prcbook.api.point import OperatingPoint
+from prcbook.core.decisions import decisions_of
 from prcbook.core.scorecard import can_rank
 from prcbook.display.html import to_html
 from prcbook.reporting.composing.loading import is_in_a_file, loading_code
@@ -22,9 +26,12 @@ def compose(review: Review, settings: dict[str, str], folder: Path | None) -> di
         columns = None if review.brief.embed_rows else review.brief.by
         for name, source in review.sources.items():
             code = loading_code(
-                name, source._predictions, columns if name in ("ev", "fine") else (), folder
+                name,
+                decisions_of(source).predictions,
+                columns if name in ("ev", "fine") else (),
+                folder,
             )
-            script.run(code, folded=not is_in_a_file(source._predictions))
+            script.run(code, folded=not is_in_a_file(decisions_of(source).predictions))
     if review.steps:
         script.run("\n".join(review.steps))
     script.heading("Summary")
@@ -56,7 +63,7 @@ def _point(script: Script, review: Review) -> None:
 
 def _mistakes(script: Script, review: Review) -> None:
     subject = review.subject
-    if not subject.value._decisions.exist:
+    if not decisions_of(subject.value).exist:
         return
     # With a positive class, the matrix is small enough for the summary.
     if subject.value.pos_label is None:
@@ -65,7 +72,7 @@ def _mistakes(script: Script, review: Review) -> None:
         script.show(subject.call("confusion"))
         script.text("### Label by label" if multilabel else "### Class by class")
         script.show(subject.call("per_class", **review.extra))
-    if review.brief.embed_rows and subject.value._predictions.has_rows:
+    if review.brief.embed_rows and decisions_of(subject.value).predictions.has_rows:
         script.heading("The most confident mistakes")
         script.show(subject.call("mistakes", _MOST_MISTAKES))
 
@@ -77,7 +84,7 @@ def _metrics(script: Script, review: Review) -> None:
 
 
 def _curves(script: Script, review: Review) -> None:
-    predictions = review.subject.value._predictions
+    predictions = decisions_of(review.subject.value).predictions
     if not (predictions.has_scores or predictions.has_top_score):
         return
     script.heading(
@@ -102,7 +109,7 @@ def _explorer(script: Script, review: Review) -> None:
     from prcbook.explorers.bundle import can_explore, static_bundle
 
     subject, brief = review.subject, review.brief
-    decisions = subject.value._decisions
+    decisions = decisions_of(subject.value)
     if not can_explore(decisions):
         return
     # On paper the explorer is its picture, which is left out where the report has it already.
@@ -110,7 +117,7 @@ def _explorer(script: Script, review: Review) -> None:
     bundle = static_bundle(
         decisions,
         metrics=list(brief.metrics) or None,
-        costs=getattr(subject.value, "_costs", None),
+        costs=costs_of(subject.value),
         embed_rows=brief.embed_rows,
         fallback_html=to_html([overview.ranked_picture(decisions)]) if is_new else None,
     )

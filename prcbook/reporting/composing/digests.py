@@ -3,8 +3,13 @@
 from typing import Any
 
 from prcbook.api import overview
+from prcbook.api.displayable import view_of
+from prcbook.api.internals import (
+    entries_of,
+    rows_of,
+)
 from prcbook.api.storing import number
-from prcbook.core.measure import measure
+from prcbook.core.decisions import decisions_of
 from prcbook.core.version import __version__
 from prcbook.display import markdown, sentences
 from prcbook.display.blocks import Bullets, Lead, View
@@ -18,8 +23,7 @@ def figures(review: Review) -> dict[str, Any]:
     stored: dict[str, Any] = subject.to_dict()
     if review.brief.metrics:
         custom = subject.metrics(review.brief.metrics)
-        for key, query in custom._queries.items():
-            stored["metrics"][key] = number(measure(subject._decisions, query).value)
+        stored["metrics"] |= {key: number(custom[key]) for key in custom}
     if review.requirements:
         stored["requirements"] = review.requirements.value.to_list()
     stored["slices"] = [slices.value.to_dict() for slices in review.slices]
@@ -30,12 +34,12 @@ def figures(review: Review) -> dict[str, Any]:
 def full_figures(review: Review, title: str) -> dict[str, Any]:
     """A JSON report: the figures, then their intervals, the other sections and the source."""
     subject = review.subject.value
-    origin, offered = subject._predictions.origin, review.menu or review.choices
-    entries = subject.metrics(extra=review.brief.metrics)._entries
+    origin, offered = decisions_of(subject).predictions.origin, review.menu or review.choices
+    entries = entries_of(subject.metrics(extra=review.brief.metrics))
     return figures(review) | {
         "title": title,
         "intervals": {entry.query.key: [*map(number, entry.interval)] for entry in entries},
-        "findings": [text for _, text in review.findings.value._rows],
+        "findings": [text for _, text in rows_of(review.findings.value)],
         "operating_points": offered.value.to_list() if offered else [],
         "calibration": review.calibration and review.calibration.value.to_dict(),
         "hierarchy": review.hierarchy and review.hierarchy.value.to_dict(),
@@ -55,23 +59,23 @@ def plain(review: Review) -> str:
     """What `prcbook metrics` prints."""
     subject = review.subject.value
     view: View = [
-        Lead(sentences.headline(subject._decisions)),
-        overview.context(subject._decisions),
+        Lead(sentences.headline(decisions_of(subject))),
+        overview.context(decisions_of(subject)),
     ]
     if review.subject is not review.ev:
-        view += subject.rationale()._view()
+        view += view_of(subject.rationale())
     shown = [subject.metrics()]
-    shown += [subject.confusion()] if subject._decisions.exist else []
+    shown += [subject.confusion()] if decisions_of(subject).exist else []
     shown += [subject.per_class()] if subject.pos_label is None else []
     terms = (review.choices, review.comparison, *review.slices)
     for one in [*shown, *(term.value for term in terms if term)]:
-        view += one._view()
+        view += view_of(one)
     view += [Bullets(subject.notes)]
-    return to_text([*view, *(review.requirements.value._view() if review.requirements else [])])
+    return to_text([*view, *(view_of(review.requirements.value) if review.requirements else [])])
 
 
 def summary_markdown(review: Review, title: str, subtitle: str) -> str:
     """The first page, short enough for a comment."""
-    view: View = review.findings.value._view()
+    view: View = view_of(review.findings.value)
     body = markdown.to_markdown(view)
     return f"## {markdown.literal(title)}\n\n{body}\n\n<sub>{markdown.literal(subtitle)}</sub>\n"

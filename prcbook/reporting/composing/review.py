@@ -4,15 +4,23 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any
 
-import prcbook as pb
-from prcbook.api.comparison import Comparison
+from prcbook.api.base import BaseEvaluation
+from prcbook.api.comparison import Comparison, compare
 from prcbook.api.evaluation import Evaluation
-from prcbook.api.judged import Judged
+from prcbook.api.internals import (
+    chooser_call_of,
+    costs_of,
+    has_hierarchy,
+    outcomes_of,
+    source_of,
+)
 from prcbook.api.point import OperatingPoint
+from prcbook.api.points import side_by_side
 from prcbook.core import wording
-from prcbook.core.decisions import Decisions
+from prcbook.core.decisions import Decisions, decisions_of
 from prcbook.core.errors import InputError, MissingInputError, TargetWarning
 from prcbook.core.hierarchy import Tree, subclasses_of
 from prcbook.core.metric import Metric
@@ -21,7 +29,7 @@ from prcbook.core.target import RATE_TARGETS
 from prcbook.reporting.composing.script import Term, code_of
 
 Subject = Evaluation | OperatingPoint
-PB = Term("pb", pb)
+PB = Term("pb", SimpleNamespace(compare=compare, side_by_side=side_by_side))
 # The guarantee that is shown beside a plain choice.
 _USUAL_CONFIDENCE = 0.9
 
@@ -48,7 +56,7 @@ class Review:
     """The results of a brief, each with its code. `sources` and `steps` set the notebook up."""
 
     brief: Brief
-    sources: dict[str, Evaluation] = field(default_factory=dict)
+    sources: dict[str, BaseEvaluation] = field(default_factory=dict)
     steps: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -57,7 +65,7 @@ class Review:
         self.baseline: Term | None = None
         if brief.chosen is not None:
             self.chosen = self._point("chosen", self._source("earlier", brief.chosen), brief.chosen)
-        if rolled := subclasses_of(brief.subject._decisions):
+        if rolled := subclasses_of(decisions_of(brief.subject)):
             self.ev, self.subject = self._rolled_up(*rolled)
         else:
             self.ev = self.subject = self._source("ev", brief.subject)
@@ -72,35 +80,34 @@ class Review:
         self.steps.append(f"{name} = {code}")
         return Term(name, value)
 
-    def _source(self, name: str, subject: Judged) -> Term:
-        if not isinstance(subject, Evaluation):
-            given = subject._given if isinstance(subject, OperatingPoint) else None
-            subject = Evaluation(Decisions(given or subject._predictions))
-        self.sources[name] = subject
-        return Term(name, subject)
+    def _source(self, name: str, subject: BaseEvaluation) -> Term:
+        self.sources[name] = source_of(subject)
+        return self.named(name)
 
     def _point(
         self, name: str, source: Term, point: OperatingPoint, chosen: Term | None = None
     ) -> Term:
-        if point._call and not any(isinstance(v, Metric) for v in point._call[1].values()):
-            method, keywords = point._call
+        call, costs = chooser_call_of(point), costs_of(point)
+        if call and not any(isinstance(v, Metric) for v in call[1].values()):
+            method, keywords = call
             arguments = ", ".join(f"{key}={code_of(value)}" for key, value in keywords.items())
             return self._let(name, f"{source.code}.{method}({arguments})", point)
         policy = f"pb.load_policy({code_of(policy_to_dict(point.policy))})"
         if chosen is not None:
             policy = f"{chosen.code}.policy"
-        costs = "" if point._costs is None else f", costs={code_of(point._costs)}"
-        return self._let(name, f"{source.code}.at({policy}{costs})", point)
+        priced = "" if costs is None else f", costs={code_of(costs)}"
+        return self._let(name, f"{source.code}.at({policy}{priced})", point)
 
     def _rolled_up(self, fine: Decisions, tree: Tree) -> tuple[Term, Term]:
         """The evaluation and the subject, as rollups of the subclasses' predictions."""
         subject, (parents, level) = self.brief.subject, tree.asked
         rollup = f"rollup({code_of(parents)}, level={level})"
-        model = self._model("fine", OperatingPoint(fine) if fine.policy else Evaluation(fine))
+        source = Evaluation(Decisions(fine.predictions))
+        model = self._model("fine", OperatingPoint(fine, source) if fine.policy else source)
         if isinstance(subject, Evaluation):
             ev = self._let("ev", f"{model.code}.{rollup}", subject)
             return ev, ev
-        ev = self._let("ev", f"fine.{rollup}", Evaluation(Decisions(subject._predictions)))
+        ev = self._let("ev", f"fine.{rollup}", source_of(subject))
         return ev, self._let("point", f"{model.code}.{rollup}", subject)
 
     def _extra(self) -> dict[str, Term]:
@@ -116,7 +123,7 @@ class Review:
             return None
         checked = self.subject.call("check", *self.brief.require, **self.extra)
         own = {metric.name for metric in self.brief.metrics}
-        outcomes = [outcome.requirement for outcome in checked.value._outcomes]
+        outcomes = [outcome.requirement for outcome in outcomes_of(checked.value)]
         runnable = [one.text for one in outcomes if one.query.metric.name not in own]
         code = f"{self.subject.code}.check({', '.join(map(code_of, runnable))})"
         return self._let("requirements", code, checked.value)
@@ -141,7 +148,7 @@ class Review:
         compared = PB.call("compare", both, paired=self.brief.paired)
         return self._let("comparison", compared.code, compared.value)
 
-    def _model(self, name: str, model: Judged) -> Term:
+    def _model(self, name: str, model: BaseEvaluation) -> Term:
         source = self._source(name, model)
         return (
             self._point(f"{name}_point", source, model)
@@ -158,7 +165,7 @@ class Review:
         """What the report is on."""
         given = self.brief.comparison
         model = f"{wording.named(list(given.models)[-1])} beside the others" if given else None
-        predictions = self.subject.value._predictions
+        predictions = decisions_of(self.subject.value).predictions
         kind = f"{predictions.task} task, {wording.counted(predictions.n, 'item')}"
         return " · ".join(filter(None, (model, predictions.origin.name, kind)))
 
@@ -189,13 +196,13 @@ class Review:
         return PB.call("side_by_side", points)
 
     def _costs(self) -> dict[str, Any]:
-        costs = self.subject.value._costs
+        costs = costs_of(self.subject.value)
         return {} if costs is None else {"costs": costs}
 
     def _plain_and_guaranteed(self, made: Term) -> dict[str, Term]:
-        if not getattr(made.value, "_call", None):
+        if not (call := chooser_call_of(made.value)):
             return {}
-        method, keywords = made.value._call
+        method, keywords = call
         custom = any(isinstance(value, Metric) for value in keywords.values())
         if custom or not any(name in keywords for name in RATE_TARGETS):
             return {}
@@ -214,7 +221,7 @@ class Review:
 
     @cached_property
     def calibration(self) -> Term | None:
-        predictions = self.ev.value._predictions
+        predictions = decisions_of(self.ev.value).predictions
         has_scores = predictions.has_scores or predictions.has_top_score
         if not (has_scores and predictions.is_probability):
             return None
@@ -227,7 +234,7 @@ class Review:
     def hierarchy(self) -> Term | None:
         if (tree := self.brief.hierarchy) is not None:
             return self.subject.call("rollup", tree).call("hierarchy")
-        return self.subject.call("hierarchy") if self.subject.value._kinship else None
+        return self.subject.call("hierarchy") if has_hierarchy(self.subject.value) else None
 
     @cached_property
     def reweighted(self) -> Term | None:

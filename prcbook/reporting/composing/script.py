@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from prcbook.api.displayable import view_of
 from prcbook.choosing.costs import Costs
 from prcbook.display.html import to_html
 from prcbook.display.text import to_text
@@ -77,7 +78,7 @@ class Script:
 
     def show(self, term: Term, *tags: str) -> None:
         """A cell that displays a value."""
-        view = term.value._view()
+        view = view_of(term.value)
         self.show_bundle(
             term.code,
             {"text/plain": to_text(view) or repr(term.value), "text/html": to_html(view)},

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from prcbook.api.shown import Shown
+from prcbook.api.displayable import Displayable
 from prcbook.choosing.costs import Costs
 from prcbook.core import wording
 from prcbook.core.catalogue import definition_of
@@ -65,7 +65,7 @@ def recommend(
 
 
 @dataclass(frozen=True, repr=False)
-class Recommendation(Shown):
+class Recommendation(Displayable):
     """What `pb.recommend` returns; see there for an example."""
 
     needs: Needs

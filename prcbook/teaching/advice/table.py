@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from prcbook.api.shown import Shown
+from prcbook.api.displayable import Displayable
 from prcbook.display.blocks import Cell, Table, Text, View
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ _FOOT = (
 )
 
 
-class Overview(Shown):
+class Overview(Displayable):
     """What `metric_table` returns."""
 
     def to_frame(self) -> pd.DataFrame:

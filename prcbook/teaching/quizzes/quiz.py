@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from prcbook.api.shown import Shown
+from prcbook.api.displayable import Displayable
 from prcbook.core.types import Array
 from prcbook.display.blocks import Lead, Table, Text, View
 from prcbook.teaching.arguments import one_of, seeded, whole_number
@@ -40,7 +40,7 @@ def quiz(seed: int, *, task: Literal["binary", "multiclass"] = "binary") -> Quiz
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Quiz(Shown):
+class Quiz(Displayable):
     """Displays as the question sheet; see `quiz` for an example."""
 
     seed: int

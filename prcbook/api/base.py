@@ -1,41 +1,63 @@
-"""What evaluations and operating points share: the figures of a set of decisions."""
+"""What evaluations and operating points share: every method that reads a set of decisions."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from prcbook.api import sections
+from prcbook.api.calibration import Calibration
 from prcbook.api.curves import Curve, Curves
+from prcbook.api.displayable import Displayable
+from prcbook.api.hierarchy import Hierarchy
 from prcbook.api.matrices import ConfusionMatrix, LabelMatrices, matrix_of
 from prcbook.api.requirements import Requirements
-from prcbook.api.shown import Shown
-from prcbook.api.storing import figures_to_dict
+from prcbook.api.rows import cell_frame, frame_of
+from prcbook.api.sections import Section
+from prcbook.api.slices import Slices, slice_by
+from prcbook.api.storing import FORMAT, number
 from prcbook.api.tables import ClassTable, MetricTable
-from prcbook.core import scorecard
+from prcbook.choosing.costs import Costs
+from prcbook.choosing.judging import met
+from prcbook.core import hierarchy, listing, scorecard
 from prcbook.core.curves import CurveKind
 from prcbook.core.decisions import Decisions
 from prcbook.core.diagnosis import diagnose
-from prcbook.core.errors import InputError, quote
+from prcbook.core.errors import InputError, MissingInputError, quote
 from prcbook.core.labels import position
 from prcbook.core.measure import measure
 from prcbook.core.metric import Metric
 from prcbook.core.missed import unanswered_items
 from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.policies import Policy
+from prcbook.core.policy_files import policy_to_dict
+from prcbook.core.prevalence import reweighted
 from prcbook.core.query import resolve
 from prcbook.core.requirements import check_requirements, parse_figure
 from prcbook.core.traces import Trace
 from prcbook.core.types import Label, Task
+from prcbook.display import sentences
+from prcbook.display.blocks import Heading, Text, View
+from prcbook.uncertainty.intervals import interval
+from prcbook.uncertainty.kinship import NAMES, Kinship
+from prcbook.uncertainty.reliability import reliability
+from prcbook.uncertainty.resampling import Plan
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
+    from prcbook.explorers.widget import Explorer
+
 Figures = str | Metric | Iterable[str | Metric]
 
 
-class Judged(Shown):
+class BaseEvaluation(Displayable):
     """Decisions about labelled items, and everything that can be measured of them."""
+
+    _costs: Costs | None = None
 
     def __init__(self, decisions: Decisions) -> None:
         self._decisions = decisions
@@ -93,6 +115,8 @@ class Judged(Shown):
         >>> ev.metric("recall", label=2), ev.metric("recall", average="macro")
         (0.5, 0.75)
         """
+        if name in NAMES and label is None and average is None and not parameters:
+            return self.hierarchy()._kinship.figure(str(name)).value
         query = resolve(self._predictions, name, label, average, **parameters)
         return measure(self._decisions, query).value
 
@@ -114,8 +138,9 @@ class Judged(Shown):
         >>> round(low, 2), high
         (0.44, 1.0)
         """
-        from prcbook.uncertainty.intervals import interval
-
+        if name in NAMES and label is None and average is None and not parameters:
+            figure = self.hierarchy()._kinship.figure(str(name), Plan(draws, seed))
+            return figure.interval(confidence_level)
         query = resolve(self._predictions, name, label, average, **parameters)
         return interval(self._decisions, query, confidence_level, draws=draws, seed=seed)
 
@@ -220,6 +245,163 @@ class Judged(Shown):
         outcomes = check_requirements(self._decisions, texts, extra)
         return Requirements(outcomes, unanswered_items(self._decisions))
 
+    def by(
+        self, column: Any, *, metrics: Figures = (), confidence_level: float = 0.95
+    ) -> Slices[Self]:
+        """The same decisions for each value of a column, worst first on the first of `metrics`.
+
+        `column` is a name in the data, a list of names, or one value for each row.
+
+        >>> import prcbook as pb
+        >>> list(pb.read(pb.datasets.payments()).by("channel"))[0]
+        'phone'
+        """
+        return slice_by(self._decisions, column, flatten([metrics]), confidence_level, self._like)
+
+    def rows(self, true: Any = None, pred: Any = None, *, label: Any = None) -> pd.DataFrame:
+        """Your own rows with a true and a predicted class, most confident mistakes first.
+
+        Either may be left out. In a multilabel task, `label` picks one label, and `true` and
+        `pred` are then True or False.
+
+        >>> import prcbook as pb
+        >>> ev = pb.evaluate([0, 0, 1], [0.6, 0.9, 0.8])
+        >>> ev.rows(true=0, pred=1).index.tolist()
+        [1, 0]
+        """
+        return cell_frame(self._listed(label), true, pred, label is not None)
+
+    def review_queue(self, *, label: Any = None) -> pd.DataFrame:
+        """Your own rows that got no answer. The surest are first; the truth plays no part.
+
+        >>> import prcbook as pb
+        >>> point = pb.evaluate([1, 1, 0, 0], [0.9, 0.6, 0.55, 0.1]).at(pb.Band(0.2, 0.7))
+        >>> point.review_queue().index.tolist()
+        [1, 2]
+        """
+        decisions = self._listed(label)
+        return frame_of(decisions, listing.review_rows(decisions))
+
+    def calibration(
+        self,
+        label: Any = None,
+        *,
+        bins: int = 10,
+        strategy: str = "uniform",
+        confidence_level: float = 0.95,
+    ) -> Calibration:
+        """Whether the probabilities mean what they say. See `Calibration` for an example.
+
+        Without `label`, this judges the positive class, or else the top score, or all labels of
+        a multilabel task together. With `strategy="quantile"`, the bins are about equally full.
+        """
+        index = self._predictions.pos if label is None else self._index(label)
+        return Calibration(reliability(self._predictions, index, bins, strategy, confidence_level))
+
+    def reweight(self, class_shares: Mapping[Any, float]) -> Self:
+        """What to expect where the classes have other shares. A binary task needs only one.
+
+        >>> import prcbook as pb
+        >>> ev = pb.evaluate([1, 1, 0, 0], y_pred=[1, 1, 1, 0])
+        >>> round(ev.reweight({1: 0.1}).metric("precision"), 3)
+        0.182
+        """
+        return self._derived(
+            Decisions(reweighted(self._predictions, class_shares), self._decisions.policy)
+        )
+
+    def rollup(self, tree: Mapping[Any, Any] | str, *, level: int | None = None) -> Self:
+        """The same decisions, judged at the parent classes or at a `level` (1 is the top).
+
+        `tree` maps classes and groups to their parents, or parents to lists of their children, or
+        is the separator in names such as "animal/cat". A class without a parent stays as it is.
+
+        >>> import prcbook as pb
+        >>> ev = pb.evaluate(["cat", "dog", "oak"], y_pred=["dog", "dog", "oak"])
+        >>> ev.rollup({"cat": "animal", "dog": "animal"}).metric("accuracy")
+        1.0
+        """
+        parents = hierarchy.tree_of(self._predictions.labels, tree, level)
+        return self._derived(hierarchy.roll_up(self._decisions, parents))
+
+    def hierarchy(self) -> Hierarchy:
+        """Of a rollup: its figures with partial credit. See `Hierarchy` for an example."""
+        if self._kinship is None:
+            raise MissingInputError(
+                "Hierarchical figures need a tree of classes. Call rollup() last, after any policy."
+            )
+        return Hierarchy(self._kinship)
+
+    def findings(self, *others: Any, chosen: BaseEvaluation | None = None) -> Section:
+        """How good the model is against chance, where it fails and what to watch, in sentences.
+
+        Results of `check`, `compare` and `by` can be given, to have their say too. `chosen` is the
+        point, on other data, that chose the policy.
+
+        >>> import prcbook as pb
+        >>> pb.read(pb.datasets.toy_multiclass()).findings()
+        The model is right on 75% (6/8) of the items, against 50% for always answering “1”...
+        """
+        earlier = None if chosen is None else chosen._decisions
+        return sections.findings(self._decisions, others, earlier, self._cautions)
+
+    def plots(self) -> Section:
+        """The curves and pictures that suit this task, together.
+
+        >>> import prcbook as pb
+        >>> list(pb.read(pb.datasets.toy_binary()).plots().to_frame().index)
+        [1, 2, 3, 4]
+        """
+        return sections.plots(self._decisions)
+
+    def mistakes(self, n: int = 20) -> Section:
+        """The `n` most confident mistakes with your own columns, as a display. `rows` has all.
+
+        >>> import prcbook as pb
+        >>> pb.read(pb.datasets.toy_binary()).mistakes().to_frame().index.tolist()
+        ['6', '3']
+        """
+        return sections.mistakes(self._listed(None), n)
+
+    def glossary(self, extra: Sequence[str | Metric] = ()) -> Section:
+        """The meaning and formula of each metric that this task's tables use, and of `extra` ones.
+
+        >>> import prcbook as pb
+        >>> pb.read(pb.datasets.toy_binary()).glossary().to_frame().loc["Recall", "formula"]
+        'TP / (TP + FN)'
+        """
+        return sections.glossary(self._decisions, extra)
+
+    def provenance(self) -> Section:
+        """The file, its hash and rows, the options and the version. `Section` has an example."""
+        return sections.provenance(self._decisions)
+
+    def explore(
+        self,
+        policy: Policy | None = None,
+        *,
+        metrics: Figures | None = None,
+        costs: Costs | None = None,
+        embed_rows: bool | int = False,
+    ) -> Explorer:
+        """A widget with thresholds to drag, which stays alive in exported HTML.
+
+        It opens at `policy`, or else at this operating point. `metrics` are shown beside the usual
+        ones. Your rows are listed by the kernel and kept out of the notebook and its exports,
+        unless `embed_rows` is True, or a number of the most confident rows of each cell.
+
+        >>> import prcbook as pb
+        >>> ev = pb.read(pb.datasets.toy_binary())
+        >>> explorer = ev.explore(pb.Band(0.1, 0.7))
+        >>> ev.at(explorer.policy).coverage
+        0.375
+        """
+        from prcbook.explorers.widget import Explorer
+
+        decisions = self._decisions if policy is None else Decisions.at(self._predictions, policy)
+        costs = self._costs if costs is None else costs
+        return Explorer(decisions, metrics, costs, embed_rows)
+
     def to_frame(self) -> pd.DataFrame:
         """The same as `metrics().to_frame()`."""
         return self.metrics().to_frame()
@@ -231,7 +413,49 @@ class Judged(Shown):
         >>> pb.read(pb.datasets.toy_binary()).to_dict()["metrics"]["accuracy"]
         0.75
         """
-        return figures_to_dict(self)
+        decisions = self._decisions
+        matrix = self.confusion() if decisions.exist else None
+        return {
+            "format": FORMAT,
+            "task": self.task,
+            "n": self.n,
+            "labels": self.labels,
+            "pos_label": self.pos_label,
+            "metrics": {
+                query.key: number(measure(decisions, query).value)
+                for query in scorecard.stored_queries(decisions)
+            },
+            "per_class": self.per_class(confidence_level=None).to_list(),
+            "confusion": None if matrix is None else matrix.counts.tolist(),
+            "unclassified": None if matrix is None else matrix.unclassified.tolist(),
+            "unanswered": unanswered_items(decisions),
+            "policy": None if decisions.policy is None else policy_to_dict(decisions.policy),
+            "met": met(decisions),
+            "requirements": [],
+            "notes": self.notes,
+        }
+
+    def _listed(self, label: Any) -> Decisions:
+        self._predictions.need_rows("Listing items")
+        return self._decisions if label is None else self._member(label, "A listing")
+
+    def _derived(self, decisions: Decisions) -> Self:
+        predictions = decisions.predictions
+        if self._decisions.optimistic and not decisions.optimistic:
+            notes = (*predictions.notes, sentences.OPTIMISTIC)
+            decisions = Decisions(replace(predictions, notes=notes), decisions.policy)
+        return self._like(decisions)
+
+    @cached_property
+    def _kinship(self) -> Kinship | None:
+        found = hierarchy.subclasses_of(self._decisions)
+        return None if found is None or not found[0].exist else Kinship(*found)
+
+    def _hierarchy_view(self) -> View:
+        if self._kinship is None:
+            return []
+        view = self.hierarchy()._view()
+        return [Heading("Within the tree"), Text(self.hierarchy().summary), *view[1:]]
 
     def _index(self, label: Any) -> int:
         return position(label, self._predictions.labels)

@@ -4,7 +4,7 @@ from prcbook.display.blocks import View
 from prcbook.display.text import to_text
 
 
-class Shown:
+class Displayable:
     """Rich HTML in a notebook and readable text elsewhere, both from one view."""
 
     def _view(self) -> View:
@@ -17,3 +17,8 @@ class Shown:
 
     def __repr__(self) -> str:
         return to_text(self._view())
+
+
+def view_of(result: Displayable) -> View:
+    """The blocks of a result's display, for a report or a widget to lay out."""
+    return result._view()
