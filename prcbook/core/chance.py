@@ -35,14 +35,37 @@ def chance_level(decisions: Decisions, query: Query) -> float:
         return float(divide(tally.negatives, tally.total))
     shares = predictions.support / decisions.members[0].predictions.support.sum()
     if metric.builtin == "roc_auc":
-        return 0.5
+        return _pooled_roc_auc(shares) if query.average == "micro" else 0.5
     if metric.builtin == "average_precision":
+        if query.average == "micro":
+            return _pooled_average_precision(shares)
         if query.average in ("macro", "weighted"):
             return float(average_areas(query, np.where(shares > 0, shares, np.nan), shares))
         return float(shares.mean() if query.index is None else shares[query.index])
     if predictions.task == "multilabel":
         return float(np.mean([_loss(query, np.array([share, 1 - share])) for share in shares]))
     return _loss(query, shares)
+
+
+def _pooled_steps(shares: Array) -> tuple[Array, Array]:
+    """Positives and negatives at each score, highest first, when each class scores its share.
+
+    Pooled, such scores beat a random order, since they put common classes above rare ones.
+    """
+    scores, classes = (part[::-1] for part in np.unique(shares, return_counts=True))
+    return classes * scores, classes * (1 - scores)
+
+
+def _pooled_roc_auc(shares: Array) -> float:
+    positives, negatives = _pooled_steps(shares)
+    above = np.cumsum(positives) - positives / 2
+    return float(divide(negatives @ above, positives.sum() * negatives.sum()))
+
+
+def _pooled_average_precision(shares: Array) -> float:
+    positives, negatives = _pooled_steps(shares)
+    precision = np.cumsum(positives) / np.cumsum(positives + negatives)
+    return float(divide(positives @ precision, positives.sum()))
 
 
 def _loss(query: Query, shares: Array) -> float:
