@@ -13,7 +13,6 @@ from prcbook.core.query import Query
 from prcbook.core.traces import Trace
 from prcbook.display import theme, verdicts
 from prcbook.display.blocks import Cell, Heading, Lead, Note, Picture, Row, Table, Text, View
-from prcbook.display.slices import Dot
 from prcbook.display.theme import Tone
 from prcbook.uncertainty.contest import Contest, Gap
 from prcbook.uncertainty.intervals import FEWEST_ITEMS
@@ -264,7 +263,7 @@ def plot_overlay(contest: Contest, kind: CurveKind, index: int | None, ax: Axes 
 
 def plot_differences(contest: Contest, ax: Axes | None) -> Axes:
     """The difference in each figure that has a bounded range, with its interval."""
-    from prcbook.display.interval_plots import plot_dots
+    from prcbook.display.interval_plots import Dot, plot_dots
 
     every = [(name, gap) for name, gaps in contest.gaps.items() for gap in gaps]
     bounded = [(name, gap) for name, gap in every if math.isfinite(gap.query.metric.range[1])]

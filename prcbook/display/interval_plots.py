@@ -1,13 +1,14 @@
 """Figures as dots with their intervals, one to a row."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
 from prcbook.display import figures, theme
-from prcbook.display.slices import Dot, dots_size
+from prcbook.display.sizes import dots_size
 
 _LOOKS = {
     "plain": (theme.INK, "o"),
@@ -15,6 +16,14 @@ _LOOKS = {
     "wrong": (theme.WRONG, "v"),
     "unclassified": (theme.UNCLASSIFIED, "o"),
 }
+
+
+@dataclass(frozen=True)
+class Dot:
+    name: str
+    value: float
+    interval: tuple[float, float]
+    tone: theme.Tone = "plain"
 
 
 def plot_dots(

@@ -14,6 +14,10 @@ def rows_size(rows: int) -> tuple[float, float]:
     return 6.4, 1.1 + 0.21 * min(rows, MOST_ROWS)
 
 
+def dots_size(rows: int) -> tuple[float, float]:
+    return 5.6, 0.95 + 0.22 * rows
+
+
 def ranked_size(decisions: Decisions, by_class: bool = False) -> tuple[float, float]:
     """In inches, for the picture of ranked items."""
     predictions = decisions.predictions

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from prcbook.core import wording
@@ -11,6 +10,7 @@ from prcbook.core.query import Query
 from prcbook.core.scorecard import Entry
 from prcbook.display import sentences, tables
 from prcbook.display.blocks import Cell, Lead, Picture, Table, Text, View
+from prcbook.display.sizes import dots_size
 from prcbook.display.theme import Tone
 from prcbook.uncertainty.intervals import FEWEST_ITEMS
 from prcbook.uncertainty.ranges import Range
@@ -21,18 +21,6 @@ if TYPE_CHECKING:
 
 MISSING = "(missing)"
 _WORST_SHOWN, _BEST_SHOWN = 12, 3
-
-
-@dataclass(frozen=True)
-class Dot:
-    name: str
-    value: float
-    interval: tuple[float, float]
-    tone: Tone = "plain"
-
-
-def dots_size(rows: int) -> tuple[float, float]:
-    return 5.6, 0.95 + 0.22 * rows
 
 
 def is_percentage(query: Query) -> bool:
@@ -162,7 +150,7 @@ def _figure(entry: Entry) -> Cell:
 
 def plot_slices(review: SliceReview, ax: Axes | None) -> Axes:
     """The first figure of each slice. A hollow dot is a slice too small to judge."""
-    from prcbook.display.interval_plots import plot_dots
+    from prcbook.display.interval_plots import Dot, plot_dots
 
     dots, weakest, query = [], review.weakest, review.queries[0]
     worst, best = _shown(review)

@@ -1,7 +1,8 @@
 """The user's rows as text: those behind one cell, and those embedded in a page on request."""
 
+from collections.abc import Callable
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +14,6 @@ from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.predictions import Predictions
 from prcbook.core.types import Array
 from prcbook.explorers.stops import as_written
-
-if TYPE_CHECKING:
-    from prcbook.explorers.scene import Scene
 
 MOST_EMBEDDED = 20_000
 _MOST_EMBEDDED_SCORES = 500_000
@@ -42,13 +40,15 @@ def listed_rows(
     return {"columns": columns, "rows": rows, "total": len(found)}
 
 
-def embedded_rows(scene: "Scene", decisions: Decisions, wanted: Any) -> dict[str, Any] | None:
+def embedded_rows(
+    decisions: Decisions, wanted: Any, kind: str, size: int, member_at: Callable[[int], Predictions]
+) -> dict[str, Any] | None:
     """Rows with what js/rows.js needs to place each in its cell, or None if none are wanted."""
     if not isinstance(wanted, Integral | np.bool_) or wanted < 0:
         raise InputError(f"`embed_rows=` is {quote(wanted)}. Give True, False or a number of rows.")
     if not wanted:
         return None
-    predictions = scene.predictions
+    predictions = decisions.predictions
     predictions.need_rows("`embed_rows=`")
     weights = predictions.weights
     rows = np.arange(len(predictions.truth)) if weights is None else np.flatnonzero(weights)
@@ -62,15 +62,15 @@ def embedded_rows(scene: "Scene", decisions: Decisions, wanted: Any) -> dict[str
     rows = _first_of_each_cell(decisions, most) if sampled else rows
     columns, cells = _as_text(predictions, rows)
     embedded: dict[str, Any] = {"columns": columns, "cells": cells, "sampled": sampled}
-    if scene.kind == "multiclass":
+    if kind == "multiclass":
         assert isinstance(predictions, Predictions)
         top = predictions.top_scores(rows)
         embedded |= {"top": as_written(top).tolist(), "topType": top.dtype.name}
         embedded |= {
             name: getattr(predictions, name)[rows].tolist() for name in ("truth", "decided")
         }
-    if scene.kind != "multiclass" or 0 < scene.size * most <= _MOST_EMBEDDED_SCORES:
-        members = [scene.member(index) for index in range(scene.size)]
+    if kind != "multiclass" or 0 < size * most <= _MOST_EMBEDDED_SCORES:
+        members = [member_at(index) for index in range(size)]
         scores = [member.class_scores(member.positive(), rows) for member in members]
         embedded |= {"scores": [as_written(own).tolist() for own in scores]}
         embedded["scoreType"] = scores[0].dtype.name

@@ -187,7 +187,7 @@ class Scene:
             "cards": {name: self.figures.cards(name) for name in ("threshold", "band", self.kind)},
             "ladders": self.ladders or None,
             "hasRows": predictions.has_rows,
-            "rows": embedded_rows(self, decisions, embed_rows),
+            "rows": embedded_rows(decisions, embed_rows, self.kind, self.size, self.member),
             "notes": self._notes(),
         }
         if self.kind == "multiclass":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -117,7 +117,7 @@ class Recommendation(Displayable):
         judged = getattr(ev, plan.chooser)(**plan.targets) if plan.chooser else ev
         return {name: judged.metric(name, **options) for name, options in plan.figures.items()}
 
-    def explore(self) -> Recommender:
+    def explore(self) -> Recommender[Recommendation]:
         """A widget that asks the questions, starting from these answers.
 
         >>> recommend().explore().recommendation.metrics[0]
@@ -125,7 +125,9 @@ class Recommendation(Displayable):
         """
         from prcbook.teaching.widgets.recommender import Recommender
 
-        return Recommender(self)
+        return Recommender(
+            self.needs, lambda needs: replace(self, needs=needs), Recommendation._texts
+        )
 
     @cached_property
     def _plan(self) -> Plan:
@@ -144,6 +146,9 @@ class Recommendation(Displayable):
     @property
     def _plain_reasons(self) -> list[str]:
         return [reason.replace("`", "") for reason in self._plan.reasons]
+
+    def _texts(self) -> list[str]:
+        return [self._headline, self.code, *self._plain_reasons]
 
     def _view(self) -> View:
         return [Lead(self._headline), Bullets(self._plain_reasons), Code(self.code)]
