@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from prcbook.core.errors import InputError, listing
+from prcbook.core.files import expanded
 from prcbook.reading import limits
 from prcbook.reading.formats.decoding import decode
 from prcbook.reading.frames import from_memory
@@ -79,7 +80,7 @@ def _read_bytes(source: Any) -> tuple[bytes, str, str | None]:
         return _drain(source), Path(str(getattr(source, "name", "stream"))).name, None
     if isinstance(source, str) and re.match(r"[a-z][a-z0-9+]+://", source):
         raise InputError(f"{source} is an address, and prcbook reads local files. Download it.")
-    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises for an unknown user)
+    path = expanded(source)
     shown = os.fsencode(path).decode("utf-8", "replace")
     try:
         if path.is_dir():

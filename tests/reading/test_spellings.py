@@ -104,7 +104,26 @@ def test_dialects(read, write, rows, expected):
 def test_windows_code_pages(read, encoding, classes):
     found = read(as_csv([["truth", "pred"], *([x, x] for x in classes * 3)]).encode(encoding))
     assert truth_of(found) == classes * 3
-    assert "not UTF-8" in notes_of(found)
+    assert f"not UTF-8 and was read as {encoding}" in notes_of(found)
+
+
+@pytest.mark.parametrize("plain_rows", [1, 3000])
+@pytest.mark.parametrize("name", ["naïve", "£5", "Malmö", "café", "São Paulo", "20°C"])
+def test_one_western_name_among_numbers(read, name, plain_rows):
+    text = "truth,score\n" + "other,0.1234567\n" * plain_rows + f"{name},0.5\n"
+    assert truth_of(read(text.encode("cp1252"), pos_label=name))[-1] == name
+
+
+def test_a_given_encoding_overrides_the_inferred_one(read):
+    found = read("truth,pred\nkůň,kůň\npes,pes\n".encode("cp1250"), encoding="cp1250")
+    assert truth_of(found) == ["kůň", "pes"]
+    assert "not UTF-8" not in notes_of(found)
+
+
+def test_a_line_in_another_encoding_does_not_split_a_class(read):
+    content = ("truth,pred\n" + "café,tea\n" * 5).encode() + "café,tea\n".encode("cp1252")
+    with pytest.raises(pb.InputError, match="Line 7 is not valid utf-8"):
+        read(content)
 
 
 @every_format

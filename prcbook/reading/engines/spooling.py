@@ -48,7 +48,7 @@ class Spool:
 def spool(path: Path, dialect: Dialect, wanted: Collection[str], folder: Path) -> Spool:
     """Copy a CSV or JSON Lines file into `folder`."""
     blocks = partial(_blocks, path)
-    encoding, notes = find_encoding(blocks, dialect.encoding)
+    encoding, notes = find_encoding(blocks(), dialect.encoding)
     copy = Spool(folder, notes=notes)
 
     def texts() -> Iterator[str]:

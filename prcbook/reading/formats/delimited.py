@@ -1,4 +1,7 @@
-"""CSV and its relatives. Arrow parses regular files; the csv module takes the untidy ones."""
+"""CSV and its relatives. Arrow parses regular files; the csv module takes the untidy ones.
+
+Arrow can only skip or refuse a row of another length, and cannot skip spaces before a quote.
+"""
 
 import csv
 import io
