@@ -18,6 +18,7 @@ from prcbook.core.catalogue import METRICS, definition_of
 from prcbook.core.decisions import Decisions
 from prcbook.core.metric import Metric
 from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.origin import ColumnsNote
 from prcbook.core.traces import Trace
 from prcbook.core.version import __version__
 from prcbook.display import sentences, sizes
@@ -155,7 +156,7 @@ def _to_watch(decisions: Decisions, cautions: list[str]) -> list[str]:
     if not any("imbalanced" in text for text in watch):
         watch += sentences.unevenness(decisions)
     # The columns used are in the provenance; any other remark on reading may matter here.
-    return [*watch, *(n for n in predictions.notes if not n.startswith("Columns used"))]
+    return [*watch, *(n for n in predictions.notes if not isinstance(n, ColumnsNote))]
 
 
 def plots(decisions: Decisions) -> Section:

@@ -7,6 +7,10 @@ from prcbook.core.errors import quote
 from prcbook.core.types import Array
 
 
+class ColumnsNote(str):
+    """The note on which columns were used, which a report's provenance repeats."""
+
+
 @dataclass(frozen=True)
 class Origin:
     """The source of some predictions.

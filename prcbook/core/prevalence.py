@@ -15,7 +15,10 @@ from prcbook.core.types import Array
 
 _SUM_SLACK = 1e-6
 _MOST_ROUNDS = 500
-_OPENING = "Reweighted to"
+
+
+class _SharesNote(str):
+    """The note on reweighting, which a later reweighting replaces."""
 
 
 def reweighted(predictions: AnyPredictions, class_shares: Mapping[Any, float]) -> AnyPredictions:
@@ -29,11 +32,11 @@ def reweighted(predictions: AnyPredictions, class_shares: Mapping[Any, float]) -
         f"{wording.percent(share)} {wording.named(predictions.labels[index])}"
         for index, share in shares.items()
     )
-    note = (
-        f"{_OPENING} {wording.joined(named)}. This assumes that only the shares change, and "
+    note = _SharesNote(
+        f"Reweighted to {wording.joined(named)}. This assumes that only the shares change, and "
         "that each class's items stay as they are here."
     )
-    earlier = (text for text in weighted.notes if not text.startswith(_OPENING))
+    earlier = (text for text in weighted.notes if not isinstance(text, _SharesNote))
     return replace(weighted, notes=(*earlier, note))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.labels import tidy
+from prcbook.core.origin import ColumnsNote
 from prcbook.reading import names
 from prcbook.reading.classes import find_gaps, holds_lists, typed
 from prcbook.reading.label_columns import DESCRIPTIONS, find_truth, only, pred_candidates
@@ -50,7 +51,7 @@ class Roles:
     def sentence(self) -> str:
         """Which columns were used as what."""
         parts = [f"{listing(x, 6)} as {DESCRIPTIONS[role]}" for role, x in self.by_role.items()]
-        return f"Columns used: {'; '.join(parts)}."
+        return ColumnsNote(f"Columns used: {'; '.join(parts)}.")
 
 
 def find_roles(
