@@ -30,8 +30,7 @@ _HOMES = {
     "choosing.costs": "Costs",
     "core.errors": "InputError TargetWarning",
     "core.metric": "Metric",
-    "core.policies": "Abstain Band MinScore Policy Threshold",
-    "core.policy_files": "load_policy",
+    "core.policies": "Abstain Band MinScore Policy Threshold load_policy",
     "reporting.export": "export",
     "reporting.report": "Report report",
     "teaching.advice.recommendation": "Recommendation recommend",
@@ -105,8 +104,7 @@ if TYPE_CHECKING:
     from prcbook.choosing.costs import Costs
     from prcbook.core.errors import InputError, TargetWarning
     from prcbook.core.metric import Metric
-    from prcbook.core.policies import Abstain, Band, MinScore, Policy, Threshold
-    from prcbook.core.policy_files import load_policy
+    from prcbook.core.policies import Abstain, Band, MinScore, Policy, Threshold, load_policy
     from prcbook.reporting.export import export
     from prcbook.reporting.report import Report, report
     from prcbook.teaching import datasets

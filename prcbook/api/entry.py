@@ -1,6 +1,6 @@
 """The three ways to an evaluation: from arrays, from a table, and from a fitted model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 from weakref import WeakSet
 
@@ -109,9 +109,15 @@ def read(
 
 def read_for(policy: Policy | None, source: Any, **options: Any) -> Evaluation:
     """`read`, with whatever the options leave open settled as when a policy was chosen."""
-    from prcbook.reading.read import read_predictions
+    from prcbook.reading import engines
 
-    predictions = read_predictions(source, policy=policy, **options)
+    reader: Callable[..., AnyPredictions]
+    if engines.takes(source):
+        from prcbook.reading.engines.door import read_on_engine as reader
+    else:
+        from prcbook.reading.read import read_predictions as reader
+
+    predictions = reader(source, policy=policy, **options)
     AS_READ.add(predictions)
     return Evaluation(Decisions(predictions))
 

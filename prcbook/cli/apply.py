@@ -53,7 +53,7 @@ def apply(
     import csv
 
     from prcbook.core.files import check_outputs, write_files
-    from prcbook.core.policy_files import load_policy
+    from prcbook.core.policies import load_policy
     from prcbook.core.wording import counted, rate
     from prcbook.reading.labelling import label_table
     from prcbook.reading.request import Request

@@ -12,8 +12,8 @@ from prcbook.choosing.costs import Costs
 from prcbook.cli.options import READING
 from prcbook.core.decisions import decisions_of
 from prcbook.core.errors import InputError, quote
-from prcbook.core.policies import Abstain, Band, MinScore, Policy, Threshold
-from prcbook.core.policy_files import load_policy, policy_to_json
+from prcbook.core.policies import Abstain, Band, MinScore, Policy, Threshold, load_policy
+from prcbook.core.policy_files import policy_to_json
 from prcbook.reading.prices import read_prices
 from prcbook.reporting.composing.review import Brief
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from prcbook.core import classes, numbers
+from prcbook.core.base_policy import BasePolicy
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.inputs import are_named_after, in_sorted_order, is_rest_pair
 from prcbook.core.labels import factorize, position, recode, rest_of
@@ -22,12 +23,13 @@ from prcbook.core.matching import (
 from prcbook.core.multilabel import MultilabelPredictions
 from prcbook.core.origin import Origin
 from prcbook.core.outputs import Outputs, scores_of_two
-from prcbook.core.policies import MinScore, Policy
 from prcbook.core.types import Array, Label
 from prcbook.reading.matching import classes_of_columns
 
 
-def apply_policy(policy: Policy, y_score: Any, labels: Sequence[Any] | None, y_pred: Any) -> Array:
+def apply_policy(
+    policy: BasePolicy, y_score: Any, labels: Sequence[Any] | None, y_pred: Any
+) -> Array:
     """The work behind `Policy.apply`."""
     y_score, y_pred = _own_columns(policy, y_score, y_pred)
     scores = numbers.as_numbers(y_score, "score", Origin())
@@ -43,7 +45,7 @@ def apply_policy(policy: Policy, y_score: Any, labels: Sequence[Any] | None, y_p
 
 
 def decide(
-    policy: Policy, scores: Array, scored: Sequence[Label] | None, y_pred: Any, is_top: bool
+    policy: BasePolicy, scores: Array, scored: Sequence[Label] | None, y_pred: Any, is_top: bool
 ) -> Array:
     """Each item's class or None. `scored` are the classes of the columns, if anything names them.
 
@@ -70,7 +72,7 @@ def decide(
     return answers
 
 
-def _own_columns(policy: Policy, y_score: Any, y_pred: Any) -> tuple[Any, Any]:
+def _own_columns(policy: BasePolicy, y_score: Any, y_pred: Any) -> tuple[Any, Any]:
     """Of a whole table, the columns that the policy was chosen on."""
     inputs, found = policy.inputs, numbers.headings(y_score)
     if inputs is None or len(found) < 2:
@@ -89,7 +91,7 @@ def _own_columns(policy: Policy, y_score: Any, y_pred: Any) -> tuple[Any, Any]:
 
 
 def _classes_by_heading(
-    policy: Policy, headings: list[Any], labels: Sequence[Any] | None
+    policy: BasePolicy, headings: list[Any], labels: Sequence[Any] | None
 ) -> list[Label] | None:
     if not headings:
         return None
@@ -108,7 +110,7 @@ def _classes_by_heading(
     return classes.declared_labels(found, listed or known, "The list of score columns")
 
 
-def _classes_by_position(policy: Policy, width: int) -> Sequence[Label]:
+def _classes_by_position(policy: BasePolicy, width: int) -> Sequence[Label]:
     known, inputs = model_classes(policy), policy.inputs
     if inputs is not None:
         ordered = in_sorted_order(known)
@@ -128,7 +130,7 @@ def _classes_by_position(policy: Policy, width: int) -> Sequence[Label]:
     return known or _implied_pair(policy) or list(range(width))
 
 
-def _implied_pair(policy: Policy) -> list[Label] | None:
+def _implied_pair(policy: BasePolicy) -> list[Label] | None:
     positive = policy.pos_label
     return None if positive is None or positive in (0, 1) else [rest_of(positive), positive]
 
@@ -142,7 +144,12 @@ def _check_width(scores: Array, names: Sequence[Label]) -> None:
 
 
 def _outputs(
-    policy: Policy, names: list[Label], y_pred: Any, rows: int, is_probability: bool, **more: Any
+    policy: BasePolicy,
+    names: list[Label],
+    y_pred: Any,
+    rows: int,
+    is_probability: bool,
+    **more: Any,
 ) -> Outputs:
     if singled_out(policy, names) is None:
         check_classes(policy, names)
@@ -164,7 +171,11 @@ def _outputs(
 
 
 def _from_top(
-    policy: Policy, top: Array, scored: Sequence[Label] | None, y_pred: Any, is_probability: bool
+    policy: BasePolicy,
+    top: Array,
+    scored: Sequence[Label] | None,
+    y_pred: Any,
+    is_probability: bool,
 ) -> Outputs:
     names = list(scored or model_classes(policy) or _implied_pair(policy) or (0, 1))
     outputs = _outputs(policy, names, y_pred, len(top), is_probability, top=top)
@@ -174,13 +185,17 @@ def _from_top(
 
 
 def _from_lone(
-    policy: Policy, score: Array, scored: Sequence[Label] | None, y_pred: Any, is_probability: bool
+    policy: BasePolicy,
+    score: Array,
+    scored: Sequence[Label] | None,
+    y_pred: Any,
+    is_probability: bool,
 ) -> Outputs:
     named = scored[0] if scored is not None and len(scored) == 1 else None
     listed = scored if named is None else None
     names = list(listed or known_classes(policy) or _implied_pair(policy) or (0, 1))
     if len(names) != 2:
-        fix = ", or the predicted classes as `y_pred=`" if isinstance(policy, MinScore) else ""
+        fix = ", or the predicted classes as `y_pred=`" if policy.cuts_top_score else ""
         raise InputError(
             f"One score cannot decide among {len(names)} classes. Give one for each{fix}."
         )
@@ -196,7 +211,7 @@ def _from_lone(
     return _outputs(policy, names, y_pred, len(score), is_probability, **shared)
 
 
-def _class_of_unnamed(policy: Policy, names: list[Label]) -> Label:
+def _class_of_unnamed(policy: BasePolicy, names: list[Label]) -> Label:
     if (own := lone_score_class(policy)) is not None:
         return own
     at = classes.infer_positive(names)
@@ -222,7 +237,7 @@ def _class_of_unnamed(policy: Policy, names: list[Label]) -> Label:
 
 
 def _decide_labels(
-    policy: Policy, scores: Array, scored: Sequence[Label] | None, is_probability: bool
+    policy: BasePolicy, scores: Array, scored: Sequence[Label] | None, is_probability: bool
 ) -> Array:
     names = tuple(scored or _classes_by_position(policy, scores.shape[1]))
     check_classes(policy, names)

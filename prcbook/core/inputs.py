@@ -2,17 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from prcbook.core.labels import rest_of
+from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.outputs import Outputs
 from prcbook.core.types import Label
 from prcbook.reading.matching import classes_of_columns, match_names
-
-if TYPE_CHECKING:
-    from prcbook.core.multilabel import AnyPredictions
 
 INPUT_ROLES = ("score", "pred", "top_score")
 
@@ -43,7 +40,7 @@ class Inputs:
         return self.columns.get(self.score_role, ())
 
 
-def inputs_of(predictions: "AnyPredictions", gates_own_class: bool) -> Inputs | None:
+def inputs_of(predictions: AnyPredictions, gates_own_class: bool) -> Inputs | None:
     """Describe some predictions. Predicted classes matter only to a policy that gates them."""
     single = predictions if isinstance(predictions, Outputs) else None
     values = predictions.scores if single is None or single.top is None else single.top
@@ -121,7 +118,7 @@ def _class_order(
     return classes if is_clear else None
 
 
-def _has_own_classes(predictions: "AnyPredictions") -> bool:
+def _has_own_classes(predictions: AnyPredictions) -> bool:
     """Whether the predicted classes are other than the scores would give."""
     assert isinstance(predictions, Outputs)
     if predictions.pred is None or predictions.top is not None:

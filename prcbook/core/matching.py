@@ -1,19 +1,19 @@
 """Matching a policy to data. Every route by which a policy meets scores goes through `match`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 
 from prcbook.core import classes
+from prcbook.core.base_policy import AnyPolicy, BasePolicy
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.inputs import Inputs, are_named_after, is_rest_pair
 from prcbook.core.labels import position, spelled_like
 from prcbook.core.multilabel import AnyPredictions, MultilabelPredictions
 from prcbook.core.origin import Origin
 from prcbook.core.outputs import Outputs
-from prcbook.core.policies import Band, Cuts, MinScore, Policy, Threshold
 from prcbook.core.rows import Rows
 from prcbook.core.types import Label
 
@@ -24,12 +24,12 @@ _FEWEST_TO_TELL = 30
 _MOST_INSIDE = 0.5
 
 
-def match(policy: Policy, data: Data) -> tuple[Data, Policy]:
+def match(policy: AnyPolicy, data: Data) -> tuple[Data, AnyPolicy]:
     """The data as the policy saw its own when it was chosen, or a refusal.
 
     The policy comes back as it is, unless the data is too coarse to hold its cuts.
     """
-    if not isinstance(policy, Policy):
+    if not isinstance(policy, BasePolicy):
         raise InputError(
             f"A policy is needed, not {type(policy).__name__}. Use pb.Threshold(0.5), pb.Band, "
             "pb.MinScore, pb.load_policy() or a chosen point's .policy."
@@ -60,7 +60,7 @@ def reads_alike(first: AnyPredictions, second: AnyPredictions) -> bool:
     return all(getattr(first, name, None) == getattr(second, name, None) for name in parts)
 
 
-def check_classes(policy: Policy, labels: Sequence[Label]) -> None:
+def check_classes(policy: BasePolicy, labels: Sequence[Label]) -> None:
     """Refuse data whose classes are not the policy's."""
     own = policy.labels
     if own is not None and {spelled_like(label, labels) for label in own} != set(labels):
@@ -71,34 +71,34 @@ def check_classes(policy: Policy, labels: Sequence[Label]) -> None:
         )
 
 
-def is_multilabel(policy: Policy) -> bool:
+def is_multilabel(policy: BasePolicy) -> bool:
     """Whether a policy says by itself that it is for many labels."""
     if policy.inputs is not None:
         return not policy.inputs.tie_order
-    if isinstance(policy, Threshold | Band):
-        by_label = any(isinstance(cut, Cuts) for cut in policy.rule.values())
+    if policy.cuts_class_score:
+        by_label = any(isinstance(cut, Mapping) for cut in policy.rule.values())
         return by_label or (policy.labels is not None and policy.pos_label is None)
     return False
 
 
-def known_classes(policy: Policy) -> list[Label]:
+def known_classes(policy: BasePolicy) -> list[Label]:
     """The classes that a policy names, as its labels or in its rule."""
-    by_class = next((cut for cut in policy.rule.values() if isinstance(cut, Cuts)), None)
+    by_class = next((cut for cut in policy.rule.values() if isinstance(cut, Mapping)), None)
     return list(policy.labels or by_class or ())
 
 
-def model_classes(policy: Policy) -> list[Label]:
+def model_classes(policy: BasePolicy) -> list[Label]:
     """The classes that the model scores: more than the policy's, for one against the rest."""
     ties = policy.inputs.tie_order if policy.inputs else ()
     return list(ties) if len(ties) > 2 else known_classes(policy)
 
 
-def lone_score_class(policy: Policy) -> Label | None:
+def lone_score_class(policy: BasePolicy) -> Label | None:
     """The class of a score whose name and reader do not say, if the policy was chosen on one."""
     return None if policy.inputs is None else policy.inputs.score_class
 
 
-def singled_out(policy: Policy, labels: Sequence[Label]) -> int | None:
+def singled_out(policy: BasePolicy, labels: Sequence[Label]) -> int | None:
     """The class that a one-against-the-rest policy is about, if the data is not yet binary."""
     own = policy.labels
     if own is None or not is_rest_pair(own) or policy.pos_label != own[1] or own[0] in labels:
@@ -116,10 +116,10 @@ def missing_columns(inputs: Inputs, found: Sequence[str]) -> InputError:
     )
 
 
-def _tie_order(policy: Policy, data: Any, single: int | None) -> dict[str, Any]:
+def _tie_order(policy: BasePolicy, data: Any, single: int | None) -> dict[str, Any]:
     if not isinstance(data, Outputs) or data.pred is not None:
         return {}
-    if data.task == "binary" and not isinstance(policy, MinScore):
+    if data.task == "binary" and not policy.cuts_top_score:
         return {}
     own: Sequence[Label] = policy.inputs.tie_order if policy.inputs else ()
     if not own and single is None and policy.pos_label is None and data.pos is None:
@@ -133,7 +133,7 @@ def _tie_order(policy: Policy, data: Any, single: int | None) -> dict[str, Any]:
     return {} if is_same else {"tie_order": order}
 
 
-def _scale(policy: Policy, data: Any) -> dict[str, Any]:
+def _scale(policy: BasePolicy, data: Any) -> dict[str, Any]:
     """What must change for the data's numbers to mean what the policy's do."""
     inputs = policy.inputs
     if inputs is None or data.score_type is None:
@@ -163,7 +163,7 @@ def _scale(policy: Policy, data: Any) -> dict[str, Any]:
     return changes
 
 
-def _columns(policy: Policy, inputs: Inputs, data: Any) -> dict[str, Any]:
+def _columns(policy: BasePolicy, inputs: Inputs, data: Any) -> dict[str, Any]:
     """Check the columns that were guessed, and settle the class of an unnamed lone score."""
     origin: Origin = data.origin
     role = "top_score" if origin.columns("top_score") is not None else "score"
@@ -194,19 +194,19 @@ def _columns(policy: Policy, inputs: Inputs, data: Any) -> dict[str, Any]:
     return {"score_class": scored}
 
 
-def _for_coarser(policy: Policy, data: Outputs) -> Policy:
+def _for_coarser(policy: AnyPolicy, data: Outputs) -> AnyPolicy:
     """With cuts that 1 - score still reaches, when it is worked out in a narrower float type."""
     inputs, dtype = policy.inputs, data.score_type
     if inputs is None or dtype is None or dtype.itemsize >= np.dtype(inputs.dtype).itemsize:
         return policy
     if data.task != "binary" or not data.is_probability:
         return policy
-    is_direct = data.score_class == data.pos and not isinstance(policy, MinScore)
+    is_direct = data.score_class == data.pos and not policy.cuts_top_score
     if data.top is None and (data.score_class is None or is_direct):
         return policy
 
     def moved(cut: Any, pick: Any) -> Any:
-        if isinstance(cut, Cuts):
+        if isinstance(cut, Mapping):
             return {label: moved(own, pick) for label, own in cut.items()}
         if cut is None or not 0 < cut < 1:
             return cut

@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 
+from prcbook.core.applying import apply_policy
+from prcbook.core.base_policy import BasePolicy
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.files import PathLike
-from prcbook.core.inputs import Inputs, inputs_of
-from prcbook.core.labels import code_type, spelled_like, tidy
+from prcbook.core.inputs import inputs_of
+from prcbook.core.labels import code_type, spelled_like
 from prcbook.core.outputs import Outputs
+from prcbook.core.policy_files import read_policy, save_policy
 from prcbook.core.tally import in_type_of
 from prcbook.core.target import Target
 from prcbook.core.types import Array, Label
@@ -68,7 +71,7 @@ Cut = float | Mapping[Any, float | None]
 
 
 @dataclass(frozen=True, repr=False)
-class Policy:
+class Policy(BasePolicy):
     """What all policies share. Two are equal if their rule is, whatever else they carry.
 
     A chosen policy carries its `labels`, `pos_label` and `target`. `inputs` says what the scores
@@ -78,33 +81,6 @@ class Policy:
     >>> isinstance(pb.Threshold(0.5), pb.Policy)
     True
     """
-
-    labels: tuple[Label, ...] | None = field(default=None, kw_only=True, compare=False)
-    pos_label: Label | None = field(default=None, kw_only=True, compare=False)
-    target: Target | None = field(default=None, kw_only=True, compare=False)
-    chosen_on: str | None = field(default=None, kw_only=True, compare=False)
-    inputs: Inputs | None = field(default=None, kw_only=True, compare=False)
-
-    def __post_init__(self) -> None:
-        if self.labels is not None:
-            self._set("labels", tuple(spelled_like(label, ()) for label in self.labels))
-        self._set("pos_label", tidy(self.pos_label))
-
-    def _set(self, name: str, value: object) -> None:
-        object.__setattr__(self, name, value)
-
-    @property
-    def rule(self) -> dict[str, Any]:
-        """The fields that decide, by name."""
-        return {part.name: getattr(self, part.name) for part in fields(self) if part.compare}
-
-    def __repr__(self) -> str:
-        shown = ", ".join(repr(value) for value in self.rule.values())
-        return f"{type(self).__name__}({shown})"
-
-    def decide(self, outputs: Outputs) -> Array:
-        """Each item's class as a position in the labels, or their number for no answer."""
-        raise NotImplementedError
 
     def for_each_label(self, labels: Sequence[Label]) -> "list[Policy]":
         """The binary policy of each label of a multilabel task."""
@@ -123,7 +99,7 @@ class Policy:
             self,
             labels=predictions.labels,
             pos_label=predictions.pos_label,
-            inputs=inputs_of(predictions, isinstance(self, MinScore)),
+            inputs=inputs_of(predictions, self.cuts_top_score),
         )
 
     def apply(
@@ -140,14 +116,10 @@ class Policy:
         >>> pb.Band(0.2, 0.7).apply([0.9, 0.5, 0.1]).tolist()
         [1, None, 0]
         """
-        from prcbook.core.applying import apply_policy
-
         return apply_policy(self, y_score, labels, y_pred)
 
     def save(self, path: PathLike) -> None:
         """Write versioned JSON that `pb.load_policy` reads; see there for an example."""
-        from prcbook.core.policy_files import save_policy
-
         save_policy(self, path)
 
 
@@ -158,6 +130,9 @@ class Threshold(Policy):
     >>> Threshold(0.3).apply([0.3, 0.29]).tolist()
     [1, 0]
     """
+
+    kind = "threshold"
+    cuts_class_score = True
 
     threshold: Cut
 
@@ -186,6 +161,9 @@ class Band(Policy):
     >>> Band(0.2, 0.7, include_lower=True).apply([0.7, 0.3, 0.2]).tolist()
     [1, None, 0]
     """
+
+    kind = "band"
+    cuts_class_score = True
 
     lower: Cut
     upper: Cut
@@ -244,6 +222,9 @@ class MinScore(Policy):
     ['cat', None]
     """
 
+    kind = "min_score"
+    cuts_top_score = True
+
     min_score: Cut
 
     def __post_init__(self) -> None:
@@ -269,12 +250,26 @@ class Abstain(Policy):
     [None, None]
     """
 
+    kind = "abstain"
+
     def decide(self, outputs: Outputs) -> Array:
         column = outputs.decided if outputs.scores is None else outputs.scores
         return np.full(len(column), len(outputs.labels), code_type(len(outputs.labels)))
 
     def for_each_label(self, labels: Sequence[Label]) -> list[Policy]:
         return [Abstain() for _ in labels]
+
+
+def load_policy(path: PathLike | dict[str, Any]) -> Policy:
+    """Read a policy that `policy.save` wrote, or its JSON object, such as a report's `policy`.
+
+    >>> import prcbook as pb, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     pb.Threshold(0.7).save(f"{folder}/policy.json")
+    ...     pb.load_policy(f"{folder}/policy.json")
+    Threshold(0.7)
+    """
+    return read_policy(path, [Threshold, Band, MinScore, Abstain])
 
 
 def spread(cut: Cut, labels: Sequence[Label]) -> list[float | None]:

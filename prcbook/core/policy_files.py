@@ -2,30 +2,24 @@
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from prcbook.core.base_policy import AnyPolicy, BasePolicy
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.files import PathLike, write_files
 from prcbook.core.inputs import INPUT_ROLES, Inputs
-from prcbook.core.policies import Abstain, Band, Cuts, MinScore, Policy, Threshold
 from prcbook.core.target import Target
 
 FORMAT = 2
 _LARGEST_FILE = 64 << 20
-_KINDS: dict[str, type[Policy]] = {
-    "threshold": Threshold,
-    "band": Band,
-    "min_score": MinScore,
-    "abstain": Abstain,
-}
 _INFINITIES = {"inf": math.inf, "-inf": -math.inf}
 _FIX = "Restore the file, or choose the policy again and save it."
 
 
-def policy_to_dict(policy: Policy) -> dict[str, Any]:
+def policy_to_dict(policy: BasePolicy) -> dict[str, Any]:
     """The JSON object of a policy. Without `inputs`, format 1 holds all of it."""
     target = policy.target and {
         part.name: value
@@ -35,7 +29,7 @@ def policy_to_dict(policy: Policy) -> dict[str, Any]:
     inputs = {} if policy.inputs is None else {"inputs": _plain(vars(policy.inputs))}
     return {
         "format": FORMAT if inputs else 1,
-        "kind": next(name for name, kind in _KINDS.items() if isinstance(policy, kind)),
+        "kind": policy.kind,
         **{name: _encode(value) for name, value in policy.rule.items()},
         "labels": None if policy.labels is None else list(policy.labels),
         "pos_label": policy.pos_label,
@@ -45,26 +39,19 @@ def policy_to_dict(policy: Policy) -> dict[str, Any]:
     }
 
 
-def policy_to_json(policy: Policy) -> str:
+def policy_to_json(policy: BasePolicy) -> str:
     """The text of a policy file."""
     return json.dumps(policy_to_dict(policy), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def save_policy(policy: Policy, path: PathLike) -> None:
+def save_policy(policy: BasePolicy, path: PathLike) -> None:
     write_files({Path(path): policy_to_json(policy).encode()})
 
 
-def load_policy(path: PathLike | dict[str, Any]) -> Policy:
-    """Read a policy that `policy.save` wrote, or its JSON object, such as a report's `policy`.
-
-    >>> import prcbook as pb, tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     pb.Threshold(0.7).save(f"{folder}/policy.json")
-    ...     pb.load_policy(f"{folder}/policy.json")
-    Threshold(0.7)
-    """
+def read_policy(path: PathLike | dict[str, Any], kinds: Sequence[type[AnyPolicy]]) -> AnyPolicy:
+    """The policy, of one of these kinds, that a file or a JSON object describes."""
     if isinstance(path, dict):
-        return policy_from_dict(path)
+        return _from_dict(path, kinds, "The policy")
     try:
         with Path(path).open("rb") as stream:
             content = stream.read(_LARGEST_FILE)
@@ -76,11 +63,10 @@ def load_policy(path: PathLike | dict[str, Any]) -> Policy:
         stored = json.loads(content, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         raise InputError(f"The policy {path} is not valid JSON ({error}). {_FIX}") from error
-    return policy_from_dict(stored, f"The policy {path}")
+    return _from_dict(stored, kinds, f"The policy {path}")
 
 
-def policy_from_dict(stored: Any, what: str = "The policy") -> Policy:
-    """The policy that a JSON object describes."""
+def _from_dict(stored: Any, kinds: Sequence[type[AnyPolicy]], what: str) -> AnyPolicy:
     version = stored.get("format") if isinstance(stored, dict) else None
     if type(version) is not int or version < 1:
         raise InputError(f"{what} has no format number, so it is not a prcbook policy. {_FIX}")
@@ -90,16 +76,16 @@ def policy_from_dict(stored: Any, what: str = "The policy") -> Policy:
             "Upgrade prcbook."
         )
     try:
-        return _build(stored)
+        return _build(stored, {kind.kind: kind for kind in kinds})
     except InputError as error:
         raise InputError(f"{what} is damaged. {error} {_FIX}") from error
 
 
-def _build(stored: dict[str, Any]) -> Policy:
+def _build(stored: dict[str, Any], kinds: dict[str, type[AnyPolicy]]) -> AnyPolicy:
     name = stored.get("kind")
-    if not isinstance(name, str) or name not in _KINDS:
-        raise InputError(f"Its kind is {quote(name)}, not one of {listing(_KINDS)}.")
-    parts = fields(_KINDS[name])
+    if not isinstance(name, str) or name not in kinds:
+        raise InputError(f"Its kind is {quote(name)}, not one of {listing(kinds)}.")
+    parts = fields(kinds[name])
     keys = {"format", "kind", *(part.name for part in parts)}
     _check_keys(stored, keys - {"inputs"} if stored["format"] == 1 else keys)
     rule = [part.name for part in parts if part.compare]
@@ -116,7 +102,7 @@ def _build(stored: dict[str, Any]) -> Policy:
         _check_keys(target, {part.name for part in fields(Target)})
     if not isinstance(stored.get("chosen_on"), str | None):
         raise InputError("Its chosen_on is not text.")
-    return _KINDS[name](
+    return kinds[name](
         **{key: _decode(stored[key]) for key in rule},
         labels=None if labels is None else tuple(labels),
         pos_label=None if pos_label is None else _label(pos_label),
@@ -190,7 +176,7 @@ def _label(value: Any) -> Any:
 
 def _encode(value: Any) -> Any:
     # A list of objects, since JSON keys would turn the class 1 into "1".
-    if isinstance(value, Cuts):
+    if isinstance(value, Mapping):
         return [{"label": label, "score": _encode(cut)} for label, cut in value.items()]
     return repr(value) if isinstance(value, float) and math.isinf(value) else value
 

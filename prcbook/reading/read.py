@@ -1,6 +1,6 @@
 """Files and tables to Predictions."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,6 @@ from prcbook.core.policies import Policy
 from prcbook.core.predictions import Predictions
 from prcbook.core.types import Array
 from prcbook.core.wording import counted
-from prcbook.reading import engines
 from prcbook.reading.assembling import assemble
 from prcbook.reading.columns import Columns
 from prcbook.reading.extracting import Extractor
@@ -25,49 +24,23 @@ from prcbook.reading.survey import Survey
 from prcbook.reading.table import Dialect, Table
 
 
-def read_predictions(
-    source: Any,
-    *,
-    truth: Any = None,
-    score: Any = None,
-    pred: Any = None,
-    top_score: Any = None,
-    labels: Any = None,
-    pos_label: Any = None,
-    sample_weight: Any = None,
-    counts: Any = None,
-    drop_missing: bool = False,
-    sheet: str | int | None = None,
-    sep: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    label_sep: str | None = None,
-    policy: Policy | None = None,
-) -> AnyPredictions:
+def read_predictions(source: Any, **options: Any) -> AnyPredictions:
     """The predictions in a file, a stream, standard input ("-") or a table in memory.
 
     >>> import io
     >>> read_predictions(io.StringIO("Label;Score\\nyes;0,9\\nno;0,2\\n")).scores
     array([0.9, 0.2])
     """
-    asked = {
-        "truth": truth,
-        "score": score,
-        "pred": pred,
-        "top_score": top_score,
-        "labels": labels,
-        "pos_label": pos_label,
-        "sample_weight": sample_weight,
-        "counts": counts,
-        "drop_missing": drop_missing,
-    }
-    dialect = Dialect(sheet, sep, decimal, encoding, label_sep)
-    request = replace(Request.of(**asked), policy=policy)
-    if engines.takes(source):
-        return engines.read_on_engine(source, request, dialect)
+    request, dialect = parse_options(**options)
     table = load_table(source, dialect, request.wanted)
     with table.named_in_errors():
         return _from_table(table, request, dialect)
+
+
+def parse_options(*, policy: Policy | None = None, **options: Any) -> tuple[Request, Dialect]:
+    """The keyword arguments of `read`, as the columns asked for and the way a file is written."""
+    dialect = Dialect(**{part.name: options.pop(part.name, None) for part in fields(Dialect)})
+    return replace(Request.of(**options), policy=policy), dialect
 
 
 def _from_table(table: Table, request: Request, dialect: Dialect) -> AnyPredictions:

@@ -10,6 +10,10 @@ from prcbook.core.errors import MissingInputError
 CLASSES = ["ant", "bee", "cat", "dog"]
 
 
+def read(source, **options):
+    return pb.read(source, **options)._predictions
+
+
 def binary(rows=400, digits=2, dtype=np.float64, seed=0):
     random = np.random.default_rng(seed)
     truth = (random.random(rows) < 0.35).astype(int)

@@ -15,8 +15,8 @@ import pytest
 import prcbook as pb
 from prcbook.reading import limits
 from prcbook.reading.engines import files, spooling
-from prcbook.reading.read import read_predictions as read
 from tests.engines import tables
+from tests.engines.tables import read
 
 NAN = float("nan")
 NOON = dt.datetime(2024, 3, 1, 12)

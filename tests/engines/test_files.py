@@ -11,8 +11,8 @@ import prcbook as pb
 from prcbook.cli.main import main
 from prcbook.reading import limits
 from prcbook.reading.engines import files
-from prcbook.reading.read import read_predictions as read
 from tests.engines import tables
+from tests.engines.tables import read
 
 TRIED = [None, pb.MinScore(0.7)]
 

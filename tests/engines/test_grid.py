@@ -8,8 +8,8 @@ import pytest
 
 import prcbook as pb
 from prcbook.reading.engines import grid
-from prcbook.reading.read import read_predictions as read
 from tests.engines import tables
+from tests.engines.tables import read
 
 pytestmark = pytest.mark.usefixtures("small_budget")
 ROWS = 20_000

@@ -5,8 +5,8 @@ import pyarrow as pa
 import pytest
 
 import prcbook as pb
-from prcbook.reading.read import read_predictions as read
 from tests.engines import tables
+from tests.engines.tables import read
 
 NAN, INF = float("nan"), float("inf")
 GOOD = {"truth": [0, 1, 1], "score": [0.2, 0.6, 0.9]}

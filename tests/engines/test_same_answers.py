@@ -5,9 +5,8 @@ import pyarrow as pa
 import pytest
 
 import prcbook as pb
-from prcbook.reading.read import read_predictions as read
 from tests.engines import tables
-from tests.engines.tables import assert_agree
+from tests.engines.tables import assert_agree, read
 from tests.support import HOSTILE_NAMES
 
 LAYOUTS = tables.layouts()

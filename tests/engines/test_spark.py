@@ -5,9 +5,9 @@ import pyarrow as pa
 import pytest
 
 import prcbook as pb
-from prcbook.reading.read import read_predictions as read
 from tests.engines import tables
 from tests.engines.conftest import as_arrow
+from tests.engines.tables import read
 from tests.engines.test_as_in_memory import TEXTS, TYPED, assert_same_figures, awkward
 from tests.engines.test_grid import assert_on_grid
 

@@ -7,12 +7,6 @@ engine from another; the rest is Narwhals.
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from prcbook.core.predictions import Predictions
-    from prcbook.reading.request import Request
-    from prcbook.reading.table import Dialect
 
 _LAZY_TYPES = {
     ("pyspark", "DataFrame"),
@@ -30,10 +24,3 @@ def takes(source: object) -> bool:
         return source not in ("", "-") and needs_engine(Path(os.path.expanduser(source)))  # noqa: PTH111
     kinds = type(source).__mro__
     return any((kind.__module__.split(".")[0], kind.__name__) in _LAZY_TYPES for kind in kinds)
-
-
-def read_on_engine(source: Any, request: "Request", dialect: "Dialect") -> "Predictions":
-    """Predictions that ask the engine for counts and never collect the rows."""
-    from prcbook.reading.engines.door import read_table
-
-    return read_table(source, request, dialect)

@@ -29,7 +29,7 @@ from prcbook.reading.limits import check_shape
 from prcbook.reading.matching import classes_of_keys
 from prcbook.reading.names import kind_of, split_name
 from prcbook.reading.policy_columns import with_policy_class, with_policy_columns
-from prcbook.reading.read import overruled_note
+from prcbook.reading.read import overruled_note, parse_options
 from prcbook.reading.request import Request
 from prcbook.reading.roles import Roles, find_roles
 from prcbook.reading.survey import Survey
@@ -42,7 +42,9 @@ _FEWEST_SAMPLE_ROWS = 100
 _MOST_SOUGHT = 200
 
 
-def read_table(source: Any, request: Request, dialect: Dialect) -> EnginePredictions:
+def read_on_engine(source: Any, **options: Any) -> EnginePredictions:
+    """Predictions that ask the engine for counts and never collect the rows."""
+    request, dialect = parse_options(**options)
     table = open_table(source, dialect, request.wanted)
     try:
         with reported(table.engine.name):

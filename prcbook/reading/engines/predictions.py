@@ -132,13 +132,14 @@ class EnginePredictions(Predictions):
         if policy is None:
             self._check("decided")
             if self.whole and not self.abstains:
-                return shortcuts.own_matrix_against_rest(self.labels, *self.whole)
+                whole, index = self.whole
+                return shortcuts.own_matrix_against_rest(self.labels, whole.confusion(), index)
             groups = self._overview | {
                 "given": self._overview["pred" if self.abstains else "decided"]
             }
         else:
             policy.decide(self._without_items)
-            groups = shortcuts.from_cells(self, policy) or self._scanned(policy)
+            groups = shortcuts.from_cells(self, self, policy, self.summed) or self._scanned(policy)
         weights = self._sum(groups)
         table = cross_tabulate(groups["truth"], groups["given"], (size, size + 1), weights)
         unanswered = groups["given"] == size

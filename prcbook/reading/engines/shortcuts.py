@@ -1,20 +1,27 @@
 """Answers that follow from counts already collected, which saves a scan of the table."""
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
 from prcbook.core.confusion import Confusion
-from prcbook.core.outputs import DEFAULT_THRESHOLD
+from prcbook.core.outputs import DEFAULT_THRESHOLD, Outputs
 from prcbook.core.policies import Band, MinScore, Policy, Threshold, spread
 from prcbook.core.types import Array, Label
+from prcbook.reading.engines.cells import Cells
 from prcbook.reading.engines.grid import Groups
-
-if TYPE_CHECKING:
-    from prcbook.reading.engines.predictions import EnginePredictions
 
 # True class, decided class, given class and weight.
 Outcome = tuple[int, int, int, float]
+
+
+class Curves(Protocol):
+    """The cells that an engine has counted."""
+
+    def class_cells(self, index: int) -> Cells: ...
+
+    @property
+    def top_cells(self) -> list[Cells]: ...
 
 
 def against_rest(by_class: Array, index: int) -> Array:
@@ -22,40 +29,38 @@ def against_rest(by_class: Array, index: int) -> Array:
     return np.array([np.delete(by_class, index, axis=0).sum(axis=0), by_class[index]])
 
 
-def own_matrix_against_rest(
-    labels: tuple[Label, ...], whole: "EnginePredictions", index: int
-) -> Confusion:
-    counts = against_rest(against_rest(whole.confusion().counts, index).T, index).T
+def own_matrix_against_rest(labels: tuple[Label, ...], whole: Confusion, index: int) -> Confusion:
+    counts = against_rest(against_rest(whole.counts, index).T, index).T
     return Confusion(labels, np.c_[counts, np.zeros(2, counts.dtype)], np.zeros(2))
 
 
-def from_cells(predictions: "EnginePredictions", policy: Policy) -> Groups | None:
+def from_cells(model: Outputs, curves: Curves, policy: Policy, summed: str) -> Groups | None:
     """A binary task's outcomes under a policy, unless one of its cuts falls inside a cell."""
     found = None
     if type(policy) in (Threshold, Band):
-        found = _by_class_score(predictions, policy)
-    elif type(policy) is MinScore and predictions.task == "binary":
-        found = _by_top_score(predictions, policy)
+        found = _by_class_score(model, curves, policy)
+    elif type(policy) is MinScore and model.task == "binary":
+        found = _by_top_score(model, curves, policy)
     if found is None:
         return None
-    names = ("truth", "decided", "given", f"{predictions.summed}_all")
+    names = ("truth", "decided", "given", f"{summed}_all")
     return dict(zip(names, map(np.array, zip(*found, strict=True)), strict=True))
 
 
-def _by_class_score(predictions: "EnginePredictions", policy: Policy) -> list[Outcome] | None:
-    positive = predictions.positive()
+def _by_class_score(model: Outputs, curves: Curves, policy: Policy) -> list[Outcome] | None:
+    positive = model.positive()
     negative = 1 - positive
     if isinstance(policy, Band):
         lower, upper = (float(end) for end in (policy.lower, policy.upper))  # type: ignore[arg-type]
-        if predictions.has_decisions and predictions.default_threshold is None:
+        if model.has_decisions and model.default_threshold is None:
             return None
         cuts = [(upper, False), (DEFAULT_THRESHOLD, False), (lower, policy.include_lower)]
     else:
         assert isinstance(policy, Threshold)
         cuts = [(float(policy.threshold), False)] * 3  # type: ignore[arg-type]
-    if not predictions.has_decisions:
+    if not model.has_decisions:
         cuts[1] = cuts[0]
-    cells = predictions.class_cells(positive)
+    cells = curves.class_cells(positive)
     passed = [cells.above(*cut) for cut in cuts]
     found: list[Outcome] = []
     for side, truth in enumerate((positive, negative)):
@@ -74,10 +79,10 @@ def _by_class_score(predictions: "EnginePredictions", policy: Policy) -> list[Ou
     return found
 
 
-def _by_top_score(predictions: "EnginePredictions", policy: MinScore) -> list[Outcome] | None:
+def _by_top_score(model: Outputs, curves: Curves, policy: MinScore) -> list[Outcome] | None:
     found: list[Outcome] = []
-    cuts = spread(policy.min_score, predictions.labels)
-    for decided, (cells, cut) in enumerate(zip(predictions.top_cells, cuts, strict=True)):
+    cuts = spread(policy.min_score, model.labels)
+    for decided, (cells, cut) in enumerate(zip(curves.top_cells, cuts, strict=True)):
         kept = (0, 0) if cut is None else cells.above(cut)
         if kept is None:
             return None
