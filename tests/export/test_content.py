@@ -185,9 +185,24 @@ def test_a_widget_shows_its_saved_state(kind):
     assert "cut: 3 nine" in words_of(nb, kind)
 
 
+def test_a_finished_progress_bar_is_not_shown():
+    view = {"application/vnd.jupyter.widget-view+json": {"model_id": "bar"}, "text/plain": "Bar"}
+    nb = notebook(showing(view))
+    state = {
+        "bar": {"model_name": "HTMLModel", "state": {"value": "100%", "layout": "IPY_MODEL_a"}},
+        "a": {"model_name": "LayoutModel", "state": {"visibility": "hidden"}},
+    }
+    nb.metadata.widgets = {"application/vnd.jupyter.widget-state+json": {"state": state}}
+    assert words_of(nb, "html") == "Notebook"
+
+
 def test_a_widget_without_saved_state_is_named_as_left_out_and_a_progress_bar_dropped():
     view = {"application/vnd.jupyter.widget-view+json": {"model_id": "gone"}}
-    texts = ["IntSlider(value=3)", "  0%|   | 0/9 [00:00<?, ?it/s]"]
+    texts = [
+        "IntSlider(value=3)",
+        "  0%|   | 0/9 [00:00<?, ?it/s]",
+        "25%| | 1/4 [00:02<00:06, 2.00s/it]",
+    ]
     nb = notebook(*(showing({**view, "text/plain": text}) for text in texts))
     with pytest.warns(ExportWarning, match="Save Widget State"):
         assert words_of(nb, "html") == "Notebook [Widget: open the notebook to see it]"

@@ -19,7 +19,7 @@ from prcbook.reporting.pages.soup import holding, parse
 from prcbook.reporting.pages.widgets import WIDGET_VIEW
 
 _NEEDS_THE_NETWORK = re.compile(r"""<script[^>]*\ssrc\s*=|["'](?:https?:)?//cdn[.j]""")
-_PROGRESS_BAR = re.compile(r"\[\d\d:\d\d.*/s")
+_PROGRESS_BAR = re.compile(r"\[\d\d:\d\d.*(?:/s|s/it)")
 # scikit-learn's diagram is drawn by its style sheet, which paper does not have.
 _ESTIMATOR_DIAGRAM = "sk-text-repr-fallback"
 

@@ -28,6 +28,9 @@ def _expand(
     data = output.get("data", {})
     model = data.get(WIDGET_VIEW, {}).get("model_id")
     if model in saved and data.keys() <= {WIDGET_VIEW, "text/plain"}:
+        layout = str(saved[model].get("state", {}).get("layout")).removeprefix("IPY_MODEL_")
+        if saved.get(layout, {}).get("state", {}).get("visibility") == "hidden":
+            return  # such as a progress bar that has finished
         may_be_empty = saved[model].get("model_name") == "OutputModel"
         yield from list(_contents(model, saved, path)) or ([] if may_be_empty else [output])
     else:
