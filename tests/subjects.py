@@ -42,6 +42,11 @@ def out_of_reach():
         return pb.evaluate([0, 1, 0], [0.9, 0.5, 0.1]).choose_threshold(precision=0.9)
 
 
+def per_class(ev, precision):
+    with warnings.catch_warnings(action="ignore", category=pb.TargetWarning):
+        return ev.choose_min_score(precision=precision, per_class=True)
+
+
 def on_an_engine():
     import duckdb
 
@@ -51,9 +56,7 @@ def on_an_engine():
 SUBJECTS = {
     "binary": binary,
     "toy band": lambda: pb.read(pb.datasets.toy_binary()).at(pb.Band(0.2, 0.7, True)),
-    "toy by class": lambda: pb.read(pb.datasets.toy_multiclass()).choose_min_score(
-        precision=0.95, per_class=True
-    ),
+    "toy by class": lambda: per_class(pb.read(pb.datasets.toy_multiclass()), 0.95),
     "weights": lambda: binary(sample_weight=np.linspace(0, 2, 300)).choose_threshold(recall=0.8),
     "counts": lambda: binary(counts=np.arange(300) % 5).at(pb.MinScore(0.7)),
     "costs": lambda: binary().choose_band(costs=pb.Costs(fp=5, fn=20, review=1)),
@@ -69,7 +72,7 @@ SUBJECTS = {
     "labels only": lambda: pb.evaluate(list("aabbc"), y_pred=list("abbba"), labels=list("abcd")),
     "binary labels only": lambda: pb.evaluate([0, 1, 1], y_pred=[0, 1, 0]),
     "top score": lambda: pb.evaluate(list("abca"), y_pred=list("abcb"), top_score=[9, 8, 5, 6]),
-    "twelve classes": lambda: many_classes(12, 400).choose_min_score(precision=0.9, per_class=True),
+    "twelve classes": lambda: per_class(many_classes(12, 400), 0.9),
     "one against the rest": lambda: pb.read(pb.datasets.toy_multiclass()).one_vs_rest(2),
     "rollup": lambda: many_classes(4, 200, ["a/1", "a/2", "b/1", "b/2"]).rollup("/"),
     "multilabel": multilabel,

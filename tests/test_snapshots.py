@@ -218,6 +218,7 @@ WARNINGS = [
     "binary().choose_threshold(precision=0.99, confidence_level=0.95)",
     "binary().choose_band(precision=0.99, npv=0.99, max_review=0.01)",
     "multiclass().choose_min_score(precision=0.99, min_count=200)",
+    "multiclass().choose_min_score(precision=0.9, per_class=True, min_count=50)",
     "multilabel().choose_threshold(precision=0.8, recall=0.9)",
 ]
 

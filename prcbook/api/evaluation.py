@@ -27,8 +27,8 @@ class Evaluation(BaseEvaluation):
     The choosers search every cut. Targets are inclusive, and all of them must hold.
 
     A target out of reach gives a `TargetWarning` and a point whose policy is `pb.Abstain()`; its
-    `explanation` has the best that can be reached. If it is out of reach for some labels only,
-    there is the same warning, and those labels are never answered.
+    `explanation` has the best that can be reached. There is the same warning where a policy for
+    each label or class leaves some of them never answered.
 
     >>> import prcbook as pb
     >>> ev = pb.evaluate([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.2])
@@ -167,8 +167,8 @@ class Evaluation(BaseEvaluation):
         >>> ev = pb.read(pb.datasets.toy_multiclass())
         >>> ev.choose_min_score(precision=0.95).policy
         MinScore(0.7)
-        >>> ev.choose_min_score(precision=0.95, per_class=True).policy
-        MinScore({1: 0.7, 2: None, 3: 0.4})
+        >>> ev.choose_min_score(precision=0.5, per_class=True).policy
+        MinScore({1: 0.5, 2: 0.55, 3: 0.4})
         """
         return self._choose(
             choosers.choose_min_score,

@@ -23,7 +23,7 @@ FREE_REVIEW = "These costs make review free; give its price as `review=`, or set
 class Choice:
     """A policy and the reasons for it. Unless the target is `reached`, it is `Abstain`.
 
-    `partial` says that the target is reached for some labels only.
+    `partial` says that some labels or classes are never answered.
     """
 
     policy: Policy

@@ -54,14 +54,16 @@ class MinScoreChooser:
         else:
             score = used[0].score(found.rungs[0])
             policy = MinScore(math.inf if score is None else score)
+        unanswered = self._unanswered(found, standard)
         sentences = [
             self._headline(found, aim),
-            *self._unanswered(found, standard),
+            *unanswered,
             _gap_sentence(found.gap, aim),
             choice.spacing_sentence(found.spacing),
             grid,
         ]
-        return Choice(policy, paragraph(sentences))
+        partial = self.target.per_class and bool(unanswered)
+        return Choice(policy, paragraph(sentences), partial=partial)
 
     def _standard(self) -> Standard:
         if self.target.per_class:

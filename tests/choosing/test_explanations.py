@@ -60,7 +60,9 @@ def test_a_precision_that_no_budget_buys():
 @pytest.mark.parametrize("name", HOSTILE_NAMES)
 def test_class_names_stay_as_they_are(name):
     ev = pb.evaluate(["a", "a"], y_pred=["a", name], top_score=[0.9, 0.8], labels=["a", name])
-    assert f"“{name}” is never" in ev.choose_min_score(precision=1, per_class=True).explanation
+    with pytest.warns(pb.TargetWarning):
+        point = ev.choose_min_score(precision=1, per_class=True)
+    assert f"“{name}” is never" in point.explanation
 
 
 def test_a_band_on_a_grid_states_its_spacing_and_comes_close(monkeypatch, columns):

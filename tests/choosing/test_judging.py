@@ -1,5 +1,7 @@
 """A target is judged anew on each data set."""
 
+import pytest
+
 import prcbook as pb
 from prcbook.choosing.judging import checks, verdict
 
@@ -31,7 +33,8 @@ def test_a_target_is_inclusive():
 
 
 def test_each_answered_class_is_judged_and_the_others_are_named(three):
-    policy = three.choose_min_score(precision=0.95, per_class=True).policy
+    with pytest.warns(pb.TargetWarning):
+        policy = three.choose_min_score(precision=0.95, per_class=True).policy
     scores = [[0.9, 0.1, 0], [0, 0.9, 0.1], [0.1, 0.1, 0.8]]
     assert pb.evaluate([1, 3, 3], scores, labels=[1, 2, 3]).at(policy).met is True
     other = pb.evaluate([1, 2, 2], scores, labels=[1, 2, 3]).at(policy)

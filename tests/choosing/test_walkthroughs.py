@@ -66,7 +66,8 @@ def test_one_threshold_for_95_percent_precision(three):
 
 
 def test_a_threshold_for_each_class(three):
-    point = three.choose_min_score(precision=0.95, per_class=True)
+    with pytest.warns(pb.TargetWarning, match="“2” is never answered"):
+        point = three.choose_min_score(precision=0.95, per_class=True)
     assert point.policy == pb.MinScore({1: 0.7, 2: None, 3: 0.4})
     assert [point.metric("coverage", label=k) for k in (1, 2, 3)] == [3 / 4, 0, 1]
     assert (point.coverage, point.met) == (5 / 8, True)
@@ -74,11 +75,13 @@ def test_a_threshold_for_each_class(three):
 
 
 def test_min_count_drops_the_small_class(three):
-    point = three.choose_min_score(precision=0.95, per_class=True, min_count=3)
+    with pytest.warns(pb.TargetWarning, match="“3” is never answered"):
+        point = three.choose_min_score(precision=0.95, per_class=True, min_count=3)
     assert (point.policy, point.coverage) == (pb.MinScore({1: 0.7, 2: None, 3: None}), 3 / 8)
     assert "“3” is never answered: it has 2 predictions, fewer than the 3" in point.explanation
 
 
+@pytest.mark.filterwarnings("error::prcbook.TargetWarning")
 def test_classes_are_gated_by_prediction_and_not_by_truth():
     ev = pb.evaluate(list("aabbb"), y_pred=list("aaaab"), top_score=[0.9, 0.8, 0.7, 0.6, 0.5])
     assert ev.confusion().counts.tolist() == [[2, 0], [2, 1]]

@@ -32,7 +32,8 @@ def test_round_trip(policy, tmp_path):
 
 
 def test_a_chosen_policy_carries_its_target_and_matches_classes_by_name(tmp_path):
-    three.choose_min_score(precision=0.95, per_class=True).policy.save(tmp_path / "policy.json")
+    with pytest.warns(pb.TargetWarning):
+        three.choose_min_score(precision=0.95, per_class=True).policy.save(tmp_path / "policy.json")
     reordered = pb.read(pb.datasets.toy_multiclass(), labels=[3, 1, 2])
     point = reordered.at(pb.load_policy(tmp_path / "policy.json"))
     assert (point.met, point.coverage) == (True, 5 / 8)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from prcbook.api.entry import evaluate
+from prcbook.core.errors import TargetWarning
 from prcbook.core.policies import MinScore
 from prcbook.core.types import Array
 from prcbook.teaching.exercises import Exercise
@@ -111,7 +113,8 @@ def _at_minimum(ev: Evaluation, minimum: float) -> list[Question]:
 
 def _choosing(ev: Evaluation) -> list[Question]:
     shared = ev.choose_min_score(precision=TARGET)
-    own = ev.choose_min_score(precision=TARGET, per_class=True)
+    with warnings.catch_warnings(action="ignore", category=TargetWarning):
+        own = ev.choose_min_score(precision=TARGET, per_class=True)
     cuts = ", ".join(
         f"class {label}: {'none' if cut is None else cut}"
         for label, cut in own.policy.rule["min_score"].items()
