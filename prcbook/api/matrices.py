@@ -167,6 +167,6 @@ class LabelMatrices(Displayable, Mapping[Label, ConfusionMatrix]):
             lead += f" {wording.counted(unanswered, 'more true label')} {verb} no answer."
         view: View = [Lead(lead), self._table()]
         if size > MOST_CLASSES:
-            some = f"These are the {MOST_CLASSES} with most mistakes. to_frame() has them all."
+            some = f"These are the {MOST_CLASSES} with most mistakes."
             view.append(Text(some, muted=True))
         return view

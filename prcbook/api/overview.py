@@ -18,6 +18,22 @@ if TYPE_CHECKING:
 
 _MOST_BESIDE_A_PICTURE = 4
 _MOST_IN_AN_OVERVIEW = 30
+_ARGUMENTS_IN_WORDS = {
+    "confidence_level": "a confidence level",
+    "counts": "the counts column",
+    "encoding": "encoding",
+    "label_sep": "label separator",
+    "max_review": "a review budget",
+    "min_count": "the minimum count",
+    "npv": "an NPV",
+    "precision": "a precision",
+    "pred": "the prediction column",
+    "recall": "a recall",
+    "review": "the cost of review",
+    "sample_weight": "the weight column",
+    "score": "the score column",
+    "top_score": "the top-score column",
+}
 
 
 def context(decisions: Decisions) -> Text:
@@ -28,9 +44,11 @@ def context(decisions: Decisions) -> Text:
     return Text(" ".join([*filter(None, parts), "Ranges are 95% intervals."]), muted=True)
 
 
-def for_readers(explanation: str) -> str:
-    """An explanation without Python in it, since a report's reader may have none."""
-    return explanation.replace("`confidence_level=`", "a confidence level")
+def for_readers(message: str) -> str:
+    """A note or an explanation with its arguments in words, for readers who have no Python."""
+    for argument, words in _ARGUMENTS_IN_WORDS.items():
+        message = message.replace(f"`{argument}=`", words)
+    return message
 
 
 def glance(decisions: Decisions) -> Block:

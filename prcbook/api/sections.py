@@ -156,7 +156,8 @@ def _to_watch(decisions: Decisions, cautions: list[str]) -> list[str]:
     if not any("imbalanced" in text for text in watch):
         watch += sentences.unevenness(decisions)
     # The columns used are in the provenance; any other remark on reading may matter here.
-    return [*watch, *(n for n in predictions.notes if not isinstance(n, ColumnsNote))]
+    notes = (note for note in predictions.notes if not isinstance(note, ColumnsNote))
+    return [*watch, *map(overview.for_readers, notes)]
 
 
 def plots(decisions: Decisions) -> Section:

@@ -219,7 +219,7 @@ class ClassTable(Displayable):
         if len(classes) < len(labels):
             which = "with the lowest F1" if self._decisions.exist else "that are largest"
             shown = f"The {len(classes)} of {len(labels):,} classes {which}."
-            view.insert(0, Lead(f"{shown} to_frame() has them all."))
+            view.insert(0, Lead(shown))
         remarks = [
             self._level and f"Below each figure is its {wording.percent(self._level)} interval.",
             small and f"{tables.TOO_SMALL} Fewer than {FEWEST_ITEMS} items: too few to judge.",

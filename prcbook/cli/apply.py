@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from prcbook.cli.flags import with_flags
 from prcbook.cli.paths import UserPath
 
 _PATH = UserPath()
@@ -72,7 +73,7 @@ def apply(
     if piped:
         click.echo(labelled.content(Path("piped.csv")), nl=False)
     for note in labelled.notes:
-        click.echo(note, err=True)
+        click.echo(with_flags(note), err=True)
     rows, unanswered = len(labelled.rows), int(labelled.unanswered.sum())
     summary = (
         f"Classified {rate(rows - unanswered, rows)}; {counted(unanswered, 'item')} to review."

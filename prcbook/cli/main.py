@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import sys
 import warnings
 from collections import Counter
@@ -14,6 +13,7 @@ import click
 from prcbook.cli.apply import apply
 from prcbook.cli.demo import demo
 from prcbook.cli.export import export
+from prcbook.cli.flags import with_flags
 from prcbook.cli.lessons import course, lessons, quiz
 from prcbook.cli.metrics import metrics
 from prcbook.cli.report import report
@@ -23,8 +23,6 @@ from prcbook.core.version import __version__
 
 COMMANDS = [report, metrics, apply, export, demo, lessons, course, quiz]
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130
-_ARGUMENT = re.compile(r"`(\w+)=(False)?`")
-_FLAGS = {"sample_weight": "weight", "y_pred": "pred", "y_score": "score", "y_true": "truth"}
 _DEBUG = "prcbook.debug"
 
 
@@ -66,7 +64,7 @@ class _Program(click.Group):
         @cache  # Each format of a document warns of the same things.
         def say(kind: str, message: str) -> None:
             command = self.commands.get(ctx.invoked_subcommand or "", self)
-            click.echo(f"{kind}: {_with_flags(message, command)}", err=True)
+            click.echo(f"{kind}: {with_flags(message, command)}", err=True)
 
         try:
             with warnings.catch_warnings(), unwinding_on_sigterm():
@@ -113,18 +111,6 @@ def _explain(error: BaseException) -> tuple[str, int]:
         return "Out of memory. Give a folder of Parquet files, which is not loaded.", BAD_INPUT
     problem = f"{type(error).__name__}: {error}"
     return f"prcbook failed unexpectedly ({problem}). --debug shows where.", INTERNAL_ERROR
-
-
-def _with_flags(message: str, command: click.Command) -> str:
-    """The library names Python arguments; here they become the flags that the command has."""
-    known = {flag for parameter in command.params for flag in parameter.opts}
-
-    def flag(found: re.Match[str]) -> str:
-        name = ("--no-" if found[2] else "--") + _FLAGS.get(found[1], found[1]).replace("_", "-")
-        return name if name in known else found[0]
-
-    controls = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-    return controls.sub(lambda found: repr(found[0])[1:-1], _ARGUMENT.sub(flag, message))
 
 
 @click.group(

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from prcbook.cli import options
+from prcbook.cli.flags import with_flags
 from prcbook.cli.outcome import finish, input_paths
 from prcbook.core.files import check_outputs, write_files
 
@@ -34,7 +35,7 @@ def metrics(as_json: bool, **given: Any) -> None:
     )
     saved = policy_to_save(review.brief, policy_path)
     write_files(saved)
-    click.echo(text)
+    click.echo(text if as_json else with_flags(text))
     finish(
         review.requirements.value.failed if review.requirements else [],
         None if saved else policy_path,

@@ -44,7 +44,7 @@ def comparison_view(contest: Contest) -> View:
         for name in contest.others:
             view += _changes(contest, name)
     elif contest.all_decide:
-        view.append(Text("per_class() and confusion_change() show what changed.", muted=True))
+        view.append(Text("Compare fewer models to see what changed in each class.", muted=True))
     return view
 
 
@@ -145,7 +145,7 @@ def _changes(contest: Contest, name: str) -> View:
     fell = sorted((gap for gap in gaps if gap.gain < -1e-12), key=lambda gap: not gap.beyond_noise)
     if fell:
         rows = [_gap_row(str(gap.query.label), gap) for gap in fell[:_MOST_LISTED]]
-        some = f"The first {_MOST_LISTED}; per_class() has all. " * (len(fell) > _MOST_LISTED)
+        some = f"The first {_MOST_LISTED} of {len(fell):,}. " * (len(fell) > _MOST_LISTED)
         view.append(_gap_table(contest, name, f"{gaps[0].query.metric.title} of", rows))
         view.append(Text(f"{some}Here p and the verdict allow for testing them all.", muted=True))
     return view

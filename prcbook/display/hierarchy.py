@@ -79,7 +79,7 @@ def _by_parent(kinship: Kinship) -> View:
     table = Table(["True class", *head[:width]], rows, foot=[row("All", outcomes.sum(axis=0))])
     if len(parents) <= _MOST_PARENTS:
         return [table]
-    some = f"The weakest {_MOST_PARENTS} of {len(parents):,} classes. to_frame() has them all."
+    some = f"The weakest {_MOST_PARENTS} of {len(parents):,} classes."
     return [table, Text(some, muted=True)]
 
 

@@ -95,7 +95,7 @@ def matrix_blocks(matrix: Matrix) -> list[Block]:
     return [
         Text(
             f"With {size:,} classes the matrix has {size**2:,} cells, {filled:,} of them filled, "
-            "so it is summarised. confusion().to_frame() has every cell.",
+            "so it is summarised.",
             muted=True,
         )
     ]

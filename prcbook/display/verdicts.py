@@ -108,7 +108,7 @@ def share_warnings(contest: Contest) -> list[str]:
                 f" At its earlier share, its precision in {new} would be about "
                 f"{percent(shift.adjusted)}, not {percent(shift.precision)}."
             )
-        warnings.append(f"{text} Compare recall or ROC AUC, or use reweight().")
+        warnings.append(f"{text} Compare recall or ROC AUC, or reweight both to the same shares.")
     return warnings
 
 
