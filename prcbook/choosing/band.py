@@ -16,7 +16,7 @@ from prcbook.core.counts import Counts
 from prcbook.core.tally import Tally
 from prcbook.core.target import Target
 from prcbook.core.types import Array
-from prcbook.core.work import blocks, count_type
+from prcbook.core.work import by_blocks
 
 # A long tally is first searched at the ends of this many stretches, which rules most of them out.
 STRETCHES = 1000
@@ -48,11 +48,9 @@ def find_band(
         uppers[1:] = standard.precise(tally.tp, tally.fp, target.precision, tally.exact)
     if target.npv is not None:
         lowers[-1] = False
-        # Only a guarantee needs all cuts at once, and it never comes with wide sums of weights.
-        for rows in blocks(len(tally)) if standard.risk is None else [slice(0, len(tally))]:
-            cleared, missed = _from_below(tally.fp, rows), _from_below(tally.tp, rows)
-            lowers[-2::-1][rows] = standard.precise(cleared, missed, target.npv, tally.exact)
-            del cleared, missed
+        lowers[-2::-1] = standard.precise(
+            _from_below(tally.fp), _from_below(tally.tp), target.npv, tally.exact
+        )
     if not (uppers.any() and lowers.any()):
         return None
     has_structure = objective.is_ratio_of_sums or objective.is_cost
@@ -107,21 +105,17 @@ def _search_thinned(
     return replace(best, spacing=spacing + max(rough.spacing, fine.spacing))
 
 
-def _from_below(running: Array, rows: slice) -> Array:
-    """Some of the running counts from the lowest score up, in half the memory where they fit."""
-    kind = count_type(running[-1]) if running.dtype.kind == "i" else running.dtype
-    below, above = np.full(rows.stop - rows.start, running[-1], kind), running[::-1][1:][rows]
-    np.subtract(below[: len(above)], above, out=below[: len(above)], casting="unsafe")
-    return below
+def _from_below(running: Array) -> Array:
+    """The running counts from the lowest score up."""
+    return running[-1:] - np.append(running[-2::-1], running[:1] * 0)
 
 
 def _narrow_to_no_review(tally: Tally, target: Target, uppers: Array, lowers: Array) -> None:
     """If single cuts meet the target, they all tie on coverage: leave only the best of them."""
     meeting = uppers & lowers
     if target.recall is not None:
-        for rows in blocks(len(meeting)):
-            found = tally.at(np.r_[rows])[0]
-            meeting[rows] &= (found > 0) & reaches(found, tally.positives, target.recall)
+        meeting[0] = False
+        meeting[1:] &= (tally.tp > 0) & reaches(tally.tp, tally.positives, target.recall)
 
     def fewest_errors(cuts: Array) -> int:
         tp, fp = tally.at(cuts)
@@ -146,11 +140,10 @@ def _narrow(
         pair = coarse.best(objective)
         to_beat = objective.merit(coarse.counts(pair.upper, pair.lower))
     above, below = (np.searchsorted(coarse.cuts, ends) for ends in (upper_ends, lower_ends))
-    useful = np.concatenate(
-        [
-            _may_win(coarse, above[:, rows, None], below, target, objective, to_beat)
-            for rows in blocks(above.shape[1], below.shape[1])
-        ]
+    useful = by_blocks(
+        lambda rows: _may_win(coarse, above[:, rows, None], below, target, objective, to_beat),
+        above.shape[1],
+        below.shape[1],
     )
     for allowed, ends, kept in (
         (uppers, upper_ends, useful.any(axis=1)),

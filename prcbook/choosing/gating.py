@@ -100,7 +100,7 @@ class MinScoreChooser:
             return paragraph(["Reviewing every item is cheaper than any minimum score.", hint])
         claim = "the lowest cost" if isinstance(aim, Costs) else f"the best {aim}"
         if isinstance(aim, Query):
-            value = value_from_counts(aim, next(self.ladders.counts(np.array(found.rungs))))[0]
+            value = value_from_counts(aim, self.ladders.counts(np.array(found.rungs)))[0]
             claim = f"the best {title_of(aim)} ({aim.format(float(value))})"
         proven = " that can be guaranteed" if self.target.confidence_level else ""
         if self.target.per_class:

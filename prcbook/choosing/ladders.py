@@ -1,6 +1,6 @@
 """What each possible minimum score keeps, overall and within each predicted class."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -15,10 +15,7 @@ from prcbook.core.predictions import Predictions
 from prcbook.core.slicing import positions_by_code
 from prcbook.core.tally import Tally, rank_of
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
-
-# Each class costs a few Python calls in each block of rungs, so many classes get longer blocks.
-_CLASSES_IN_A_BLOCK = 32
+from prcbook.core.work import by_blocks
 
 
 class Ladder:
@@ -54,12 +51,9 @@ class Ladder:
         """The weight that some rungs leave to review."""
         return self.size(len(self) - 1) - self.size(rungs)
 
-    def where(self, holds: Callable[[Array], Array], pieces: list[slice] | None = None) -> Array:
+    def where(self, holds: Callable[[Array], Array]) -> Array:
         """Which rungs pass a test."""
-        passing = np.empty(len(self), bool)
-        for rows in pieces or blocks(len(self)):
-            passing[rows] = holds(np.r_[rows])
-        return passing
+        return by_blocks(lambda rows: holds(np.r_[rows]), len(self))
 
     def score(self, rung: int) -> float | None:
         """The minimum score of a rung."""
@@ -125,13 +119,6 @@ class Ladders:
     def classes(self) -> list[Ladder]:
         return list(map(self._ladder, self.predictions.top_tallies, self._items.top_tallies))
 
-    @property
-    def pieces(self) -> list[slice]:
-        """The overall rungs, in blocks."""
-        return blocks(
-            len(self.overall), times=len(self.predictions.labels) // _CLASSES_IN_A_BLOCK + 1
-        )
-
     def class_rungs(self, rungs: Any) -> list[Any]:
         """Each class's own rungs under one shared minimum score, or under each of several."""
         scores = self.overall.scores(rungs)
@@ -170,18 +157,14 @@ class Ladders:
             return partial(self.overall.cost, right[0], wrong[0])
         return partial(self.add_up, self.class_costs(costs))
 
-    def counts(self, rungs: Array) -> Iterator[Counts]:
-        """The outcomes of each class (last axis) at some rising overall rungs, block by block."""
-        true = self._true_classes(rungs) if len(self.classes) > 2 else None
+    def counts(self, rungs: Array) -> Counts:
+        """The outcomes of each class (last axis) at some rising overall rungs."""
         made = np.array([one.tally.total for one in self.classes])
-        for some in blocks(len(rungs)):
-            outcomes = map(Ladder.outcomes, self.classes, self.class_rungs(rungs[some]))
-            right, wrong = map(np.column_stack, zip(*outcomes, strict=True))
-            actual = right + wrong[:, ::-1] if true is None else true[some]
-            unclassified = self.predictions.support - actual
-            yield Counts.of_classes(
-                right, actual, right + wrong, unclassified, made - right - wrong
-            )
+        outcomes = map(Ladder.outcomes, self.classes, self.class_rungs(rungs))
+        right, wrong = map(np.column_stack, zip(*outcomes, strict=True))
+        actual = self._true_classes(rungs) if len(self.classes) > 2 else right + wrong[:, ::-1]
+        unclassified = self.predictions.support - actual
+        return Counts.of_classes(right, actual, right + wrong, unclassified, made - right - wrong)
 
     def _true_classes(self, rungs: Array) -> Array:
         predictions, size = self.predictions, len(self.classes)

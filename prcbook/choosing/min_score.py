@@ -84,9 +84,7 @@ def _in_every_class(ladders: Ladders, allowed: list[Array]) -> Array:
         return lambda rungs: own[rungs].astype(np.float64)
 
     figures = list(map(counted, allowed))
-    return ladders.overall.where(
-        lambda rungs: ladders.add_up(figures, rungs) == len(figures), ladders.pieces
-    )
+    return ladders.overall.where(lambda rungs: ladders.add_up(figures, rungs) == len(figures))
 
 
 def find_shared(ladders: Ladders, target: Target, aim: Aim, standard: Standard) -> Found | None:
@@ -98,7 +96,7 @@ def find_shared(ladders: Ladders, target: Target, aim: Aim, standard: Standard) 
         return None
     if isinstance(aim, Query):
         tried, spacing = spread_over(allowed, ladder.size, max(2, CELLS // len(ladders.classes)))
-        values = np.concatenate([value_from_counts(aim, some) for some in ladders.counts(tried)])
+        values = value_from_counts(aim, ladders.counts(tried))
         values = values if aim.metric.higher_is_better else -values
         return Found([int(tried[best_of(values, ladder.outcomes(tried)[1])])], spacing)
     merit = _merit(ladders, aim)
@@ -106,7 +104,7 @@ def find_shared(ladders: Ladders, target: Target, aim: Aim, standard: Standard) 
     def best(rungs: Array) -> int:
         return best_of(merit(rungs), ladder.outcomes(rungs)[1])
 
-    return Found([winner(allowed, best, ladders.pieces)])
+    return Found([winner(allowed, best)])
 
 
 def _merit(ladders: Ladders, aim: str | Costs) -> AtCuts:

@@ -12,12 +12,12 @@ from prcbook.choosing.targets import Standard
 from prcbook.choosing.ties import near_top
 from prcbook.core.target import Target
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
+from prcbook.core.work import by_blocks
 
 
-def most_precise(allowed: Array, precision: AtCuts, pieces: list[slice] | None = None) -> int:
+def most_precise(allowed: Array, precision: AtCuts) -> int:
     """The allowed rung with the best precision. Ties go to the one that keeps most."""
-    return winner(allowed, lambda some: np.flatnonzero(near_top(precision(some)))[-1], pieces)
+    return winner(allowed, lambda some: np.flatnonzero(near_top(precision(some)))[-1])
 
 
 def best_overall(ladders: Ladders, target: Target) -> int | None:
@@ -38,7 +38,7 @@ def best_in_every_class(ladders: Ladders, target: Target) -> int | None:
         return lowest
 
     allowed = shared_rungs(ladders, replace(target, precision=None), Standard())
-    return most_precise(allowed, weakest, ladders.pieces) if allowed.any() else None
+    return most_precise(allowed, weakest) if allowed.any() else None
 
 
 def best_for_each_class(classes: list[Ladder], target: Target) -> tuple[float, int]:
@@ -57,16 +57,11 @@ def best_for_each_class(classes: list[Ladder], target: Target) -> tuple[float, i
 
 def _peaks(ladder: Ladder, target: Target) -> tuple[Array, Array]:
     """The rungs more precise than all later ones, and their precisions; -1 if too small."""
-    sized, to_beat = large_enough(ladder, target), -np.inf
-    found = [(np.zeros(0, np.intp), np.zeros(0))]
-    for rows in reversed(blocks(len(ladder) - 1)):
-        rungs = np.arange(rows.stop, rows.start, -1)
-        precision = np.where(sized[rungs], ladder.precision(rungs), -1)
-        record = np.maximum.accumulate(np.r_[to_beat, precision])
-        is_peak, to_beat = precision > record[:-1], record[-1]
-        found.append((rungs[is_peak], precision[is_peak]))
-    rungs, precision = (np.concatenate(column)[::-1] for column in zip(*found, strict=True))
-    return rungs, precision
+    precision = by_blocks(lambda rows: ladder.precision(np.r_[rows]), len(ladder))
+    precision[~large_enough(ladder, target)] = -1
+    best_later = np.append(np.maximum.accumulate(precision[:1:-1])[::-1], -np.inf)
+    rungs = np.flatnonzero(precision[1:] > best_later) + 1
+    return rungs, precision[rungs]
 
 
 def large_enough(ladder: Ladder, target: Target) -> Array:

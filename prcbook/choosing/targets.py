@@ -11,7 +11,7 @@ from prcbook.core.catalogue import METRICS
 from prcbook.core.query import Query
 from prcbook.core.target import RATE_TARGETS, Target
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
+from prcbook.core.work import by_blocks
 from prcbook.uncertainty import guarantee
 
 RATES = {name: METRICS[name] for name in RATE_TARGETS}
@@ -50,9 +50,7 @@ class Standard:
 
     def precise(self, right: Array, wrong: Array, level: float, every_cut: bool) -> Array:
         """Which cuts of a ranking, given by their running counts, are precise enough."""
-        enough = np.empty(len(right), bool)
-        for rows in blocks(len(right)):
-            enough[rows] = reaches(right[rows], right[rows] + wrong[rows], level)
+        enough = by_blocks(lambda at: reaches(right[at], right[at] + wrong[at], level), len(right))
         if self.risk is None or not enough.any():
             return enough
         effort = _EFFORT_FOR_MANY if self.is_one_of_many else 1.0

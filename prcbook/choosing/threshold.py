@@ -1,7 +1,5 @@
 """The best threshold of a tally, found a block at a time so that memory stays flat."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from prcbook.choosing.objective import Objective
@@ -12,7 +10,6 @@ from prcbook.core.counts import Counts
 from prcbook.core.tally import Tally
 from prcbook.core.target import Target
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
 
 _STRIDE = 4096
 
@@ -29,7 +26,7 @@ def find_threshold(
         counts = tally.counts(places)
         return best_of(objective.merit(counts), counts.fp + counts.fn)
 
-    return winner(allowed, best, list(_promising_blocks(tally, objective, allowed)))
+    return winner(allowed, best, _promising(tally, objective, allowed))
 
 
 def allowed_thresholds(tally: Tally, target: Target, standard: Standard) -> Array:
@@ -48,17 +45,15 @@ def allowed_thresholds(tally: Tally, target: Target, standard: Standard) -> Arra
     return allowed
 
 
-def _promising_blocks(tally: Tally, objective: Objective, allowed: Array) -> Iterator[slice]:
+def _promising(tally: Tally, objective: Objective, allowed: Array) -> list[slice] | None:
     """Skip each stretch that would lose even with its last tp and its first fp."""
     size = len(tally)
     if not objective.is_monotone or size <= _STRIDE:
-        yield from blocks(size)
-        return
+        return None
     firsts = np.arange(0, size, _STRIDE)
     lasts = np.minimum(firsts + _STRIDE, size) - 1
     sampled = objective.merit(tally.counts(firsts[allowed[firsts]]))
     to_beat = np.fmax.reduce(sampled, initial=-np.inf)
     tp, fp = tally.tp[lasts].astype(float), tally.fp[firsts].astype(float)
     at_best = objective.merit(Counts(tp, fp, tally.positives - tp, tally.negatives - fp))
-    for block in np.flatnonzero(~(at_best < to_beat - 1e-9)):
-        yield slice(firsts[block], lasts[block] + 1)
+    return [slice(firsts[k], lasts[k] + 1) for k in np.flatnonzero(~(at_best < to_beat - 1e-9))]

@@ -13,7 +13,6 @@ from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.predictions import Predictions
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
 
 MOST_BINS = 1_000
 
@@ -92,10 +91,9 @@ def _quantile(tally: Tally, share: float) -> float:
 def in_bins(predictions: Any, index: int | None, tallies: list[Tally], edges: Array) -> Bins:
     """Add up some tallies between edges, compared in the scores' own float type."""
     sums, error = np.zeros((3, len(edges) - 1)), 0.0
-    for tally, rows in ((one, rows) for one in tallies for rows in blocks(len(one))):
-        place = np.searchsorted(edges[1:-1].astype(tally.thresholds.dtype), tally.thresholds[rows])
-        score = tally.thresholds[rows].astype(np.float64).clip(0, 1)
-        hits, misses = tally.gains(rows)
+    for thresholds, hits, misses in (step for tally in tallies for step in tally.steps()):
+        place = np.searchsorted(edges[1:-1].astype(thresholds.dtype), thresholds)
+        score = thresholds.astype(np.float64).clip(0, 1)
         for row, values in enumerate((hits + misses, hits, (hits + misses) * score)):
             sums[row] += np.bincount(place, values, len(edges) - 1)
         error += float((hits * (1 - score) ** 2).sum() + (misses * score**2).sum())

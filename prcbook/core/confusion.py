@@ -1,24 +1,17 @@
 """The confusion matrix as numbers."""
 
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 
 from prcbook.core.counts import Counts
 from prcbook.core.types import Array, Label
-from prcbook.core.work import BLOCK
 
 
 def add_up(codes: Array, size: int, weights: Array | None) -> Array:
     """The weight at each code: int64 for items and counts, float64 for sample weights."""
-    # In pieces, since bincount first widens its codes to eight bytes each.
-    step = max(BLOCK, 4 * size)
-    pieces = (slice(start, start + step) for start in range(0, len(codes) or 1, step))
-    totals: Array = reduce(
-        np.add,
-        (np.bincount(codes[x], None if weights is None else weights[x], size) for x in pieces),
-    )
+    totals = np.bincount(codes, weights, size)
     return totals if weights is None else totals.astype(weights.dtype, copy=False)
 
 
@@ -26,18 +19,8 @@ def cross_tabulate(
     rows: Array, columns: Array, shape: tuple[int, int], weights: Array | None
 ) -> Array:
     """The weight at each pair of codes."""
-    size = shape[0] * shape[1]
-    step = max(BLOCK, 4 * size)
-
-    def part(start: int) -> Array:
-        some = slice(start, start + step)
-        cells = rows[some].astype(np.intp) * shape[1] + columns[some]
-        return add_up(cells, size, None if weights is None else weights[some])
-
-    table = part(0)
-    for start in range(step, len(rows), step):
-        table += part(start)
-    return table.reshape(shape)
+    cells = rows.astype(np.intp) * shape[1] + columns
+    return add_up(cells, shape[0] * shape[1], weights).reshape(shape)
 
 
 @dataclass(frozen=True, eq=False)

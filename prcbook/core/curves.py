@@ -1,6 +1,5 @@
 """Curves as columns of equal length, read from a tally."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,10 +8,9 @@ import numpy as np
 from prcbook.core.counts import divide
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array
-from prcbook.core.work import BLOCK, blocks
+from prcbook.core.work import BLOCK, by_blocks
 
 CurveKind = Literal["pr", "roc", "coverage"]
-Pick = Callable[[dict[str, Array]], Array]
 AXES: dict[CurveKind, tuple[str, str]] = {
     "pr": ("recall", "precision"),
     "roc": ("fpr", "recall"),
@@ -52,21 +50,11 @@ def read_off(kind: CurveKind, tally: Tally, name: str, target: float, interpolat
     other = next(axis for axis in AXES[kind] if axis != name)
     shown = ("threshold", *AXES[kind])
 
-    def meeting(rates: Array) -> Array:
-        return rates <= target + 1e-12 if name == "fpr" else rates >= target - 1e-12
-
-    def ends_of_best(columns: dict[str, Array]) -> Array:
-        merit = -columns[other] if other == "fpr" else columns[other]
-        merit = np.where(meeting(columns[name]), merit, np.nan)
-        best = np.flatnonzero(merit == np.fmax.reduce(merit, initial=-np.inf))
-        return best[[0, -1]] if len(best) else best
-
-    if len(tally) > BLOCK:
-        rows = _picked_in_blocks(kind, tally, ends_of_best)
-        around = np.r_[0, rows - 1, rows, rows + 1, len(tally) - 1]
-        tally = tally.take(np.unique(around.clip(0, len(tally) - 1)))
     columns = curve_columns(kind, tally)
-    rates, meets, best = columns[name], meeting(columns[name]), ends_of_best(columns)
+    rates = columns[name]
+    meets = rates <= target + 1e-12 if name == "fpr" else rates >= target - 1e-12
+    merit = np.where(meets, -columns[other] if other == "fpr" else columns[other], np.nan)
+    best = np.flatnonzero(merit == np.fmax.reduce(merit, initial=-np.inf))
     if not len(best):
         return Reading(dict.fromkeys(shown, np.nan))
     # A rate that only grows is best at the end of a tie; any other at the start.
@@ -93,24 +81,17 @@ def read_off(kind: CurveKind, tally: Tally, name: str, target: float, interpolat
 def columns_to_draw(kind: CurveKind, tally: Tally, x: str, cells: int) -> dict[str, Array]:
     """The rows of a curve that keep its shape against `x`, found without building all of it."""
 
-    def shaping(columns: dict[str, Array]) -> Array:
-        return thin(columns[x], *(columns[name] for name in AXES[kind] if name != x), cells=cells)
+    def shaping(at: Array) -> Array:
+        columns = curve_columns(kind, tally.take(at))
+        rows = thin(columns[x], *(columns[name] for name in AXES[kind] if name != x), cells=cells)
+        return np.asarray(at[rows[rows > 0] - 1 if kind == "roc" else rows])
 
-    if len(tally) > BLOCK:
-        tally = tally.take(_picked_in_blocks(kind, tally, shaping))
-    return curve_columns(kind, tally.take(_picked(kind, tally, shaping)))
-
-
-def _picked(kind: CurveKind, tally: Tally, pick: Pick) -> Array:
-    """The tally's rows behind the rows that are picked from its curve."""
-    rows = pick(curve_columns(kind, tally))
-    return rows[rows > 0] - 1 if kind == "roc" else rows
-
-
-def _picked_in_blocks(kind: CurveKind, tally: Tally, pick: Pick) -> Array:
-    # Each block takes the last row along, since that holds the totals.
-    parts = (np.r_[rows, len(tally) - 1] for rows in blocks(len(tally)))
-    return np.unique(np.concatenate([at[_picked(kind, tally.take(at), pick)] for at in parts]))
+    if len(tally) <= BLOCK:
+        at = np.arange(len(tally))
+    else:
+        # Each block takes the last row along, since that holds the totals.
+        at = np.unique(by_blocks(lambda rows: shaping(np.r_[rows, len(tally) - 1]), len(tally)))
+    return curve_columns(kind, tally.take(shaping(at)))
 
 
 def thin(x: Array, *ys: Array, cells: int = 600) -> Array:

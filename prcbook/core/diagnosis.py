@@ -11,7 +11,6 @@ from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.predictions import Predictions
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
 
 _Z = 2.58
 _NEAR_CHANCE = 0.05
@@ -180,16 +179,11 @@ def _heavy_ties(predictions: Predictions) -> str | None:
         return f"{predictions.n:,} items share {wording.counted(len(tally), 'score')}"
     if len(tally) > (1 - _LARGE_TIE) * predictions.n + 1:
         return None
-    size, score = max(_largest_tie(tally, rows) for rows in blocks(len(tally)))
-    share = size / tally.total
+    sizes = np.add(*tally.gains())
+    share, score = float(sizes.max()) / tally.total, float(tally.thresholds[sizes.argmax()])
     if share < _LARGE_TIE or share * predictions.n < _FEWEST_TIED:
         return None
     return f"{wording.percent(share)} of the items score exactly {wording.score(score)}"
-
-
-def _largest_tie(tally: Tally, rows: slice) -> tuple[float, float]:
-    sizes = np.add(*tally.gains(rows))
-    return float(sizes.max()), float(tally.thresholds[rows][sizes.argmax()])
 
 
 def _on_balance(predictions: AnyPredictions) -> Iterator[str]:

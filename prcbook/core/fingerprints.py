@@ -9,7 +9,7 @@ from hashlib import sha256
 import numpy as np
 
 from prcbook.core.types import Array
-from prcbook.core.work import blocks, in_parallel
+from prcbook.core.work import by_blocks
 
 GRAIN = 2.0**20
 REACH = 2.0**10
@@ -28,14 +28,9 @@ def fingerprint_of(scores: Array | None, support: Array) -> str:
     if scores is None or not scores.size:
         return digest(support)
 
-    def part(rows: slice) -> tuple[int, float, float]:
-        block = scores[rows]
-        low, high = float(block.min()), float(block.max())
-        if low < -REACH or high > REACH:
-            block = block.clip(-REACH, REACH)
-        grains = np.multiply(block, GRAIN, dtype=np.float64)
-        return int(np.floor(grains, out=grains).sum()), low, high
+    def grains(rows: slice) -> list[int]:
+        scaled = np.multiply(scores[rows].clip(-REACH, REACH), GRAIN, dtype=np.float64)
+        return [int(np.floor(scaled, out=scaled).sum())]
 
-    pieces = blocks(len(scores), scores[0].size)
-    grains, lows, highs = zip(*in_parallel(part, pieces, scores.size), strict=True)
-    return digest(support, sum(grains), min(lows), max(highs))
+    total = by_blocks(grains, len(scores), scores[0].size).sum()
+    return digest(support, total, scores.min(), scores.max())

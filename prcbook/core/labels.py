@@ -12,9 +12,10 @@ import numpy as np
 from prcbook.core.distinct import number_array, number_items
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.types import Array, Label
-from prcbook.core.work import blocks
 
 _SMALL_RANGE = 1 << 16
+# Usually enough rows to meet every class.
+_FIRST_ROWS = 1 << 16
 # Padding that a person cannot see: NULs, spaces of no width, stray byte-order marks.
 _INVISIBLE = "\x00\u200b\u2060\ufeff"
 
@@ -79,23 +80,19 @@ def factorize(column: Any, what: str) -> Coded:
 
 
 def recode(codes: Array, mapping: Sequence[int], classes: int, missing: bool = False) -> Array:
-    """`mapping[codes]` in the smallest type, without an index-sized temporary."""
+    """`mapping[codes]` in the smallest type."""
     dtype = code_type(classes)
     if all(new == old for old, new in enumerate(mapping)):
         return codes.astype(dtype, copy=False)
     table = np.array([*mapping, -1] if missing else mapping, dtype=dtype)
-    result = np.empty(len(codes), dtype)
-    for rows in blocks(len(codes)):
-        result[rows] = table.take(codes[rows])
-    return result
+    return np.asarray(table[codes])
 
 
 def _occurring(coded: Coded) -> Array:
     seen = np.zeros(len(coded.values) + 1, dtype=bool)
-    for rows in blocks(len(coded)):
-        seen[coded.codes[rows]] = True
-        if seen[:-1].all():
-            break
+    seen[coded.codes[:_FIRST_ROWS]] = True
+    if not seen[:-1].all():
+        seen[coded.codes] = True
     return seen[:-1]
 
 

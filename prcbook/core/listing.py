@@ -8,7 +8,6 @@ from prcbook.core.decisions import Decisions
 from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.predictions import Predictions
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
 
 
 def cell_rows(
@@ -35,11 +34,7 @@ def worst_first(decisions: Decisions, wanted: Array, most: int | None = None) ->
     """Wanted rows as wrong, then unclassified, then right, each from the surest answer down."""
     weights = decisions.predictions.weights
     wanted = wanted if weights is None else wanted & (weights > 0)
-    if most is None or most < 0:
-        return _in_order(decisions, np.flatnonzero(wanted))[:most]
-    pieces = (rows.start + np.flatnonzero(wanted[rows]) for rows in blocks(len(wanted)))
-    leaders = [_in_order(decisions, rows)[:most].copy() for rows in pieces]
-    return _in_order(decisions, np.concatenate(leaders))[:most]
+    return _in_order(decisions, np.flatnonzero(wanted))[:most]
 
 
 def _in_order(decisions: Decisions, rows: Array) -> Array:

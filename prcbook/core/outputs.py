@@ -9,7 +9,7 @@ import numpy as np
 from prcbook.core.errors import MissingInputError, listing
 from prcbook.core.labels import code_type, rest_of
 from prcbook.core.types import Array, Label, Task
-from prcbook.core.work import blocks
+from prcbook.core.work import by_blocks
 
 DEFAULT_THRESHOLD = 0.5
 
@@ -142,11 +142,9 @@ class Outputs:
         if self.pos is not None and self.is_probability:
             flagged = self.class_scores(ties[0]) >= DEFAULT_THRESHOLD
             return (flagged if ties[0] else ~flagged).astype(np.int8)
-        best = np.empty(len(self.scores), code_type(len(self.labels)))
+        scores, ties = self.scores, ties.astype(code_type(len(self.labels)))
         columns = slice(None) if self.tie_order is None else ties
-        for rows in blocks(*self.scores.shape):
-            best[rows] = ties[self.scores[rows, columns].argmax(axis=1)]
-        return best
+        return by_blocks(lambda rows: ties[scores[rows, columns].argmax(axis=1)], *scores.shape)
 
     @property
     def top_score(self) -> Array:
@@ -167,18 +165,10 @@ class Outputs:
     def scores_of(self, classes: Array, rows: Array | slice = slice(None)) -> Array:
         """The score of each of some rows for a class of its own."""
         assert self.scores is not None
-        scores, found = self.scores, np.empty(len(classes), self.scores.dtype)
-        for some in blocks(len(classes)):
-            if isinstance(rows, slice):
-                places = np.arange(some.start, some.stop) + (rows.start or 0)
-            else:
-                places = rows[some]
-            if scores.ndim == 2:
-                found[some] = scores[places, classes[some]]
-            else:
-                first, second = (self.class_scores(index, places) for index in (0, 1))
-                found[some] = np.where(classes[some] == 1, second, first)
-        return found
+        if self.scores.ndim == 1:
+            return np.where(classes == 1, self.class_scores(1, rows), self.class_scores(0, rows))
+        places = np.arange(*rows.indices(len(self.scores))) if isinstance(rows, slice) else rows
+        return np.asarray(self.scores[places, classes])
 
     @property
     def default_threshold(self) -> float | None:

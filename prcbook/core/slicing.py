@@ -1,8 +1,7 @@
 """Grouping rows by a column of the user's own table."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from decimal import Decimal
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from prcbook.core.errors import InputError, MissingInputError, listing, quote
 from prcbook.core.labels import Coded, code_type, factorize
 from prcbook.core.types import Array
-from prcbook.core.work import blocks, count_type
+from prcbook.core.work import count_type
 
 MAX_SLICES = 1_000
 _MOST_MEASUREMENTS = 20
@@ -31,28 +30,21 @@ def group_rows(data: Any, by: Any, rows: int) -> dict[Any, Array]:
     keys: list[tuple[Any, ...]] = [()]
     for column in columns:
         size = len(column.values)
-        pairs, codes = numbered(partial(_paired, codes, column), rows)
+        pairs, codes = numbered(codes.astype(np.int64) * size + column.codes)
         check_slices(len(pairs))
         keys = [(*keys[pair // size], column.values[pair % size]) for pair in pairs]
     groups = positions_by_code(codes)
     return {key if len(key) > 1 else key[0]: group for key, group in zip(keys, groups, strict=True)}
 
 
-def _paired(codes: Array, column: Coded, rows: slice) -> Array:
-    return np.asarray(codes[rows].astype(np.int64) * len(column.values) + column.codes[rows])
+def numbered(keys: Array) -> tuple[Array, Array]:
+    """The distinct keys and each row's place among them, without `return_inverse`'s argsort.
 
-
-def numbered(keys: Callable[[slice], Array], rows: int) -> tuple[Array, Array]:
-    """The distinct keys and each row's place among them, asking for a block of keys at a time.
-
-    >>> [part.tolist() for part in numbered(np.array([9, 4, 9]).__getitem__, 3)]
+    >>> [part.tolist() for part in numbered(np.array([9, 4, 9]))]
     [[4, 9], [1, 0, 1]]
     """
-    distinct = np.unique(np.concatenate([np.unique(keys(some)) for some in blocks(rows)]))
-    codes = np.empty(rows, code_type(len(distinct)))
-    for some in blocks(rows):
-        codes[some] = np.searchsorted(distinct, keys(some))
-    return distinct, codes
+    distinct = np.unique(keys)
+    return distinct, np.searchsorted(distinct, keys).astype(code_type(len(distinct)))
 
 
 def positions_by_code(codes: Array, size: int = 0) -> list[Array]:

@@ -1,5 +1,6 @@
 """Counts at each distinct score: the one sort that curves, areas and searches all read."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -109,6 +110,10 @@ class Tally:
         """The positives and the negatives that each of a run of thresholds lets in."""
         tp, fp = self.at(rows.start or 0)
         return np.diff(self.tp[rows], prepend=tp), np.diff(self.fp[rows], prepend=fp)
+
+    def steps(self) -> Iterator[tuple[Array, Array, Array]]:
+        """The thresholds with their `gains`, a block at a time."""
+        return ((self.thresholds[rows], *self.gains(rows)) for rows in blocks(len(self)))
 
     def corners(self) -> "Tally":
         """Without the inside of each run of negatives: the same areas and curves, but smaller."""

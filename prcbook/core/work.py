@@ -7,7 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from prcbook.core.progress import progress
+from prcbook.core.types import Array
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -24,6 +28,15 @@ def blocks(length: int, width: int = 1, times: int = 1) -> list[slice]:
     """Slices that cut `length` rows of `width` values into pieces of `times` the cache's size."""
     step = max(1, times * BLOCK // width)
     return [slice(start, min(start + step, length)) for start in range(0, length, step)]
+
+
+def by_blocks(function: Callable[[slice], ArrayLike], length: int, width: int = 1) -> Array:
+    """Join a function's results for each block of rows, so that its temporaries stay small.
+
+    >>> by_blocks(lambda rows: np.r_[rows] * 2, 3).tolist()
+    [0, 2, 4]
+    """
+    return np.concatenate([function(rows) for rows in blocks(length, width) or [slice(0, 0)]])
 
 
 def count_type(most: int) -> str:

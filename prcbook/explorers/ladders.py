@@ -8,7 +8,6 @@ import numpy as np
 from prcbook.core.predictions import Predictions
 from prcbook.core.tally import Tally, in_type_of, rank_of
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
 from prcbook.explorers.stops import (
     FEW_ITEMS,
     Stops,
@@ -75,17 +74,9 @@ class TopScores:
         Most pairs are empty, so each is given by its gap from the last one that is not.
         """
         rows, pairs = self.rows, (len(stops.values) + 1) * self.size
-        cuts = in_type_of(stops.values, rows.top_scores(slice(0)))
-
-        def in_block(some: slice) -> tuple[Array, Array]:
-            missed = rank_of(cuts, rows.top_scores(some), strictly=True)
-            places = (
-                rows.decided[some].astype(np.int64) * pairs + missed * self.size + rows.truth[some]
-            )
-            return _summed(places, None if rows.weights is None else rows.weights[some])
-
-        parts = map(in_block, blocks(len(rows.truth), times=8))
-        places, counts = _summed(*map(np.concatenate, zip(*parts, strict=True)))
+        top = rows.top_score
+        places = rank_of(in_type_of(stops.values, top), top, strictly=True) * self.size + rows.truth
+        places, counts = _summed(places + rows.decided.astype(np.int64) * pairs, rows.weights)
         starts = np.searchsorted(places, np.arange(1, self.size) * pairs)
         return [
             {"gaps": np.diff(own % pairs, prepend=0).tolist(), "counts": tidy(sizes)}

@@ -16,7 +16,6 @@ from prcbook.core.measure import item_terms, measure
 from prcbook.core.query import Query
 from prcbook.core.slicing import numbered
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
 from prcbook.uncertainty import bootstrap, influence, spreads
 from prcbook.uncertainty.intervals import Uncertainty, is_share_of_items, is_too_large_to_resample
 from prcbook.uncertainty.resampling import Plan, Resamples
@@ -83,13 +82,13 @@ class Differences:
     def _row_draws(self) -> list[bootstrap.RowDraws]:
         return bootstrap.row_draws(self._sides, self._plan)
 
-    def _combinations(self, rows: slice) -> Array:
-        """A number for each of some rows' combination of truth and answers."""
-        key = self._sides[0].predictions.truth[rows].astype(np.int64)
+    def _combinations(self) -> Array:
+        """A number for each row's combination of truth and answers."""
+        key = self._sides[0].predictions.truth.astype(np.int64)
         for side in self._sides:
-            size, answer = len(side.predictions.labels), side.given[rows].astype(np.int64)
+            size, answer = len(side.predictions.labels), side.given.astype(np.int64)
             if (side.confusion.withheld > 0).any():
-                answer += (answer == size) * side.predictions.decided[rows]  # type: ignore[union-attr]
+                answer += (answer == size) * side.predictions.decided  # type: ignore[union-attr]
             key = key * 2 * size + answer
         return key
 
@@ -97,10 +96,9 @@ class Differences:
     def _cell_draws(self) -> list[bootstrap.RowDraws]:
         """Resamples of the combinations, with one row standing for each."""
         predictions = self._sides[0].predictions
-        keys, cells = numbered(self._combinations, len(predictions.truth))
+        keys, cells = numbered(self._combinations())
         examples = np.empty(len(keys), np.intp)
-        for some in blocks(len(cells)):
-            examples[cells[some]] = np.r_[some]
+        examples[cells] = np.arange(len(cells))
         sums, squares = (
             add_up(cells, len(keys), p.weights) for p in (predictions, predictions.squared)
         )

@@ -14,7 +14,6 @@ from prcbook.core.predictions import Predictions
 from prcbook.core.query import Query
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
 from prcbook.uncertainty.spreads import Spread, wilson
 
 # The score of some items, whether each is a positive, and its weight.
@@ -96,10 +95,7 @@ def tally_behind(predictions: AnyPredictions, query: Query) -> Tally:
 
 
 def squared_weights(predictions: AnyPredictions, query: Query) -> Iterator[Items]:
-    """The items behind `tally_behind` with their weights squared, a block at a time.
-
-    Where there are rows, going through them takes less memory than a second tally.
-    """
+    """The items behind `tally_behind` with their weights squared, one class at a time."""
     twin = predictions.squared
     if not twin.has_rows:
         tally = tally_behind(twin, query)
@@ -109,18 +105,13 @@ def squared_weights(predictions: AnyPredictions, query: Query) -> Iterator[Items
     squares = twin.weights
     assert squares is not None
     classes = range(len(predictions.labels)) if query.index is None else [query.index]
-    for rows in blocks(len(squares)):
-        if query.metric.kind != "top":
-            yield from ((*class_column(predictions, k, rows), squares[rows]) for k in classes)
-            continue
-        assert isinstance(predictions, Predictions)
-        decided = predictions.decided[rows]
-        counted = query.index is None or decided == query.index
-        yield (
-            predictions.top_scores(rows),
-            decided == predictions.truth[rows],
-            squares[rows] * counted,
-        )
+    if query.metric.kind != "top":
+        yield from ((*class_column(predictions, k), squares) for k in classes)
+        return
+    assert isinstance(predictions, Predictions)
+    decided = predictions.decided
+    counted = squares if query.index is None else squares * (decided == query.index)
+    yield predictions.top_score, decided == predictions.truth, counted
 
 
 def class_column(

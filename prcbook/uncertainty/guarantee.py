@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 import numpy as np
 
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
+from prcbook.core.work import by_blocks
 from prcbook.uncertainty.guarantee_coin import Coin, first_stage, looks, passes, second_stage
 
 # The share of the risk that pays for reading the coin's length from the number of right items.
@@ -112,9 +112,11 @@ def _outbets(coin: Coin, right: Array, wrong: Array) -> Array:
     if_right = -np.log(level + (1 - level) * np.exp(-edges))
     if_wrong = if_right - edges
     goal = math.log(len(edges) / coin.risk)
-    proven = np.zeros(len(right), bool)
-    for rows in blocks(len(right), len(edges)):
-        if (right[rows] * (1 - level) > wrong[rows] * level).any():
-            gains = np.outer(if_right, right[rows]) + np.outer(if_wrong, wrong[rows]) - goal
-            proven[rows] = np.exp(gains.clip(-50, 1)).sum(axis=0) >= 1
-    return proven
+
+    def proven(rows: slice) -> Array:
+        if not (right[rows] * (1 - level) > wrong[rows] * level).any():
+            return np.zeros(len(right[rows]), bool)
+        gains = np.outer(if_right, right[rows]) + np.outer(if_wrong, wrong[rows]) - goal
+        return np.asarray(np.exp(gains.clip(-50, 1)).sum(axis=0) >= 1)
+
+    return by_blocks(proven, len(right), len(edges))

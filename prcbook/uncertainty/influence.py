@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,14 +13,12 @@ from prcbook.core.predictions import Predictions
 from prcbook.core.query import Query
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
+from prcbook.core.work import by_blocks
 from prcbook.uncertainty.evidence import class_column, squared_weights, tally_behind
 
 # Past this many scores, how the classes' areas move together is measured on a sample of rows.
 MOST_SCORES = 2_000_000
 _FEWEST_ROWS = 2_000
-# A report asks for the same class's variance several times, and its tally may be gone by then.
-_VARIANCES: WeakKeyDictionary[AnyPredictions, dict[tuple[str, int], float]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,20 +40,23 @@ class Influence:
 
     def on(self, scores: Array, positive: Array) -> Array:
         """The influence of some items."""
-        steps = self._tally.places(scores).clip(max=len(self._tally) - 1)
-        return np.where(positive, *self._at(steps))
+
+        def part(rows: slice) -> Array:
+            steps = self._tally.places(scores[rows]).clip(max=len(self._tally) - 1)
+            return np.where(positive[rows], *self._at(steps))
+
+        return by_blocks(part, len(scores))
 
     @cached_property
     def variance(self) -> float:
-        variance, tally = 0.0, self._tally
+        def of_steps(rows: slice) -> list[float]:
+            (found, alarms), (up, down) = self._tally.gains(rows), self._at(np.r_[rows])
+            return [(found * up**2 + alarms * down**2).sum()]
+
         if self.predictions.sample_weight is None:
-            for rows in blocks(len(tally)):
-                (found, alarms), (up, down) = tally.gains(rows), self._at(np.r_[rows])
-                variance += float((found * up**2 + alarms * down**2).sum())
-            return variance
-        for scores, positive, squares in squared_weights(self.predictions, self.query):
-            variance += float((self.on(scores, positive) ** 2 * squares).sum())
-        return variance
+            return float(by_blocks(of_steps, len(self._tally)).sum())
+        items = squared_weights(self.predictions, self.query)
+        return float(sum(self.on(scores, own) ** 2 @ squares for scores, own, squares in items))
 
     @cached_property
     def _tally(self) -> Tally:
@@ -82,10 +81,10 @@ class Influence:
     def _later(self) -> Array:
         """From each step on, how the positives' precisions move with a negative and a positive."""
         tally = self._tally
-        terms = np.empty((2, len(tally)))
-        for rows in blocks(len(tally)):
-            tp, fp = tally.tp[rows], tally.fp[rows]
-            terms[:, rows] = tally.gains(rows)[0] / (tp + fp) * (np.stack([tp, fp]) / (tp + fp))
+        kept = tally.tp + tally.fp
+        terms = np.stack([tally.tp, tally.fp], dtype=np.float64)
+        terms /= kept
+        terms *= tally.gains()[0] / kept
         for upwards in terms[:, ::-1]:
             np.cumsum(upwards, out=upwards)
         return terms
@@ -106,10 +105,7 @@ def area_variance(predictions: AnyPredictions, query: Query) -> float:
     if query.average == "ovo":
         return _sum_of_squares(predictions, _one_against_one(predictions), slice(None))
     if query.index is not None:
-        known, key = _VARIANCES.setdefault(predictions, {}), (query.metric.name, query.index)
-        if key not in known:
-            known[key] = Influence(predictions, query).variance
-        return known[key]
+        return Influence(predictions, query).variance
     if not predictions.has_rows:
         # Tallies do not say how classes move together, so assume the worst: in step.
         parts = _influences(predictions, query)
@@ -154,12 +150,11 @@ def _joint_variance(models: list[tuple[int, AnyPredictions, Query]]) -> float:
     together, apart, exact = np.zeros(most if sampled else size), np.zeros(most * sampled), 0.0
     for sign, predictions, query in models:
         for part in _influences(predictions, query):
-            for index, some in product(part.classes, blocks(len(together))):
-                chosen = some if isinstance(rows, slice) else rows[some]
-                moves = part.on(*class_column(predictions, index, chosen))
-                together[some] += sign * moves
+            for index in part.classes:
+                moves = part.on(*class_column(predictions, index, rows))
+                together += sign * moves
                 if sampled:
-                    apart[some] += moves**2
+                    apart += moves**2
             exact += part.variance if sampled else 0.0
     joint = _sum_of_squares(shared, together, rows)
     if not sampled:

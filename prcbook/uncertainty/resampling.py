@@ -6,9 +6,8 @@ from numbers import Integral
 import numpy as np
 
 from prcbook.core.errors import InputError, quote
-from prcbook.core.rows import PerRow, Rows
+from prcbook.core.rows import Rows
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
 
 DRAWS = 1000
 SEED = 0
@@ -61,9 +60,8 @@ class Resamples:
         self._mass, self._swing = counts, swing
         if weights is not None:
             self._mass, self._swing = counts * self._weights, swing * self._weights
-        self._blocks = blocks(len(counts), times=8)
         # Rescaling each draw to the same number of items matters to figures that are totals.
-        extra = self._toss(self._by_group(lambda some: swing[some]))
+        extra = self._toss(self._by_group(swing))
         extra += np.sqrt(max(items - counts.sum(), 0)) * random.standard_normal(extra.shape)
         self._scale = items / (items + extra)
 
@@ -92,11 +90,9 @@ class Resamples:
             drawn: Array = self._times @ members
             return drawn
         cells = cells[self._unit]
-        totals, swings = np.zeros(width), np.zeros(self._side**2 * width)
-        for some in self._blocks:
-            places = self._group[some].astype(np.intp) * width + cells[some]
-            totals += np.bincount(cells[some], self._mass[some], width)
-            swings += np.bincount(places, self._swing[some], len(swings))
+        totals = np.bincount(cells, self._mass, width)
+        places = self._group.astype(np.intp) * width + cells
+        swings = np.bincount(places, self._swing, self._side**2 * width)
         drawn = self._toss(swings.reshape(-1, width))
         drawn += totals
         drawn *= drawn > 1e-12 * totals  # Rounding dust must not make an empty cell count.
@@ -110,14 +106,13 @@ class Resamples:
             return drawn
         each = values[self._unit] if isinstance(values, np.ndarray) else values
         each = np.broadcast_to(each, len(self._group))
-        swings = self._by_group(lambda some: self._swing[some] * each[some].astype(np.float64))
-        total = sum((self._mass[some] * each[some]).sum() for some in self._blocks)
+        swings = self._by_group(np.multiply(self._swing, each, dtype=np.float64))
+        total = (self._mass * each).sum()
         return np.asarray((self._toss(swings) + total) * self._scale)[:, 0]
 
-    def _by_group(self, values: PerRow) -> Array:
+    def _by_group(self, values: Array) -> Array:
         """The sum of the coins' values in each group, as a column."""
-        sums = (np.bincount(self._group[x], values(x), self._side**2) for x in self._blocks)
-        return np.asarray(sum(sums))[:, None]
+        return np.bincount(self._group, values, self._side**2)[:, None]
 
     def _toss(self, swings: Array) -> Array:
         """Multiply by a Hadamard matrix, as the Kronecker product of two small ones."""

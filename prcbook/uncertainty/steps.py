@@ -9,7 +9,6 @@ from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.query import Query
 from prcbook.core.tally import Tally, rank_of
 from prcbook.core.types import Array
-from prcbook.core.work import blocks
 from prcbook.uncertainty.evidence import squared_weights, tally_behind
 from prcbook.uncertainty.resampling import Plan, Resamples
 
@@ -50,10 +49,8 @@ class Steps:
 
     def cells(self, scores: Array, positive: Array) -> Array:
         """Each row's cell."""
-        cells = np.empty(len(scores), np.int16)
-        for rows in blocks(len(scores)):
-            steps = rank_of(self.thresholds, scores[rows], strictly=True)
-            cells[rows] = steps + ~positive[rows] * (self.width // 2)
+        cells: Array = rank_of(self.thresholds, scores, strictly=True).astype(np.int16)
+        cells[~positive] += self.width // 2
         return cells
 
     def resampled(self, predictions: AnyPredictions, query: Query, plan: Plan) -> Array:
