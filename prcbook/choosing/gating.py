@@ -176,7 +176,8 @@ class MinScoreChooser:
         rough = replace(self, ladders=replace(self.ladders, thin=choice.ESTIMATE_RUNGS))
 
         def suffices(scale: float) -> bool:
-            return rough._find(plain, "coverage", replace(standard, scale=scale)) is not None
+            found = rough._find(plain, "coverage", replace(standard, scale=scale))  # noqa: SLF001
+            return found is not None
 
         return [
             f"This sample reaches {demands(plain)}, with {self._figures(found)}.",

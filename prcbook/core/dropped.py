@@ -91,7 +91,7 @@ class Dropped:
                     for at, name in enumerate(names)
                 ]
                 return {
-                    key: rows._where(np.all([has(at) for has in homes], axis=0))
+                    key: rows._where(np.all([has(at) for has in homes], axis=0))  # noqa: SLF001
                     for at, key in enumerate(keys)
                 }
         return dict.fromkeys(keys, self)

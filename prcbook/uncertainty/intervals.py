@@ -139,7 +139,7 @@ class Uncertainty:
     def _around(self, value: float, query: Query) -> Spread:
         member, inner = within_label(self._decisions, query)
         if member is not self._decisions:
-            return Uncertainty(member, self._plan)._around(value, inner)
+            return Uncertainty(member, self._plan)._around(value, inner)  # noqa: SLF001
         if math.isnan(value):
             return spreads.unknown(value, "the figure is undefined")
         if is_share_of_items(self._decisions, query):

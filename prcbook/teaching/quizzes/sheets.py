@@ -1,4 +1,5 @@
 """A quiz, or its key, to print or to fill in."""
+# ruff: noqa: SLF001 (these are further displays of a Quiz)
 
 from __future__ import annotations
 
