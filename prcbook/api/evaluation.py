@@ -86,17 +86,7 @@ class Evaluation(BaseEvaluation):
         >>> ev.choose_threshold(maximize="f1").policy
         Threshold(0.3)
         """
-        return self._choose(
-            choosers.choose_threshold,
-            precision=precision,
-            recall=recall,
-            fpr=fpr,
-            maximize=maximize,
-            beta=beta,
-            costs=costs,
-            confidence_level=confidence_level,
-            jointly=jointly,
-        )
+        return self._choose(choosers.choose_threshold, locals())
 
     def choose_band(
         self,
@@ -123,18 +113,7 @@ class Evaluation(BaseEvaluation):
         >>> point.policy, point.coverage
         (Band(lower=0.2, upper=0.7, include_lower=True), 0.75)
         """
-        return self._choose(
-            choosers.choose_band,
-            precision=precision,
-            recall=recall,
-            npv=npv,
-            max_review=max_review,
-            maximize=maximize,
-            beta=beta,
-            costs=costs,
-            confidence_level=confidence_level,
-            jointly=jointly,
-        )
+        return self._choose(choosers.choose_band, locals())
 
     def choose_min_score(
         self,
@@ -170,23 +149,11 @@ class Evaluation(BaseEvaluation):
         >>> ev.choose_min_score(precision=0.5, per_class=True).policy
         MinScore({1: 0.5, 2: 0.55, 3: 0.4})
         """
-        return self._choose(
-            choosers.choose_min_score,
-            precision=precision,
-            per_class=per_class,
-            every_class=every_class,
-            min_count=min_count,
-            max_review=max_review,
-            maximize=maximize,
-            beta=beta,
-            label=label,
-            average=average,
-            costs=costs,
-            confidence_level=confidence_level,
-            jointly=jointly,
-        )
+        return self._choose(choosers.choose_min_score, locals())
 
-    def _choose(self, chooser: Callable[..., Choice], **keywords: Any) -> OperatingPoint:
+    def _choose(self, chooser: Callable[..., Choice], arguments: dict[str, Any]) -> OperatingPoint:
+        """Run a chooser with the arguments of the method of the same name."""
+        keywords = {name: value for name, value in arguments.items() if name != "self"}
         chosen = chooser(self._predictions, **keywords)
         decisions, explanation = Decisions(self._predictions, chosen.policy), chosen.explanation
         falls_short = chosen.reached and self._predictions.dropped and met(decisions) is False
