@@ -16,6 +16,7 @@ from prcbook.choosing import judging
 from prcbook.core import listing, scorecard, wording
 from prcbook.core.catalogue import METRICS, definition_of
 from prcbook.core.decisions import Decisions
+from prcbook.core.diagnosis import on_balance
 from prcbook.core.metric import Metric
 from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.origin import ColumnsNote
@@ -153,7 +154,7 @@ def _to_watch(decisions: Decisions, cautions: list[str]) -> list[str]:
             f"{wording.joined(names, 4)} {verb} fewer than {FEWEST_ITEMS} items' worth of "
             "evidence, which is too little to judge by."
         )
-    if not any("imbalanced" in text for text in watch):
+    if not any(on_balance(predictions)):
         watch += sentences.unevenness(decisions)
     # The columns used are in the provenance; any other remark on reading may matter here.
     notes = (note for note in predictions.notes if not isinstance(note, ColumnsNote))

@@ -35,7 +35,7 @@ def diagnose(decisions: Decisions) -> list[str]:
     return [
         *_on_skill(decisions),
         *_on_ties(predictions),
-        *_on_balance(predictions),
+        *on_balance(predictions),
         *_on_classes(decisions),
     ]
 
@@ -186,7 +186,8 @@ def _heavy_ties(predictions: Predictions) -> str | None:
     return f"{wording.percent(share)} of the items score exactly {wording.score(score)}"
 
 
-def _on_balance(predictions: AnyPredictions) -> Iterator[str]:
+def on_balance(predictions: AnyPredictions) -> Iterator[str]:
+    """A caution if the classes are strongly imbalanced."""
     support = predictions.support
     if not isinstance(predictions, Predictions):
         shares = support / predictions.members[0].support.sum()

@@ -20,6 +20,11 @@ class InputError(ValueError):
     The band's lower end 0.8 is above its upper end 0.2. Swap them.
     """
 
+    def __init__(self, *args: object, argument: str | None = None) -> None:
+        super().__init__(*args)
+        # The argument at fault, for callers whose users write it another way.
+        self.argument = argument
+
 
 class MissingInputError(InputError):
     """The figure needs something that was not given, such as scores. Tables leave it out."""

@@ -164,7 +164,8 @@ def position(name: Any, labels: Sequence[Label], what: str = "`label=`") -> int:
     label = spelled_like(name, labels)
     if label not in labels:
         raise InputError(
-            f"{what} is {quote(name)}, which is not a class. Use one of {listing(labels)}."
+            f"{what} is {quote(name)}, which is not a class. Use one of {listing(labels)}.",
+            argument="label",
         )
     return labels.index(label)
 

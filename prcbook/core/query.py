@@ -86,7 +86,9 @@ def resolve(
         average = None
     checked = _check_parameters(definition, parameters)
     if label is not None and average is not None:
-        raise InputError("Give `label=` for one class or `average=` for all of them, not both.")
+        raise InputError(
+            "Give `label=` for one class or `average=` for all of them, not both.", argument="label"
+        )
     index = None if label is None else position(label, predictions.labels)
     if definition.kind in ("class", "ranking"):
         if average is not None:
@@ -110,7 +112,8 @@ def _implied_class(predictions: AnyPredictions, metric: Definition) -> int:
     if predictions.task != "binary":
         raise InputError(
             f"{metric.name} is a figure of one class, and there are {len(predictions.labels):,}. "
-            "Give `label=` for one of them, or `average=`: 'macro', 'micro' or 'weighted'."
+            "Give `label=` for one of them, or `average=`: 'macro', 'micro' or 'weighted'.",
+            argument="label",
         )
     if metric.builtin == "roc_auc":
         first, second = (areas.roc_auc for areas in predictions.class_areas)
@@ -118,7 +121,8 @@ def _implied_class(predictions: AnyPredictions, metric: Definition) -> int:
             return 1
     raise MissingInputError(
         f"{metric.name} needs a positive class. Give `pos_label=` when you read the data, or "
-        f"`label=` here: one of {listing(predictions.labels)}."
+        f"`label=` here: one of {listing(predictions.labels)}.",
+        argument="label",
     )
 
 
@@ -150,10 +154,14 @@ def _check_whole(
     if average is not None or (index is not None and not by_label):
         raise InputError(
             f"{name} is one figure for all classes. Leave out `label=` and `average=`, or use "
-            "one_vs_rest() for one class."
+            "one_vs_rest() for one class.",
+            argument="label",
         )
     if multilabel and metric.kind == "overall" and name != "coverage" and index is None:
-        raise InputError(f"In a multilabel task, {name} is a figure of one label. Give `label=`.")
+        raise InputError(
+            f"In a multilabel task, {name} is a figure of one label. Give `label=`.",
+            argument="label",
+        )
 
 
 def _check_parameters(metric: Definition, given: Mapping[str, Any]) -> dict[str, Any]:

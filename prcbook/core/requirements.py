@@ -92,7 +92,7 @@ def parse_requirement(
     except InputError as error:
         hint = " In a requirement, write recall[CLASS] or recall_macro."
         message = f"The requirement {quote(text)} cannot be checked. {error}"
-        raise InputError(message + hint * ("`label=`" in message)) from error
+        raise InputError(message + hint * (error.argument == "label")) from error
     bound = float(limit["bound"]) / (100 if limit["percent"] else 1)
     low, high = query.metric.range
     if not (low <= bound <= high and math.isfinite(bound)):

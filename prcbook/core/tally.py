@@ -10,7 +10,7 @@ import numpy as np
 from prcbook.core import sorting
 from prcbook.core.counts import Counts
 from prcbook.core.types import Array
-from prcbook.core.work import BLOCK, blocks, in_parallel, waiting_if_long
+from prcbook.core.work import BLOCK, blocks, in_parallel
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +35,13 @@ class Tally:
     def of(cls, scores: Array, positive: Array, weights: Array | None = None) -> "Tally":
         """Tally finite scores against a boolean truth. Rows without weight leave no trace."""
         # The scores are often made for this call alone, so they go before the counts come.
-        with waiting_if_long("Ranking scores", len(scores)):
-            if weights is None:
-                keys, border = sorting.packed(scores, positive)
-                del scores, positive
-                return cls(*sorting.counted(keys, border))
-            order, ranked = sorting.ordered(scores, weights)
-            del scores
-            return cls(*sorting.weighed(order, ranked, positive, weights))
+        if weights is None:
+            keys, border = sorting.packed(scores, positive)
+            del scores, positive
+            return cls(*sorting.counted(keys, border))
+        order, ranked = sorting.ordered(scores, weights)
+        del scores
+        return cls(*sorting.weighed(order, ranked, positive, weights))
 
     def __len__(self) -> int:
         return len(self.thresholds)

@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
 import numpy as np
@@ -42,11 +41,6 @@ def by_blocks(function: Callable[[slice], ArrayLike], length: int, width: int = 
 def count_type(most: int) -> str:
     """The narrowest integers for counts and positions up to `most`, with room to add two."""
     return "int32" if most < 2**30 else "int64"
-
-
-def waiting_if_long(what: str, size: int) -> AbstractContextManager[None]:
-    """`waiting`, if the work touches enough values that it might take a second."""
-    return nullcontext()
 
 
 def in_parallel(

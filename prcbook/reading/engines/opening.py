@@ -31,7 +31,7 @@ class Engine:
     name: str
 
     def collect(self, frame: Frame, what: str) -> pa.Table:
-        """Every trip to the engine goes through here."""
+        """Every trip to the engine goes through here. `what` names it for tests that count them."""
         with reported(self.name):
             if self.name == "Polars":
                 return frame.collect(engine="streaming").to_arrow()
