@@ -1,4 +1,4 @@
-"""Rewrite the Python arguments that a message names as the command's own flags."""
+"""Rewrite the Python names in a message as the command's own flags."""
 
 import re
 
@@ -15,6 +15,20 @@ _FLAGS = {
     "fn": "cost-fn",
     "review": "cost-review",
 }
+# What the command line has for other names of the library. The longer of two alike comes first.
+_NAMES = {
+    "at(pb.Threshold(...))": "--threshold",
+    "pb.Threshold": "--threshold",
+    "pb.Band": "--band",
+    "pb.MinScore": "--min-score",
+    "choose_threshold()": "--chooser threshold",
+    "choose_band()": "--chooser band",
+    "choose_min_score()": "--chooser min-score",
+    "per_class()": "its name with [CLASS]",
+    "`label=`": "the label",
+    "`average=`": "the average",
+}
+_ONLY_IN_PYTHON = re.compile(r"\bone_vs_rest\(|\bpb\.\w+\(")
 
 
 def with_flags(message: str, command: click.Command | None = None) -> str:
@@ -26,4 +40,7 @@ def with_flags(message: str, command: click.Command | None = None) -> str:
         name = ("--no-" if found[2] else "--") + _FLAGS.get(found[1], found[1]).replace("_", "-")
         return name if name in known else found[0]
 
+    for name, instead in _NAMES.items():
+        message = message.replace(name, instead)
+    message = _ONLY_IN_PYTHON.sub(r"Python's \g<0>", message)
     return _CONTROLS.sub(lambda found: repr(found[0])[1:-1], _ARGUMENT.sub(flag, message))

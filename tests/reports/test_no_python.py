@@ -55,3 +55,20 @@ def test_the_terminal_names_flags(options):
     printed = run(f"metrics now.csv {options}")
     assert "give it as --weight" in " ".join(printed.split())
     assert PYTHON.findall(printed) == []
+
+
+@pytest.mark.parametrize(
+    ("options", "advice", "mended"),
+    [
+        ("--threshold 0.5", "Use --min-score", "--min-score 0.5"),
+        (
+            "--chooser threshold --precision 0.9",
+            "Use --chooser min-score",
+            "--chooser min-score --precision 0.9",
+        ),
+    ],
+)
+def test_an_error_names_a_flag_that_works(options, advice, mended):
+    pb.datasets.toy_multiclass().to_csv("three.csv", index=False)
+    assert advice in CliRunner().invoke(main, f"metrics three.csv {options}".split()).stderr
+    run(f"metrics three.csv {mended}")
