@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import betainc, expit
 
 from prcbook.core.build import build_predictions
-from prcbook.core.predictions import Predictions
+from prcbook.core.predictions import RowPredictions
 from prcbook.core.tally import Tally
 
 TARGET = 0.95
@@ -47,7 +47,7 @@ class Population:
         picked = np.searchsorted(self._cumulative[:-1], rng.random(self.size), side="right")
         return truth[picked], scores[picked]
 
-    def sample(self, rng) -> Predictions:
+    def sample(self, rng) -> RowPredictions:
         truth, scores = self.draw(rng)
         return build_predictions(truth, scores, labels=[False, True])
 

@@ -34,7 +34,7 @@ def frame_of(decisions: Decisions, rows: Array) -> pd.DataFrame:
     """The user's own columns and index, then what happened to each row."""
     import pandas as pd
 
-    predictions, added = decisions.predictions, listing.describe(decisions, rows)
+    predictions, added = decisions.predictions.need_rows(), listing.describe(decisions, rows)
     if predictions.data is None:
         frame = pd.DataFrame(index=pd.Index(listing.input_positions(predictions, rows), name="row"))
         given = {"sample_weight": predictions.sample_weight, "counts": predictions.counts}

@@ -184,10 +184,10 @@ def plots(decisions: Decisions) -> Section:
 
 
 def mistakes(decisions: Decisions, n: int) -> Section:
-    given, truth = decisions.given, decisions.predictions.truth
+    given, truth = decisions.given, decisions.predictions.need_rows().truth
     wrong = (given != truth) & (given != len(decisions.members[0].predictions.labels))
     wrong = wrong.reshape(len(wrong), -1).any(axis=1)
-    if (weights := decisions.predictions.weights) is not None:
+    if (weights := decisions.predictions.need_rows().weights) is not None:
         wrong &= weights > 0
     total = int(wrong.sum())
     frame = frame_of(decisions, listing.worst_first(decisions, wrong, n))
@@ -247,7 +247,7 @@ def provenance(decisions: Decisions) -> Section:
 def _row_count(predictions: AnyPredictions) -> str | None:
     if not predictions.has_rows:
         return None
-    rows, dropped = len(predictions.truth), predictions.origin.dropped
+    rows, dropped = len(predictions.need_rows().truth), predictions.origin.dropped
     return f"{rows:,}" + (f", after dropping {dropped:,} with missing values" if dropped else "")
 
 

@@ -180,7 +180,7 @@ def _check_request(
             f"Say what to aim for: a target (`precision=`, {other_targets}), a metric for "
             "`maximize=` such as 'f1', or `costs=`."
         )
-    if target.confidence_level is not None and predictions.sample_weight is not None:
+    if target.confidence_level is not None and predictions.is_weighted:
         raise InputError(
             "`confidence_level=` needs items that are equal evidence, but `sample_weight=` is "
             "given. Leave out `confidence_level=` and check the policy on other data, or label a "

@@ -1,5 +1,6 @@
 """What each outcome costs, and what a set of decisions costs in all."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -143,7 +144,7 @@ def money(total: float) -> str:
     return wording.amount(total) if total == round(total) or abs(total) < 1 else f"{total:,.2f}"
 
 
-def _members(predictions: AnyPredictions) -> list[Predictions]:
+def _members(predictions: AnyPredictions) -> Sequence[Predictions]:
     return predictions.members if isinstance(predictions, MultilabelPredictions) else [predictions]
 
 

@@ -12,10 +12,11 @@ Either = TypeVar("Either", Predictions, MultilabelPredictions)
 
 def as_items(predictions: Either) -> Either:
     """The same predictions with every importance at 1. A row without weight stays out."""
-    if predictions.sample_weight is None:
+    if not predictions.is_weighted:
         return predictions
-    predictions.need_rows("Counting items beside `sample_weight=`")
-    return replace(predictions, sample_weight=(predictions.sample_weight > 0).astype(float))
+    rows = predictions.need_rows("Counting items beside `sample_weight=`")
+    assert rows.sample_weight is not None
+    return replace(rows, sample_weight=(rows.sample_weight > 0).astype(float))
 
 
 def review_allowance(max_review: float | int | None, total: float) -> float:

@@ -93,10 +93,10 @@ class Ladders:
 
         A table on an engine gives that for the cells of a grid, and these stand in for its rows.
         """
-        source: Any = self.predictions
+        source = self.predictions
         if source.has_rows or len(source.labels) == 2:
             return self
-        if self.count_items and source.sample_weight is not None:
+        if self.count_items and source.is_weighted:
             source.need_rows("Counting items beside `sample_weight=`")
         return Ladders(source.top_rows(), is_grid=True)
 
@@ -144,8 +144,8 @@ class Ladders:
                 found.append(partial(ladder.cost, table[k, k], mistakes[0]))
             else:
                 rows, size = self._rows_of_class[k], len(ladder)
-                prices = table[self.predictions.truth[rows], k] * self._weights(rows)
-                rungs = ladder.tally.places(self.predictions.top_scores(rows)) + 1
+                prices = table[self.predictions.need_rows().truth[rows], k] * self._weights(rows)
+                rungs = ladder.tally.places(self.predictions.need_rows().top_scores(rows)) + 1
                 found.append(np.cumsum(np.bincount(rungs, prices, minlength=size)[:size]).take)
         return found
 
@@ -167,7 +167,7 @@ class Ladders:
         return Counts.of_classes(right, actual, right + wrong, unclassified, made - right - wrong)
 
     def _true_classes(self, rungs: Array) -> Array:
-        predictions, size = self.predictions, len(self.classes)
+        predictions, size = self.predictions.need_rows(), len(self.classes)
         first = rank_of(self.overall.scores(rungs), predictions.top_score, strictly=True)
         cells = np.bincount(
             first * size + predictions.truth, predictions.weights, (len(rungs) + 1) * size
@@ -176,10 +176,10 @@ class Ladders:
 
     @cached_property
     def _rows_of_class(self) -> list[Array]:
-        return positions_by_code(self.predictions.decided, len(self.classes))
+        return positions_by_code(self.predictions.need_rows().decided, len(self.classes))
 
     def _weights(self, rows: Array) -> Array | float:
-        weights = self.predictions.weights
+        weights = self.predictions.need_rows().weights
         return 1.0 if weights is None else weights[rows]
 
 

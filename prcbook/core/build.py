@@ -11,7 +11,7 @@ from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.labels import Coded, code_type, factorize, recode, spelled_like
 from prcbook.core.origin import Origin
 from prcbook.core.outputs import scores_of_two
-from prcbook.core.predictions import Predictions
+from prcbook.core.predictions import RowPredictions
 from prcbook.core.types import Array, Label
 
 
@@ -29,7 +29,7 @@ def build_predictions(
     data: Any = None,
     origin: Origin | None = None,
     notes: Sequence[str] = (),
-) -> Predictions:
+) -> RowPredictions:
     """Validate a binary or multiclass task. `score_names` are the classes of the score columns.
 
     A missing value in `y_pred` is no answer. A `top_score` cannot rank those, so it is left out.
@@ -90,7 +90,7 @@ def build_predictions(
     if data is not None:
         numbers.check_length(data, rows, "data", origin)
     weights, repeats = numbers.as_weights(sample_weight, counts, rows, origin)
-    return Predictions(
+    return RowPredictions(
         labels=tuple(order),
         pos=pos,
         truth=truth_codes,

@@ -3,14 +3,13 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
 from prcbook.core.counts import divide
 from prcbook.core.errors import InputError, MissingInputError, quote
 from prcbook.core.multilabel import AnyPredictions
-from prcbook.core.predictions import Predictions
+from prcbook.core.predictions import CountsOnly, Predictions
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array
 
@@ -88,7 +87,9 @@ def _quantile(tally: Tally, share: float) -> float:
     return float(tally.thresholds[bisect_left(range(len(tally)), True, key=falls_short) - 1])
 
 
-def in_bins(predictions: Any, index: int | None, tallies: list[Tally], edges: Array) -> Bins:
+def in_bins(
+    predictions: AnyPredictions, index: int | None, tallies: list[Tally], edges: Array
+) -> Bins:
     """Add up some tallies between edges, compared in the scores' own float type."""
     sums, error = np.zeros((3, len(edges) - 1)), 0.0
     for thresholds, hits, misses in (step for tally in tallies for step in tally.steps()):
@@ -98,7 +99,7 @@ def in_bins(predictions: Any, index: int | None, tallies: list[Tally], edges: Ar
             sums[row] += np.bincount(place, values, len(edges) - 1)
         error += float((hits * (1 - score) ** 2).sum() + (misses * score**2).sum())
     weight, found, scores = sums
-    if not tallies[0].exact:
+    if isinstance(predictions, CountsOnly) and not tallies[0].exact:
         # A grid blurs the scores, so ask the table's engine. Its bins hold their lower edge.
         own = edges.astype(tallies[0].thresholds.dtype)
         above = np.nextafter(own, own + 1).astype(np.float64)

@@ -79,7 +79,7 @@ def _loss(query: Query, shares: Array) -> float:
 
 def _for_items(decisions: Decisions, name: str) -> float:
     """Always giving the commonest answer, for the label or for the whole set."""
-    counts, predictions = decisions.counts, decisions.predictions
+    counts, predictions = decisions.counts, decisions.predictions.need_rows()
     if name == "hamming_loss":
         counts = counts.over_labels()
         rarer = np.minimum(counts.actual, counts.fp + counts.tn)

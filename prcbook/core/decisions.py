@@ -64,7 +64,7 @@ class Decisions:
     @cached_property
     def given(self) -> Array:
         """Each row's class, or the number of classes for no answer; 0, 1 or 2 for each label."""
-        predictions = self.predictions
+        predictions = self.predictions.need_rows()
         if isinstance(predictions, MultilabelPredictions):
             return np.column_stack([member.given for member in self.members])
         return predictions.answers if self.policy is None else self.policy.decide(predictions)
@@ -72,7 +72,7 @@ class Decisions:
     @cached_property
     def item_counts(self) -> Counts:
         """The outcomes of each item of a multilabel task, on the terms of `Counts.over_labels`."""
-        truth, given = self.predictions.truth == 1, self.given
+        truth, given = self.predictions.need_rows().truth == 1, self.given
         if (given_up := self.counts.never_answered).any():
             given = np.where(given_up, 0, given)
 

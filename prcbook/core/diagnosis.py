@@ -46,11 +46,12 @@ def _names(predictions: AnyPredictions, indices: Iterable[int | np.integer]) -> 
 
 def _items_per_weight(predictions: AnyPredictions) -> float:
     """What turns a sum of weights into a rough number of equally weighted items."""
-    if predictions.sample_weight is None:
+    if not predictions.is_weighted:
         return 1.0
     if not predictions.has_rows:
         return predictions.n / float(predictions.support.sum())
-    weights, squares = predictions.weights, predictions.squared.weights
+    rows = predictions.need_rows()
+    weights, squares = rows.weights, rows.squared.weights
     assert weights is not None
     assert squares is not None
     return float(weights.sum() / squares.sum())

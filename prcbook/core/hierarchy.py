@@ -13,7 +13,7 @@ from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.labels import code_type, spelled_like, tidy
 from prcbook.core.multilabel import MultilabelPredictions
 from prcbook.core.policies import Abstain, Band, Cuts, MinScore, Policy
-from prcbook.core.predictions import Predictions
+from prcbook.core.predictions import Predictions, RowPredictions
 from prcbook.core.rows import Rows
 from prcbook.core.tally import in_type_of
 from prcbook.core.types import Array, Label
@@ -128,11 +128,11 @@ class _WithSubclasses:
     tree: Tree
 
     def _fine_rows(self, index: Array) -> Decisions:
-        return Decisions(self.fine.predictions.take(index), self.fine.policy)
+        return Decisions(self.fine.predictions.need_rows().take(index), self.fine.policy)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class RolledUp(_WithSubclasses, Predictions):
+class RolledUp(_WithSubclasses, RowPredictions):
     def take(self, index: Array) -> Self:
         return replace(super().take(index), fine=self._fine_rows(index))
 
@@ -146,20 +146,20 @@ class RolledUpLabels(_WithSubclasses, MultilabelPredictions):
 def subclasses_of(decisions: Decisions) -> tuple[Decisions, Tree] | None:
     """The decisions that were rolled up and their tree, with the weights that now apply."""
     rolled = decisions.predictions
-    if not isinstance(rolled, _WithSubclasses) or rolled.labels != rolled.tree.parents:
+    if not isinstance(rolled, RolledUp | RolledUpLabels) or rolled.labels != rolled.tree.parents:
         return None
     if decisions.policy != rolled.carried:
         return None
-    if rolled.sample_weight is rolled.fine.predictions.sample_weight:
+    fine = rolled.fine.predictions.need_rows()
+    if rolled.sample_weight is fine.sample_weight:
         return rolled.fine, rolled.tree
-    weighted = replace(rolled.fine.predictions, sample_weight=rolled.sample_weight)
+    weighted = replace(fine, sample_weight=rolled.sample_weight)
     return Decisions(weighted, rolled.fine.policy), rolled.tree
 
 
 def roll_up(decisions: Decisions, tree: Tree) -> Decisions:
     """Every answer and every truth replaced by its parent. No decision changes."""
-    fine = decisions.predictions
-    fine.need_rows("A rollup")
+    fine = decisions.predictions.need_rows("A rollup")
     names = (one.name for one in fields(Rows) if one.name != "truth")
     shared: dict[str, Any] = {name: getattr(fine, name) for name in names}
     shared.update(
@@ -192,7 +192,7 @@ def roll_up(decisions: Decisions, tree: Tree) -> Decisions:
     return Decisions(rolled, policy)
 
 
-def _one_gate(decisions: Decisions, fine: Predictions) -> tuple[Policy | None, Array | None]:
+def _one_gate(decisions: Decisions, fine: RowPredictions) -> tuple[Policy | None, Array | None]:
     """A policy that needs no subclasses, and the scores on which it withholds the same items."""
     policy = _bare(decisions.policy)
     if not isinstance(policy, MinScore):

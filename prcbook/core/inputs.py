@@ -1,13 +1,14 @@
 """What a policy's numbers mean: a description of the scores that it was chosen on."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from prcbook.core.labels import rest_of
 from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.outputs import Outputs
+from prcbook.core.predictions import Predictions
 from prcbook.core.types import Label
 from prcbook.reading.matching import classes_of_columns, match_names
 
@@ -42,9 +43,8 @@ class Inputs:
 
 def inputs_of(predictions: AnyPredictions, gates_own_class: bool) -> Inputs | None:
     """Describe some predictions. Predicted classes matter only to a policy that gates them."""
-    single = predictions if isinstance(predictions, Outputs) else None
-    values = predictions.scores if single is None or single.top is None else single.top
-    if values is None:
+    single = predictions if isinstance(predictions, Predictions) else None
+    if predictions.score_type is None:
         return None
     origin = predictions.origin
     columns = {role: names for role in INPUT_ROLES if (names := origin.columns(role)) is not None}
@@ -56,8 +56,8 @@ def inputs_of(predictions: AnyPredictions, gates_own_class: bool) -> Inputs | No
         classes = ties = single.tie_order or ()
     score_class = class_order = None
     names = columns.get("score", ())
-    if single is not None and values.ndim == 1 and not is_narrowed:
-        if single.top is None and single.score_class is not None:
+    if single is not None and (single.has_top or single.score_ndim == 1) and not is_narrowed:
+        if not single.has_top and single.score_class is not None:
             score_class = single.labels[single.score_class]
         if len(names) > 1:
             columns["score"] = _columns_of(score_class, names)
@@ -68,6 +68,9 @@ def inputs_of(predictions: AnyPredictions, gates_own_class: bool) -> Inputs | No
         columns = {}  # A rollup's scores are in no column.
     share = None
     if predictions.has_rows and not predictions.is_probability:
+        rows = predictions.need_rows()
+        values = rows.top if isinstance(rows, Outputs) and rows.has_top else rows.scores
+        assert values is not None
         share = float(np.mean((values >= 0) & (values <= 1)))
     role = "top_score" if "top_score" in columns else "score"
     return Inputs(
@@ -76,9 +79,9 @@ def inputs_of(predictions: AnyPredictions, gates_own_class: bool) -> Inputs | No
         score_class=score_class,
         class_order=class_order,
         tie_order=ties,
-        needs_pred=gates_own_class and single is not None and _has_own_classes(predictions),
+        needs_pred=gates_own_class and single is not None and _has_own_classes(single),
         probabilities=predictions.is_probability,
-        dtype=values.dtype.name,
+        dtype=predictions.score_type.name,
         range=predictions.score_range,
         share_0_to_1=share,
         size=predictions.total_weight,
@@ -118,12 +121,12 @@ def _class_order(
     return classes if is_clear else None
 
 
-def _has_own_classes(predictions: AnyPredictions) -> bool:
+def _has_own_classes(predictions: Predictions) -> bool:
     """Whether the predicted classes are other than the scores would give."""
-    assert isinstance(predictions, Outputs)
-    if predictions.pred is None or predictions.top is not None:
+    if not predictions.has_pred or predictions.has_top:
         return False
     if not predictions.has_rows:
         return predictions.origin.columns("pred") is not None
-    by_score = replace(predictions, pred=None)
-    return not (by_score.has_decisions and np.array_equal(by_score.decided, predictions.decided))
+    rows = predictions.need_rows()
+    by_score = rows.without_pred()
+    return not (by_score.has_decisions and np.array_equal(by_score.decided, rows.decided))

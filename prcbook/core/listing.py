@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from prcbook.core.decisions import Decisions
-from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.multilabel import AnyRows
 from prcbook.core.predictions import Predictions
 from prcbook.core.types import Array
 
@@ -20,8 +20,7 @@ def cell_rows(
     The answer `len(labels)` is "unable to classify". For one label of a multilabel task, pass
     its member. Rows that weigh nothing are in no cell.
     """
-    predictions = decisions.predictions
-    predictions.need_rows("Listing items")
+    predictions = decisions.predictions.need_rows("Listing items")
     wanted = np.ones(len(predictions.truth), dtype=bool)
     if true is not None:
         wanted &= predictions.truth == true
@@ -32,7 +31,7 @@ def cell_rows(
 
 def worst_first(decisions: Decisions, wanted: Array, most: int | None = None) -> Array:
     """Wanted rows as wrong, then unclassified, then right, each from the surest answer down."""
-    weights = decisions.predictions.weights
+    weights = decisions.predictions.need_rows().weights
     wanted = wanted if weights is None else wanted & (weights > 0)
     return _in_order(decisions, np.flatnonzero(wanted))[:most]
 
@@ -54,7 +53,7 @@ def review_rows(decisions: Decisions) -> Array:
     Reviewers see this order, so the truth has no part in it. Ties are shuffled, since many
     tables are sorted by class.
     """
-    wanted, weights = is_unanswered(decisions), decisions.predictions.weights
+    wanted, weights = is_unanswered(decisions), decisions.predictions.need_rows().weights
     rows = np.flatnonzero(wanted if weights is None else wanted & (weights > 0))
     rows = np.random.default_rng(0).permutation(rows)
     sureness = np.full(len(rows), -np.inf)
@@ -72,7 +71,7 @@ def is_unanswered(decisions: Decisions) -> Array:
     return unanswered
 
 
-def input_positions(predictions: AnyPredictions, rows: Array) -> Array:
+def input_positions(predictions: AnyRows, rows: Array) -> Array:
     """Where some rows stood in the user's input."""
     numbers = rows if predictions.row_numbers is None else predictions.row_numbers[rows]
     return numbers.astype(np.intp, copy=False)
@@ -83,7 +82,7 @@ def describe(decisions: Decisions, rows: Array) -> dict[str, Any]:
 
     `confidence` is the score of the answer or, without one, of the model's own choice.
     """
-    predictions = decisions.predictions
+    predictions = decisions.predictions.need_rows()
     if not isinstance(predictions, Predictions):
         return _describe_labels(decisions, rows)
     names = np.array([*predictions.labels, None], dtype=object)
@@ -102,12 +101,12 @@ _OUTCOMES = np.array(["wrong", "unclassified", "right"], dtype=object)
 
 
 def _outcomes(decisions: Decisions, rows: Array) -> Array:
-    given, predictions = decisions.given[rows], decisions.predictions
+    given, predictions = decisions.given[rows], decisions.predictions.need_rows()
     return np.where(given == len(predictions.labels), 1, 2 * (given == predictions.truth[rows]))
 
 
 def _confidence(decisions: Decisions, rows: Array) -> Array | None:
-    predictions = decisions.predictions
+    predictions = decisions.predictions.need_rows()
     assert isinstance(predictions, Predictions)
     if predictions.scores is None:
         return None if predictions.top is None else predictions.top[rows]
@@ -118,7 +117,7 @@ def _confidence(decisions: Decisions, rows: Array) -> Array | None:
 
 def _describe_labels(decisions: Decisions, rows: Array) -> dict[str, Any]:
     names = np.array(decisions.predictions.labels, dtype=object)
-    truth, given = decisions.predictions.truth[rows] == 1, decisions.given[rows]
+    truth, given = decisions.predictions.need_rows().truth[rows] == 1, decisions.given[rows]
     sets = {
         "truth": truth,
         "answer": given == 1,

@@ -1,17 +1,13 @@
 """Figures that come from each row's scores and not from a tally."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from prcbook.core.confusion import add_up
 from prcbook.core.counts import divide
 from prcbook.core.limits import ROW_SUM_SLACK
+from prcbook.core.outputs import Outputs
 from prcbook.core.types import Array
 from prcbook.core.work import blocks, in_parallel
-
-if TYPE_CHECKING:
-    from prcbook.core.predictions import Predictions
 
 # A true class scored exactly 0 costs 36.04, not infinity.
 EPSILON = float(np.finfo(np.float64).eps)
@@ -19,13 +15,12 @@ NOT_PROBABILITIES = "the scores are not probabilities"
 NOT_NORMALISED = "the scores of an item do not add up to 1"
 
 
-def why_not_probabilities(predictions: "Predictions") -> str | None:
+def why_not_probabilities(outputs: Outputs, weights: Array | None) -> str | None:
     """Why the scores are no probability distribution, or None if they are."""
-    scores = _scores(predictions)
-    if not predictions.is_probability:
+    scores = _scores(outputs)
+    if not outputs.is_probability:
         return NOT_PROBABILITIES
     if scores.ndim == 2:
-        weights = predictions.weights
         for rows in blocks(*scores.shape):
             off = np.abs(scores[rows].sum(axis=1, dtype=np.float64) - 1) > ROW_SUM_SLACK
             if (off if weights is None else off & (weights[rows] > 0)).any():
@@ -33,16 +28,16 @@ def why_not_probabilities(predictions: "Predictions") -> str | None:
     return None
 
 
-def per_row(predictions: "Predictions", name: str, k: int = 1, of: slice = slice(None)) -> Array:
+def per_row(outputs: Outputs, truth: Array, name: str, k: int, of: slice) -> Array:
     """The "log_loss", "brier" or "top_k_accuracy" of each row, or `of` some of them."""
     if name == "top_k_accuracy":
-        return (_rank_of_truth(predictions, of) < k).astype(np.float64)
-    scores, truth = _scores(predictions)[of], predictions.truth[of]
+        return (_rank_of_truth(outputs, truth, of) < k).astype(np.float64)
+    scores, truth = _scores(outputs)[of], truth[of]
     result = np.empty(len(truth))
     for rows in blocks(len(truth), scores[:1].size or 1):
         block = np.clip(scores[rows].astype(np.float64), 0, 1)
         if block.ndim == 1:
-            own = np.where(truth[rows] == predictions.score_class, block, 1 - block)
+            own = np.where(truth[rows] == outputs.score_class, block, 1 - block)
         else:
             own = block[np.arange(len(block)), truth[rows]]
         if name == "log_loss":
@@ -56,12 +51,11 @@ def per_row(predictions: "Predictions", name: str, k: int = 1, of: slice = slice
     return result
 
 
-def pairwise_auc(predictions: "Predictions") -> Array:
+def pairwise_auc(outputs: Outputs, truth: Array, weights: Array | None, support: Array) -> Array:
     """The AUC of each class's score against each other class alone."""
-    truth, weights, support = predictions.truth, predictions.weights, predictions.support
 
     def against_others(index: int) -> Array:
-        scores = predictions.class_scores(index)
+        scores = outputs.class_scores(index)
         own = np.flatnonzero(truth == index)
         own = own[np.argsort(scores[own])]
         below = np.cumsum(np.r_[0, np.ones(len(own)) if weights is None else weights[own]])
@@ -77,16 +71,16 @@ def pairwise_auc(predictions: "Predictions") -> Array:
     return areas
 
 
-def _scores(predictions: "Predictions") -> Array:
-    return predictions.class_scores(0) if predictions.scores is None else predictions.scores
+def _scores(outputs: Outputs) -> Array:
+    return outputs.class_scores(0) if outputs.scores is None else outputs.scores
 
 
-def _rank_of_truth(predictions: "Predictions", of: slice) -> Array:
+def _rank_of_truth(outputs: Outputs, truth: Array, of: slice) -> Array:
     """How many classes come before the true one, with ties broken as decisions break them."""
-    scores, truth = _scores(predictions)[of], predictions.truth[of]
-    if predictions.task == "binary":
-        own, other = predictions.scores_of(truth, of), predictions.scores_of(1 - truth, of)
-        first = predictions.pos if predictions.pos is not None and predictions.is_probability else 0
+    scores, truth = _scores(outputs)[of], truth[of]
+    if outputs.task == "binary":
+        own, other = outputs.scores_of(truth, of), outputs.scores_of(1 - truth, of)
+        first = outputs.pos if outputs.pos is not None and outputs.is_probability else 0
         behind: Array = (other > own) | ((other == own) & (truth != first))
         return behind
     ranks = np.empty(len(truth), np.int32)

@@ -13,8 +13,8 @@ from prcbook.core.inputs import Inputs, are_named_after, is_rest_pair
 from prcbook.core.labels import position, spelled_like
 from prcbook.core.multilabel import AnyPredictions, MultilabelPredictions
 from prcbook.core.origin import Origin
-from prcbook.core.outputs import Outputs
-from prcbook.core.rows import Rows
+from prcbook.core.outputs import Outputs, OutputSpec
+from prcbook.core.rows import Items, Rows
 from prcbook.core.types import Label
 
 Data = TypeVar("Data", Outputs, AnyPredictions)
@@ -46,7 +46,7 @@ def match(policy: AnyPolicy, data: Data) -> tuple[Data, AnyPolicy]:
         return seen, policy  # type: ignore[return-value]
     if policy.pos_label is not None:
         seen = seen.with_positive(classes.find_positive(policy.pos_label, seen.labels))
-    if policy.inputs is not None and policy.inputs.needs_pred and seen.pred is None:
+    if policy.inputs is not None and policy.inputs.needs_pred and not seen.has_pred:
         raise InputError(
             "The policy was chosen beside predicted classes that the scores alone do not give. "
             "Give them as well, with `pred=` for a table or `y_pred=` for arrays."
@@ -117,7 +117,7 @@ def missing_columns(inputs: Inputs, found: Sequence[str]) -> InputError:
 
 
 def _tie_order(policy: BasePolicy, data: Any, single: int | None) -> dict[str, Any]:
-    if not isinstance(data, Outputs) or data.pred is not None:
+    if not isinstance(data, OutputSpec) or data.has_pred:
         return {}
     if data.task == "binary" and not policy.cuts_top_score:
         return {}
@@ -139,7 +139,7 @@ def _scale(policy: BasePolicy, data: Any) -> dict[str, Any]:
     if inputs is None or data.score_type is None:
         return {}
     changes: dict[str, Any] = {}
-    if isinstance(data, Rows):
+    if isinstance(data, Items):
         changes |= _columns(policy, inputs, data)
     if inputs.probabilities and not data.is_probability:
         low, high = data.score_range
@@ -148,7 +148,7 @@ def _scale(policy: BasePolicy, data: Any) -> dict[str, Any]:
             f"{high:g}. Give the model's probabilities, or choose a policy on these scores."
         )
     if data.is_probability and not inputs.probabilities:
-        rows = data.n if isinstance(data, Rows) else data.length
+        rows = data.n if isinstance(data, Items) else data.length
         inside = 1.0 if inputs.share_0_to_1 is None else inputs.share_0_to_1
         if rows >= _FEWEST_TO_TELL and inside <= _MOST_INSIDE:
             low, high = inputs.range
@@ -171,15 +171,16 @@ def _columns(policy: BasePolicy, inputs: Inputs, data: Any) -> dict[str, Any]:
     if hasattr(data, "tree"):
         return {}
     if wanted and not set(wanted) <= set(used) and origin.was_guessed(role):
-        is_there = data.data is not None and set(wanted) <= set(map(str, data.data.columns))
+        table = data.data if isinstance(data, Rows) else None
+        is_there = table is not None and set(wanted) <= set(map(str, table.columns))
         if inputs.named or is_there:
             raise InputError(
                 f"The policy was chosen on {listing(wanted)}, but the scores here were read from "
                 f"{listing(used)}. Name the model's own columns with `{inputs.score_role}=`."
             )
-    if inputs.score_class is None or not isinstance(data, Outputs) or data.score_class is None:
+    if inputs.score_class is None or not isinstance(data, OutputSpec) or data.score_class is None:
         return {}
-    if data.scores is None or data.scores.ndim == 2 or len(used) > 1:
+    if data.score_ndim != 1 or len(used) > 1:
         return {}
     scored = position(inputs.score_class, data.labels)
     if scored == data.score_class or "pos_label" in origin.options:
@@ -194,7 +195,7 @@ def _columns(policy: BasePolicy, inputs: Inputs, data: Any) -> dict[str, Any]:
     return {"score_class": scored}
 
 
-def _for_coarser(policy: AnyPolicy, data: Outputs) -> AnyPolicy:
+def _for_coarser(policy: AnyPolicy, data: OutputSpec) -> AnyPolicy:
     """With cuts that 1 - score still reaches, when it is worked out in a narrower float type."""
     inputs, dtype = policy.inputs, data.score_type
     if inputs is None or dtype is None or dtype.itemsize >= np.dtype(inputs.dtype).itemsize:
@@ -202,7 +203,7 @@ def _for_coarser(policy: AnyPolicy, data: Outputs) -> AnyPolicy:
     if data.task != "binary" or not data.is_probability:
         return policy
     is_direct = data.score_class == data.pos and not policy.cuts_top_score
-    if data.top is None and (data.score_class is None or is_direct):
+    if not data.has_top and (data.score_class is None or is_direct):
         return policy
 
     def moved(cut: Any, pick: Any) -> Any:

@@ -146,7 +146,7 @@ def _average_note(decisions: Decisions, query: Query) -> str | None:
 
 
 def _from_items(decisions: Decisions, query: Query) -> Measurement:
-    items, weights = decisions.item_counts, decisions.predictions.weights
+    items, weights = decisions.item_counts, decisions.predictions.need_rows().weights
     part, whole = (
         float((term if weights is None else term * weights).sum())
         for term in item_terms(query, items)
@@ -170,7 +170,7 @@ def _from_ranking(decisions: Decisions, query: Query) -> Measurement:
         return Measurement(query, float(compute(predictions.pooled_tally)))
     if query.average == "ovo":
         assert isinstance(predictions, Predictions)
-        pairs = predictions.pairwise_auc()
+        pairs = predictions.need_rows("A one-against-one AUC").pairwise_auc()
         missing, value = (
             np.isnan(pairs).all(axis=1),
             divide(np.nansum(pairs), np.isfinite(pairs).sum()),
@@ -202,9 +202,7 @@ def _from_losses(decisions: Decisions, query: Query) -> Measurement:
         return Measurement(query, value)
     total = float(predictions.support.sum())
     part = value * total
-    return Measurement(
-        query, value, (part if predictions.sample_weight is not None else round(part), total)
-    )
+    return Measurement(query, value, (part if predictions.is_weighted else round(part), total))
 
 
 _MEASURERS = {

@@ -134,7 +134,7 @@ def _for_undefined(members: Counts, weights: Array, query: Query, at_most: bool)
 
 
 def _from_items(decisions: Decisions, query: Query, at_most: bool) -> tuple[Any, Any]:
-    predictions, name = decisions.predictions, query.metric.builtin
+    predictions, name = decisions.predictions.need_rows(), query.metric.builtin
     items = decisions.item_counts.map(np.asarray)
     alarms = name in _MUST_CLEAR or query.metric.kind == "item"
     weights = np.ones(len(items.tp)) if predictions.weights is None else predictions.weights
@@ -195,7 +195,8 @@ def _area(decisions: Decisions, query: Query, dropped: Dropped, value: float) ->
     if query.average == "ovo":
         assert isinstance(predictions, Predictions)
         scored = divide(*sides[0])
-        pairs = np.pad(np.nan_to_num(predictions.pairwise_auc()), (0, len(lost) - size))
+        pairs = predictions.need_rows("A one-against-one AUC").pairwise_auc()
+        pairs = np.pad(np.nan_to_num(pairs), (0, len(lost) - size))
         pairs = (pairs * np.outer(scored, scored))[~np.eye(len(lost), dtype=bool)]
         return divide(np.nansum(pairs), np.isfinite(pairs).sum())
     areas = np.nan_to_num([query.metric.compute(one) for one in predictions.class_areas])

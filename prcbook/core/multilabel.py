@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from prcbook.core import classes, losses, numbers
+from prcbook.core import classes, numbers
 from prcbook.core.errors import InputError
 from prcbook.core.fingerprints import fingerprint_of
 from prcbook.core.labels import rest_of
 from prcbook.core.origin import Origin
-from prcbook.core.predictions import Predictions
+from prcbook.core.predictions import Predictions, RowPredictions
 from prcbook.core.rows import Rows
 from prcbook.core.tally import Areas, Tally
 from prcbook.core.types import Array, Label, Task
@@ -35,6 +35,10 @@ class MultilabelPredictions(Rows):
     @property
     def has_scores(self) -> bool:
         return self.scores is not None
+
+    @property
+    def has_pred(self) -> bool:
+        return self.pred is not None
 
     @property
     def score_type(self) -> np.dtype[Any] | None:
@@ -68,10 +72,10 @@ class MultilabelPredictions(Rows):
         return self.members[0].default_threshold
 
     @cached_property
-    def members(self) -> list[Predictions]:
+    def members(self) -> list[RowPredictions]:
         """Each label as a binary task."""
         return [
-            Predictions(
+            RowPredictions(
                 labels=(rest_of(label), label),
                 pos=1,
                 truth=self.truth[:, index],
@@ -104,7 +108,7 @@ class MultilabelPredictions(Rows):
         """The items for which the model left some label without an answer."""
         return 0 if self.pred is None else self._items_in((self.pred == 2).any(axis=1))
 
-    def one_vs_rest(self, index: int) -> Predictions:
+    def one_vs_rest(self, index: int) -> RowPredictions:
         return self.members[index]
 
     def class_tally(self, index: int) -> Tally:
@@ -141,7 +145,7 @@ class MultilabelPredictions(Rows):
 
     @property
     def why_not_probabilities(self) -> str | None:
-        return losses.why_not_probabilities(self.members[0])
+        return self.members[0].why_not_probabilities
 
     def mean_loss(self, name: str, k: int = 1) -> float:
         """The mean over labels of each one's binary loss."""
@@ -152,6 +156,7 @@ class MultilabelPredictions(Rows):
 
 
 AnyPredictions = Predictions | MultilabelPredictions
+AnyRows = RowPredictions | MultilabelPredictions
 
 
 def build_multilabel(

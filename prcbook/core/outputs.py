@@ -1,8 +1,10 @@
 """What a model said about some items, without the truth: all that a policy needs."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -15,24 +17,56 @@ DEFAULT_THRESHOLD = 0.5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Outputs:
-    """Scores and predicted classes. Classes are positions in `labels`; `pos` is the positive one.
+class OutputSpec(ABC):
+    """Which outputs a model gave and what they mean, without their values.
 
-    `scores` has a column for each class, or is a vector for the class `score_class` of a binary
-    task. `pred` and `top` are the decisions and the confidence in them, where they were given.
-
-    In `pred`, the number of labels stands for no answer. There is then no `top`.
-    `tie_order` lists the model's classes as they win a tie, where that is not the usual order.
+    Classes are positions in `labels`, and `pos` is the positive one. A lone score is for the class
+    `score_class`. `tie_order` lists the classes as they win a tie, if that order is unusual.
     """
 
     labels: tuple[Label, ...]
     pos: int | None = None
-    scores: Array | None = None
     score_class: int | None = None
-    pred: Array | None = None
-    top: Array | None = None
     is_probability: bool = True
     tie_order: tuple[Label, ...] | None = None
+
+    @property
+    @abstractmethod
+    def score_ndim(self) -> int:
+        """0 without scores, 1 for a lone score, and 2 for a score for each class."""
+
+    @property
+    @abstractmethod
+    def has_pred(self) -> bool:
+        """Whether predicted classes were given."""
+
+    @property
+    @abstractmethod
+    def has_top(self) -> bool:
+        """Whether the confidence in them was given."""
+
+    @property
+    @abstractmethod
+    def abstains(self) -> bool:
+        """Whether the model itself left some item without an answer."""
+
+    @property
+    @abstractmethod
+    def score_type(self) -> np.dtype[Any] | None:
+        """The float type of the scores, if there are any."""
+
+    @property
+    @abstractmethod
+    def score_range(self) -> tuple[float, float]:
+        """The lowest and the highest score that was given."""
+
+    @abstractmethod
+    def without_pred(self) -> Self:
+        """The same outputs, with the scores alone deciding."""
+
+    @abstractmethod
+    def reinterpreted(self, score_type: np.dtype[Any] | None = None, **meaning: Any) -> Self:
+        """The same numbers with another meaning, or rounded to a narrower float type."""
 
     @property
     def task(self) -> Task:
@@ -45,37 +79,21 @@ class Outputs:
     @property
     def has_scores(self) -> bool:
         """Whether every class has a score, which PR and ROC curves need."""
-        return self.scores is not None
+        return self.score_ndim > 0
 
     @property
     def has_decisions(self) -> bool:
         """Whether the model decides without a policy. A lone logit does not."""
-        return self.pred is not None or self._scores_compare
+        return self.has_pred or self._scores_compare
 
     @property
     def has_top_score(self) -> bool:
         """Whether each decision has a confidence, which a minimum score needs."""
-        return self.top is not None or self._scores_compare
+        return self.has_top or self._scores_compare
 
     @property
     def _scores_compare(self) -> bool:
-        return self.scores is not None and (self.scores.ndim == 2 or self.is_probability)
-
-    @property
-    def length(self) -> int:
-        return next(len(x) for x in (self.scores, self.top, self.pred) if x is not None)
-
-    @property
-    def score_type(self) -> np.dtype[Any] | None:
-        values = self.scores if self.top is None else self.top
-        return None if values is None else values.dtype
-
-    @cached_property
-    def score_range(self) -> tuple[float, float]:
-        """The lowest and the highest score that was given."""
-        values = self.scores if self.top is None else self.top
-        assert values is not None
-        return float(values.min()), float(values.max())
+        return self.score_ndim == 2 or (self.has_scores and self.is_probability)
 
     @property
     def ties(self) -> list[int]:
@@ -93,6 +111,63 @@ class Outputs:
             )
         return self.pos
 
+    @property
+    def chooses_for_all(self) -> bool:
+        """Whether the model has a choice of class for every item."""
+        return self._scores_compare or (self.has_pred and not self.abstains)
+
+    @property
+    def default_threshold(self) -> float | None:
+        """The threshold behind the model's own decisions, if a threshold is what decides."""
+        by_score = not self.has_pred and self.has_scores and self.is_probability
+        return DEFAULT_THRESHOLD if by_score and self.pos is not None else None
+
+    def with_positive(self, index: int) -> Self:
+        """The same binary task with the other, or a first, positive class."""
+        return self if index == self.pos else replace(self, pos=index)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Outputs(OutputSpec):
+    """Each item's scores, its predicted class `pred`, and the confidence `top` in that class.
+
+    In `pred`, the number of labels stands for no answer. There is then no `top`.
+    """
+
+    scores: Array | None = None
+    pred: Array | None = None
+    top: Array | None = None
+
+    @property
+    def score_ndim(self) -> int:
+        return 0 if self.scores is None else self.scores.ndim
+
+    @property
+    def has_pred(self) -> bool:
+        return self.pred is not None
+
+    @property
+    def has_top(self) -> bool:
+        return self.top is not None
+
+    def without_pred(self) -> Self:
+        return replace(self, pred=None)
+
+    @property
+    def length(self) -> int:
+        return next(len(x) for x in (self.scores, self.top, self.pred) if x is not None)
+
+    @property
+    def score_type(self) -> np.dtype[Any] | None:
+        values = self.scores if self.top is None else self.top
+        return None if values is None else values.dtype
+
+    @cached_property
+    def score_range(self) -> tuple[float, float]:
+        values = self.scores if self.top is None else self.top
+        assert values is not None
+        return float(values.min()), float(values.max())
+
     def class_scores(self, index: int, rows: Array | slice = slice(None)) -> Array:
         """The score of all or some items for one class."""
         if self.scores is None:
@@ -109,13 +184,7 @@ class Outputs:
 
     @cached_property
     def abstains(self) -> bool:
-        """Whether the model itself left some item without an answer."""
         return self.pred is not None and bool(self.pred.max(initial=0) == len(self.labels))
-
-    @property
-    def chooses_for_all(self) -> bool:
-        """Whether `decided` has a class for every item."""
-        return self._scores_compare or (self.pred is not None and not self.abstains)
 
     @property
     def answers(self) -> Array:
@@ -131,7 +200,7 @@ class Outputs:
         if self.pred is not None:
             if not (self.abstains and self._scores_compare):
                 return self.pred
-            favoured = replace(self, pred=None).decided
+            favoured = self.without_pred().decided
             return np.where(self.pred == len(self.labels), favoured, self.pred)
         if self.scores is None or not self.has_decisions:
             raise MissingInputError(
@@ -170,18 +239,7 @@ class Outputs:
         places = np.arange(*rows.indices(len(self.scores))) if isinstance(rows, slice) else rows
         return np.asarray(self.scores[places, classes])
 
-    @property
-    def default_threshold(self) -> float | None:
-        """The threshold behind `decided`, if a threshold is what decides."""
-        by_score = self.pred is None and self.has_scores and self.is_probability
-        return DEFAULT_THRESHOLD if by_score and self.pos is not None else None
-
-    def with_positive(self, index: int) -> Self:
-        """The same binary task with the other, or a first, positive class."""
-        return self if index == self.pos else replace(self, pos=index)
-
     def reinterpreted(self, score_type: np.dtype[Any] | None = None, **meaning: Any) -> Self:
-        """The same numbers with another meaning, or rounded to a narrower float type."""
         scores, top = (
             x if x is None or score_type is None else x.astype(score_type)
             for x in (self.scores, self.top)
@@ -214,6 +272,12 @@ class Outputs:
             "top": None,
             "tie_order": ties,
         }
+
+
+class Decider(Hashable, Protocol):
+    """A policy, as far as predictions need to know one."""
+
+    def decide(self, outputs: Outputs) -> Array: ...
 
 
 def scores_of_two(pred: Array, top: Array) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.listing import input_positions
-from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.multilabel import AnyPredictions, AnyRows
 from prcbook.core.types import Array
 
 _UNPAIRED = "If these are different items, such as two periods, give `paired=False`."
@@ -36,6 +36,7 @@ def check_same_items(first: AnyPredictions, second: AnyPredictions, names: tuple
             "A paired comparison needs the rows, but only counts were collected from this table. "
             "Give `paired=False`, which is valid but less sensitive."
         )
+    first, second = first.need_rows(), second.need_rows()
     problem = f"{quote(names[0])} and {quote(names[1])} cannot be paired"
     if len(first.truth) != len(second.truth):
         raise InputError(
@@ -62,7 +63,7 @@ def check_same_items(first: AnyPredictions, second: AnyPredictions, names: tuple
             )
 
 
-def _truth_as_coded_by(first: AnyPredictions, second: AnyPredictions) -> Array:
+def _truth_as_coded_by(first: AnyRows, second: AnyRows) -> Array:
     if first.task == "multilabel":
         return second.truth[:, [second.labels.index(label) for label in first.labels]]
     places = {label: index for index, label in enumerate(first.labels)}
@@ -70,7 +71,7 @@ def _truth_as_coded_by(first: AnyPredictions, second: AnyPredictions) -> Array:
     return np.asarray(codes[second.truth])
 
 
-def _shuffled_ids(first: AnyPredictions, second: AnyPredictions) -> tuple[Array | None, ...]:
+def _shuffled_ids(first: AnyRows, second: AnyRows) -> tuple[Array | None, ...]:
     """Both id columns, if they hold the same ids: rows sorted by class can hide a shuffle."""
     tables = [first.table, second.table]
     if any(table is None or list(table.columns).count("id") != 1 for table in tables):

@@ -1,13 +1,13 @@
 """What single-label and multilabel predictions share: weights, the user's table and provenance."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from prcbook.core.dropped import Dropped
-from prcbook.core.errors import MissingInputError
 from prcbook.core.origin import Origin
 from prcbook.core.shelf import Shelf
 from prcbook.core.slicing import group_rows
@@ -19,14 +19,74 @@ PerRow = Callable[[slice], Array]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Rows:
+class Items(ABC):
+    """Weighted items and where they came from, whether or not their rows are in memory."""
+
+    has_rows: ClassVar[bool] = False
+
+    dropped: Dropped | None = None
+    origin: Origin = field(default_factory=Origin)
+    notes: tuple[str, ...] = ()
+
+    @property
+    @abstractmethod
+    def n(self) -> int:
+        """The number of items."""
+
+    @property
+    @abstractmethod
+    def total_weight(self) -> float:
+        """The sum of the items' weights."""
+
+    @property
+    @abstractmethod
+    def is_weighted(self) -> bool:
+        """Whether there are sample weights. Counts are not weights."""
+
+    @abstractmethod
+    def reweighted(self, factors: Array) -> Self:
+        """With each row's importance multiplied by its true class's factor."""
+
+    @abstractmethod
+    def slices(self, column: Any) -> dict[Any, Self]:
+        """The items with each value of a column. Rows that weigh nothing make no slice."""
+
+    @property
+    def squared(self) -> Self:
+        """The same items with their sample weights squared, so that sums become variances."""
+        return self._with_squared_weights if self.is_weighted else self
+
+    @property
+    @abstractmethod
+    def _with_squared_weights(self) -> Self: ...
+
+    def _with_own_dropped(self, parts: dict[Any, Self], column: Any) -> dict[Any, Self]:
+        if self.dropped is None:
+            return parts
+        own, whole = self.dropped.slices(column, list(parts)), self.dropped.note
+
+        def with_own(key: Any, part: Self) -> Self:
+            notes = tuple(note for note in part.notes if note != whole)
+            return replace(part, dropped=None, notes=notes).with_dropped(own[key])
+
+        return {key: with_own(key, part) for key, part in parts.items()}
+
+    def with_dropped(self, dropped: Dropped) -> Self:
+        """With these rows beside the others, and a note that says how many they are."""
+        return (
+            replace(self, dropped=dropped, notes=(*self.notes, dropped.note)) if dropped.n else self
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Rows(Items):
     """The truth of each row and what travels with it.
 
     `data` is the user's own table as a pandas DataFrame; read it through `table`. Where these are
     only some of the rows, `row_numbers` are their positions in the input and `data_rows` in `data`.
     """
 
-    has_rows: ClassVar[bool] = True
+    has_rows = True
 
     truth: Array
     sample_weight: Array | None = None
@@ -34,9 +94,6 @@ class Rows:
     data: Any = None
     row_numbers: Array | None = None
     data_rows: Array | None = None
-    dropped: Dropped | None = None
-    origin: Origin = field(default_factory=Origin)
-    notes: tuple[str, ...] = ()
     shelf: Shelf = field(default_factory=Shelf)
 
     @cached_property
@@ -55,21 +112,15 @@ class Rows:
 
     @cached_property
     def n(self) -> int:
-        """The number of items."""
         return len(self.truth) if self.counts is None else int(self.counts.sum())
 
     @property
-    def squared(self) -> Self:
-        """The same items with their sample weights squared, so that sums become variances."""
-        return self if self.sample_weight is None else self._with_squared_weights
+    def is_weighted(self) -> bool:
+        return self.sample_weight is not None
 
     @cached_property
     def _with_squared_weights(self) -> Self:
-        return self._square()
-
-    def _square(self) -> Self:
         assert self.sample_weight is not None
-        self.need_rows("An interval with `sample_weight=`")
         return replace(self, sample_weight=self.sample_weight**2)
 
     def scaled(self, factors: Array) -> Self:
@@ -78,7 +129,6 @@ class Rows:
         return replace(self, sample_weight=factors if own is None else factors * own)
 
     def reweighted(self, factors: Array) -> Self:
-        """With each row's importance multiplied by its true class's factor."""
         dropped = self.dropped and self.dropped.reweighted(factors)
         return replace(self.scaled(factors[self.truth]), dropped=dropped)
 
@@ -87,7 +137,6 @@ class Rows:
         raise NotImplementedError
 
     def slices(self, column: Any) -> dict[Any, Self]:
-        """The items with each value of a column. Rows that weigh nothing make no slice."""
         weights = self.weights
         parts = {
             value: self.take(rows)
@@ -95,23 +144,6 @@ class Rows:
             if weights is None or weights[rows].any()
         }
         return self._with_own_dropped(parts, column)
-
-    def _with_own_dropped(self, parts: dict[Any, Self], column: Any) -> dict[Any, Self]:
-        if self.dropped is None:
-            return parts
-        own, whole = self.dropped.slices(column, list(parts)), self.dropped.note
-
-        def with_own(key: Any, part: Self) -> Self:
-            notes = tuple(note for note in part.notes if note != whole)
-            return replace(part, dropped=None, notes=notes).with_dropped(own[key])
-
-        return {key: with_own(key, part) for key, part in parts.items()}
-
-    def with_dropped(self, dropped: Dropped) -> Self:
-        """With these rows beside the others, and a note that says how many they are."""
-        return (
-            replace(self, dropped=dropped, notes=(*self.notes, dropped.note)) if dropped.n else self
-        )
 
     def _items_in(self, mask: Array) -> int:
         return int(mask.sum() if self.counts is None else self.counts[mask].sum())
@@ -133,10 +165,8 @@ class Rows:
         weight = self.total_weight
         return self.total(per_row) / weight if weight else math.nan
 
-    def need_rows(self, what: str) -> None:
-        """Refuse what cannot be done from counts alone."""
-        if not self.has_rows:
-            raise rows_needed(what)
+    def need_rows(self, what: str = "This") -> Self:
+        return self
 
     def _taken(self, index: Array, *more: str) -> dict[str, Any]:
         """The fields of a copy that keeps only some rows."""
@@ -151,10 +181,3 @@ class Rows:
                 for name, column in positions.items()
             },
         }
-
-
-def rows_needed(what: str) -> MissingInputError:
-    return MissingInputError(
-        f"{what} needs the rows, but only counts were collected from this table. "
-        "Filter or sample it, and read the result as a pandas DataFrame."
-    )

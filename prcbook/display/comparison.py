@@ -215,7 +215,9 @@ def curve_kinds(contest: Contest) -> list[CurveKind]:
     every = [side.predictions for side in contest.models.values()]
     first, kinds = every[0], list[CurveKind]()
     scored = all(predictions.has_scores for predictions in every)
-    affordable = not first.has_rows or len(first.truth) * len(first.labels) <= _MOST_POOLED
+    affordable = (
+        not first.has_rows or len(first.need_rows().truth) * len(first.labels) <= _MOST_POOLED
+    )
     if scored and (first.pos is not None or affordable):
         kinds = ["pr", "roc"]
     if first.pos is None and all(predictions.has_top_score for predictions in every):

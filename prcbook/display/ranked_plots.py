@@ -44,7 +44,7 @@ def _name(decisions: Decisions, index: int, width: int = 16) -> str:
 
 
 def _items(ax: Axes, decisions: Decisions, splits: bool) -> None:
-    predictions = decisions.predictions
+    predictions = decisions.predictions.need_rows()
     assert isinstance(predictions, Predictions)
     by_positive = ladders.cuts_positive_score(decisions) and not splits
     scores = (
@@ -77,7 +77,7 @@ def _items(ax: Axes, decisions: Decisions, splits: bool) -> None:
 
 
 def _item(ax: Axes, decisions: Decisions, row: int, score: float, at: tuple[int, int]) -> None:
-    predictions = decisions.predictions
+    predictions = decisions.predictions.need_rows()
     true, size = int(predictions.truth[row]), len(predictions.labels)
     given = int(decisions.given[row]) if decisions.exist else size
     tone: Tone = "unclassified" if given == size else "right" if given == true else "wrong"

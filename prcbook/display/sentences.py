@@ -36,7 +36,7 @@ def describe_data(decisions: Decisions) -> str:
     """The task and its size."""
     predictions = decisions.predictions
     items, size = counted(predictions.n, "item"), len(predictions.labels)
-    weighted = ", weighted" if predictions.sample_weight is not None else ""
+    weighted = ", weighted" if predictions.is_weighted else ""
     if predictions.task == "multilabel":
         return f"{items}{weighted}, each with any of {counted(size, 'label')}"
     if predictions.pos is None:
@@ -53,7 +53,7 @@ def describe_rule(decisions: Decisions) -> str:
     if policy is None:
         if predictions.default_threshold is not None:
             return f"at the default threshold of {score(predictions.default_threshold)}"
-        return "as the model predicted" if predictions.pred is not None else "by the top score"
+        return "as the model predicted" if predictions.has_pred else "by the top score"
     return describe_policy(policy)
 
 

@@ -39,4 +39,4 @@ def has_few_items(decisions: Decisions) -> bool:
     """Whether each item can be drawn."""
     predictions = decisions.predictions
     few = predictions.n <= _FEW_ITEMS and len(predictions.labels) <= 8
-    return few and predictions.has_rows and predictions.weights is None
+    return few and predictions.has_rows and predictions.need_rows().weights is None

@@ -61,8 +61,7 @@ class TopScores:
 
     def __init__(self, predictions: Predictions) -> None:
         self.size, self.exact = len(predictions.labels), predictions.top_tally.exact
-        source: Any = predictions
-        self.rows: Predictions = source if source.has_rows else source.top_rows()
+        self.rows = predictions.top_rows()
 
     @property
     def tally(self) -> Tally:

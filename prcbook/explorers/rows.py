@@ -10,7 +10,7 @@ from prcbook.core import wording
 from prcbook.core.decisions import Decisions
 from prcbook.core.errors import InputError, quote
 from prcbook.core.listing import cell_rows, input_positions
-from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.multilabel import AnyRows
 from prcbook.core.predictions import Predictions
 from prcbook.core.types import Array
 from prcbook.explorers.stops import as_written
@@ -25,9 +25,9 @@ def listed_rows(
     decisions: Decisions, cell: tuple[int, int], most: int, by_top_score: bool
 ) -> dict[str, Any]:
     """The first rows of a cell, each led by the score that decided it."""
-    predictions = decisions.predictions
-    assert isinstance(predictions, Predictions)
     found = cell_rows(decisions, *cell)
+    predictions = decisions.predictions.need_rows()
+    assert isinstance(predictions, Predictions)
     scores = (
         predictions.top_score if by_top_score else predictions.class_scores(predictions.positive())
     )
@@ -48,8 +48,7 @@ def embedded_rows(
         raise InputError(f"`embed_rows=` is {quote(wanted)}. Give True, False or a number of rows.")
     if not wanted:
         return None
-    predictions = decisions.predictions
-    predictions.need_rows("`embed_rows=`")
+    predictions = decisions.predictions.need_rows("`embed_rows=`")
     weights = predictions.weights
     rows = np.arange(len(predictions.truth)) if weights is None else np.flatnonzero(weights)
     most = len(rows) if isinstance(wanted, bool | np.bool_) else min(int(wanted), len(rows))
@@ -70,7 +69,7 @@ def embedded_rows(
             name: getattr(predictions, name)[rows].tolist() for name in ("truth", "decided")
         }
     if kind != "multiclass" or 0 < size * most <= _MOST_EMBEDDED_SCORES:
-        members = [member_at(index) for index in range(size)]
+        members = [member_at(index).need_rows() for index in range(size)]
         scores = [member.class_scores(member.positive(), rows) for member in members]
         embedded |= {"scores": [as_written(own).tolist() for own in scores]}
         embedded["scoreType"] = scores[0].dtype.name
@@ -84,7 +83,8 @@ def _first_of_each_cell(decisions: Decisions, most: int) -> Array:
     for member in decisions.members:
         rows = cell_rows(member)
         width = len(member.predictions.labels) + 1
-        cells = member.predictions.truth[rows].astype(np.int64) * width + member.given[rows]
+        truth = member.predictions.need_rows().truth
+        cells = truth[rows].astype(np.int64) * width + member.given[rows]
         order = np.argsort(cells, kind="stable")
         turn = np.empty(len(rows), np.int64)
         turn[order] = np.arange(len(rows)) - np.searchsorted(cells[order], cells[order])
@@ -94,7 +94,7 @@ def _first_of_each_cell(decisions: Decisions, most: int) -> Array:
     return np.sort(in_turn[np.sort(np.unique(in_turn, return_index=True)[1])[:most]])
 
 
-def _as_text(predictions: AnyPredictions, rows: Array) -> tuple[list[str], list[list[str]]]:
+def _as_text(predictions: AnyRows, rows: Array) -> tuple[list[str], list[list[str]]]:
     positions, data = input_positions(predictions, rows).tolist(), predictions.table
     if data is None:
         return ["Row"], [[str(position)] for position in positions]

@@ -82,6 +82,7 @@ class Scene:
         member = self.member(index)
         if self.kind == "multilabel":
             # Members live as long as their evaluation, which must not keep every label's tally.
+            member = member.need_rows()
             return Tally.of(member.class_scores(POSITIVE), member.truth == 1, member.weights)
         return member.class_tally(member.positive())
 
@@ -112,7 +113,7 @@ class Scene:
     def _ladder(self, index: int) -> dict[str, Any]:
         member, tally = self.member(index), self.tally(index)
         # Alone, a class can afford more stops than a hundred can, and weights take more room.
-        allowed = _CLASS_STOPS // self.size // (1 if member.sample_weight is None else 4)
+        allowed = _CLASS_STOPS // self.size // (4 if member.is_weighted else 1)
         most = min(MOST_STOPS, max(4 * _FEWEST_STOPS, allowed))
         stops = choose_stops(tally, member.is_probability, most)
         positive, axes = member.positive(), axes_of(tally, member.is_probability, one_scale=False)
@@ -133,7 +134,7 @@ class Scene:
         member = self.member(index)
         if tally.positives or not (member.has_rows and member.has_decisions):
             return None
-        positive = member.positive()
+        member, positive = member.need_rows(), member.positive()
         return Tally.of(member.class_scores(positive), member.decided == positive, member.weights)
 
     def _tables(self, tally: Tally, stops: Stops) -> dict[str, list[float | str]]:
@@ -198,9 +199,9 @@ class Scene:
 
     def _notes(self) -> list[str]:
         notes = []
-        if self.predictions.sample_weight is not None:
+        if self.predictions.is_weighted:
             notes.append("Counts are sums of sample weights.")
-        if self.kind != "multiclass" and self.predictions.pred is not None:
+        if self.kind != "multiclass" and self.predictions.has_pred:
             notes.append("The handles cut the scores; the given predicted classes play no part.")
         return notes
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.labels import factorize, tidy
-from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.multilabel import AnyRows
 from prcbook.core.numbers import as_numbers, headings
 from prcbook.core.origin import Origin
 from prcbook.core.types import Array
@@ -35,7 +35,7 @@ def from_arrays(
     sample_weight: Any = None,
     counts: Any = None,
     drop_missing: bool = False,
-) -> AnyPredictions:
+) -> AnyRows:
     """Validate what `evaluate` was given. Beside `data`, any argument may name its columns.
 
     >>> from_arrays(["no", "yes"], [0.2, 0.9]).pos_label

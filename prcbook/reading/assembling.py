@@ -12,7 +12,7 @@ from prcbook.core.dropped import Dropped
 from prcbook.core.errors import InputError, listing, quote
 from prcbook.core.labels import Coded, factorize, spelled_like
 from prcbook.core.limits import ROW_SUM_SLACK
-from prcbook.core.multilabel import AnyPredictions, build_multilabel
+from prcbook.core.multilabel import AnyRows, build_multilabel
 from prcbook.core.origin import Origin
 from prcbook.core.types import Array, Label
 from prcbook.core.wording import counted
@@ -34,7 +34,7 @@ def assemble(
     origin: Origin,
     drop_missing: bool,
     notes: Sequence[str] = (),
-) -> AnyPredictions:
+) -> AnyRows:
     """Validate the columns as whichever task their truth describes."""
     assert columns.truth is not None
     rows = len(columns.truth)
@@ -67,7 +67,7 @@ def assemble(
     )
 
 
-def _dropped(columns: Columns, mask: Array, built: AnyPredictions, data: Any) -> Dropped:
+def _dropped(columns: Columns, mask: Array, built: AnyRows, data: Any) -> Dropped:
     rows, truth = np.flatnonzero(mask), Columns(columns.truth).keeping(mask).truth
     assert truth is not None
     if isinstance(truth, Coded) and built.task != "multilabel":
@@ -103,7 +103,7 @@ def _build(
     data: Any,
     origin: Origin,
     notes: Sequence[str],
-) -> AnyPredictions:
+) -> AnyRows:
     built = _as_task(with_scores_filled(columns), labels, pos_label, data, origin, notes)
     return with_blanks_noted(built, columns, origin)
 
@@ -115,7 +115,7 @@ def _as_task(
     data: Any,
     origin: Origin,
     notes: Sequence[str],
-) -> AnyPredictions:
+) -> AnyRows:
     shared: dict[str, Any] = {
         "sample_weight": _values(columns.sample_weight),
         "counts": _values(columns.counts),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.multilabel import AnyRows
 from prcbook.core.origin import Origin
 from prcbook.core.policies import Policy
 from prcbook.core.predictions import Predictions
@@ -24,7 +24,7 @@ from prcbook.reading.survey import Survey
 from prcbook.reading.table import Dialect, Table
 
 
-def read_predictions(source: Any, **options: Any) -> AnyPredictions:
+def read_predictions(source: Any, **options: Any) -> AnyRows:
     """The predictions in a file, a stream, standard input ("-") or a table in memory.
 
     >>> import io
@@ -43,7 +43,7 @@ def parse_options(*, policy: Policy | None = None, **options: Any) -> tuple[Requ
     return replace(Request.of(**options), policy=policy), dialect
 
 
-def _from_table(table: Table, request: Request, dialect: Dialect) -> AnyPredictions:
+def _from_table(table: Table, request: Request, dialect: Dialect) -> AnyRows:
     survey = Survey(table)
     request = with_policy_columns(request, table.columns)
     roles = find_roles(table, request, label_sep=dialect.label_sep, survey=survey)
@@ -78,13 +78,13 @@ def _score_columns(roles: Roles, columns: Columns) -> dict[str, Array]:
     return dict(zip(roles.score, matrix.T, strict=True))
 
 
-def _overruled(predictions: AnyPredictions) -> list[str]:
+def _overruled(predictions: AnyRows) -> list[str]:
     """Some tools, H2O among them, predict at a threshold of their own."""
     if not isinstance(predictions, Predictions) or predictions.top is not None:
         return []
     if predictions.pred is None or predictions.scores is None:
         return []
-    by_score = replace(predictions, pred=None)
+    by_score = predictions.without_pred()
     if not by_score.has_decisions:
         return []
     differing = int(np.count_nonzero(predictions.top_score < by_score.top_score))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.multilabel import AnyRows
 from prcbook.core.origin import Origin
 from prcbook.core.predictions import Predictions
 from prcbook.core.types import Array
@@ -39,7 +39,7 @@ def with_scores_filled(columns: Columns) -> Columns:
     return replace(columns, score=replace(columns.score, values=values))
 
 
-def with_blanks_noted(built: AnyPredictions, columns: Columns, origin: Origin) -> AnyPredictions:
+def with_blanks_noted(built: AnyRows, columns: Columns, origin: Origin) -> AnyRows:
     """Say how many items have no answer, and set aside scores that do not cover them."""
     if columns.pred is None or not built.abstains:
         return built

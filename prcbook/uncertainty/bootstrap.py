@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from prcbook.core import losses
 from prcbook.core.counts import Counts, divide, stack
 from prcbook.core.decisions import Decisions
 from prcbook.core.measure import average_areas, item_terms, value_from_counts, within_label
@@ -32,7 +31,7 @@ def plan_for(classes: int, plan: Plan) -> Plan:
 
 def row_draws(models: Sequence[Decisions], plan: Plan) -> list["RowDraws"]:
     """Some models of the same items, in the same resamples of their rows."""
-    predictions = models[0].predictions
+    predictions = models[0].predictions.need_rows("This interval")
     resamples = Resamples.of_rows(predictions, plan_for(len(predictions.labels), plan))
     return [RowDraws(model, resamples) for model in models]
 
@@ -87,8 +86,9 @@ def row_losses(decisions: Decisions, query: Query, rows: slice = slice(None)) ->
     """Each row's loss; in a multilabel task, its mean over the labels."""
 
     def of(member: Decisions) -> Array:
-        assert isinstance(member.predictions, Predictions)
-        return losses.per_row(member.predictions, query.metric.name, of=rows, **query.parameters)
+        predictions = member.predictions.need_rows()
+        assert isinstance(predictions, Predictions)
+        return predictions.row_losses(query.metric.name, of=rows, **query.parameters)
 
     total = of(decisions.members[0])
     for member in decisions.members[1:]:
@@ -124,7 +124,7 @@ class RowDraws:
 
     @cached_property
     def counts(self) -> Counts:
-        decisions, predictions = self.decisions, self.decisions.predictions
+        decisions, predictions = self.decisions, self.decisions.predictions.need_rows()
         if not isinstance(predictions, Predictions):
             return stack(
                 [RowDraws(one, self.resamples).counts.of_class(1) for one in decisions.members]
@@ -142,7 +142,7 @@ class RowDraws:
         return ratios
 
     def _top_area(self, query: Query) -> Array:
-        predictions = self.decisions.predictions
+        predictions = self.decisions.predictions.need_rows()
         assert isinstance(predictions, Predictions)
         steps = Steps.of(tally_behind(predictions, query), is_aurc=True)
         scores = predictions.top_score
@@ -152,7 +152,7 @@ class RowDraws:
         return steps.area(self.resamples.sums(cells, steps.width))
 
     def _area(self, query: Query) -> Array:
-        predictions = self.decisions.predictions
+        predictions = self.decisions.predictions.need_rows()
         classes = range(len(predictions.labels))
 
         def sums(steps: Steps, index: int) -> Array:

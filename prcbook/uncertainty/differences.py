@@ -84,18 +84,18 @@ class Differences:
 
     def _combinations(self) -> Array:
         """A number for each row's combination of truth and answers."""
-        key = self._sides[0].predictions.truth.astype(np.int64)
+        key = self._sides[0].predictions.need_rows().truth.astype(np.int64)
         for side in self._sides:
             size, answer = len(side.predictions.labels), side.given.astype(np.int64)
             if (side.confusion.withheld > 0).any():
-                answer += (answer == size) * side.predictions.decided  # type: ignore[union-attr]
+                answer += (answer == size) * side.predictions.need_rows().decided  # type: ignore[union-attr]
             key = key * 2 * size + answer
         return key
 
     @cached_property
     def _cell_draws(self) -> list[bootstrap.RowDraws]:
         """Resamples of the combinations, with one row standing for each."""
-        predictions = self._sides[0].predictions
+        predictions = self._sides[0].predictions.need_rows()
         keys, cells = numbered(self._combinations())
         examples = np.empty(len(keys), np.intp)
         examples[cells] = np.arange(len(cells))
@@ -108,8 +108,8 @@ class Differences:
 
     def _flips(self, queries: Queries) -> tuple[float, float, float] | None:
         """Items lost, gained and in all, if the figure is a share of the same items for both."""
-        predictions, query = self._sides[0].predictions, queries[0]
-        if predictions.sample_weight is not None or not is_share_of_items(self._sides[0], query):
+        predictions, query = self._sides[0].predictions.need_rows(), queries[0]
+        if predictions.is_weighted or not is_share_of_items(self._sides[0], query):
             return None
         one, other = map(_trials, self._sides, queries)
         if one is None or other is None or (one[1] != other[1]).any():
@@ -126,7 +126,7 @@ class Differences:
     @cached_property
     def _changes(self) -> tuple[float, Array]:
         first, second = self._sides
-        labels, weights = first.predictions.labels, first.predictions.weights
+        labels, weights = first.predictions.labels, first.predictions.need_rows().weights
         size, places = len(labels), {label: index for index, label in enumerate(labels)}
         if self._is_multilabel:
             order = [second.predictions.labels.index(label) for label in labels]
@@ -136,7 +136,7 @@ class Differences:
             answers = first.given, np.array(codes, code_type(size + 1))[second.given]
             changed = answers[0] != answers[1]
         rows = np.flatnonzero(changed if weights is None else changed & (weights > 0))
-        counts = first.predictions.counts
+        counts = first.predictions.need_rows().counts
         items = np.ones(len(rows)) if counts is None else counts[rows]
         if self._is_multilabel:
             return items.sum(), np.zeros(0)
@@ -146,7 +146,7 @@ class Differences:
 
 def _trials(decisions: Decisions, query: Query) -> tuple[Array, Array] | None:
     """Whether each row is in the part and in the whole of a share."""
-    metric, predictions = query.metric, decisions.predictions
+    metric, predictions = query.metric, decisions.predictions.need_rows()
     if metric.kind == "loss":
         return bootstrap.row_losses(decisions, query) > 0, np.ones(len(predictions.truth), bool)
     if metric.kind == "item":

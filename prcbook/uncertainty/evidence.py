@@ -9,7 +9,7 @@ import numpy as np
 from prcbook.core.counts import Counts, divide
 from prcbook.core.decisions import Decisions
 from prcbook.core.measure import fraction_from_counts, measure, top_tally_of
-from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.multilabel import AnyPredictions, AnyRows
 from prcbook.core.predictions import Predictions
 from prcbook.core.query import Query
 from prcbook.core.tally import Tally
@@ -29,7 +29,7 @@ class Evidence:
     @cached_property
     def squared(self) -> Decisions:
         predictions = self.decisions.predictions
-        if predictions.sample_weight is None:
+        if not predictions.is_weighted:
             return self.decisions
         return Decisions(predictions.squared, self.decisions.policy)
 
@@ -80,7 +80,7 @@ def weighted_share(
 def effective_items(predictions: AnyPredictions) -> Array:
     """How many equally weighted items each class is worth: Kish's effective sample size."""
     support = predictions.support.astype(np.float64)
-    if predictions.sample_weight is None:
+    if not predictions.is_weighted:
         return support
     sizes: Array = np.nan_to_num(divide(support**2, predictions.squared.support))
     return sizes.round(9)
@@ -102,7 +102,7 @@ def squared_weights(predictions: AnyPredictions, query: Query) -> Iterator[Items
         for side, gains in zip((True, False), tally.gains(), strict=True):
             yield tally.thresholds, np.full(len(tally), side), gains
         return
-    squares = twin.weights
+    predictions, squares = predictions.need_rows(), twin.need_rows().weights
     assert squares is not None
     classes = range(len(predictions.labels)) if query.index is None else [query.index]
     if query.metric.kind != "top":
@@ -115,7 +115,7 @@ def squared_weights(predictions: AnyPredictions, query: Query) -> Iterator[Items
 
 
 def class_column(
-    predictions: AnyPredictions, index: int, rows: Array | slice = slice(None)
+    predictions: AnyRows, index: int, rows: Array | slice = slice(None)
 ) -> tuple[Array, Array]:
     """Some rows' scores for one class or label, and whether they belong to it."""
     if isinstance(predictions, Predictions):

@@ -53,7 +53,7 @@ class Influence:
             (found, alarms), (up, down) = self._tally.gains(rows), self._at(np.r_[rows])
             return [(found * up**2 + alarms * down**2).sum()]
 
-        if self.predictions.sample_weight is None:
+        if not self.predictions.is_weighted:
             return float(by_blocks(of_steps, len(self._tally)).sum())
         items = squared_weights(self.predictions, self.query)
         return float(sum(self.on(scores, own) ** 2 @ squares for scores, own, squares in items))
@@ -93,7 +93,7 @@ class Influence:
     def _bessel(self) -> Array:
         """For positives and negatives, the factor that gives a variance DeLong's divisor, n - 1."""
         sums = squares = np.array([self._tally.positives, self._tally.negatives])
-        if self.predictions.sample_weight is not None:
+        if self.predictions.is_weighted:
             items = squared_weights(self.predictions, self.query)
             squares = np.sum([np.bincount(~own, weights, 2) for _, own, weights in items], axis=0)
         one_item = squares / sums**2
@@ -141,7 +141,7 @@ def _influences(predictions: AnyPredictions, query: Query) -> Iterator[Influence
 
 def _joint_variance(models: list[tuple[int, AnyPredictions, Query]]) -> float:
     """The variance of a signed sum of areas that share their rows."""
-    _, shared, first = models[0]
+    shared, first = models[0][1].need_rows(), models[0][2]
     size = len(shared.truth)
     columns = len(shared.labels) if first.index is None else 1
     most = max(MOST_SCORES // columns, _FEWEST_ROWS)
@@ -151,7 +151,7 @@ def _joint_variance(models: list[tuple[int, AnyPredictions, Query]]) -> float:
     for sign, predictions, query in models:
         for part in _influences(predictions, query):
             for index in part.classes:
-                moves = part.on(*class_column(predictions, index, rows))
+                moves = part.on(*class_column(predictions.need_rows(), index, rows))
                 together += sign * moves
                 if sampled:
                     apart += moves**2
@@ -165,21 +165,21 @@ def _joint_variance(models: list[tuple[int, AnyPredictions, Query]]) -> float:
 
 
 def _sum_of_squares(predictions: AnyPredictions, moves: Array, rows: Array | slice) -> float:
-    weights = predictions.squared.weights
+    weights = predictions.need_rows().squared.weights
     return float((moves**2 if weights is None else moves**2 * weights[rows]).sum())
 
 
 def _one_against_one(predictions: AnyPredictions) -> Array:
     """Each row's influence on Hand and Till's AUC."""
     assert isinstance(predictions, Predictions)
-    predictions.need_rows("The interval of a one-against-one AUC")
+    predictions = predictions.need_rows("The interval of a one-against-one AUC")
     truth, support = predictions.truth, predictions.support
     present = np.flatnonzero(support)
     unit = np.nan_to_num(divide(1.0, support))[truth]
     balanced = unit if predictions.weights is None else unit * predictions.weights
     moves = np.zeros(len(truth))
     for index in map(int, present):
-        scores, own = class_column(predictions, index)
+        scores, own = class_column(predictions.need_rows(), index)
         tally = Tally.of(np.ascontiguousarray(scores), own, balanced).corners()
         found, alarms = tally.gains()
         steps = tally.places(scores).clip(max=len(tally) - 1)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Protocol, cast
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from prcbook.core.counts import Counts
 from prcbook.core.decisions import Decisions
 from prcbook.core.errors import MissingInputError
 from prcbook.core.measure import measure, value_from_counts, within_label
+from prcbook.core.predictions import CountsOnly
 from prcbook.core.query import Query
 from prcbook.core.rows import PerRow, Rows
 from prcbook.core.types import Array
@@ -27,13 +27,6 @@ FEWEST_ITEMS = 30
 _MOST_RESAMPLED_SCORES = 500_000
 _MOST_RESAMPLED_CLASSES = 200
 _SAME_AS_A_SHARE_WHEN_POOLED = ("precision", "recall", "recall_overall", "fnr", "fdr")
-
-
-class Summed(Protocol):
-    """What predictions without rows offer in place of each row's loss."""
-
-    def loss_variance(self, name: str) -> float:
-        """The variance of the mean loss."""
 
 
 def interval(
@@ -114,7 +107,7 @@ def is_too_large_to_resample(decisions: Decisions, query: Query) -> bool:
     return (
         not predictions.has_rows
         or classes > _MOST_RESAMPLED_CLASSES
-        or classes * len(predictions.truth) > _MOST_RESAMPLED_SCORES
+        or classes * len(predictions.need_rows().truth) > _MOST_RESAMPLED_SCORES
     )
 
 
@@ -168,11 +161,11 @@ class Uncertainty:
             method, variance = "DeLong", influence.area_variance(predictions, query)
         elif is_too_large_to_resample(self._decisions, query):
             method, variance = "delta method", influence.area_variance(predictions, query)
-        elif metric.kind == "loss" and not predictions.has_rows:
-            method, variance = "normal", cast("Summed", predictions).loss_variance(metric.name)
+        elif metric.kind == "loss" and isinstance(predictions, CountsOnly):
+            method, variance = "normal", predictions.loss_variance(metric.name)
         elif metric.kind == "loss":
             losses = partial(bootstrap.row_losses, self._decisions, query)
-            method, variance = _variance_of_mean(losses, value, predictions, self._plan)
+            method, variance = _variance_of_mean(losses, value, predictions.need_rows(), self._plan)
         else:
             method, variance = "bootstrap", spreads.variance_of(self._draws(query))
         highest = self._range(query)[1]

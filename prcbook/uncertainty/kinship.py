@@ -43,7 +43,7 @@ class Kinship:
         return table
 
     def _outcomes_of_labels(self, family: Array) -> Array:
-        predictions = self.decisions.predictions
+        predictions = self.decisions.predictions.need_rows()
         truth, given = predictions.truth[:, family], self.decisions.given[:, family]
         outcome = np.select(
             [(given == 2).any(axis=1), (given == truth).all(axis=1), given.any(axis=1)],
@@ -85,13 +85,13 @@ class Kinship:
 
     @cached_property
     def _weights(self) -> list[Array]:
-        predictions = self.decisions.predictions
+        predictions = self.decisions.predictions.need_rows()
         return [np.bincount(self._kinds[1], p.weights) for p in (predictions, predictions.squared)]
 
     def _nodes_of_classes(self) -> list[Array]:
         decisions, ancestors = self.decisions, self.tree.ancestors
         paths = np.vstack([ancestors, np.full(ancestors.shape[1], -1)]).astype(np.int32)
-        true, given = paths[decisions.predictions.truth], paths[decisions.given]
+        true, given = paths[decisions.predictions.need_rows().truth], paths[decisions.given]
         answered = given[:, :1] >= 0
         flags = ((true == given) & (true >= 0), given >= 0, (true >= 0) & answered)
         return [flag.sum(axis=1) for flag in flags]
@@ -102,7 +102,7 @@ class Kinship:
         totals = np.zeros((3, len(answered)), np.intp)
         for node in range(ancestors.max() + 1):
             below = (ancestors == node).any(axis=1)
-            true = decisions.predictions.truth[:, below].any(axis=1)
+            true = decisions.predictions.need_rows().truth[:, below].any(axis=1)
             given = (decisions.given[:, below] == 1).any(axis=1)
             totals += [true & given, given, true]
         return list(totals * answered)

@@ -10,7 +10,7 @@ import numpy as np
 from prcbook.core.counts import Counts
 from prcbook.core.decisions import Decisions
 from prcbook.core.measure import measure, value_from_counts
-from prcbook.core.predictions import Predictions
+from prcbook.core.predictions import RowPredictions
 from prcbook.core.query import Query
 from prcbook.core.types import Array
 from prcbook.uncertainty.evidence import effective_items
@@ -105,12 +105,12 @@ def joined(whole: Decisions, parts: Sequence[Decisions]) -> Decisions:
     if not predictions.has_rows:
         return _from_matrices(whole, parts)
     rows = np.sort(np.concatenate([positions(whole, part) for part in parts]))
-    return Decisions(predictions.take(rows), whole.policy)
+    return Decisions(predictions.need_rows().take(rows), whole.policy)
 
 
 def positions(whole: Decisions, part: Decisions) -> Array:
     """Where the rows of a slice stand among all."""
-    own, every = part.predictions.data_rows, whole.predictions.data_rows
+    own, every = part.predictions.need_rows().data_rows, whole.predictions.need_rows().data_rows
     assert own is not None
     return own if every is None else np.searchsorted(every, own)
 
@@ -120,12 +120,12 @@ def _from_matrices(whole: Decisions, parts: Sequence[Decisions]) -> Decisions:
     table = np.sum([part.confusion.table for part in parts], axis=0)
     truth, given = np.nonzero(table)
     counts, weights = table[truth, given], None
-    if whole.predictions.sample_weight is not None:
+    if whole.predictions.is_weighted:
         twins = (Decisions(part.predictions.squared, part.policy) for part in parts)
         squares = np.sum([twin.confusion.table for twin in twins], axis=0)[truth, given]
         items = np.maximum(np.rint(counts**2 / squares), 1)
         counts, weights = items, counts / items
-    cells = Predictions(
+    cells = RowPredictions(
         labels=whole.predictions.labels,
         pos=whole.predictions.pos,
         truth=truth,

@@ -44,7 +44,7 @@ def reliability(
     z = z_of(level)
     tallies = calibration_tallies(predictions, index)
     sums = squares = in_bins(predictions, index, tallies, bin_edges(tallies, bins, strategy))
-    if predictions.sample_weight is not None:
+    if predictions.is_weighted:
         del tallies  # The squared weights take as much memory again.
         squared = predictions.squared
         squares = in_bins(squared, index, calibration_tallies(squared, index), sums.edges)

@@ -68,7 +68,6 @@ class Resamples:
     @classmethod
     def of_rows(cls, rows: Rows, plan: Plan) -> "Resamples":
         """Each row is a unit."""
-        rows.need_rows("This interval")
         counts = np.broadcast_to(1.0, len(rows.truth)) if rows.counts is None else rows.counts
         return cls(counts, rows.sample_weight, rows.n, plan)
 

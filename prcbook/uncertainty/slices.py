@@ -147,6 +147,6 @@ class SliceReview:
         whole = self.whole.predictions
         if not whole.has_rows:
             return self.whole
-        own = positions(self.whole, part)
+        whole, own = whole.need_rows(), positions(self.whole, part)
         others = np.delete(np.arange(len(whole.truth), dtype=own.dtype), own)
         return Decisions(whole.take(others), self.whole.policy)

@@ -57,7 +57,7 @@ class Steps:
         """The area in resamples of the counts at each step."""
         above = tally_behind(predictions, query).above(np.append(self.thresholds, -np.inf))
         sums = powers = np.diff(above, prepend=0).ravel()
-        if predictions.sample_weight is not None:
+        if predictions.is_weighted:
             powers = np.zeros(self.width)
             for scores, positive, squares in squared_weights(predictions, query):
                 powers += np.bincount(self.cells(scores, positive), squares, self.width)

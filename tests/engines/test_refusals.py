@@ -124,9 +124,11 @@ def test_a_table_that_changes_between_scans():
         ev.metric("top_k_accuracy", k=1)
 
 
-def test_columns_that_stayed_behind_cannot_be_computed_on(duck):
+def test_an_engine_has_no_columns_and_refuses_to_give_rows(duck):
     predictions = read(duck(tables.binary()), sample_weight="w")
-    for use in (len, np.sum, np.asarray, lambda x: x == 1, lambda x: x[0], lambda x: x.sum()):
-        for column in (predictions.truth, predictions.scores, predictions.weights):
-            with pytest.raises(pb.InputError, match="needs the rows"):
-                use(column)
+    for column in ("truth", "scores", "pred", "top", "sample_weight", "counts", "weights"):
+        assert not hasattr(predictions, column)
+    with pytest.raises(pb.InputError, match="Listing items needs the rows"):
+        predictions.need_rows("Listing items")
+    in_memory = read(tables.binary())
+    assert in_memory.need_rows() is in_memory

@@ -13,7 +13,7 @@ from prcbook.core.errors import InputError, listing
 from prcbook.core.labels import Coded, tidy
 from prcbook.core.limits import MAX_CLASSES, PROBABILITY_SLACK
 from prcbook.core.origin import Origin
-from prcbook.core.predictions import Predictions
+from prcbook.core.predictions import RowPredictions
 from prcbook.core.wording import counted
 from prcbook.reading.engines import formulas
 from prcbook.reading.engines.census import Census
@@ -22,7 +22,6 @@ from prcbook.reading.engines.grid import Scale
 from prcbook.reading.engines.opening import Frame, LazyTable, lookup, open_table, reported
 from prcbook.reading.engines.predictions import EnginePredictions
 from prcbook.reading.engines.scans import Scans
-from prcbook.reading.engines.uncollected import uncollected
 from prcbook.reading.engines.values import plain_label
 from prcbook.reading.frames import from_arrow
 from prcbook.reading.limits import check_shape
@@ -43,7 +42,7 @@ _MOST_SOUGHT = 200
 
 
 def read_on_engine(source: Any, **options: Any) -> EnginePredictions:
-    """Predictions that ask the engine for counts and never collect the rows."""
+    """RowPredictions that ask the engine for counts and never collect the rows."""
     request, dialect = parse_options(**options)
     table = open_table(source, dialect, request.wanted)
     try:
@@ -93,16 +92,15 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
         pos=model.pos,
         score_class=model.score_class,
         is_probability=is_probability,
-        truth=uncollected(),
-        scores=None if model.scores is None else uncollected(model.scores.ndim, dtype),
-        pred=None if model.pred is None else uncollected(),
-        top=None if model.top is None else uncollected(1, dtype),
-        sample_weight=uncollected() if weighted else None,
-        counts=None if roles.counts is None else uncollected(1, np.int64),
+        score_ndim=model.score_ndim,
+        score_type=None if model.score_type is None else np.dtype(dtype),
+        has_pred=model.has_pred,
+        has_top=model.has_top,
+        is_weighted=weighted,
         origin=origin,
     )
     notes += [blanks_note(census.blanks, origin)] if census.blanks else []
-    lone_score = model.scores is not None and model.scores.ndim == 1
+    lone_score = model.score_ndim == 1
     notes += [*model.notes, *overruled_note(predictions.overruled, origin, lone_score)]
     predictions = replace(predictions, notes=tuple(notes))
     if dropped:
@@ -178,7 +176,7 @@ def _roles_in(
     return survey, roles
 
 
-def _stand_in(census: Census, request: Request, is_probability: bool) -> Predictions:
+def _stand_in(census: Census, request: Request, is_probability: bool) -> RowPredictions:
     """A few made-up rows with the table's classes, from which the core settles their order.
 
     Each score column holds its own position, which shows where the core has moved it.
@@ -210,7 +208,7 @@ def _stand_in(census: Census, request: Request, is_probability: bool) -> Predict
     )
 
 
-def _coded(census: Census, model: Predictions, dtype: Any) -> Frame:
+def _coded(census: Census, model: RowPredictions, dtype: Any) -> Frame:
     """The complete rows, with classes as positions and score columns in the classes' order."""
     frame, places = census.frame, {label: at for at, label in enumerate(model.labels)}
     for role, labels in census.labels.items():

@@ -6,7 +6,6 @@ Scores are float64 here; float32 ones are rounded back wherever NumPy would roun
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
@@ -15,8 +14,8 @@ import numpy as np
 from prcbook.core.errors import MissingInputError
 from prcbook.core.limits import ROW_SUM_SLACK
 from prcbook.core.losses import EPSILON
-from prcbook.core.outputs import DEFAULT_THRESHOLD, Outputs
-from prcbook.core.policies import Abstain, Band, MinScore, Policy, Threshold, spread
+from prcbook.core.outputs import DEFAULT_THRESHOLD, Decider, OutputSpec
+from prcbook.core.policies import Abstain, Band, MinScore, Threshold, spread
 from prcbook.core.tally import in_type_of
 from prcbook.reading.engines.opening import Frame, lookup
 
@@ -27,11 +26,11 @@ def code(index: int) -> nw.Expr:
     return nw.lit(index, nw.Int32)
 
 
-def score_columns(model: Outputs) -> list[str]:
+def score_columns(model: OutputSpec) -> list[str]:
     """The columns that hold scores: none, one, or one for each class."""
-    if model.scores is None:
+    if not model.has_scores:
         return []
-    return [f"s{k}" for k in range(len(model.labels) if model.scores.ndim == 2 else 1)]
+    return [f"s{k}" for k in range(len(model.labels) if model.score_ndim == 2 else 1)]
 
 
 def total(terms: Sequence[nw.Expr]) -> nw.Expr:
@@ -51,17 +50,17 @@ def row_extremes(columns: Sequence[str]) -> dict[str, nw.Expr]:
     return {"low": nw.min_horizontal(*twice), "high": nw.max_horizontal(*twice)}
 
 
-def complement(probability: nw.Expr, dtype: np.dtype[np.floating]) -> nw.Expr:
+def complement(probability: nw.Expr, dtype: np.dtype[Any] | None) -> nw.Expr:
     """1 - p, rounded as the scores' own type would round it."""
     rest = 1.0 - probability
     return rest.cast(nw.Float32).cast(nw.Float64) if dtype == np.float32 else rest
 
 
-def rounded(frame: Frame, model: Outputs) -> Frame:
+def rounded(frame: Frame, model: OutputSpec) -> Frame:
     """With the scores rounded to float32."""
-    names = score_columns(model) if model.top is None else ["top"]
+    names = score_columns(model) if not model.has_top else ["top"]
     frame = frame.with_columns(nw.col(*names).cast(nw.Float32).cast(nw.Float64))
-    return frame if model.top is None or model.scores is None else with_both(frame, np.float32)
+    return frame if not model.has_top or not model.has_scores else with_both(frame, np.float32)
 
 
 def with_both(frame: Frame, dtype: Any) -> Frame:
@@ -71,17 +70,16 @@ def with_both(frame: Frame, dtype: Any) -> Frame:
     return frame.with_columns(**pair)
 
 
-def class_score(model: Outputs, index: int) -> nw.Expr:
-    assert model.scores is not None
-    if model.scores.ndim == 2:
+def class_score(model: OutputSpec, index: int) -> nw.Expr:
+    if model.score_ndim == 2:
         return nw.col(f"s{index}")
     lone = nw.col("s0")
     if index == model.score_class:
         return lone
-    return complement(lone, model.scores.dtype) if model.is_probability else 0.0 - lone
+    return complement(lone, model.score_type) if model.is_probability else 0.0 - lone
 
 
-def score_of(model: Outputs, classes: nw.Expr) -> nw.Expr:
+def score_of(model: OutputSpec, classes: nw.Expr) -> nw.Expr:
     """Each row's score for a class of its own."""
     last = len(model.labels) - 1
     found = [nw.when(classes == k).then(class_score(model, k)) for k in range(last)]
@@ -95,17 +93,17 @@ def with_weights(frame: Frame, importance: nw.Expr) -> Frame:
     return frame.with_columns(weight=weight, squared=weight * nw.col("importance"))
 
 
-def with_decisions(frame: Frame, model: Outputs) -> Frame:
+def with_decisions(frame: Frame, model: OutputSpec) -> Frame:
     """Add the model's own class, -1 if it has none, and its confidence if it has one."""
     if not model.has_decisions:
         return frame.with_columns(decided=code(-1))
     if model.abstains and model.has_top_score:
-        frame = with_decisions(frame, replace(model, pred=None))
+        frame = with_decisions(frame, model.without_pred())
         is_blank = nw.col("pred") == len(model.labels)
         frame = frame.with_columns(
             decided=nw.when(is_blank).then(DECIDED).otherwise(nw.col("pred"))
         )
-    elif model.pred is not None:
+    elif model.has_pred:
         frame = frame.with_columns(decided=nw.col("pred"))
     elif model.pos is not None and model.is_probability:
         first, second = model.ties
@@ -116,17 +114,17 @@ def with_decisions(frame: Frame, model: Outputs) -> Frame:
         firsts = [nw.when(nw.col(columns[k]) == TOP).then(code(k)) for k in model.ties]
         frame = frame.with_columns(top=nw.max_horizontal(*columns))
         return frame.with_columns(decided=nw.coalesce(*firsts))
-    if model.top is None and model.has_top_score:
+    if not model.has_top and model.has_top_score:
         return frame.with_columns(top=score_of(model, DECIDED))
     return frame
 
 
-def may_be_overruled(model: Outputs) -> bool:
+def may_be_overruled(model: OutputSpec) -> bool:
     """Whether a predicted class was given beside scores that could decide otherwise."""
-    return model.pred is not None and model.top is None and model.has_top_score
+    return model.has_pred and not model.has_top and model.has_top_score
 
 
-def given(frame: Frame, model: Outputs, policy: Policy) -> nw.Expr:
+def given(frame: Frame, model: OutputSpec, policy: Decider) -> nw.Expr:
     """Each row's class under a policy, or the number of classes for no answer."""
     unanswered = len(model.labels)
     if type(policy) is Abstain:
@@ -149,7 +147,7 @@ def given(frame: Frame, model: Outputs, policy: Policy) -> nw.Expr:
     return nw.when(score >= upper).then(code(positive)).otherwise(otherwise)
 
 
-def with_losses(frame: Frame, model: Outputs, overshoot: bool) -> Frame:
+def with_losses(frame: Frame, model: OutputSpec, overshoot: bool) -> Frame:
     """Add each row's log_loss and brier, and whether its scores fail to add up to 1 (off).
 
     `overshoot` says that some scores lie just outside [0, 1].
@@ -174,7 +172,7 @@ def with_losses(frame: Frame, model: Outputs, overshoot: bool) -> Frame:
     return frame.with_columns(log_loss=0.0 - own.clip(EPSILON, 1 - EPSILON).log(), brier=brier)
 
 
-def with_rank(frame: Frame, model: Outputs) -> Frame:
+def with_rank(frame: Frame, model: OutputSpec) -> Frame:
     """Add how many classes come before the true one, with ties broken as decisions break them."""
     order = list(range(len(model.labels)))
     if model.pos == 1 and model.is_probability:
@@ -202,8 +200,6 @@ def _square(value: nw.Expr) -> nw.Expr:
     return value * value
 
 
-def _cut(model: Outputs, cut: object) -> float:
-    scores = model.top if model.scores is None else model.scores
-    assert scores is not None
+def _cut(model: OutputSpec, cut: object) -> float:
     assert isinstance(cut, float)
-    return float(in_type_of(cut, scores))
+    return float(in_type_of(cut, np.empty(0, model.score_type)))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, NoReturn, Self
+from typing import Any, Self
 
 import narwhals as nw
 import numpy as np
@@ -11,10 +11,8 @@ from prcbook.core import losses
 from prcbook.core.confusion import Confusion, add_up, cross_tabulate
 from prcbook.core.fingerprints import digest
 from prcbook.core.labels import rest_of
-from prcbook.core.outputs import Outputs
-from prcbook.core.policies import Policy
-from prcbook.core.predictions import Predictions
-from prcbook.core.rows import rows_needed
+from prcbook.core.outputs import Decider, Outputs
+from prcbook.core.predictions import CountsOnly, RowPredictions
 from prcbook.core.tally import Tally
 from prcbook.core.types import Array
 from prcbook.reading.engines import formulas, grid, shortcuts, slices
@@ -22,34 +20,35 @@ from prcbook.reading.engines.cells import Cells
 from prcbook.reading.engines.grid import Groups
 from prcbook.reading.engines.opening import lookup
 from prcbook.reading.engines.scans import Scans
-from prcbook.reading.engines.uncollected import uncollected
 
 _GRID_NOTE = "Curves use a grid"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class EnginePredictions(Predictions):
+class EnginePredictions(CountsOnly):
     """The slice `part` of a table, or all of it, summed by the column `summed`.
 
     `whole` is set for one class against the rest: the predictions and the class that it came from,
     whose counts it reuses.
     """
 
-    has_rows: ClassVar[bool] = False
-
     scans: Scans
     part: int | None = None
     summed: str = "weight"
     whole: "tuple[EnginePredictions, int] | None" = None
+    score_ndim: int = 0
+    score_type: np.dtype[Any] | None = None
+    has_pred: bool = False
+    has_top: bool = False
     has_blanks: bool = False
+    is_weighted: bool = False
 
     @cached_property
     def abstains(self) -> bool:
-        return self.has_blanks and self.pred is not None
+        return self.has_blanks and self.has_pred
 
-    @cached_property
-    def weights(self) -> Array | None:
-        return self.counts if self.sample_weight is None else self.sample_weight
+    def without_pred(self) -> Self:
+        return replace(self, has_pred=False)
 
     @cached_property
     def n(self) -> int:
@@ -93,10 +92,6 @@ class EnginePredictions(Predictions):
         return self.class_cells(index).tally
 
     @cached_property
-    def _corner_tallies(self) -> list[Tally]:
-        return [self.class_tally(index).corners() for index in range(len(self.labels))]
-
-    @cached_property
     def pooled_tally(self) -> Tally:
         curves = [self.class_cells(index) for index in range(len(self.labels))]
         return Cells.pooled(curves).tally.corners()
@@ -114,7 +109,7 @@ class EnginePredictions(Predictions):
         self._check("top_score")
         groups = self._mine(self.scans.top_matrices(self))
         weights = self._sum(groups)
-        low, high = (groups[end].astype(self._score_type) for end in ("low", "high"))
+        low, high = (groups[end].astype(self.score_type) for end in ("low", "high"))
         cuts = Cells.of(low, high, weights, weights).low[::-1]
         top = cuts[np.searchsorted(cuts, low, side="right") - 1]
         # Engines return groups in no fixed order.
@@ -122,12 +117,11 @@ class EnginePredictions(Predictions):
         order = order[weights[order] > 0]
         return groups["truth"][order], groups["decided"][order], top[order], weights[order]
 
-    def top_rows(self) -> Predictions:
-        """`top_groups` as rows in memory, each of which counts for its group."""
+    def top_rows(self) -> RowPredictions:
         truth, decided, top, sizes = self.top_groups()
-        return Predictions(labels=self.labels, truth=truth, pred=decided, top=top, counts=sizes)
+        return RowPredictions(labels=self.labels, truth=truth, pred=decided, top=top, counts=sizes)
 
-    def confusion(self, policy: Policy | None = None) -> Confusion:
+    def confusion(self, policy: Decider | None = None) -> Confusion:
         size = len(self.labels)
         if policy is None:
             self._check("decided")
@@ -167,7 +161,6 @@ class EnginePredictions(Predictions):
         return float(total / self.support.sum())
 
     def loss_variance(self, name: str) -> float:
-        """The variance of the mean of "log_loss" or "brier"."""
         mean = self.mean_loss(name)
         squares, plain, weight = (
             self._overview[f"{self.scans.weights[-1]}_{column}"].sum()
@@ -177,16 +170,12 @@ class EnginePredictions(Predictions):
         return max(float(spread), 0.0) / float(self.support.sum()) ** 2
 
     def calibration_sums(self, index: int | None, edges: Array) -> tuple[Array, Array, Array]:
-        """Weight, hits and summed scores from each edge up, for one class or the top score."""
         groups = self._mine(self.scans.calibration(self, index, edges))
         weight, hits, scores = (
             np.bincount(groups["bin"], groups[f"{self.summed}_{name}"], len(edges) - 1)
             for name in ("all", "tp", "score")
         )
         return weight, hits, scores
-
-    def pairwise_auc(self) -> NoReturn:
-        raise rows_needed("A one-against-one AUC")
 
     def slices(self, column: Any) -> dict[Any, Self]:
         columns = slices.columns_named(self.scans, column)
@@ -200,13 +189,12 @@ class EnginePredictions(Predictions):
         return self._with_own_dropped(found, column)
 
     def reweighted(self, factors: Array) -> Self:
-        """With each row's importance multiplied by its true class's factor."""
         factor = lookup(self.scans.frame, "truth", dict(enumerate(factors.tolist())), 0.0)
         frame = formulas.with_weights(self.scans.frame, nw.col("importance") * factor)
         scans = self.scans.over(frame, weights=("weight", "squared"), has_zeros=True)
         dropped = self.dropped and self.dropped.reweighted(factors)
         return replace(
-            self, scans=scans, sample_weight=uncollected(), whole=None, dropped=dropped
+            self, scans=scans, is_weighted=True, whole=None, dropped=dropped
         ).with_grid_note()
 
     def with_positive(self, index: int) -> Self:
@@ -219,9 +207,7 @@ class EnginePredictions(Predictions):
             if score_type != np.float32:
                 self.need_rows(f"A policy that was chosen on {score_type} scores")
             frame = formulas.rounded(frame, self)
-            for name in ("scores", "top"):
-                if (column := getattr(self, name)) is not None:
-                    meaning[name] = uncollected(column.ndim, score_type)
+            meaning["score_type"] = np.dtype(score_type)
         return replace(self, scans=self.scans.over(frame), whole=None, **meaning)
 
     def one_vs_rest(self, index: int) -> "EnginePredictions":
@@ -230,9 +216,7 @@ class EnginePredictions(Predictions):
         scans = self.scans.once(("against rest", self.pos, index), lambda: self._recoded(index))
         ties = tuple(self.labels[at] for at in self.ties)
         if self.task == "binary":
-            return replace(
-                self, scans=scans, pos=index, pred=uncollected(), whole=None, tie_order=ties
-            )
+            return replace(self, scans=scans, pos=index, has_pred=True, whole=None, tie_order=ties)
         return replace(
             self,
             tie_order=ties,
@@ -240,10 +224,11 @@ class EnginePredictions(Predictions):
             whole=(self, index),
             labels=(rest_of(self.labels[index]), self.labels[index]),
             pos=1,
-            scores=uncollected(1, self._score_type) if self.has_scores else None,
+            score_ndim=min(self.score_ndim, 1),
+            score_type=self.score_type if self.has_scores else None,
             score_class=1,
-            pred=uncollected(),
-            top=None,
+            has_pred=True,
+            has_top=False,
             dropped=self.dropped and self.dropped.one_vs_rest(index),
         )
 
@@ -280,8 +265,7 @@ class EnginePredictions(Predictions):
 
     @cached_property
     def _class_cells(self) -> list[Cells]:
-        assert self.scores is not None
-        if self.scores.ndim == 2:
+        if self.score_ndim == 2:
             return self._by_curve(self.scans.class_cells(self))
         if self.whole:
             own = self.whole[0].class_cells(self.whole[1])
@@ -292,7 +276,7 @@ class EnginePredictions(Predictions):
 
     def _by_curve(self, groups: Groups) -> list[Cells]:
         groups = self._mine(groups)
-        ends = [groups[end].astype(self._score_type) for end in ("low", "high")]
+        ends = [groups[end].astype(self.score_type) for end in ("low", "high")]
         tp, fp = self._sum(groups, "tp"), self._sum(groups, "fp")
         order = np.flatnonzero((tp > 0) | (fp > 0))
         order = order[np.argsort(groups["curve"][order], kind="stable")]
@@ -311,7 +295,7 @@ class EnginePredictions(Predictions):
     def _overview(self) -> Groups:
         return self._mine(self.scans.overview(self))
 
-    def _scanned(self, policy: Policy) -> Groups:
+    def _scanned(self, policy: Decider) -> Groups:
         return self._mine(self.scans.outcomes(self, policy))
 
     def _mine(self, groups: Groups) -> Groups:
@@ -321,13 +305,8 @@ class EnginePredictions(Predictions):
         return {name: column[rows] for name, column in groups.items()}
 
     def _sum(self, groups: Groups, name: str = "all") -> Array:
-        kind = np.int64 if self.sample_weight is None else np.float64
+        kind = np.float64 if self.is_weighted else np.int64
         return groups[f"{self.summed}_{name}"].astype(kind)
-
-    @property
-    def _score_type(self) -> np.dtype[Any]:
-        scores = self.top if self.scores is None else self.scores
-        return np.dtype(np.float64) if scores is None else scores.dtype
 
     @property
     def _alone(self) -> Scans:
@@ -358,10 +337,10 @@ class EnginePredictions(Predictions):
         return Outputs(
             labels=self.labels,
             pos=self.pos,
-            scores=None if self.scores is None else np.zeros(shape[: self.scores.ndim]),
+            scores=np.zeros(shape[: self.score_ndim]) if self.has_scores else None,
             score_class=self.score_class,
-            pred=None if self.pred is None else np.zeros(0, np.int8),
-            top=None if self.top is None else np.zeros(0),
+            pred=np.zeros(0, np.int8) if self.has_pred else None,
+            top=np.zeros(0) if self.has_top else None,
             is_probability=self.is_probability,
         )
 

@@ -10,8 +10,7 @@ import numpy as np
 from prcbook.core.counts import divide
 from prcbook.core.errors import InputError
 from prcbook.core.fingerprints import GRAIN, REACH
-from prcbook.core.outputs import Outputs
-from prcbook.core.policies import Policy
+from prcbook.core.outputs import Decider, OutputSpec
 from prcbook.core.types import Array
 from prcbook.reading.engines import formulas
 from prcbook.reading.engines.formulas import DECIDED, TOP, TRUTH
@@ -50,11 +49,11 @@ class Scans:
         found: Result = self._answers[key]
         return found
 
-    def overview(self, model: Outputs) -> Groups:
+    def overview(self, model: OutputSpec) -> Groups:
         """By true and decided class: weights, items, losses and what a fingerprint takes."""
         return self.once(("overview", model.pos), lambda: self._overview(model))
 
-    def outcomes(self, model: Outputs, policy: Policy) -> Groups:
+    def outcomes(self, model: OutputSpec, policy: Decider) -> Groups:
         """By true class, decided class and the class "given" under a policy."""
 
         def scan() -> Groups:
@@ -64,7 +63,7 @@ class Scans:
 
         return self.once((policy, model.pos), scan)
 
-    def ranks(self, model: Outputs) -> Groups:
+    def ranks(self, model: OutputSpec) -> Groups:
         """By the "rank" of the true class."""
         return self.once(
             ("ranks", model.pos),
@@ -73,11 +72,11 @@ class Scans:
             ),
         )
 
-    def class_cells(self, model: Outputs) -> Groups:
+    def class_cells(self, model: OutputSpec) -> Groups:
         """By score column ("curve") and cell: the class's own items (tp) and the others (fp)."""
         return self.once("classes", lambda: self._class_cells(model))
 
-    def top_cells(self, model: Outputs) -> Groups:
+    def top_cells(self, model: OutputSpec) -> Groups:
         """By decided class ("curve") and cell of the top score: right (tp) and wrong (fp)."""
 
         def scan() -> Groups:
@@ -87,7 +86,7 @@ class Scans:
 
         return self.once(("top", model.pos), scan)
 
-    def top_matrices(self, model: Outputs) -> Groups:
+    def top_matrices(self, model: OutputSpec) -> Groups:
         """By true class, decided class and a coarser cell of the top score."""
 
         def scan() -> Groups:
@@ -99,7 +98,7 @@ class Scans:
 
         return self.once(("matrices", model.pos), scan)
 
-    def calibration(self, model: Outputs, index: int | None, edges: Array) -> Groups:
+    def calibration(self, model: OutputSpec, index: int | None, edges: Array) -> Groups:
         """By "bin" of one class's score, or of the top score: weight, hits and summed scores."""
 
         def scan() -> Groups:
@@ -125,13 +124,13 @@ class Scans:
         """The same table seen another way, with nothing answered yet."""
         return replace(self, frame=frame, **changes)
 
-    def _overview(self, model: Outputs) -> Groups:
+    def _overview(self, model: OutputSpec) -> Groups:
         frame, sums = self.frame, self._sums("all") | {"items": nw.col("items").sum()}
         if formulas.may_be_overruled(model):
-            frame = formulas.with_decisions(frame, replace(model, pred=None)).with_columns(best=TOP)
+            frame = formulas.with_decisions(frame, model.without_pred()).with_columns(best=TOP)
             sums["overruled"] = (nw.col("best") > TOP).cast(nw.Int64).sum().cast(nw.Int64)
         frame = formulas.with_decisions(frame, model)
-        if shown := (["top"] if model.top is not None else formulas.score_columns(model)):
+        if shown := (["top"] if model.has_top else formulas.score_columns(model)):
             far = max(-self.scale.low, self.scale.high) > REACH
             scores = [nw.col(x).clip(-REACH, REACH) if far else nw.col(x) for x in shown]
             grains = formulas.total([(score * GRAIN).floor() for score in scores])
@@ -149,7 +148,7 @@ class Scans:
         keys = ["truth", "decided", *["pred"] * model.abstains]
         return self.group(frame, keys, sums, "Counting")
 
-    def _class_cells(self, model: Outputs) -> Groups:
+    def _class_cells(self, model: OutputSpec) -> Groups:
         columns = formulas.score_columns(model)
         if len(columns) == 1:
             frame = self.frame.with_columns(

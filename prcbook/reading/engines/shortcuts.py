@@ -5,8 +5,8 @@ from typing import Protocol
 import numpy as np
 
 from prcbook.core.confusion import Confusion
-from prcbook.core.outputs import DEFAULT_THRESHOLD, Outputs
-from prcbook.core.policies import Band, MinScore, Policy, Threshold, spread
+from prcbook.core.outputs import DEFAULT_THRESHOLD, Decider, OutputSpec
+from prcbook.core.policies import Band, MinScore, Threshold, spread
 from prcbook.core.types import Array, Label
 from prcbook.reading.engines.cells import Cells
 from prcbook.reading.engines.grid import Groups
@@ -34,7 +34,7 @@ def own_matrix_against_rest(labels: tuple[Label, ...], whole: Confusion, index: 
     return Confusion(labels, np.c_[counts, np.zeros(2, counts.dtype)], np.zeros(2))
 
 
-def from_cells(model: Outputs, curves: Curves, policy: Policy, summed: str) -> Groups | None:
+def from_cells(model: OutputSpec, curves: Curves, policy: Decider, summed: str) -> Groups | None:
     """A binary task's outcomes under a policy, unless one of its cuts falls inside a cell."""
     found = None
     if type(policy) in (Threshold, Band):
@@ -47,7 +47,7 @@ def from_cells(model: Outputs, curves: Curves, policy: Policy, summed: str) -> G
     return dict(zip(names, map(np.array, zip(*found, strict=True)), strict=True))
 
 
-def _by_class_score(model: Outputs, curves: Curves, policy: Policy) -> list[Outcome] | None:
+def _by_class_score(model: OutputSpec, curves: Curves, policy: Decider) -> list[Outcome] | None:
     positive = model.positive()
     negative = 1 - positive
     if isinstance(policy, Band):
@@ -79,7 +79,7 @@ def _by_class_score(model: Outputs, curves: Curves, policy: Policy) -> list[Outc
     return found
 
 
-def _by_top_score(model: Outputs, curves: Curves, policy: MinScore) -> list[Outcome] | None:
+def _by_top_score(model: OutputSpec, curves: Curves, policy: MinScore) -> list[Outcome] | None:
     found: list[Outcome] = []
     cuts = spread(policy.min_score, model.labels)
     for decided, (cells, cut) in enumerate(zip(curves.top_cells, cuts, strict=True)):

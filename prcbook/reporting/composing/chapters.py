@@ -123,7 +123,7 @@ def _explorer(script: Script, review: Review) -> None:
     )
     invitation = "**Try it.** Drag the handle, or type a target."
     predictions = decisions.predictions
-    if predictions.pred is not None and subject is review.ev and not is_new:
+    if predictions.has_pred and subject is review.ev and not is_new:
         invitation += " This cuts the scores, so it may differ from the model's own predictions."
     script.text(invitation, "screen-only")
     script.show_bundle(f"{subject.code}.explore()", bundle, *["screen-only"] * (not is_new))

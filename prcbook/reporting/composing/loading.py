@@ -12,7 +12,7 @@ import pandas as pd
 
 from prcbook.api.entry import AS_READ
 from prcbook.core.dropped import Dropped
-from prcbook.core.multilabel import AnyPredictions
+from prcbook.core.multilabel import AnyPredictions, AnyRows
 from prcbook.core.predictions import Predictions
 from prcbook.reporting.composing.script import code_of
 
@@ -38,7 +38,7 @@ def loading_code(
     if not predictions.has_rows:
         advice = "# The rows stayed in your engine. First set `table` to the same frame."
         return f"{advice}\n{name} = pb.read(table{options})"
-    return _packed(name, predictions, columns)
+    return _packed(name, predictions.need_rows(), columns)
 
 
 def _path_from(folder: Path, file: Path) -> str:
@@ -50,7 +50,7 @@ def _path_from(folder: Path, file: Path) -> str:
     return f"./{path}" if path.startswith(("~", "-")) else path
 
 
-def _packed(name: str, predictions: AnyPredictions, columns: Sequence[Any] | None) -> str:
+def _packed(name: str, predictions: AnyRows, columns: Sequence[Any] | None) -> str:
     arrays: dict[str, Any] = {
         "y_true": predictions.truth,
         "y_score": predictions.scores,
