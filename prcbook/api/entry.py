@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
-from weakref import WeakSet
 
 from prcbook.api.evaluation import Evaluation
 from prcbook.core.decisions import Decisions
@@ -11,8 +10,6 @@ from prcbook.core.multilabel import AnyPredictions
 from prcbook.core.policies import Policy
 
 Columns = str | Sequence[str] | None
-# Predictions that reading their file again would give back, unlike a slice or a roll-up of them.
-AS_READ: WeakSet[AnyPredictions] = WeakSet()
 
 
 def evaluate(
@@ -118,7 +115,7 @@ def read_for(policy: Policy | None, source: Any, **options: Any) -> Evaluation:
         from prcbook.reading.read import read_predictions as reader
 
     predictions = reader(source, policy=policy, **options)
-    AS_READ.add(predictions)
+    predictions.mark_as_read()
     return Evaluation(Decisions(predictions))
 
 

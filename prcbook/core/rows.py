@@ -27,6 +27,12 @@ class Items(ABC):
     dropped: Dropped | None = None
     origin: Origin = field(default_factory=Origin)
     notes: tuple[str, ...] = ()
+    # Not a field, so that `replace` does not pass it on to a slice or a roll-up.
+    as_read = False
+
+    def mark_as_read(self) -> None:
+        """Record that reading the source again would give these very predictions."""
+        object.__setattr__(self, "as_read", True)
 
     @property
     @abstractmethod

@@ -21,7 +21,9 @@ from prcbook.reading.engines.grid import Groups
 from prcbook.reading.engines.opening import lookup
 from prcbook.reading.engines.scans import Scans
 
-_GRID_NOTE = "Curves use a grid"
+
+class _GridNote(str):
+    """The note on how far areas can be off, which each slice writes anew."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -234,7 +236,7 @@ class EnginePredictions(CountsOnly):
 
     def with_grid_note(self) -> Self:
         """With a note on how far areas can be off, if some curve is not exact."""
-        notes = tuple(note for note in self.notes if not note.startswith(_GRID_NOTE))
+        notes = tuple(note for note in self.notes if not isinstance(note, _GridNote))
         columns = max(len(formulas.score_columns(self)), self.has_top_score)
         curves = []
         if self.scans.rows * columns > grid.BUDGET:
@@ -242,14 +244,15 @@ class EnginePredictions(CountsOnly):
             curves = [self.class_cells(k) for k in indices] if self.has_scores else self.top_cells
         if not all(cells.tally.exact for cells in curves):
             note = (
-                f"{_GRID_NOTE} of up to {max(len(cells.low) for cells in curves):,} thresholds, as "
-                f"there are over {grid.BUDGET:,} distinct scores. Counts at them are exact."
+                f"Curves use a grid of up to {max(len(cells.low) for cells in curves):,} "
+                f"thresholds, as there are over {grid.BUDGET:,} distinct scores. "
+                "Counts at them are exact."
             )
             if self.has_scores:
                 auc = _rounded_up(max(cells.auc_error for cells in curves))
                 precision = _rounded_up(max(cells.average_precision_error for cells in curves))
                 note += f" ROC AUC is off by at most {auc}, and average precision by {precision}."
-            notes += (note,)
+            notes += (_GridNote(note),)
         return self if notes == self.notes else replace(self, notes=notes)
 
     def class_cells(self, index: int) -> Cells:

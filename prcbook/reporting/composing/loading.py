@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prcbook.api.entry import AS_READ
 from prcbook.core.dropped import Dropped
 from prcbook.core.multilabel import AnyPredictions, AnyRows
 from prcbook.core.predictions import Predictions
@@ -20,7 +19,7 @@ from prcbook.reporting.composing.script import code_of
 def is_in_a_file(predictions: AnyPredictions) -> bool:
     """Whether reading a path again gives these predictions."""
     path = predictions.origin.path
-    return predictions in AS_READ and path is not None and Path(path).exists()
+    return predictions.as_read and path is not None and Path(path).exists()
 
 
 def loading_code(
