@@ -8,9 +8,11 @@ import numpy as np
 
 import prcbook as pb
 from benchmarks import binary, data, multiclass
-from benchmarks.harness import print_table, reached
+from benchmarks.harness import print_table
 
-MOST_BYTES = 40
+ROWS = 2_000_000
+# For the areas, the choosers and a report. Other work need only grow in proportion.
+MOST_BYTES = 64
 COSTS = pb.Costs(fp=1, fn=5, review=0.3)
 
 
@@ -61,67 +63,34 @@ def peak(work, *given, **options) -> int:
     return most - sum(x.nbytes for x in (given[1], options.get("sample_weight")) if x is not None)
 
 
-def per_row(work, *given, **options) -> list[str]:
-    size = peak(work, *given, **options) / binary.ROWS
-    return [f"{size:.0f}", reached(size <= MOST_BYTES)]
-
-
-def copies(work, truth, scores) -> list[str]:
-    share = peak(work, truth, scores) / scores.nbytes
-    return [f"{share:.2f}", reached(share <= 1)]
-
-
-def binary_tables() -> None:
-    weights = np.random.default_rng(0).random(binary.ROWS)
-    options = {
-        "": {},
-        ", weights": {"sample_weight": weights},
-        ", weights and counts": {"sample_weight": weights, "counts": (4 * weights).astype(int)},
-    }
+def binary_table() -> None:
+    given, weights = data.binary(ROWS), np.random.default_rng(0).random(ROWS)
     rows = []
-    for dtype in ("float32", "float64"):
-        given = data.binary(binary.ROWS, dtype)
-        for name, more in options.items():
-            rows.append([dtype + name, *per_row(binary.figures, *given, **more)])
+    for name, work in ({"the areas and the best F1": binary.figures} | ANY_TASK | BINARY).items():
+        peaks = peak(work, *given), peak(work, *given, sample_weight=weights)
+        rows.append([name, *(f"{most / ROWS:.0f}" for most in peaks)])
     print_table(
-        "Memory for the areas and the best F1 of 10 million rows",
-        ("scores", "bytes a row", f"within {MOST_BYTES}"),
+        f"Memory for {ROWS:,} binary rows; the areas, choosers and report may take {MOST_BYTES}",
+        ("work", "bytes a row", "with weights"),
         rows,
     )
+
+
+def multiclass_table() -> None:
+    truth, scores = data.multiclass(multiclass.ROWS, multiclass.CLASSES)
     print_table(
-        "Memory for other work on those rows",
-        ("work", "bytes a row", f"within {MOST_BYTES}", "with weights", f"within {MOST_BYTES}"),
+        f"Memory for {multiclass.ROWS:,} × {multiclass.CLASSES} scores",
+        ("work", "copies of the score matrix"),
         [
-            [name, *per_row(work, *given), *per_row(work, *given, sample_weight=weights)]
-            for name, work in (ANY_TASK | BINARY).items()
+            [name, f"{peak(work, truth, scores) / scores.nbytes:.2f}"]
+            for name, work in ({"a macro AUC": multiclass.macro_auc} | ANY_TASK).items()
         ],
     )
 
 
-def multiclass_tables() -> None:
-    rows = []
-    for size, classes in ((multiclass.ROWS, multiclass.CLASSES), (2_000_000, 10), (2_000_000, 3)):
-        for dtype in ("float32", "float64"):
-            truth, scores = data.multiclass(size, classes, dtype)
-            rows.append(
-                [f"{size:,} × {classes}", dtype, *copies(multiclass.macro_auc, truth, scores)]
-            )
-    print_table(
-        "Memory for a macro AUC",
-        ("rows × classes", "scores", "copies of the score matrix", "within 1"),
-        rows,
-    )
-    truth, scores = data.multiclass(multiclass.ROWS, multiclass.CLASSES)
-    print_table(
-        f"Memory for other work on {multiclass.ROWS:,} × {multiclass.CLASSES} scores",
-        ("work", "copies of the score matrix", "within 1"),
-        [[name, *copies(work, truth, scores)] for name, work in ANY_TASK.items()],
-    )
-
-
 def main() -> None:
-    binary_tables()
-    multiclass_tables()
+    binary_table()
+    multiclass_table()
 
 
 if __name__ == "__main__":

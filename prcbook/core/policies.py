@@ -19,7 +19,6 @@ from prcbook.core.policy_files import read_policy, save_policy
 from prcbook.core.tally import in_type_of
 from prcbook.core.target import Target
 from prcbook.core.types import Array, Label
-from prcbook.core.work import blocks
 
 
 class Cuts(Mapping[Label, float | None]):
@@ -234,12 +233,8 @@ class MinScore(Policy):
     def decide(self, outputs: Outputs) -> Array:
         size = len(outputs.labels)
         cuts = [math.inf if cut is None else cut for cut in spread(self.min_score, outputs.labels)]
-        minima = in_type_of(np.array(cuts), outputs.top_scores(slice(0)))
-        given = outputs.decided.astype(code_type(size))
-        for rows in blocks(len(given)):
-            kept = outputs.top_scores(rows) >= minima[given[rows]]
-            given[rows] = np.where(kept, given[rows], size)
-        return given
+        top, given = outputs.top_score, outputs.decided.astype(code_type(size))
+        return np.where(top >= in_type_of(np.array(cuts), top)[given], given, size)
 
 
 @dataclass(frozen=True, repr=False)

@@ -15,9 +15,13 @@ def corners_from_ranks(scores: Array, own: Array) -> Tally:
     """
     scores.sort()
     own.sort()
-    higher = np.searchsorted(scores, own, side="right")
-    cuts = np.unique(np.concatenate([scores[:1], own, scores[higher[higher < len(scores)]]]))
+    # A corner is the lowest score, a positive's score, or the next one above that.
+    is_corner = np.zeros(len(scores) + 1, bool)
+    is_corner[0] = is_corner[np.searchsorted(scores, own)] = True
+    is_corner[np.searchsorted(scores, own, side="right")] = True
+    below = np.flatnonzero(is_corner[:-1])
+    cuts = scores[below]
     tp = len(own) - np.searchsorted(own, cuts)
-    fp = len(scores) - np.searchsorted(scores, cuts) - tp
+    fp = len(scores) - below - tp
     kind = count_type(len(scores))
     return Tally((cuts + 0)[::-1], tp[::-1].astype(kind), fp[::-1].astype(kind))
