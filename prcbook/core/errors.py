@@ -31,12 +31,12 @@ class MissingInputError(InputError):
 
 
 class TargetWarning(UserWarning):
-    """No policy reaches the target; the point's `explanation` gives the best that does."""
+    """The target is out of reach, or some classes go unanswered. See the point's `explanation`."""
 
 
 def quote(value: object) -> str:
     """A user's value as it appears in a message, cut short if it is long."""
-    text = repr(value.item() if hasattr(value, "item") and not hasattr(value, "__len__") else value)
+    text = repr(value.item() if hasattr(value, "item") and not getattr(value, "ndim", 0) else value)
     return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
 
 

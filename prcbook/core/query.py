@@ -112,7 +112,8 @@ def _implied_class(predictions: AnyPredictions, metric: Definition) -> int:
     if predictions.task != "binary":
         raise InputError(
             f"{metric.name} is a figure of one class, and there are {len(predictions.labels):,}. "
-            "Give `label=` for one of them, or `average=`: 'macro', 'micro' or 'weighted'.",
+            "Give `label=` for one of them, or `average=`: 'macro', 'micro' or 'weighted', "
+            f"as in {metric.name}_macro.",
             argument="label",
         )
     if metric.builtin == "roc_auc":
