@@ -7,7 +7,7 @@ from prcbook.core.counts import divide
 from prcbook.core.limits import ROW_SUM_SLACK
 from prcbook.core.outputs import Outputs
 from prcbook.core.types import Array
-from prcbook.core.work import blocks, in_parallel
+from prcbook.core.work import in_parallel
 
 # A true class scored exactly 0 costs 36.04, not infinity.
 EPSILON = float(np.finfo(np.float64).eps)
@@ -21,10 +21,9 @@ def why_not_probabilities(outputs: Outputs, weights: Array | None) -> str | None
     if not outputs.is_probability:
         return NOT_PROBABILITIES
     if scores.ndim == 2:
-        for rows in blocks(*scores.shape):
-            off = np.abs(scores[rows].sum(axis=1, dtype=np.float64) - 1) > ROW_SUM_SLACK
-            if (off if weights is None else off & (weights[rows] > 0)).any():
-                return NOT_NORMALISED
+        off = np.abs(scores.sum(axis=1, dtype=np.float64) - 1) > ROW_SUM_SLACK
+        if (off if weights is None else off & (weights > 0)).any():
+            return NOT_NORMALISED
     return None
 
 
@@ -33,22 +32,18 @@ def per_row(outputs: Outputs, truth: Array, name: str, k: int, of: slice) -> Arr
     if name == "top_k_accuracy":
         return (_rank_of_truth(outputs, truth, of) < k).astype(np.float64)
     scores, truth = _scores(outputs)[of], truth[of]
-    result = np.empty(len(truth))
-    for rows in blocks(len(truth), scores[:1].size or 1):
-        block = np.clip(scores[rows].astype(np.float64), 0, 1)
-        if block.ndim == 1:
-            own = np.where(truth[rows] == outputs.score_class, block, 1 - block)
-        else:
-            own = block[np.arange(len(block)), truth[rows]]
-        if name == "log_loss":
-            result[rows] = -np.log(np.clip(own, EPSILON, 1 - EPSILON))
-        elif block.ndim == 1:
-            result[rows] = (1 - own) ** 2
-        else:
-            block[np.arange(len(block)), truth[rows]] -= 1
-            # Two classes share one error, so it is counted once.
-            result[rows] = np.einsum("ij,ij->i", block, block) / (2 if block.shape[1] == 2 else 1)
-    return result
+    if scores.ndim == 2 and name == "brier":
+        errors: Array = np.clip(scores, 0, 1, dtype=np.float64)
+        errors[np.arange(len(truth)), truth] -= 1
+        # Two classes share one error, so it is counted once.
+        return np.asarray(np.einsum("ij,ij->i", errors, errors) / (1 + (errors.shape[1] == 2)))
+    own = scores if scores.ndim == 1 else scores[np.arange(len(truth)), truth]
+    own = np.clip(own, 0, 1, dtype=np.float64)
+    if scores.ndim == 1:
+        own = np.where(truth == outputs.score_class, own, 1 - own)
+    return np.asarray(
+        (1 - own) ** 2 if name == "brier" else -np.log(own.clip(EPSILON, 1 - EPSILON))
+    )
 
 
 def pairwise_auc(outputs: Outputs, truth: Array, weights: Array | None, support: Array) -> Array:
@@ -83,10 +78,6 @@ def _rank_of_truth(outputs: Outputs, truth: Array, of: slice) -> Array:
         first = outputs.pos if outputs.pos is not None and outputs.is_probability else 0
         behind: Array = (other > own) | ((other == own) & (truth != first))
         return behind
-    ranks = np.empty(len(truth), np.int32)
-    columns = np.arange(scores.shape[1])
-    for rows in blocks(*scores.shape):
-        block, true = scores[rows], truth[rows, None]
-        own = np.take_along_axis(block, true, axis=1)
-        ranks[rows] = ((block > own) | ((block == own) & (columns < true))).sum(axis=1)
-    return ranks
+    own = np.take_along_axis(scores, truth[:, None], axis=1)
+    is_earlier = np.arange(scores.shape[1]) < truth[:, None]
+    return np.asarray(((scores > own) | ((scores == own) & is_earlier)).sum(axis=1))
