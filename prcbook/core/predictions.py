@@ -220,9 +220,14 @@ class RowPredictions(Rows, Outputs, Predictions):
         return self
 
     def _tally_tops(self) -> list[Tally]:
-        top, weights = self.top_score, self.weights
+        top, weights = self.top, self.weights
+        self.top_scores(slice(0))  # Refuses predictions that have none.
         return [
-            Tally.of(top[rows], self.truth[rows] == k, None if weights is None else weights[rows])
+            Tally.of(
+                self.class_scores(k, rows) if top is None else top[rows],
+                self.truth[rows] == k,
+                None if weights is None else weights[rows],
+            )
             for k, rows in enumerate(positions_by_code(self.decided, len(self.labels)))
         ]
 
