@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from scipy.special import betainc, expit
 
-from prcbook.core.build import build_predictions
-from prcbook.core.predictions import RowPredictions
-from prcbook.core.tally import Tally
+from prcbook.core.data.predictions import RowPredictions
+from prcbook.core.data.validation import build_predictions
+from prcbook.core.tally.tally import Tally
 
 TARGET = 0.95
 CONFIDENCE = 0.9

@@ -9,9 +9,9 @@ import numpy as np
 
 from benchmarks._populations import CONFIDENCE, TARGET, Population, standard, traps
 from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold
-from prcbook.core.build import build_predictions
-from prcbook.core.multilabel import build_multilabel
-from prcbook.core.policies import spread
+from prcbook.core.data.multilabel import build_multilabel
+from prcbook.core.data.validation import build_predictions
+from prcbook.core.policy.policies import spread
 
 GROUPS = 4
 

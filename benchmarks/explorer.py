@@ -28,7 +28,7 @@ import sys, time
 from pathlib import Path
 sys.path.append({str(Path(__file__).parents[1])!r})
 import prcbook as pb
-from prcbook.display.sentences import figure
+from prcbook.display.views.sentences import figure
 from tests.explorers.cases import binary, multiclass
 """
 PEER = f"""

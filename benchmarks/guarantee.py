@@ -11,7 +11,7 @@ from benchmarks import _populations, harness
 from benchmarks._populations import CONFIDENCE, TARGET, Population, tolerated, uncorrected
 from benchmarks._promises import TRIALS
 from prcbook.choosing.choosers import choose_min_score, choose_threshold
-from prcbook.core.build import build_predictions
+from prcbook.core.data.validation import build_predictions
 
 NEWS = Path(__file__).resolve().parents[2] / "shared" / "data" / "cleanlab_20news.npz"
 

@@ -12,11 +12,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from benchmarks.harness import print_table
-from prcbook.core.build import build_predictions
-from prcbook.core.decisions import Decisions
-from prcbook.core.measure import measure
-from prcbook.core.multilabel import build_multilabel
-from prcbook.core.query import resolve
+from prcbook.core.data.multilabel import build_multilabel
+from prcbook.core.data.validation import build_predictions
+from prcbook.core.metrics.measure import measure
+from prcbook.core.metrics.query import resolve
+from prcbook.core.policy.decisions import Decisions
 from prcbook.uncertainty.differences import Differences
 from prcbook.uncertainty.intervals import Uncertainty
 from prcbook.uncertainty.resampling import Plan

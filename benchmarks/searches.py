@@ -11,10 +11,10 @@ from benchmarks import harness
 from prcbook.choosing import judging
 from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold
 from prcbook.choosing.costs import Costs
-from prcbook.core.build import build_predictions
-from prcbook.core.decisions import Decisions
-from prcbook.core.metric import Metric
-from prcbook.uncertainty import guarantee_coin
+from prcbook.core.data.validation import build_predictions
+from prcbook.core.metrics.metric import Metric
+from prcbook.core.policy.decisions import Decisions
+from prcbook.uncertainty.guarantee import coin
 
 ROWS = 1_000_000
 CLASSES = 20
@@ -78,8 +78,8 @@ def multiclass(rows):
 
 def from_cold(chooser, predictions, request):
     """A search that works out its guarantee's rules anew, as a first call does."""
-    guarantee_coin.first_stage.cache_clear()
-    guarantee_coin.second_stage.cache_clear()
+    coin.first_stage.cache_clear()
+    coin.second_stage.cache_clear()
     return chooser(predictions, **request)
 
 

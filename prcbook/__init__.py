@@ -9,14 +9,15 @@ Threshold(0.7)
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from prcbook.core.version import __version__ as __version__
+from prcbook._utils.version import __version__ as __version__
 
 # Each name loads on first use, so that importing prcbook, and `prcbook --help`, stay quick.
 _HOMES = {
     "api.calibration": "Calibration",
     "api.comparison": "Comparison ComparisonWarning compare",
     "api.curves": "Curve CurvePoint Curves",
-    "api.entry": "evaluate from_estimator read",
+    "api.entry": "evaluate read",
+    "estimators.evaluating": "from_estimator",
     "api.evaluation": "Evaluation",
     "api.hierarchy": "Hierarchy",
     "api.matrices": "ConfusionMatrix LabelMatrices",
@@ -28,10 +29,10 @@ _HOMES = {
     "api.slices": "Slices",
     "api.tables": "ClassTable MetricTable",
     "choosing.costs": "Costs",
-    "core.errors": "InputError TargetWarning",
-    "core.metric": "Metric",
-    "core.policies": "Abstain Band MinScore Policy Threshold load_policy",
-    "reporting.export": "export",
+    "_utils.errors": "InputError TargetWarning",
+    "core.metrics.metric": "Metric",
+    "core.policy.policies": "Abstain Band MinScore Policy Threshold load_policy",
+    "exporting.export": "export",
     "reporting.report": "Report report",
     "teaching.advice.recommendation": "Recommendation recommend",
 }
@@ -87,10 +88,11 @@ __all__ = [
 
 if TYPE_CHECKING:
     from prcbook import teaching
+    from prcbook._utils.errors import InputError, TargetWarning
     from prcbook.api.calibration import Calibration
     from prcbook.api.comparison import Comparison, ComparisonWarning, compare
     from prcbook.api.curves import Curve, CurvePoint, Curves
-    from prcbook.api.entry import evaluate, from_estimator, read
+    from prcbook.api.entry import evaluate, read
     from prcbook.api.evaluation import Evaluation
     from prcbook.api.hierarchy import Hierarchy
     from prcbook.api.matrices import ConfusionMatrix, LabelMatrices
@@ -102,10 +104,10 @@ if TYPE_CHECKING:
     from prcbook.api.slices import Slices
     from prcbook.api.tables import ClassTable, MetricTable
     from prcbook.choosing.costs import Costs
-    from prcbook.core.errors import InputError, TargetWarning
-    from prcbook.core.metric import Metric
-    from prcbook.core.policies import Abstain, Band, MinScore, Policy, Threshold, load_policy
-    from prcbook.reporting.export import export
+    from prcbook.core.metrics.metric import Metric
+    from prcbook.core.policy.policies import Abstain, Band, MinScore, Policy, Threshold, load_policy
+    from prcbook.estimators.evaluating import from_estimator
+    from prcbook.exporting.export import export
     from prcbook.reporting.report import Report, report
     from prcbook.teaching import datasets
     from prcbook.teaching.advice.recommendation import Recommendation, recommend

@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from prcbook.core.types import Array
+from prcbook._utils.types import Array
 from prcbook.teaching.datasets.bundled import FOLDER
 
 MODELS = {

@@ -19,9 +19,9 @@ from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
-from prcbook.core.bundled import NOTEBOOKS
-from prcbook.core.errors import InputError
-from prcbook.core.files import write_files
+from prcbook._utils.bundled import NOTEBOOKS
+from prcbook._utils.errors import InputError
+from prcbook._utils.files import write_files
 from prcbook.teaching.course import notebook_bytes
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def refresh(path: Path, force: bool) -> tuple[bool, str]:
     """Whether the notebook ran, and what became of it."""
     import nbformat
 
-    from prcbook.reporting.execution import execute_notebook
+    from prcbook.exporting.execution import execute_notebook
 
     stored = nbformat.read(path, as_version=4)
     notebook = copy.deepcopy(stored)

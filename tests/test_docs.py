@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import prcbook as pb
 from prcbook.cli.main import main
-from prcbook.core.catalogue import METRICS
+from prcbook.core.metrics.registry import METRICS
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

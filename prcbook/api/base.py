@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from prcbook._utils.errors import InputError, MissingInputError, quote
+from prcbook._utils.types import Label, Task
 from prcbook.api import sections
 from prcbook.api.calibration import Calibration
 from prcbook.api.curves import Curve, Curves
@@ -21,27 +23,26 @@ from prcbook.api.storing import FORMAT, number
 from prcbook.api.tables import ClassTable, MetricTable
 from prcbook.choosing.costs import Costs
 from prcbook.choosing.judging import met
-from prcbook.core import hierarchy, listing, scorecard
-from prcbook.core.curves import CurveKind
-from prcbook.core.decisions import Decisions
-from prcbook.core.diagnosis import diagnose
-from prcbook.core.errors import InputError, MissingInputError, quote
-from prcbook.core.labels import position
-from prcbook.core.measure import measure
-from prcbook.core.metric import Metric
-from prcbook.core.missed import unanswered_items
-from prcbook.core.multilabel import AnyPredictions
-from prcbook.core.policies import Policy
-from prcbook.core.policy_files import policy_to_dict
-from prcbook.core.prevalence import reweighted
-from prcbook.core.query import resolve
-from prcbook.core.requirements import check_requirements, parse_figure
-from prcbook.core.traces import Trace
-from prcbook.core.types import Label, Task
-from prcbook.display import sentences
+from prcbook.core.data.labels import position
+from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.data.prevalence import reweighted
+from prcbook.core.metrics import hierarchy, scorecard
+from prcbook.core.metrics.curve_data import Trace
+from prcbook.core.metrics.measure import measure
+from prcbook.core.metrics.metric import Metric
+from prcbook.core.metrics.missed import unanswered_items
+from prcbook.core.metrics.notes import diagnose
+from prcbook.core.metrics.query import resolve
+from prcbook.core.metrics.requirements import check_requirements, parse_figure
+from prcbook.core.policy import listing
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.policies import Policy
+from prcbook.core.policy.policy_files import policy_to_dict
+from prcbook.core.tally.curves import CurveKind
 from prcbook.display.blocks import Heading, Text, View
+from prcbook.display.views import sentences
+from prcbook.uncertainty.hierarchical import NAMES, Kinship
 from prcbook.uncertainty.intervals import interval
-from prcbook.uncertainty.kinship import NAMES, Kinship
 from prcbook.uncertainty.reliability import reliability
 from prcbook.uncertainty.resampling import Plan
 
@@ -226,7 +227,7 @@ class BaseEvaluation(Displayable):
         >>> pb.read(pb.datasets.toy_binary()).at(pb.Threshold(0.3)).plot().get_xlabel()
         'Items by score for 1, lowest first. Each shows its true class.'
         """
-        from prcbook.display.ranked_plots import plot_ranked
+        from prcbook.display.plots.ranked_plots import plot_ranked
 
         decisions = self._decisions if label is None else self._member(label, "This picture")
         if not scorecard.can_rank(decisions):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from prcbook._utils.types import Array
 from prcbook.api.displayable import Displayable
 from prcbook.api.storing import FORMAT, number
-from prcbook.core.types import Array
-from prcbook.display import calibration
 from prcbook.display.blocks import View
+from prcbook.display.views import calibration
 from prcbook.uncertainty.reliability import Reliability
 
 if TYPE_CHECKING:

@@ -6,23 +6,23 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from prcbook._utils.errors import InputError, MissingInputError, listing, quote
+from prcbook._utils.formatting import UNCLASSIFIED
 from prcbook.api.base import BaseEvaluation, Figures, flatten
 from prcbook.api.displayable import Displayable
 from prcbook.api.storing import FORMAT, number
-from prcbook.core import pairing
-from prcbook.core.curves import AXES, CurveKind
-from prcbook.core.errors import InputError, MissingInputError, listing, quote
-from prcbook.core.labels import position
-from prcbook.core.metric import Metric
-from prcbook.core.query import Query, resolve
-from prcbook.core.requirements import parse_figure
-from prcbook.core.wording import UNCLASSIFIED
-from prcbook.display import comparison, verdicts
+from prcbook.core.data.labels import position
+from prcbook.core.metrics.metric import Metric
+from prcbook.core.metrics.query import Query, resolve
+from prcbook.core.metrics.requirements import parse_figure
+from prcbook.core.policy import pairing
+from prcbook.core.tally.curves import AXES, CurveKind
 from prcbook.display.blocks import View
-from prcbook.uncertainty.contest import Contest, Gap
+from prcbook.display.views import comparison, verdicts
+from prcbook.uncertainty.comparison import Contest, Gap
+from prcbook.uncertainty.estimates import z_of
 from prcbook.uncertainty.resampling import DRAWS, SEED, Plan
 from prcbook.uncertainty.shifts import LABEL_OUTCOMES, matrix_change
-from prcbook.uncertainty.spreads import z_of
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,18 +6,18 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+from prcbook._utils import formatting
+from prcbook._utils.errors import InputError, listing, quote
+from prcbook._utils.types import Label
 from prcbook.api.displayable import Displayable
-from prcbook.core import wording
-from prcbook.core.catalogue import METRICS
-from prcbook.core.curves import AXES, CurveKind, Reading, read_off
-from prcbook.core.decisions import Decisions
-from prcbook.core.errors import InputError, listing, quote
-from prcbook.core.labels import position
-from prcbook.core.target import check_share
-from prcbook.core.traces import Trace
-from prcbook.core.types import Label
-from prcbook.display import sentences
+from prcbook.core.data.labels import position
+from prcbook.core.metrics.curve_data import Trace
+from prcbook.core.metrics.registry import METRICS
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.target import check_share
+from prcbook.core.tally.curves import AXES, CurveKind, Reading, read_off
 from prcbook.display.blocks import Lead, Picture, Row, Table, Text, View
+from prcbook.display.views import sentences
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,8 +59,8 @@ class CurvePoint(Displayable, Mapping[str, float]):
         threshold, *rates = self._values.items()
         if math.isnan(threshold[1]):
             return [Text("No threshold reaches this target.")]
-        figures = " and ".join(f"{name} is {wording.percent(value)}" for name, value in rates)
-        text = f"At a threshold of {wording.score(threshold[1])}, {figures}."
+        figures = " and ".join(f"{name} is {formatting.percent(value)}" for name, value in rates)
+        text = f"At a threshold of {formatting.score(threshold[1])}, {figures}."
         caveat = " This is interpolated: no threshold gives exactly these figures on this data."
         return [Text(text + caveat * self.interpolated)]
 
@@ -127,7 +127,7 @@ class Curve(Displayable):
         `name` is the curve's name in the legend, and `style` goes to matplotlib's `plot`.
         `interpolate` joins the points with straight lines in place of steps.
         """
-        from prcbook.display import curve_plots
+        from prcbook.display.plots import curve_plots
 
         if x == "threshold":
             return curve_plots.plot_against_threshold(self._trace, ax, interpolate)
@@ -138,17 +138,17 @@ class Curve(Displayable):
     @property
     def _summary(self) -> str:
         trace = self._trace
-        whose = "all classes" if trace.label is None else wording.named(trace.label)
+        whose = "all classes" if trace.label is None else formatting.named(trace.label)
         opening = f"{CURVE_NAMES[trace.kind]} of {whose}"
         if math.isnan(trace.area):
             return f"{opening}: undefined, since {METRICS[trace.area_name].undefined}."
         if trace.kind == "coverage":
-            right = wording.rate(trace.outline.positives, trace.outline.total)
+            right = formatting.rate(trace.outline.positives, trace.outline.total)
             return f"{opening}: precision is {right} when every item is answered."
         name, chance = (
             ("ROC AUC", 0.5) if trace.kind == "roc" else ("average precision", trace.base_rate)
         )
-        area, chance_area = wording.decimal(trace.area), wording.decimal(chance)
+        area, chance_area = formatting.decimal(trace.area), formatting.decimal(chance)
         return f"{opening}: {name} {area}, against {chance_area} by chance."
 
     def _picture(self, x: str | None = None) -> Picture:
@@ -162,7 +162,10 @@ class Curve(Displayable):
             return [*view, Text(f"to_frame() has its {len(trace.tally):,} thresholds.", muted=True)]
         columns, rates = trace.columns, AXES[trace.kind][::-1]
         rows = [
-            [wording.score(float(threshold)), *(wording.percent(columns[r][row]) for r in rates)]
+            [
+                formatting.score(float(threshold)),
+                *(formatting.percent(columns[r][row]) for r in rates),
+            ]
             for row, threshold in enumerate(columns["threshold"])
         ]
         return [*view, Table(["Threshold", *(METRICS[name].title for name in rates)], rows)]
@@ -210,7 +213,7 @@ class Curves(Displayable, Mapping[Label, Curve]):
 
     def plot(self, ax: Axes | None = None, *, x: str | None = None) -> Axes:
         """All curves on one pair of axes. Of more than eight, the weakest are named."""
-        from prcbook.display.curve_plots import plot_curves
+        from prcbook.display.plots.curve_plots import plot_curves
 
         if x == "threshold":
             raise InputError(

@@ -1,13 +1,12 @@
-"""The three ways to an evaluation: from arrays, from a table, and from a fitted model."""
+"""The ways to an evaluation from arrays and from a table."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 from prcbook.api.evaluation import Evaluation
-from prcbook.core.decisions import Decisions
-from prcbook.core.errors import InputError
-from prcbook.core.multilabel import AnyPredictions
-from prcbook.core.policies import Policy
+from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.policies import Policy
 
 Columns = str | Sequence[str] | None
 
@@ -106,52 +105,14 @@ def read(
 
 def read_for(policy: Policy | None, source: Any, **options: Any) -> Evaluation:
     """`read`, with whatever the options leave open settled as when a policy was chosen."""
-    from prcbook.reading import engines
+    from prcbook import engines
 
     reader: Callable[..., AnyPredictions]
     if engines.takes(source):
-        from prcbook.reading.engines.door import read_on_engine as reader
+        from prcbook.engines.read import read_on_engine as reader
     else:
         from prcbook.reading.read import read_predictions as reader
 
     predictions = reader(source, policy=policy, **options)
     predictions.mark_as_read()
     return Evaluation(Decisions(predictions))
-
-
-def from_estimator(
-    model: Any,
-    X: Any,
-    y: Any,
-    *,
-    labels: Sequence[Any] | None = None,
-    pos_label: Any = None,
-    sample_weight: Any = None,
-    counts: Any = None,
-) -> Evaluation:
-    """Evaluate a fitted model with scikit-learn's interface on the items `X` and their truth `y`.
-
-    Scores come from `predict_proba`, or else `decision_function`, and the decisions are those of
-    `predict`. If `X` is a table, its columns are there for slices and listings. An outlier
-    detector's classes are -1 for an outlier and 1 for a normal item.
-
-    >>> from sklearn.linear_model import LogisticRegression
-    >>> X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
-    >>> from_estimator(LogisticRegression().fit(X, y), X, y).metric("accuracy")
-    1.0
-    """
-    from prcbook.api.estimators import model_outputs
-
-    if not any(hasattr(model, name) for name in ("predict", "predict_proba", "decision_function")):
-        raise InputError(
-            f"{type(model).__name__} has no predict, predict_proba or decision_function. Give a "
-            "fitted classifier, or give its predictions to pb.evaluate()."
-        )
-    return evaluate(
-        y,
-        **model_outputs(model, X, y, labels),
-        data=X if hasattr(X, "columns") else None,
-        pos_label=pos_label,
-        sample_weight=sample_weight,
-        counts=counts,
-    )

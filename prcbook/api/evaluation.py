@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+from prcbook._utils.errors import InputError, TargetWarning
 from prcbook.api import overview
 from prcbook.api.base import BaseEvaluation
 from prcbook.api.point import OperatingPoint
@@ -13,12 +14,11 @@ from prcbook.choosing.choice import Choice
 from prcbook.choosing.costs import Costs
 from prcbook.choosing.judging import met, verdict
 from prcbook.choosing.menu import menu
-from prcbook.core.decisions import Decisions
-from prcbook.core.errors import InputError, TargetWarning
-from prcbook.core.metric import Metric
-from prcbook.core.policies import Policy
-from prcbook.display import sentences
+from prcbook.core.metrics.metric import Metric
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.policies import Policy
 from prcbook.display.blocks import Bullets, Lead, View
+from prcbook.display.views import sentences
 
 
 class Evaluation(BaseEvaluation):

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from prcbook._utils.errors import MissingInputError
+from prcbook._utils.formatting import UNCLASSIFIED
 from prcbook.api.displayable import Displayable
 from prcbook.api.storing import FORMAT, number
-from prcbook.core.errors import MissingInputError
-from prcbook.core.wording import UNCLASSIFIED
-from prcbook.display import hierarchy
 from prcbook.display.blocks import View
-from prcbook.uncertainty.kinship import NAMES, OUTCOMES, Kinship
+from prcbook.display.views import hierarchy
+from prcbook.uncertainty.hierarchical import NAMES, OUTCOMES, Kinship
 
 if TYPE_CHECKING:
     import pandas as pd

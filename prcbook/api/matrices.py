@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from prcbook._utils import formatting
+from prcbook._utils.errors import InputError, quote
+from prcbook._utils.types import Array, Label
 from prcbook.api.displayable import Displayable
-from prcbook.core import wording
-from prcbook.core.decisions import Decisions
-from prcbook.core.errors import InputError, quote
-from prcbook.core.labels import position
-from prcbook.core.scorecard import may_abstain
-from prcbook.core.types import Array, Label
+from prcbook.core.data.labels import position
+from prcbook.core.metrics.scorecard import may_abstain
+from prcbook.core.policy.decisions import Decisions
 from prcbook.display.blocks import Cell, Lead, Table, Text, View
 from prcbook.display.matrix import MOST_CLASSES, Matrix, label_outcomes, matrix_view
 
@@ -66,7 +66,7 @@ class ConfusionMatrix(Displayable):
         import pandas as pd
 
         matrix, labels = self._matrix, self.labels
-        columns = [*labels, wording.UNCLASSIFIED] if matrix.abstains else labels
+        columns = [*labels, formatting.UNCLASSIFIED] if matrix.abstains else labels
         values = matrix.values[:, : len(columns)].copy()
         if matrix.errors_only:
             np.fill_diagonal(values, 0)
@@ -84,7 +84,7 @@ class ConfusionMatrix(Displayable):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """A heat map."""
-        from prcbook.display.class_plots import plot_matrix
+        from prcbook.display.plots.class_plots import plot_matrix
 
         return plot_matrix(self._matrix, ax)
 
@@ -137,7 +137,7 @@ class LabelMatrices(Displayable, Mapping[Label, ConfusionMatrix]):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Precision beside recall for each label."""
-        from prcbook.display.class_plots import plot_classes
+        from prcbook.display.plots.class_plots import plot_classes
 
         return plot_classes(self._labels, self._decisions.counts, ax)
 
@@ -160,11 +160,13 @@ class LabelMatrices(Displayable, Mapping[Label, ConfusionMatrix]):
 
     def _view(self) -> View:
         counts, size = self._decisions.counts, len(self._labels)
-        found, missed, false = (wording.amount(c.sum()) for c in (counts.tp, counts.fn, counts.fp))
+        found, missed, false = (
+            formatting.amount(c.sum()) for c in (counts.tp, counts.fn, counts.fp)
+        )
         lead = f"Over {size:,} labels: {found} found, {missed} missed and {false} falsely given."
         if unanswered := counts.unclassified_positives.sum():
             verb = "gets" if unanswered == 1 else "get"
-            lead += f" {wording.counted(unanswered, 'more true label')} {verb} no answer."
+            lead += f" {formatting.counted(unanswered, 'more true label')} {verb} no answer."
         view: View = [Lead(lead), self._table()]
         if size > MOST_CLASSES:
             some = f"These are the {MOST_CLASSES} with most mistakes."

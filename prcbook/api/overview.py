@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from prcbook.api.matrices import LabelMatrices, matrix_of
 from prcbook.api.tables import score_entries
-from prcbook.core import scorecard
-from prcbook.core.decisions import Decisions
-from prcbook.display import sentences, tables
+from prcbook.core.metrics import scorecard
+from prcbook.core.policy.decisions import Decisions
 from prcbook.display.blocks import Block, Picture, Row, Text, View
 from prcbook.display.matrix import matrix_blocks, pairs_table
 from prcbook.display.sizes import ranked_size, rows_size
+from prcbook.display.views import sentences, tables
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -60,7 +60,7 @@ def ranked_picture(decisions: Decisions) -> Picture:
     """The items by score, with the cuts drawn in."""
 
     def draw(ax: Axes) -> None:
-        from prcbook.display.ranked_plots import plot_ranked
+        from prcbook.display.plots.ranked_plots import plot_ranked
 
         plot_ranked(decisions, ax)
 
@@ -73,7 +73,7 @@ def weakest_picture(decisions: Decisions, most: int) -> Picture:
     labels = decisions.predictions.labels
 
     def draw(ax: Axes) -> None:
-        from prcbook.display.class_plots import plot_classes
+        from prcbook.display.plots.class_plots import plot_classes
 
         plot_classes(labels, decisions.counts, ax, most, overall=True)
 

@@ -7,11 +7,11 @@ from prcbook.api.base import BaseEvaluation
 from prcbook.api.sections import Section
 from prcbook.choosing import judging
 from prcbook.choosing.costs import Costs, money
-from prcbook.core.decisions import Decisions
-from prcbook.core.policies import Policy
-from prcbook.core.scorecard import can_rank
-from prcbook.display import rules, sentences
+from prcbook.core.metrics.scorecard import can_rank
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.policies import Policy
 from prcbook.display.blocks import Lead, Note, Row, Table, Text, View
+from prcbook.display.views import rules, sentences
 
 Call = tuple[str, dict[str, Any]]
 

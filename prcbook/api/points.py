@@ -6,18 +6,19 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+from prcbook._utils import formatting
+from prcbook._utils.errors import InputError
 from prcbook.api import overview
 from prcbook.api.displayable import Displayable
 from prcbook.api.point import OperatingPoint
 from prcbook.api.storing import number
 from prcbook.choosing.costs import money
-from prcbook.core import scorecard, wording
-from prcbook.core.errors import InputError
-from prcbook.core.measure import Measurement
-from prcbook.core.policies import Abstain
-from prcbook.core.policy_files import policy_to_dict
-from prcbook.display import rules, sentences
+from prcbook.core.metrics import scorecard
+from prcbook.core.metrics.measure import Measurement
+from prcbook.core.policy.policies import Abstain
+from prcbook.core.policy.policy_files import policy_to_dict
 from prcbook.display.blocks import Cell, Note, Table, Text, View
+from prcbook.display.views import rules, sentences
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -104,7 +105,7 @@ class PointTable(Displayable, Mapping[str, OperatingPoint]):
         if len(flattered) == len(self):
             view.append(Text(sentences.OPTIMISTIC, muted=True))
         elif flattered:
-            names = wording.joined(map(wording.named, flattered))
+            names = formatting.joined(map(formatting.named, flattered))
             view.append(Text(f"Optimistic, since that data also chose the policy: {names}.", True))
         return view
 
@@ -124,7 +125,7 @@ def _leaves_positives(point: OperatingPoint) -> bool:
 def _figure(found: Measurement) -> Cell:
     if math.isnan(found.value) or found.fraction is None:
         return Cell(found.query.format(found.value), hint=found.reason or "")
-    return Cell(found.query.format(found.value), wording.fraction(*found.fraction))
+    return Cell(found.query.format(found.value), formatting.fraction(*found.fraction))
 
 
 def side_by_side(points: Mapping[str, OperatingPoint]) -> PointTable:

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from prcbook._utils import formatting
+from prcbook._utils.types import Array
 from prcbook.api.storing import FORMAT, number
-from prcbook.core import wording
-from prcbook.core.numbers import as_weights
-from prcbook.core.origin import Origin
-from prcbook.core.ranking import DENOMINATORS, Rankings, judge_rankings
-from prcbook.core.rows import Rows
-from prcbook.core.soft_labels import soft_losses
-from prcbook.core.types import Array
+from prcbook.core.data.items import Rows
+from prcbook.core.data.numbers import as_weights
+from prcbook.core.data.origin import Origin
+from prcbook.core.metrics.ranking import DENOMINATORS, Rankings, judge_rankings
+from prcbook.core.metrics.soft_labels import soft_losses
 from prcbook.display.blocks import Lead, Text, View
 from prcbook.uncertainty.intervals import mean_of
 from prcbook.uncertainty.resampling import DRAWS, SEED, Plan
@@ -72,11 +72,9 @@ class Mean(float):
     def summary(self) -> str:
         """The figure in a sentence."""
         terms, (low, high) = self._terms, self.interval()
-        ends = f" (95% interval {wording.decimal(low)} to {wording.decimal(high)})"
-        over = wording.counted(terms.rows.n, *terms.noun)
-        return (
-            f"{terms.title} is {wording.decimal(self)} over {over}{'' if np.isnan(low) else ends}."
-        )
+        ends = f" (95% interval {formatting.decimal(low)} to {formatting.decimal(high)})"
+        over = formatting.counted(terms.rows.n, *terms.noun)
+        return f"{terms.title} is {formatting.decimal(self)} over {over}{'' if np.isnan(low) else ends}."
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each query or item."""
@@ -113,7 +111,7 @@ def _over_queries(
     title: str, found: Rankings, name: str, values: Array, rule: str, *weights: Any
 ) -> Mean:
     if empty := int((found.relevant == 0).sum()):
-        rule += f" With nothing relevant, {wording.counted(empty, 'query', 'queries')} scored 0."
+        rule += f" With nothing relevant, {formatting.counted(empty, 'query', 'queries')} scored 0."
     columns = {"relevant": found.relevant, "hits": found.hits, name: values}
     rows = _weighted(values, *weights)
     return Mean._of(_Terms(title, columns, rows, ("query", "queries"), rule, names=found.names))
@@ -194,7 +192,7 @@ def cross_entropy(
     floor, loss = (rows.mean(values.__getitem__) for values in (entropies, losses))
     rule = (
         f"Lower is better. The labels' own uncertainty puts the best possible at "
-        f"{wording.decimal(floor)}, so the model adds {wording.decimal(loss - floor)} "
+        f"{formatting.decimal(floor)}, so the model adds {formatting.decimal(loss - floor)} "
         "(the Kullback-Leibler divergence)."
     )
     columns = {"entropy": entropies, "cross_entropy": losses}

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from prcbook._utils import formatting
 from prcbook.api.displayable import Displayable
 from prcbook.api.storing import number
-from prcbook.core import wording
-from prcbook.core.requirements import Outcome
+from prcbook.core.metrics.requirements import Outcome
 from prcbook.display.blocks import Cell, Lead, Table, View
 
 if TYPE_CHECKING:
@@ -38,13 +38,13 @@ class Requirements(Displayable):
 
     @property
     def summary(self) -> str:
-        total = wording.counted(len(self._outcomes), "requirement")
+        total = formatting.counted(len(self._outcomes), "requirement")
         said = f"Passed: {len(self._outcomes)} of {total} met."
         if self.failed:
             said = f"Failed: {len(self.failed)} of {total} not met."
         if self._unanswered:
             said += (
-                f" That counts {wording.counted(self._unanswered, 'unanswered item')} as missed."
+                f" That counts {formatting.counted(self._unanswered, 'unanswered item')} as missed."
             )
         return said
 

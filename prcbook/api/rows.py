@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from prcbook.core import listing, wording
-from prcbook.core.decisions import Decisions
-from prcbook.core.errors import InputError
-from prcbook.core.labels import position
-from prcbook.core.types import Array
+from prcbook._utils import formatting
+from prcbook._utils.errors import InputError
+from prcbook._utils.types import Array
+from prcbook.core.data.labels import position
+from prcbook.core.policy import listing
+from prcbook.core.policy.decisions import Decisions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +24,7 @@ def cell_frame(decisions: Decisions, true: Any, pred: Any, one_label: bool) -> p
         )
     classes = (False, True) if one_label else decisions.predictions.labels
     row = None if true is None else position(true, classes, "`true=`")
-    if isinstance(pred, str) and pred == wording.UNCLASSIFIED and pred not in classes:
+    if isinstance(pred, str) and pred == formatting.UNCLASSIFIED and pred not in classes:
         column: int | None = len(classes)
     else:
         column = None if pred is None else position(pred, classes, "`pred=`")

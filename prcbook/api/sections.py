@@ -7,22 +7,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from prcbook._utils import formatting
+from prcbook._utils.version import __version__
 from prcbook.api import overview
 from prcbook.api.curves import Curve, Curves
 from prcbook.api.displayable import Displayable
 from prcbook.api.requirements import Requirements
 from prcbook.api.rows import frame_of
 from prcbook.choosing import judging
-from prcbook.core import listing, scorecard, wording
-from prcbook.core.catalogue import METRICS, definition_of
-from prcbook.core.decisions import Decisions
-from prcbook.core.diagnosis import on_balance
-from prcbook.core.metric import Metric
-from prcbook.core.multilabel import AnyPredictions
-from prcbook.core.origin import ColumnsNote
-from prcbook.core.traces import Trace
-from prcbook.core.version import __version__
-from prcbook.display import sentences, sizes
+from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.data.origin import ColumnsNote
+from prcbook.core.metrics import scorecard
+from prcbook.core.metrics.curve_data import Trace
+from prcbook.core.metrics.metric import Metric
+from prcbook.core.metrics.notes import on_balance
+from prcbook.core.metrics.registry import METRICS, definition_of
+from prcbook.core.policy import listing
+from prcbook.core.policy.decisions import Decisions
+from prcbook.display import sizes
 from prcbook.display.blocks import (
     Bullets,
     Cell,
@@ -36,6 +38,7 @@ from prcbook.display.blocks import (
     View,
 )
 from prcbook.display.text import to_text
+from prcbook.display.views import sentences
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -126,9 +129,9 @@ def _shift_since(chosen: Decisions | None, decisions: Decisions) -> list[str]:
 
     shifts = [] if chosen is None else share_shifts(chosen, decisions)
     return [
-        f"The class shares differ: {wording.named(shift.label)} is "
-        f"{wording.percent(shift.before)} of the data that chose the policy but "
-        f"{wording.percent(shift.after)} here. Precision moves with that share, so a target "
+        f"The class shares differ: {formatting.named(shift.label)} is "
+        f"{formatting.percent(shift.before)} of the data that chose the policy but "
+        f"{formatting.percent(shift.after)} here. Precision moves with that share, so a target "
         "or a guarantee for it does not carry over."
         for shift in shifts[:1]
     ]
@@ -144,14 +147,14 @@ def _to_watch(decisions: Decisions, cautions: list[str]) -> list[str]:
     small = [k for k in np.argsort(support, kind="stable") if support[k] > 0]
     flagged = too_small(decisions)
     names = [
-        f"{wording.named(predictions.labels[k])} ({wording.amount(float(support[k]))})"
+        f"{formatting.named(predictions.labels[k])} ({formatting.amount(float(support[k]))})"
         for k in small
         if flagged[k]
     ]
     if names:
         verb = "has" if len(names) == 1 else "have"
         watch.append(
-            f"{wording.joined(names, 4)} {verb} fewer than {FEWEST_ITEMS} items' worth of "
+            f"{formatting.joined(names, 4)} {verb} fewer than {FEWEST_ITEMS} items' worth of "
             "evidence, which is too little to judge by."
         )
     if not any(on_balance(predictions)):
@@ -196,7 +199,7 @@ def mistakes(decisions: Decisions, n: int) -> Section:
     frame = frame.drop(columns=[*scores] if len(scores) > 2 else [], errors="ignore")
     rows = [[*map(_as_text, row)] for row in frame.itertuples()]
     head = [str(frame.index.name or "row"), *map(str, frame.columns)]
-    some = f"{len(rows):,} of the {wording.counted(total, 'row')} with a mistake."
+    some = f"{len(rows):,} of the {formatting.counted(total, 'row')} with a mistake."
     return Section([Text(some), Table(head, rows, align="l" * len(head))], head, rows)
 
 
@@ -232,7 +235,7 @@ def provenance(decisions: Decisions) -> Section:
         "Task": f"{predictions.task}, {len(predictions.labels):,} {_NOUNS[multilabel]}",
         "Positive class": None if predictions.pos_label is None else str(predictions.pos_label),
         **{
-            _ROLES[role]: wording.joined(map(wording.named, columns), 6)
+            _ROLES[role]: formatting.joined(map(formatting.named, columns), 6)
             for role, columns in origin.roles.items()
         },
         "Options": _cut_short(options) or "none",

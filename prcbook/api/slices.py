@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from prcbook._utils.errors import listing, quote
 from prcbook.api.displayable import Displayable
 from prcbook.api.storing import FORMAT, number
-from prcbook.core.decisions import Decisions
-from prcbook.core.errors import listing, quote
-from prcbook.core.labels import tidy
-from prcbook.core.metric import Metric
-from prcbook.core.requirements import parse_figure
-from prcbook.display import slices
+from prcbook.core.data.labels import tidy
+from prcbook.core.metrics.metric import Metric
+from prcbook.core.metrics.requirements import parse_figure
+from prcbook.core.policy.decisions import Decisions
 from prcbook.display.blocks import View
+from prcbook.display.views import slices
+from prcbook.uncertainty.estimates import z_of
 from prcbook.uncertainty.slices import SliceReview, slice_queries
-from prcbook.uncertainty.spreads import z_of
 
 if TYPE_CHECKING:
     import pandas as pd

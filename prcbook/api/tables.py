@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from prcbook._utils import formatting
+from prcbook._utils.errors import InputError
+from prcbook._utils.types import Array
 from prcbook.api.displayable import Displayable
 from prcbook.api.storing import number
-from prcbook.core import wording
-from prcbook.core.catalogue import definition_of
-from prcbook.core.chance import chance_level
-from prcbook.core.decisions import Decisions
-from prcbook.core.errors import InputError
-from prcbook.core.measure import measure
-from prcbook.core.metric import Metric
-from prcbook.core.query import Query, resolve
-from prcbook.core.scorecard import Entry
-from prcbook.core.target import check_share
-from prcbook.core.types import Array
-from prcbook.display import sentences, tables
+from prcbook.core.metrics.chance import chance_level
+from prcbook.core.metrics.measure import measure
+from prcbook.core.metrics.metric import Metric
+from prcbook.core.metrics.query import Query, resolve
+from prcbook.core.metrics.registry import definition_of
+from prcbook.core.metrics.scorecard import Entry
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.target import check_share
 from prcbook.display.blocks import Lead, Text, View
+from prcbook.display.views import sentences, tables
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -190,7 +190,7 @@ class ClassTable(Displayable):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Precision beside recall for each class, the weakest on top."""
-        from prcbook.display.class_plots import plot_classes
+        from prcbook.display.plots.class_plots import plot_classes
 
         return plot_classes(self._predictions.labels, self._decisions.counts, ax)
 
@@ -221,7 +221,7 @@ class ClassTable(Displayable):
             shown = f"The {len(classes)} of {len(labels):,} classes {which}."
             view.insert(0, Lead(shown))
         remarks = [
-            self._level and f"Below each figure is its {wording.percent(self._level)} interval.",
+            self._level and f"Below each figure is its {formatting.percent(self._level)} interval.",
             small and f"{tables.TOO_SMALL} Fewer than {FEWEST_ITEMS} items: too few to judge.",
             any(column.metric.builtin == "coverage" for column in self._columns)
             and not multilabel

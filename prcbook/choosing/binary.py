@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from prcbook._utils import formatting
 from prcbook.choosing import choice
-from prcbook.choosing.band import FoundBand, find_band
+from prcbook.choosing.band.search import FoundBand, find_band
 from prcbook.choosing.choice import LabelChoice, paragraph, under
 from prcbook.choosing.costs import Prices
-from prcbook.choosing.ladders import thinned
+from prcbook.choosing.min_score.coverage_table import thinned
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.targets import RATES, Standard, demands, share, spoken, title_of
 from prcbook.choosing.threshold import find_threshold
 from prcbook.choosing.ties import near_top
-from prcbook.core import wording
-from prcbook.core.counts import Counts
-from prcbook.core.policies import Abstain, Band, Policy, Threshold
-from prcbook.core.predictions import Predictions
-from prcbook.core.tally import Tally
-from prcbook.core.target import Target
+from prcbook.core.data.predictions import Predictions
+from prcbook.core.policy.policies import Abstain, Band, Policy, Threshold
+from prcbook.core.policy.target import Target
+from prcbook.core.tally.counts import Counts
+from prcbook.core.tally.tally import Tally
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,12 @@ class Spot:
     spacing: float = 0.0
 
     def rate(self, name: str) -> str:
-        return wording.rate(*RATES[name].function(self.counts))
+        return formatting.rate(*RATES[name].function(self.counts))
 
     def rates(self, names: Iterable[str], opening: str = "") -> str:
         """Those of some rates that are defined, as a phrase."""
         defined = [name for name in names if RATES[name].function(self.counts)[1]]
-        phrase = wording.joined(f"{spoken(name)} {self.rate(name)}" for name in defined)
+        phrase = formatting.joined(f"{spoken(name)} {self.rate(name)}" for name in defined)
         return phrase and opening + phrase
 
 
@@ -114,7 +114,7 @@ class BinaryChooser:
 
     def _trade_offs(self, target: Target) -> list[str | None]:
         """The best that each target can be while the others hold."""
-        label = wording.named(self.predictions.pos_label)
+        label = formatting.named(self.predictions.pos_label)
         if not self.tally.positives and (target.precision or target.recall):
             return [f"No item here belongs to {label}."]
         if not self.tally.negatives and (target.fpr or target.npv):
@@ -140,7 +140,7 @@ class ThresholdChooser(BinaryChooser):
         if place is None:
             return None
         cut = float(self.tally.thresholds[place])
-        spot = Spot(Threshold(cut), self.tally.counts(place), f"at {wording.score(cut)}")
+        spot = Spot(Threshold(cut), self.tally.counts(place), f"at {formatting.score(cut)}")
         if isinstance(objective.aim, Prices) and self._idle_wins(spot, target, objective):
             return Spot(Threshold(math.inf), self._idle, "flagging nothing")
         return spot
@@ -158,7 +158,7 @@ class ThresholdChooser(BinaryChooser):
         if spot.policy == Threshold(math.inf):
             return ["Flagging nothing is cheaper than any threshold: the model does not pay here."]
         shown = ["precision", "recall", *(["fpr"] if self.target.fpr else [])]
-        cut = wording.score(spot.policy.rule["threshold"])
+        cut = formatting.score(spot.policy.rule["threshold"])
         proven = " that can be guaranteed," if self.target.confidence_level else ""
         opening = f"Of all thresholds{proven or ','} {cut} has"
         sentences: list[str | None] = [f"{opening} {self.best_words(spot, objective, shown)}."]
@@ -193,14 +193,14 @@ class BandChooser(BinaryChooser):
         shown = ["precision", *(["recall"] if self.target.recall else []), "npv"]
         proven = " that can be guaranteed" if self.target.confidence_level else ""
         counts = spot.counts
-        coverage = wording.rate(counts.classified, self.tally.total)
+        coverage = formatting.rate(counts.classified, self.tally.total)
         sentences: list[str | None] = [
             f"Of all bands{proven}, the one that is {_sides(spot.policy)} has "
             f"{self.best_words(spot, objective, shown)}.",
             f"It classifies {coverage} of the items and leaves {self._queue(spot)} to review.",
         ]
         if self.target.recall and counts.unclassified_positives:
-            overall = wording.rate(counts.tp, counts.support)
+            overall = formatting.rate(counts.tp, counts.support)
             sentences.append(f"Counting the positives in review as missed, recall is {overall}.")
         if isinstance(objective.aim, Prices):
             if not counts.classified:
@@ -215,7 +215,7 @@ class BandChooser(BinaryChooser):
         return sentences
 
     def _queue(self, spot: Spot) -> str:
-        return wording.amount(spot.queue) if spot.queue else "none"
+        return formatting.amount(spot.queue) if spot.queue else "none"
 
     def _trade_offs(self, target: Target) -> list[str | None]:
         sentences = super()._trade_offs(target)
@@ -224,8 +224,8 @@ class BandChooser(BinaryChooser):
         spot = self.find(replace(target, max_review=None), self.objective("coverage"), Standard())
         if spot is None:
             return [*sentences, "No larger budget would be enough."]
-        part = wording.percent(spot.counts.unclassified / self.tally.total)
-        needed = f"The targets need {wording.counted(spot.queue, 'item')} in review ({part})."
+        part = formatting.percent(spot.counts.unclassified / self.tally.total)
+        needed = f"The targets need {formatting.counted(spot.queue, 'item')} in review ({part})."
         return [*sentences, needed, self._limiting_class(target, spot)]
 
     def _limiting_class(self, target: Target, spot: Spot) -> str | None:
@@ -242,7 +242,7 @@ class BandChooser(BinaryChooser):
         if level is None:
             return None
         return (
-            f"The class that limits it is {wording.named(label)}: most of those items lean that "
+            f"The class that limits it is {formatting.named(label)}: most of those items lean that "
             f"way, but not surely enough for {spoken(name)} of {share(level)}."
         )
 
@@ -254,8 +254,8 @@ def _without(target: Target, name: str) -> Target:
 
 def _sides(band: Policy) -> str:
     lower, upper = band.rule["lower"], band.rule["upper"]
-    positive = "never positive" if upper == math.inf else f"positive from {wording.score(upper)}"
+    positive = "never positive" if upper == math.inf else f"positive from {formatting.score(upper)}"
     if math.isinf(lower):
         return f"{positive} and {'never' if lower < 0 else 'always'} negative"
     reach = "up to" if band.rule["include_lower"] else "below"
-    return f"{positive} and negative {reach} {wording.score(lower)}"
+    return f"{positive} and negative {reach} {formatting.score(lower)}"

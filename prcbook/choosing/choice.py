@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from prcbook._utils import formatting
 from prcbook.choosing.costs import Costs, money
 from prcbook.choosing.targets import share
-from prcbook.core import wording
-from prcbook.core.decisions import Decisions
-from prcbook.core.policies import Policy
-from prcbook.core.tally import Tally
-from prcbook.core.target import Target
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.policies import Policy
+from prcbook.core.policy.target import Target
+from prcbook.core.tally.tally import Tally
 
 # Rungs kept for the estimate of how many more items a guarantee would take.
 ESTIMATE_RUNGS = 2000
@@ -54,7 +54,7 @@ def under(demands: str) -> str:
 def cost_sentence(costs: Costs, decisions: Decisions) -> str:
     """The total of a policy beside the totals to beat."""
     others = (f"{money(total)} for {name}" for name, total in costs.baselines(decisions).items())
-    return f"It costs {money(costs.total(decisions))} in all, against {wording.joined(others)}."
+    return f"It costs {money(costs.total(decisions))} in all, against {formatting.joined(others)}."
 
 
 def outlook(target: Target, groups: str | None = None) -> str | None:
@@ -86,7 +86,7 @@ def grid_sentence(tallies: Iterable[Tally]) -> str | None:
     widest = max(max(kept[0], (kept[1:] - kept[:-1]).max(initial=0)) for kept in sizes)
     return (
         "The counts were collected on a grid of scores: they are exact at this policy, and any "
-        f"other cut is within {wording.counted(widest, 'item')} of one that was tried."
+        f"other cut is within {formatting.counted(widest, 'item')} of one that was tried."
     )
 
 
@@ -96,7 +96,7 @@ def spacing_sentence(spacing: float) -> str | None:
         return None
     return (
         "This metric has no fast exact search, so not every cut was tried; any other is within "
-        f"{wording.counted(math.ceil(spacing), 'item')} of one that was."
+        f"{formatting.counted(math.ceil(spacing), 'item')} of one that was."
     )
 
 
@@ -129,7 +129,7 @@ def more_items(size: int, target: Target, suffices: Callable[[float], bool]) -> 
     if extra is None:
         return "There is so little to spare that more labels are unlikely to help; ease the target."
     return (
-        f"If the rates stay as they are, about {wording.counted(extra, 'more labelled item')} "
+        f"If the rates stay as they are, about {formatting.counted(extra, 'more labelled item')} "
         "would do it; so might an easier target or a lower confidence level."
     )
 

@@ -8,24 +8,24 @@ from typing import Any
 
 import numpy as np
 
+from prcbook._utils import formatting
+from prcbook._utils.errors import InputError, quote
 from prcbook.choosing import choice
 from prcbook.choosing.binary import BandChooser, BinaryChooser, ThresholdChooser
 from prcbook.choosing.choice import Choice, LabelChoice, paragraph
 from prcbook.choosing.costs import Costs
-from prcbook.choosing.gating import MinScoreChooser
-from prcbook.choosing.ladders import Ladders
-from prcbook.choosing.min_score import Aim
+from prcbook.choosing.min_score.chooser import MinScoreChooser
+from prcbook.choosing.min_score.coverage_table import Ladders
+from prcbook.choosing.min_score.search import Aim
 from prcbook.choosing.objective import Objective, query_to_maximize
 from prcbook.choosing.targets import Standard, demands
-from prcbook.core import wording
-from prcbook.core.decisions import Decisions
-from prcbook.core.errors import InputError, quote
-from prcbook.core.metric import Metric
-from prcbook.core.multilabel import AnyPredictions, MultilabelPredictions
-from prcbook.core.policies import Abstain, Band, Policy, Threshold
-from prcbook.core.predictions import Predictions
-from prcbook.core.query import Query
-from prcbook.core.target import Target
+from prcbook.core.data.multilabel import AnyPredictions, MultilabelPredictions
+from prcbook.core.data.predictions import Predictions
+from prcbook.core.metrics.metric import Metric
+from prcbook.core.metrics.query import Query
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.policies import Abstain, Band, Policy, Threshold
+from prcbook.core.policy.target import Target
 
 _EXPLAINED_LABELS = 3
 
@@ -254,7 +254,7 @@ def _for_all_labels(
 ) -> Choice:
     by_label = dict(zip(predictions.labels, choices, strict=True))
     failed = [label for label, one in by_label.items() if not one.reached]
-    names = wording.joined(map(wording.named, failed), most=30)
+    names = formatting.joined(map(formatting.named, failed), most=30)
     if len(failed) == len(choices):
         opening = f"No label has a {noun} with {demands(target)}."
     elif failed:
@@ -265,13 +265,13 @@ def _for_all_labels(
     else:
         opening = f"Each label has its own {noun}{choice.under(demands(target))}."
     details = [
-        f"{wording.named(label)}: {by_label[label].explanation}"
+        f"{formatting.named(label)}: {by_label[label].explanation}"
         for label in failed[:_EXPLAINED_LABELS]
     ]
     if not failed:
         merits = np.nan_to_num([one.merit for one in choices], nan=np.inf)
         hardest = predictions.labels[int(merits.argmin())]
-        details = [f"The hardest is {wording.named(hardest)}. {by_label[hardest].explanation}"]
+        details = [f"The hardest is {formatting.named(hardest)}. {by_label[hardest].explanation}"]
     bound = choice.spacing_sentence(max(one.spacing for one in choices))
     explanation = paragraph([opening, *details, None if bound and bound in details[0] else bound])
     if len(failed) == len(choices):

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.errors import InputError, listing
-from prcbook.core.labels import spelled_like
-from prcbook.core.types import Array, Label
+from prcbook._utils.errors import InputError, listing
+from prcbook._utils.types import Array, Label
+from prcbook.core.data.labels import spelled_like
 
 _FIX = "Give a square table of numbers, with true classes in rows and predicted in columns."
 

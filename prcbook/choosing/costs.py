@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from prcbook._utils import formatting
+from prcbook._utils.errors import InputError, quote
+from prcbook._utils.types import Array
 from prcbook.choosing.cost_matrix import CostMatrix
-from prcbook.core import wording
-from prcbook.core.counts import Counts
-from prcbook.core.decisions import Decisions, decisions_of
-from prcbook.core.errors import InputError, quote
-from prcbook.core.multilabel import AnyPredictions, MultilabelPredictions
-from prcbook.core.predictions import Predictions
-from prcbook.core.types import Array
+from prcbook.core.data.multilabel import AnyPredictions, MultilabelPredictions
+from prcbook.core.data.predictions import Predictions
+from prcbook.core.policy.decisions import Decisions, decisions_of
+from prcbook.core.tally.counts import Counts
 
 _OUTCOMES = ("fp", "fn", "tp", "tn")
 
@@ -141,7 +141,7 @@ def money(total: float) -> str:
     ('1,234', '12.35', '-0.004')
     """
     total = round(total, 9)
-    return wording.amount(total) if total == round(total) or abs(total) < 1 else f"{total:,.2f}"
+    return formatting.amount(total) if total == round(total) or abs(total) < 1 else f"{total:,.2f}"
 
 
 def _members(predictions: AnyPredictions) -> Sequence[Predictions]:

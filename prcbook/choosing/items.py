@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import TypeVar
 
 from prcbook.choosing.ties import DUST
-from prcbook.core.multilabel import MultilabelPredictions
-from prcbook.core.predictions import Predictions
+from prcbook.core.data.multilabel import MultilabelPredictions
+from prcbook.core.data.predictions import Predictions
 
 Either = TypeVar("Either", Predictions, MultilabelPredictions)
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from prcbook._utils import formatting
+from prcbook._utils.types import Label
 from prcbook.choosing.items import review_allowance
 from prcbook.choosing.targets import RATES, bound_of, holds, lowered, review_bound
-from prcbook.core import wording
-from prcbook.core.counts import divide
-from prcbook.core.decisions import Decisions
-from prcbook.core.missed import never_answers, strict_counts
-from prcbook.core.multilabel import MultilabelPredictions
-from prcbook.core.policies import Abstain, Cuts, MinScore
-from prcbook.core.predictions import Predictions
-from prcbook.core.target import Target
-from prcbook.core.types import Label
+from prcbook.core.data.multilabel import MultilabelPredictions
+from prcbook.core.data.predictions import Predictions
+from prcbook.core.metrics.missed import never_answers, strict_counts
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.policies import Abstain, Cuts, MinScore
+from prcbook.core.policy.target import Target
+from prcbook.core.tally.counts import divide
 
 _SHOWN_CHECKS = 3
 # A batch within this factor of the data that chose a policy counts as one of the same size.
@@ -88,15 +88,15 @@ def verdict(decisions: Decisions) -> str | None:
         parts = [f"all {len(shown):,} checks pass"]
     elif len(shown) > _SHOWN_CHECKS:
         parts.append(f"{len(shown):,} of the {len(found):,} checks fail in all")
-    silent = [wording.named(label) for label in _left_out(decisions)]
+    silent = [formatting.named(label) for label in _left_out(decisions)]
     state, target = "met" if outcome else "not met", decisions.policy and decisions.policy.target
     size, dropped = len(decisions.predictions.labels), decisions.predictions.dropped
     if outcome and silent and target and target.per_class:
         state += f" for {size - len(silent):,} of {size:,} classes"
     said = f"The target is {state}: {'; '.join(parts)}."
     if dropped is not None:
-        said += f" That counts {wording.counted(dropped.n, 'dropped item')} as unanswered."
-    return f"{said} The policy never answers {wording.joined(silent)}." if silent else said
+        said += f" That counts {formatting.counted(dropped.n, 'dropped item')} as unanswered."
+    return f"{said} The policy never answers {formatting.joined(silent)}." if silent else said
 
 
 def _left_out(decisions: Decisions) -> list[Label]:
@@ -139,7 +139,7 @@ def _rate_check(name: str, level: float, part: float, whole: float, label: Label
         level,
         float(divide(part, whole)),
         bound_of(name, level),
-        wording.rate(part, whole),
+        formatting.rate(part, whole),
         bool(holds(name, part, whole, level)),
     )
 
@@ -162,7 +162,10 @@ def _review_check(decisions: Decisions, target: Target, label: Label | None) -> 
     ):
         # A count that was chosen on two weeks of items says nothing of one day, except as a share.
         share = min(budget / inputs.size, 1.0)
-        required, budget = f"at most {wording.rate(min(budget, inputs.size), inputs.size)}", share
+        required, budget = (
+            f"at most {formatting.rate(min(budget, inputs.size), inputs.size)}",
+            share,
+        )
     in_items = isinstance(budget, int)
     yield Check(
         "max_review",
@@ -171,10 +174,10 @@ def _review_check(decisions: Decisions, target: Target, label: Label | None) -> 
         budget,
         queue if in_items else float(divide(queue, total)),
         required,
-        wording.counted(queue, "item") if in_items else wording.rate(queue, total),
+        formatting.counted(queue, "item") if in_items else formatting.rate(queue, total),
         queue <= review_allowance(budget, total),
     )
 
 
 def _titled(title: str, label: Label | None) -> str:
-    return title if label is None else f"{title} of {wording.named(label)}"
+    return title if label is None else f"{title} of {formatting.named(label)}"

@@ -7,9 +7,9 @@ from typing import Any
 from prcbook.choosing.choice import Choice
 from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold
 from prcbook.choosing.targets import share
-from prcbook.core.multilabel import AnyPredictions, MultilabelPredictions
-from prcbook.core.policies import Policy
-from prcbook.core.predictions import Predictions
+from prcbook.core.data.multilabel import AnyPredictions, MultilabelPredictions
+from prcbook.core.data.predictions import Predictions
+from prcbook.core.policy.policies import Policy
 
 # A point that rests on fewer items than this says little, unless the whole sample is tiny.
 _ENOUGH_ITEMS = 20

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+from prcbook._utils.errors import InputError
 from prcbook.choosing.costs import Prices
-from prcbook.core.counts import Counts
-from prcbook.core.errors import InputError
-from prcbook.core.measure import value_from_counts
-from prcbook.core.metric import Metric
-from prcbook.core.predictions import Predictions
-from prcbook.core.query import Query, resolve
+from prcbook.core.data.predictions import Predictions
+from prcbook.core.metrics.measure import value_from_counts
+from prcbook.core.metrics.metric import Metric
+from prcbook.core.metrics.query import Query, resolve
+from prcbook.core.tally.counts import Counts
 
 # One sum of outcomes over another, which is what makes an exact band search fast.
 _RATIOS_OF_SUMS = frozenset(

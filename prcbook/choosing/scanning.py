@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from prcbook.core.types import Array
-from prcbook.core.work import blocks
+from prcbook._utils.chunking import blocks
+from prcbook._utils.types import Array
 
 # A figure at each of some rising positions.
 AtCuts = Callable[[Array], Array]

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from prcbook._utils import formatting
+from prcbook._utils.chunking import by_blocks
+from prcbook._utils.types import Array
 from prcbook.choosing.ties import DUST, reaches
-from prcbook.core import wording
-from prcbook.core.catalogue import METRICS
-from prcbook.core.query import Query
-from prcbook.core.target import RATE_TARGETS, Target
-from prcbook.core.types import Array
-from prcbook.core.work import by_blocks
-from prcbook.uncertainty import guarantee
+from prcbook.core.metrics.query import Query
+from prcbook.core.metrics.registry import METRICS
+from prcbook.core.policy.target import RATE_TARGETS, Target
+from prcbook.uncertainty.guarantee import sequential
 
 RATES = {name: METRICS[name] for name in RATE_TARGETS}
 
@@ -57,7 +57,7 @@ class Standard:
         if self.scale != 1:
             right, wrong = np.floor(right * self.scale), np.ceil(wrong * self.scale)
             effort = _EFFORT_FOR_ESTIMATES
-        enough &= guarantee.proven_precise(right, wrong, level, self.risk, every_cut, effort)
+        enough &= sequential.proven_precise(right, wrong, level, self.risk, every_cut, effort)
         return enough
 
     def most_missed(self, total: float, level: float) -> float:
@@ -65,7 +65,7 @@ class Standard:
         most = (1 - level + DUST) * total if total else -1.0
         if self.risk is None:
             return most
-        proven = guarantee.most_misses(round(total * self.scale), level, self.risk)
+        proven = sequential.most_misses(round(total * self.scale), level, self.risk)
         return min(most, proven / self.scale)
 
 
@@ -105,7 +105,7 @@ def bound_of(name: str, level: float) -> str:
 
 def review_bound(budget: float | int) -> str:
     """The bound that a review budget sets."""
-    size = wording.counted(budget, "item") if isinstance(budget, int) else share(budget)
+    size = formatting.counted(budget, "item") if isinstance(budget, int) else share(budget)
     return f"at most {size}"
 
 
@@ -124,4 +124,4 @@ def demands(target: Target) -> str:
         parts.append(f"at least {target.min_count:,} items kept{each and ' in each'}")
     if target.max_review is not None:
         parts.append(f"{review_bound(target.max_review)} in review")
-    return wording.joined(parts)
+    return formatting.joined(parts)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from prcbook._utils.types import Array
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.scanning import winner
 from prcbook.choosing.targets import Standard
 from prcbook.choosing.ties import best_of
-from prcbook.core.counts import Counts
-from prcbook.core.tally import Tally
-from prcbook.core.target import Target
-from prcbook.core.types import Array
+from prcbook.core.policy.target import Target
+from prcbook.core.tally.counts import Counts
+from prcbook.core.tally.tally import Tally
 
 _STRIDE = 4096
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.types import Array
+from prcbook._utils.types import Array
 
 # Two figures this close, relative to their size, are the same figure summed in another order.
 DUST = 1e-12

@@ -53,9 +53,9 @@ def apply(
     """
     import csv
 
-    from prcbook.core.files import check_outputs, write_files
-    from prcbook.core.policies import load_policy
-    from prcbook.core.wording import counted, rate
+    from prcbook._utils.files import check_outputs, write_files
+    from prcbook._utils.formatting import counted, rate
+    from prcbook.core.policy.policies import load_policy
     from prcbook.reading.labelling import label_table
     from prcbook.reading.request import Request
     from prcbook.reading.table import Dialect

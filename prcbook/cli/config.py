@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from prcbook.core.errors import InputError, quote
-from prcbook.core.files import expanded
+from prcbook._utils.errors import InputError, quote
+from prcbook._utils.files import expanded
 
 FORMAT = 1
 CONFIG_PATH = "prcbook.config"

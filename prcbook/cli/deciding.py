@@ -5,17 +5,17 @@ from typing import Any
 
 import click
 
+from prcbook._utils.errors import InputError, quote
 from prcbook.api.entry import read_for
 from prcbook.api.evaluation import Evaluation
 from prcbook.api.point import OperatingPoint
 from prcbook.choosing.costs import Costs
 from prcbook.cli.options import READING
-from prcbook.core.decisions import decisions_of
-from prcbook.core.errors import InputError, quote
-from prcbook.core.policies import Abstain, Band, MinScore, Policy, Threshold, load_policy
-from prcbook.core.policy_files import policy_to_json
+from prcbook.core.policy.decisions import decisions_of
+from prcbook.core.policy.policies import Abstain, Band, MinScore, Policy, Threshold, load_policy
+from prcbook.core.policy.policy_files import policy_to_json
 from prcbook.reading.prices import read_prices
-from prcbook.reporting.composing.review import Brief
+from prcbook.reporting.report_data import Brief
 
 Options = dict[str, Any]
 _FIXED = ("policy", "threshold", "band", "min_score")

@@ -4,16 +4,16 @@ from pathlib import Path
 
 import click
 
+from prcbook._utils.errors import InputError
 from prcbook.cli.paths import UserPath
-from prcbook.core.errors import InputError
 
 
 @click.command(short_help="Write an example report, as HTML and as PDF.")
 @click.argument("folder", type=UserPath(), default="demo")
 def demo(folder: Path) -> None:
     """Write example predictions and their HTML and PDF reports into FOLDER [default: demo]."""
+    from prcbook._utils.files import write_files
     from prcbook.api.entry import read
-    from prcbook.core.files import write_files
     from prcbook.reporting.report import report
     from prcbook.teaching import datasets
 

@@ -41,7 +41,7 @@ def export(
     Example:
       prcbook export review.ipynb -o review.html -o review.pdf
     """
-    from prcbook.reporting.export import export as export_notebook
+    from prcbook.exporting.export import export as export_notebook
 
     written = export_notebook(
         notebook,

@@ -40,8 +40,8 @@ def lessons(
       prcbook lessons course --open
       prcbook lessons course --open -- --no-browser --port 8890
     """
-    from prcbook.core.errors import InputError
-    from prcbook.core.wording import counted
+    from prcbook._utils.errors import InputError
+    from prcbook._utils.formatting import counted
     from prcbook.teaching.course import hand_out
 
     if lab_options and not open_lab:
@@ -95,7 +95,7 @@ def course(folder: Path, only: Any, **options: Any) -> None:
       prcbook course site --solutions
     """
 
-    from prcbook.reporting.course import INDEX, export_course
+    from prcbook.exporting.course import INDEX, export_course
 
     written = export_course(
         folder,
@@ -128,7 +128,7 @@ def quiz(seed: int | None, task: Any, output: Path | None, key: Path | None) -> 
     """
     import secrets
 
-    from prcbook.reporting.quiz import write_quiz
+    from prcbook.exporting.quiz import write_quiz
     from prcbook.teaching import quiz as make_quiz
 
     made = make_quiz(secrets.randbelow(100_000) if seed is None else seed, task=task)

@@ -10,6 +10,9 @@ from typing import Any
 
 import click
 
+from prcbook._utils.errors import InputError
+from prcbook._utils.files import unwinding_on_sigterm
+from prcbook._utils.version import __version__
 from prcbook.cli.apply import apply
 from prcbook.cli.demo import demo
 from prcbook.cli.export import export
@@ -17,9 +20,6 @@ from prcbook.cli.flags import with_flags
 from prcbook.cli.lessons import course, lessons, quiz
 from prcbook.cli.metrics import metrics
 from prcbook.cli.report import report
-from prcbook.core.errors import InputError
-from prcbook.core.files import unwinding_on_sigterm
-from prcbook.core.version import __version__
 
 COMMANDS = [report, metrics, apply, export, demo, lessons, course, quiz]
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130

@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
+from prcbook._utils.files import check_outputs, write_files
 from prcbook.cli import options
 from prcbook.cli.flags import with_flags
 from prcbook.cli.outcome import finish, input_paths
-from prcbook.core.files import check_outputs, write_files
 
 
 @click.command(cls=options.GroupedCommand, short_help="Print the figures of a predictions file.")
@@ -26,12 +26,14 @@ def metrics(as_json: bool, **given: Any) -> None:
     import json
 
     from prcbook.cli.deciding import make_brief, policy_to_save
-    from prcbook.reporting.composing import digests
-    from prcbook.reporting.composing.review import Review
+    from prcbook.reporting import summaries
+    from prcbook.reporting.report_data import Review
 
     review = Review(make_brief(given))
     text = (
-        json.dumps(digests.figures(review), allow_nan=False) if as_json else digests.plain(review)
+        json.dumps(summaries.figures(review), allow_nan=False)
+        if as_json
+        else summaries.plain(review)
     )
     saved = policy_to_save(review.brief, policy_path)
     write_files(saved)

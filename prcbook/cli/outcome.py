@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from prcbook._utils.errors import InputError
 from prcbook.cli.config import CONFIG_PATH
-from prcbook.core.errors import InputError
 
 _INPUTS = ("file", "policy", "choose_on", "baseline", "cost_matrix")
 

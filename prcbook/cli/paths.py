@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from prcbook.core.files import expanded
+from prcbook._utils.files import expanded
 
 
 class UserPath(click.Path):

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
+from prcbook._utils.files import check_outputs
 from prcbook.cli import options
 from prcbook.cli.options import PATH, group, option
 from prcbook.cli.outcome import finish, input_paths
-from prcbook.core.files import check_outputs
 
 _writing = group(
     "Writing",

@@ -34,7 +34,7 @@ def _literal(text: str) -> Markup:
 
 
 def _picture_url(picture: Picture) -> str:
-    from prcbook.display.figures import svg_url
+    from prcbook.display.plots.figures import svg_url
 
     return svg_url(picture)
 

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from prcbook.core import wording
-from prcbook.core.confusion import Confusion
-from prcbook.core.counts import divide
-from prcbook.core.types import Array, Label
+from prcbook._utils import formatting
+from prcbook._utils.types import Array, Label
+from prcbook.core.tally.confusion import Confusion
+from prcbook.core.tally.counts import divide
 from prcbook.display.blocks import Block, Cell, Details, Lead, Row, Table, Text, View
 from prcbook.display.theme import Tone
 
@@ -64,7 +64,7 @@ class Matrix:
         if (self.errors_only and true == given) or (empty and size > _MOST_SPELLED_OUT):
             return "", ""
         value = float(self.values[true, given])
-        text = wording.amount(value) if self.normalize is None else _share(value, size)
+        text = formatting.amount(value) if self.normalize is None else _share(value, size)
         if self.positive is None or given == size:
             return text, ""
         return text, ("T" if true == given else "F") + ("P" if given == self.positive else "N")
@@ -111,9 +111,9 @@ def matrix_table(matrix: Matrix) -> Table:
     place = "center" if small or turned else "right"
 
     def margin(part: float, whole: float, name: str) -> Cell:
-        text, fraction = _share(float(divide(part, whole)), size), wording.fraction(part, whole)
+        text, fraction = _share(float(divide(part, whole)), size), formatting.fraction(part, whole)
         detail = fraction if small else ""
-        return Cell(text, detail, hint=f"{name}: {wording.rate(part, whole)}")
+        return Cell(text, detail, hint=f"{name}: {formatting.rate(part, whole)}")
 
     head = [
         Cell("True class", muted=True),
@@ -126,12 +126,12 @@ def matrix_table(matrix: Matrix) -> Table:
         [
             Cell(names[true], header=True),
             *(_cell(matrix, true, given) for given in range(width)),
-            Cell(wording.amount(table[true].sum()), muted=True),
+            Cell(formatting.amount(table[true].sum()), muted=True),
             margin(counts.tp[true], counts.actual[true], f"Recall of {names[true]}"),
         ]
         for true in range(size)
     ]
-    totals = [Cell(wording.amount(total), muted=True) for total in table.sum(axis=0)[:width]]
+    totals = [Cell(formatting.amount(total), muted=True) for total in table.sum(axis=0)[:width]]
     precisions = [
         margin(counts.tp[k], counts.predicted[k], f"Precision of {names[k]}") for k in range(size)
     ]
@@ -139,7 +139,7 @@ def matrix_table(matrix: Matrix) -> Table:
         [
             Cell("Total", header=True, muted=True),
             *totals,
-            Cell(wording.amount(table.sum()), muted=True),
+            Cell(formatting.amount(table.sum()), muted=True),
             Cell(),
         ],
         [Cell("Precision", header=True, muted=True), *precisions, *[Cell()] * (width - size + 2)],
@@ -167,9 +167,9 @@ def pairs_table(confusion: Confusion, most: int | None = None) -> Table | None:
         [
             Cell(str(labels[true])),
             Cell(str(labels[given])),
-            Cell(wording.amount(size)),
-            Cell(wording.percent(size / counts.support[true])),
-            Cell(wording.percent(size / mistakes)),
+            Cell(formatting.amount(size)),
+            Cell(formatting.percent(size / counts.support[true])),
+            Cell(formatting.percent(size / mistakes)),
         ]
         for true, given, size in pairs
     ]
@@ -184,15 +184,15 @@ def label_outcomes(label: Label, matrix: Matrix, abstains: bool) -> list[Cell]:
     return [
         Cell(str(label), header=True),
         *cells,
-        *([Cell(wording.amount(own.unclassified), tone="unclassified")] if abstains else []),
-        Cell(wording.rate(own.tp, own.predicted)),
-        Cell(wording.rate(own.tp, own.actual)),
+        *([Cell(formatting.amount(own.unclassified), tone="unclassified")] if abstains else []),
+        Cell(formatting.rate(own.tp, own.predicted)),
+        Cell(formatting.rate(own.tp, own.actual)),
     ]
 
 
 def _share(share: float, classes: int) -> str:
     if classes <= _MOST_SPELLED_OUT:
-        return wording.percent(share)
+        return formatting.percent(share)
     if np.isnan(share):
         return "–"
     return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
@@ -210,14 +210,16 @@ def _cell(matrix: Matrix, true: int, given: int) -> Cell:
     tone: Tone = "unclassified" if unanswered else "right" if true == given else "wrong"
     hint = ""
     if len(labels) > _MOST_SPELLED_OUT:
-        hint = f"{labels[true]} → {wording.UNCLASSIFIED if unanswered else labels[given]}"[:120]
+        hint = f"{labels[true]} → {formatting.UNCLASSIFIED if unanswered else labels[given]}"[:120]
     return Cell(text, name, tone=tone, strength=float(matrix.strength[true, given]), hint=hint)
 
 
 def _lead(matrix: Matrix) -> str:
     counts, left = matrix.confusion.per_class, matrix.confusion.unclassified.sum()
     right, wrong = counts.tp.sum(), counts.fn.sum()
-    parts = [f"{wording.amount(right)} right", f"{wording.amount(wrong)} wrong"]
+    parts = [f"{formatting.amount(right)} right", f"{formatting.amount(wrong)} wrong"]
     if matrix.abstains:
-        parts.append(f"{wording.amount(left)} {wording.UNCLASSIFIED}")
-    return f"{wording.joined(parts)}, of {wording.amount(matrix.confusion.table.sum())} in all."
+        parts.append(f"{formatting.amount(left)} {formatting.UNCLASSIFIED}")
+    return (
+        f"{formatting.joined(parts)}, of {formatting.amount(matrix.confusion.table.sum())} in all."
+    )

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from prcbook.core.decisions import Decisions
-from prcbook.core.policies import MinScore
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.policies import MinScore
 
 MOST_ROWS = 30
 _FEW_ITEMS = 16

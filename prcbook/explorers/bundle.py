@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from prcbook._utils.errors import InputError
 from prcbook.choosing.costs import Costs
-from prcbook.core.decisions import Decisions
-from prcbook.core.errors import InputError
+from prcbook.core.policy.decisions import Decisions
+from prcbook.explorers.fallback import still
 from prcbook.explorers.outputs import FORMAT, MIME_TYPE
+from prcbook.explorers.payload import Scene, kind_of
 from prcbook.explorers.rules import anchor_of
-from prcbook.explorers.scene import Scene, kind_of
 from prcbook.explorers.state import State, opening_view
-from prcbook.explorers.still import still
 
 
 def can_explore(decisions: Decisions) -> bool:

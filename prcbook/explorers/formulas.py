@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.catalogue import METRICS, definition_of
-from prcbook.core.counts import Counts
-from prcbook.core.errors import InputError, quote
-from prcbook.core.measure import fraction_from_counts, value_from_counts
-from prcbook.core.metric import Metric
-from prcbook.core.multilabel import AnyPredictions
-from prcbook.core.query import AVERAGES, Query, resolve
+from prcbook._utils.errors import InputError, quote
+from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.metrics.measure import fraction_from_counts, value_from_counts
+from prcbook.core.metrics.metric import Metric
+from prcbook.core.metrics.query import AVERAGES, Query, resolve
+from prcbook.core.metrics.registry import METRICS, definition_of
+from prcbook.core.tally.counts import Counts
 from prcbook.explorers.tracing import UntraceableError, trace, with_branches
 
 POSITIVE = 1

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from prcbook._utils.errors import InputError
 from prcbook.choosing.choice import Choice
 from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold
-from prcbook.core.errors import InputError
-from prcbook.core.policies import Band, MinScore, Policy, Threshold
+from prcbook.core.policy.policies import Band, MinScore, Policy, Threshold
 from prcbook.explorers.rules import Rule, rule_of
 from prcbook.explorers.state import State, costs_of
 

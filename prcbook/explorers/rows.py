@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core import wording
-from prcbook.core.decisions import Decisions
-from prcbook.core.errors import InputError, quote
-from prcbook.core.listing import cell_rows, input_positions
-from prcbook.core.multilabel import AnyRows
-from prcbook.core.predictions import Predictions
-from prcbook.core.types import Array
+from prcbook._utils import formatting
+from prcbook._utils.errors import InputError, quote
+from prcbook._utils.types import Array
+from prcbook.core.data.multilabel import AnyRows
+from prcbook.core.data.predictions import Predictions
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.listing import cell_rows, input_positions
 from prcbook.explorers.stops import as_written
 
 MOST_EMBEDDED = 20_000
@@ -35,7 +35,7 @@ def listed_rows(
         found = np.sort(found)
         found = found[np.argsort(-scores[found], kind="stable")]
     columns, cells = _as_text(predictions, found[:most])
-    leads = map(wording.score, as_written(scores[found[:most]]).tolist())
+    leads = map(formatting.score, as_written(scores[found[:most]]).tolist())
     rows = [[lead, *row] for lead, row in zip(leads, cells, strict=True)]
     return {"columns": columns, "rows": rows, "total": len(found)}
 

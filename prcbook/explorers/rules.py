@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.decisions import Decisions
-from prcbook.core.policies import Abstain, Band, Cut, MinScore, Policy, Threshold, spread
-from prcbook.core.policy_files import policy_to_json
-from prcbook.core.types import Label
-from prcbook.explorers.scene import Scene
+from prcbook._utils.types import Label
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.policies import Abstain, Band, Cut, MinScore, Policy, Threshold, spread
+from prcbook.core.policy.policy_files import policy_to_json
+from prcbook.explorers.payload import Scene
 from prcbook.explorers.stops import tidy
 from prcbook.explorers.tracing import to_json_number
 

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from prcbook._utils.errors import InputError, quote
 from prcbook.choosing.costs import Costs
-from prcbook.core.confusion import Confusion
-from prcbook.core.decisions import Decisions
-from prcbook.core.errors import InputError, quote
-from prcbook.core.measure import measure
-from prcbook.core.predictions import Predictions
-from prcbook.core.query import Query
+from prcbook.core.data.predictions import Predictions
+from prcbook.core.metrics.measure import measure
+from prcbook.core.metrics.query import Query
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.tally.confusion import Confusion
+from prcbook.explorers.payload import Scene
 from prcbook.explorers.rules import policy_of, rule_of
-from prcbook.explorers.scene import Scene
 from prcbook.explorers.tracing import to_json_number
 
 View = dict[str, Any]

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.tally import Tally
-from prcbook.core.types import Array
+from prcbook._utils.types import Array
+from prcbook.core.tally.tally import Tally
 
 FEW_ITEMS = 120
 _BINS = 50

@@ -12,11 +12,17 @@ import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from prcbook.core import wording
-from prcbook.core.decisions import Decisions
-from prcbook.core.ladders import Zone, cuts_positive_score, histogram, ladder_tally, zones
-from prcbook.core.tally import Tally, in_type_of
-from prcbook.core.types import Array
+from prcbook._utils import formatting
+from prcbook._utils.types import Array
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.score_regions import (
+    Zone,
+    cuts_positive_score,
+    histogram,
+    ladder_tally,
+    zones,
+)
+from prcbook.core.tally.tally import Tally, in_type_of
 from prcbook.display import theme
 from prcbook.explorers.stops import bar_heights, score_range, without_dust
 
@@ -42,7 +48,7 @@ def strip(decisions: Decisions) -> str:
     lanes = ["Top class right", "Top class wrong"]
     if not by_top_score and (positive := predictions.pos) is not None:
         names = (_short(predictions.labels[k]) for k in (positive, 1 - positive))
-        lanes = [f"Truly {wording.named(name)}" for name in names]
+        lanes = [f"Truly {formatting.named(name)}" for name in names]
     few = tally.exact and tally.tp.dtype.kind != "f" and tally.total <= _MOST_DRAWN_SINGLY
     sizes = histogram(tally, without_dust(np.linspace(low, high, _BINS + 1)), cut_into)
     heights, scale = bar_heights(sizes.sum(axis=0), by_top_score)
@@ -54,7 +60,7 @@ def strip(decisions: Decisions) -> str:
             for tick in without_dust(np.linspace(low, high, 6)).tolist()
         ],
         lanes=lanes,
-        zones=[(zone, wording.score(zone.start)) for zone in cut_into],
+        zones=[(zone, formatting.score(zone.start)) for zone in cut_into],
         ends=[*(zone.start for zone in cut_into[1:]), high],
         dots=_dots(tally, cut_into) if few else [],
         bars=[] if few else _bars(sizes, heights, cut_into),

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from prcbook.core.counts import Counts
+from prcbook.core.tally.counts import Counts
 
 Step = list[Any]
 

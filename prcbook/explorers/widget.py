@@ -7,21 +7,21 @@ from typing import Any
 
 import traitlets
 
+from prcbook._utils.errors import InputError, quote
 from prcbook.choosing.costs import Costs
-from prcbook.core.decisions import Decisions
-from prcbook.core.errors import InputError, quote
-from prcbook.core.labels import position
-from prcbook.core.matching import match, reads_alike
-from prcbook.core.policies import Policy
+from prcbook.core.data.labels import position
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.matching import match, reads_alike
+from prcbook.core.policy.policies import Policy
 from prcbook.explorers import sources
 from prcbook.explorers.bundle import opening_state, page_state
+from prcbook.explorers.fallback import still
 from prcbook.explorers.goals import refined
 from prcbook.explorers.live_widget import LiveWidget
+from prcbook.explorers.payload import kind_of
 from prcbook.explorers.rows import listed_rows
 from prcbook.explorers.rules import anchor_of, policy_of
-from prcbook.explorers.scene import kind_of
 from prcbook.explorers.state import State, costs_of, prices_of
-from prcbook.explorers.still import still
 
 
 class _Setting(traitlets.Any):

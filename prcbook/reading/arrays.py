@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.errors import InputError, listing, quote
-from prcbook.core.labels import factorize, tidy
-from prcbook.core.multilabel import AnyRows
-from prcbook.core.numbers import as_numbers, headings
-from prcbook.core.origin import Origin
-from prcbook.core.types import Array
-from prcbook.reading import vectors
+from prcbook._utils.errors import InputError, listing, quote
+from prcbook._utils.types import Array
+from prcbook.core.data.class_columns import classes_of_columns, classes_of_keys
+from prcbook.core.data.labels import factorize, tidy
+from prcbook.core.data.multilabel import AnyRows
+from prcbook.core.data.names import check_no_weights
+from prcbook.core.data.numbers import as_numbers, headings
+from prcbook.core.data.origin import Origin
 from prcbook.reading.assembling import assemble
-from prcbook.reading.columns import LISTS, Column, Columns, LabelSets, Numbers, labels_in
-from prcbook.reading.matching import classes_of_columns, classes_of_keys
-from prcbook.reading.names import check_no_weights
 from prcbook.reading.objects import check_indexes, is_columnar, is_frame, is_pandas, to_numpy
 from prcbook.reading.snapshot import copy_columns, copy_frame
+from prcbook.reading.values import vectors
+from prcbook.reading.values.role_values import LISTS, Column, Columns, LabelSets, Numbers, labels_in
 
 _PEEK = 64
 
@@ -174,7 +174,7 @@ def _peek(value: Any) -> list[Any]:
 def _numbers(value: Any, role: str, origin: Origin) -> Numbers:
     names = None
     if is_pandas(value):
-        from prcbook.reading.series import even_lists, plain_array
+        from prcbook.reading.values.series import even_lists, plain_array
 
         if is_frame(value):
             names = list(value.columns)
@@ -260,7 +260,7 @@ def _label_column(value: Any, role: str, origin: Origin) -> Column:
     if is_frame(value):
         return _numbers(value, role, origin)
     if is_pandas(value):
-        from prcbook.reading.series import code_series
+        from prcbook.reading.values.series import code_series
 
         return code_series(value, origin.what(role))
     if isinstance(value, np.ndarray) and value.ndim == 2 and value.shape[1] > 1:

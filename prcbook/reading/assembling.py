@@ -6,23 +6,30 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core import classes, numbers
-from prcbook.core.build import build_predictions
-from prcbook.core.dropped import Dropped
-from prcbook.core.errors import InputError, listing, quote
-from prcbook.core.labels import Coded, factorize, spelled_like
-from prcbook.core.limits import ROW_SUM_SLACK
-from prcbook.core.multilabel import AnyRows, build_multilabel
-from prcbook.core.origin import Origin
-from prcbook.core.types import Array, Label
-from prcbook.core.wording import counted
-from prcbook.reading.answers import check_answers
-from prcbook.reading.columns import Column, Columns, LabelSets, Numbers, labels_in, missing_rows
+from prcbook._utils.errors import InputError, listing, quote
+from prcbook._utils.formatting import counted
+from prcbook._utils.limits import ROW_SUM_SLACK
+from prcbook._utils.types import Array, Label
+from prcbook.core.data import classes, numbers
+from prcbook.core.data.class_columns import match_names
+from prcbook.core.data.dropped import Dropped
+from prcbook.core.data.labels import Coded, factorize, spelled_like
+from prcbook.core.data.multilabel import AnyRows, build_multilabel
+from prcbook.core.data.origin import Origin
+from prcbook.core.data.validation import build_predictions
 from prcbook.reading.dropping import amounts, class_positions, with_more
 from prcbook.reading.limits import check_shape
-from prcbook.reading.matching import match_names
-from prcbook.reading.unanswered import gaps_in, with_blanks_noted, with_scores_filled
-from prcbook.reading.vector_order import order_from_predictions, order_note
+from prcbook.reading.values.answers import check_answers
+from prcbook.reading.values.role_values import (
+    Column,
+    Columns,
+    LabelSets,
+    Numbers,
+    labels_in,
+    missing_rows,
+)
+from prcbook.reading.values.unanswered import gaps_in, with_blanks_noted, with_scores_filled
+from prcbook.reading.values.vector_order import order_from_predictions, order_note
 
 
 def assemble(

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.labels import Coded, spelled_like
-from prcbook.core.types import Array, Label
-from prcbook.reading.columns import Numbers
+from prcbook._utils.types import Array, Label
+from prcbook.core.data.labels import Coded, spelled_like
+from prcbook.reading.values.role_values import Numbers
 
 
 def with_more(labels: Sequence[Label], seen: Sequence[Any]) -> list[Label]:

@@ -6,15 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.errors import InputError, listing, quote
-from prcbook.core.labels import Coded, factorize, tidy
-from prcbook.core.numbers import as_numbers
-from prcbook.core.origin import Origin
-from prcbook.core.types import Array
-from prcbook.core.wording import counted
-from prcbook.reading import vectors
+from prcbook._utils.errors import InputError, listing, quote
+from prcbook._utils.formatting import counted
+from prcbook._utils.types import Array
+from prcbook.core.data.class_columns import classes_of_columns, classes_of_keys
+from prcbook.core.data.labels import Coded, factorize, tidy
+from prcbook.core.data.numbers import as_numbers
+from prcbook.core.data.origin import Origin
+from prcbook.core.data.spelling import spell
 from prcbook.reading.arrays import as_matrices
-from prcbook.reading.classes import (
+from prcbook.reading.columns.profile import Survey
+from prcbook.reading.columns.roles import Roles
+from prcbook.reading.values import vectors
+from prcbook.reading.values.classes import (
     as_text,
     find_gaps,
     holds_lists,
@@ -22,15 +26,18 @@ from prcbook.reading.classes import (
     is_blank,
     typed,
 )
-from prcbook.reading.columns import Column, Columns, LabelSets, Numbers, labels_in, missing_rows
-from prcbook.reading.lists import parse_list, split_labels
-from prcbook.reading.matching import classes_of_columns, classes_of_keys
-from prcbook.reading.numbers import NumberReader
-from prcbook.reading.roles import Roles
-from prcbook.reading.series import even_lists
-from prcbook.reading.survey import Survey
-from prcbook.reading.text import spell
-from prcbook.reading.unanswered import gaps_in
+from prcbook.reading.values.lists import parse_list, split_labels
+from prcbook.reading.values.numbers import NumberReader
+from prcbook.reading.values.role_values import (
+    Column,
+    Columns,
+    LabelSets,
+    Numbers,
+    labels_in,
+    missing_rows,
+)
+from prcbook.reading.values.series import even_lists
+from prcbook.reading.values.unanswered import gaps_in
 
 
 class Extractor:

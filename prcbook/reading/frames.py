@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from prcbook.core.errors import InputError, quote
+from prcbook._utils.errors import InputError, quote
 from prcbook.reading.limits import check_shape
 from prcbook.reading.objects import check_indexes, is_pandas, to_numpy
 from prcbook.reading.table import Table, make_table

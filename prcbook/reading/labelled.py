@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from prcbook.core.types import Array
+from prcbook._utils.types import Array
 from prcbook.reading import stored, writing
 from prcbook.reading.frames import from_arrow
-from prcbook.reading.numbers import plain_floats
 from prcbook.reading.own_table import typed_cells
 from prcbook.reading.table import Table
+from prcbook.reading.values.numbers import plain_floats
 
 
 @dataclass(frozen=True)

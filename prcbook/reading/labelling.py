@@ -6,30 +6,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prcbook.core.applying import decide
-from prcbook.core.classes import complete_pair, declared_labels, infer_positive
-from prcbook.core.errors import InputError, listing, quote
-from prcbook.core.labels import Coded, spelled_like
-from prcbook.core.matching import is_multilabel, known_classes, model_classes
-from prcbook.core.numbers import finite_range
-from prcbook.core.policies import Policy
-from prcbook.core.types import Array, Label
-from prcbook.core.wording import counted
-from prcbook.reading import names
+from prcbook._utils.errors import InputError, listing, quote
+from prcbook._utils.formatting import counted
+from prcbook._utils.types import Array, Label
+from prcbook.core.data import names
+from prcbook.core.data.class_columns import match_names
+from prcbook.core.data.classes import complete_pair, declared_labels, infer_positive
+from prcbook.core.data.labels import Coded, spelled_like
+from prcbook.core.data.numbers import finite_range
+from prcbook.core.data.spelling import fold, spell
+from prcbook.core.policy.applying import decide
+from prcbook.core.policy.matching import is_multilabel, known_classes, model_classes
+from prcbook.core.policy.policies import Policy
 from prcbook.reading.assembling import complete_rows
-from prcbook.reading.classes import typed
-from prcbook.reading.columns import Columns
+from prcbook.reading.columns.policy_columns import with_policy_columns
+from prcbook.reading.columns.profile import Survey
+from prcbook.reading.columns.roles import Roles, asked_roles, with_pred, with_scores
+from prcbook.reading.columns.score_columns import match_each
 from prcbook.reading.extracting import Extractor
 from prcbook.reading.labelled import Labelled
-from prcbook.reading.matching import match_names
-from prcbook.reading.policy_columns import with_policy_columns
 from prcbook.reading.request import Request
-from prcbook.reading.roles import Roles, asked_roles, with_pred, with_scores
-from prcbook.reading.score_columns import match_each
 from prcbook.reading.sources import load_table
-from prcbook.reading.survey import Survey
 from prcbook.reading.table import Dialect
-from prcbook.reading.text import fold, spell
+from prcbook.reading.values.classes import typed
+from prcbook.reading.values.role_values import Columns
 
 # Names that files use for the truth and for a model's answer alike.
 _EITHER_SIDE = frozenset({"label", "labels", "class", "category", "sentiment"})
@@ -40,7 +40,7 @@ def label_table(
 ) -> Labelled:
     """What a policy decides for each row of a file or table.
 
-    >>> from prcbook.core.policies import Band
+    >>> from prcbook.core.policy.policies import Band
     >>> table = {"id": ["a", "b"], "score": [0.9, 0.5]}
     >>> label_table(Band(0.2, 0.7), table, Request(), Dialect()).answers["decision"].tolist()
     [1, None]

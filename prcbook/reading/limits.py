@@ -1,6 +1,6 @@
 """How much a file may hold. Each limit is checked before the memory is spent."""
 
-from prcbook.core.errors import InputError
+from prcbook._utils.errors import InputError
 
 MAX_BYTES = 2 * 2**30
 MAX_COLUMNS = 20_000

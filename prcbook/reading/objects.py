@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.errors import InputError, quote
-from prcbook.core.types import Array
+from prcbook._utils.errors import InputError, quote
+from prcbook._utils.types import Array
 
 
 def _libraries(value: Any) -> set[str]:

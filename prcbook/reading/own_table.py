@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prcbook.core.types import Array
+from prcbook._utils.types import Array
 from prcbook.reading.table import Table
 
 # Leading zeros and more digits than a float holds mark a code, which has to stay as written.

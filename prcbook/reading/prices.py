@@ -3,7 +3,7 @@
 import csv
 from pathlib import Path
 
-from prcbook.core.errors import InputError, quote
+from prcbook._utils.errors import InputError, quote
 
 _FIX = (
     "Put the predicted classes in the first row, the true classes in the first column, and a "

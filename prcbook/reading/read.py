@@ -5,23 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.multilabel import AnyRows
-from prcbook.core.origin import Origin
-from prcbook.core.policies import Policy
-from prcbook.core.predictions import Predictions
-from prcbook.core.types import Array
-from prcbook.core.wording import counted
+from prcbook._utils.formatting import counted
+from prcbook._utils.types import Array
+from prcbook.core.data.multilabel import AnyRows
+from prcbook.core.data.origin import Origin
+from prcbook.core.data.predictions import Predictions
+from prcbook.core.policy.policies import Policy
 from prcbook.reading.assembling import assemble
-from prcbook.reading.columns import Columns
+from prcbook.reading.columns.policy_columns import with_policy_class, with_policy_columns
+from prcbook.reading.columns.profile import Survey
+from prcbook.reading.columns.roles import Roles, find_roles
 from prcbook.reading.extracting import Extractor
 from prcbook.reading.own_table import users_table
-from prcbook.reading.policy_columns import with_policy_class, with_policy_columns
 from prcbook.reading.request import Request
-from prcbook.reading.roles import Roles, find_roles
 from prcbook.reading.snapshot import copy_columns, copy_frame
 from prcbook.reading.sources import load_table
-from prcbook.reading.survey import Survey
 from prcbook.reading.table import Dialect, Table
+from prcbook.reading.values.role_values import Columns
 
 
 def read_predictions(source: Any, **options: Any) -> AnyRows:

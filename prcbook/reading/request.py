@@ -6,11 +6,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from prcbook.core.errors import InputError, listing, quote
-from prcbook.core.labels import clean
-from prcbook.core.policies import Policy
+from prcbook._utils.errors import InputError, listing, quote
+from prcbook.core.data.labels import clean
+from prcbook.core.data.spelling import fold, spell, words
+from prcbook.core.policy.policies import Policy
 from prcbook.reading.arrays import as_label_list
-from prcbook.reading.text import fold, spell, words
 
 ROLES = ("truth", "score", "pred", "top_score", "sample_weight", "counts")
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.labels import Coded
-from prcbook.reading.columns import Column, Columns, Numbers
+from prcbook.core.data.labels import Coded
+from prcbook.reading.values.role_values import Column, Columns, Numbers
 
 _CONTAINERS = (list, tuple, set, dict, bytearray, np.ndarray)
 

@@ -15,8 +15,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
-from prcbook.core.errors import InputError, listing
-from prcbook.core.files import expanded
+from prcbook._utils.errors import InputError, listing
+from prcbook._utils.files import expanded
 from prcbook.reading import limits
 from prcbook.reading.formats.decoding import decode
 from prcbook.reading.frames import from_memory

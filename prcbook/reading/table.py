@@ -13,10 +13,10 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from prcbook.core.errors import InputError
-from prcbook.core.labels import clean
-from prcbook.core.origin import Origin
-from prcbook.reading.text import spell
+from prcbook._utils.errors import InputError
+from prcbook.core.data.labels import clean
+from prcbook.core.data.origin import Origin
+from prcbook.core.data.spelling import spell
 
 PERCENT_HEADING = re.compile(r"\s?(?:\(\s?%\s?\)|\[\s?%\s?\]|\s%)$")
 

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from prcbook.core.errors import InputError
+from prcbook._utils.errors import InputError
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]\s*\S")  # noqa: RUF001
 _NUMBER = re.compile(r" *[+-][.,]?\d[\d.,]*(?:[eE][+-]?\d+)? ?%? *")

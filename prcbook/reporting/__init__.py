@@ -1,1 +1,1 @@
-"""Report notebooks and the nbconvert exporters."""
+"""Reports: their sections, their notebook and their files."""

@@ -10,15 +10,15 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from prcbook.core.errors import InputError
-from prcbook.core.files import PathLike, check_outputs, expanded, write_files
-from prcbook.reporting.export import Kind, check_look, render
+from prcbook._utils.errors import InputError
+from prcbook._utils.files import PathLike, check_outputs, expanded, write_files
+from prcbook.exporting.export import Kind, check_look, render
 
 if TYPE_CHECKING:
     from prcbook.api.point import OperatingPoint
     from prcbook.api.requirements import Requirements
-    from prcbook.core.metric import Metric
-    from prcbook.reporting.composing.review import Brief, Subject
+    from prcbook.core.metrics.metric import Metric
+    from prcbook.reporting.report_data import Brief, Subject
 
 _DOCUMENTS: dict[str, Kind] = {".html": "html", ".htm": "html", ".pdf": "pdf"}
 _SUFFIXES = (*_DOCUMENTS, ".ipynb", ".json", ".md")
@@ -81,7 +81,7 @@ def report(
     Wrote toy.json. Failed: 1 of 1 requirement not met.
     """
     from prcbook.api.base import flatten
-    from prcbook.reporting.composing.briefing import checked_brief
+    from prcbook.reporting.arguments import checked_brief
 
     look = Look(title, logo, color, template)
     paths = check_report(outputs, look)
@@ -123,12 +123,12 @@ def write_report(
     brief: Brief, paths: list[Path], look: Look, more: Mapping[Path, bytes] | None = None
 ) -> Report:
     """Write the report's files, and `more` with them."""
+    from prcbook._utils.progress import progress
     from prcbook.api.requirements import Requirements
-    from prcbook.core.decisions import decisions_of
-    from prcbook.core.progress import progress
-    from prcbook.reporting.composing import digests
-    from prcbook.reporting.composing.chapters import compose
-    from prcbook.reporting.composing.review import Review
+    from prcbook.core.policy.decisions import decisions_of
+    from prcbook.reporting import summaries
+    from prcbook.reporting.report_data import Review
+    from prcbook.reporting.sections import compose
 
     review = Review(brief)
     read = (decisions_of(source).predictions.origin.path for source in review.sources.values())
@@ -143,9 +143,9 @@ def write_report(
     @cache
     def make(suffix: str, home: Path | None) -> bytes:
         if suffix == ".json":
-            return _json(digests.full_figures(review, title))
+            return _json(summaries.full_figures(review, title))
         if suffix == ".md":
-            return digests.summary_markdown(review, title, subtitle).encode(errors="replace")
+            return summaries.summary_markdown(review, title, subtitle).encode(errors="replace")
         # Documents show no code, so any of the notebooks serves them.
         notebook = notebook_in(home or next(iter(homes.values()), None))
         return _json(notebook) if suffix == ".ipynb" else _document(notebook, suffix, look)

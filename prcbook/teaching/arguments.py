@@ -5,7 +5,7 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from prcbook.core.errors import InputError, listing, quote
+from prcbook._utils.errors import InputError, listing, quote
 
 _LARGEST_SEED = 2**32 - 1
 

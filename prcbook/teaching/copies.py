@@ -9,7 +9,7 @@ import re
 import tokenize
 from typing import TYPE_CHECKING
 
-from prcbook.core.errors import InputError, quote
+from prcbook._utils.errors import InputError, quote
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode

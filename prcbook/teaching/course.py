@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from prcbook.core.bundled import NOTEBOOKS
-from prcbook.core.errors import InputError
+from prcbook._utils.bundled import NOTEBOOKS
+from prcbook._utils.errors import InputError
 from prcbook.teaching.copies import learner_copy, solved_copy
 
 if TYPE_CHECKING:

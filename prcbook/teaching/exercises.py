@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from prcbook._utils import formatting
+from prcbook._utils.errors import InputError, listing, quote
 from prcbook.api.displayable import Displayable
-from prcbook.core import wording
-from prcbook.core.errors import InputError, listing, quote
 from prcbook.display.blocks import Details, Note, Text, View
 from prcbook.display.theme import Tone
 from prcbook.teaching.arguments import number
@@ -147,7 +147,7 @@ class Exercise:
         if parts is None:
             if isinstance(expected, dict):
                 return f"Give a dict with the keys {listing(expected)}."
-            return f"Give {wording.counted(len(expected), 'value')}, in the order asked for."
+            return f"Give {formatting.counted(len(expected), 'value')}, in the order asked for."
         names = (
             [quote(key) for key in expected]
             if isinstance(expected, dict)
@@ -155,7 +155,7 @@ class Exercise:
         )
         wrong = [name for name, part in zip(names, parts, strict=True) if not self._same(*part)]
         right = f"{len(parts) - len(wrong)} of {len(parts)} right."
-        return f"{right} Look again at {wording.joined(wrong)}."
+        return f"{right} Look again at {formatting.joined(wrong)}."
 
 
 def _pairs(mistakes: Any) -> list[tuple[Any, str]]:

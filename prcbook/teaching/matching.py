@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.catalogue import definition_of
-from prcbook.core.errors import InputError
+from prcbook._utils.errors import InputError
+from prcbook.core.metrics.registry import definition_of
 
 _SLACK = 1e-9
 _WRITTEN = re.compile(r"(-?\d*\.?\d+)\s*(?:(%)|/\s*(\d*\.?\d+))?")

@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from prcbook.core.counts import Counts, divide, stack
-from prcbook.core.decisions import Decisions
-from prcbook.core.measure import average_areas, item_terms, value_from_counts, within_label
-from prcbook.core.predictions import Predictions
-from prcbook.core.query import Query
-from prcbook.core.rows import Rows
-from prcbook.core.types import Array
-from prcbook.uncertainty.evidence import Evidence, class_column, tally_behind
+from prcbook._utils.types import Array
+from prcbook.core.data.items import Rows
+from prcbook.core.data.predictions import Predictions
+from prcbook.core.metrics.measure import average_areas, item_terms, value_from_counts, within_label
+from prcbook.core.metrics.query import Query
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.tally.counts import Counts, divide, stack
+from prcbook.uncertainty.binned_bootstrap import Steps
+from prcbook.uncertainty.effective_size import Evidence, class_column, tally_behind
 from prcbook.uncertainty.resampling import Plan, Resamples
-from prcbook.uncertainty.steps import Steps
 
 _STEPS_IN_AN_AVERAGE = 48
 _MOST_DRAWN_COUNTS = 2_000_000

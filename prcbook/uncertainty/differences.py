@@ -7,19 +7,19 @@ from functools import cached_property
 
 import numpy as np
 
-from prcbook.core.catalogue import METRICS
-from prcbook.core.confusion import add_up
-from prcbook.core.counts import Counts
-from prcbook.core.decisions import Decisions
-from prcbook.core.labels import code_type
-from prcbook.core.measure import item_terms, measure
-from prcbook.core.query import Query
-from prcbook.core.slicing import numbered
-from prcbook.core.types import Array
-from prcbook.uncertainty import bootstrap, influence, spreads
+from prcbook._utils.types import Array
+from prcbook.core.data.labels import code_type
+from prcbook.core.data.slicing import numbered
+from prcbook.core.metrics.measure import item_terms, measure
+from prcbook.core.metrics.query import Query
+from prcbook.core.metrics.registry import METRICS
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.tally.confusion import add_up
+from prcbook.core.tally.counts import Counts
+from prcbook.uncertainty import bootstrap, estimates, influence
+from prcbook.uncertainty.estimates import Bounds, Spread
 from prcbook.uncertainty.intervals import Uncertainty, is_share_of_items, is_too_large_to_resample
 from prcbook.uncertainty.resampling import Plan, Resamples
-from prcbook.uncertainty.spreads import Bounds, Spread
 
 Queries = tuple[Query, Query]
 
@@ -42,13 +42,13 @@ class Differences:
             return Differences(*members, True, self._plan).of((inner, inner))
         gap = measure(self._sides[1], other).value - measure(self._sides[0], one).value
         if math.isnan(gap):
-            return spreads.unknown(gap, "the figure is undefined")
+            return estimates.unknown(gap, "the figure is undefined")
         if (flips := self._flips(queries)) is not None:
             return replace(mcnemar(*flips), value=gap)
         spread = self._estimated(gap, queries)
         low, high = spread.bounds(2.0)
         if abs(gap) < 1e-12 and not high - low > 1e-12:
-            return spreads.normal(0.0, 0.0, spread.method)
+            return estimates.normal(0.0, 0.0, spread.method)
         if not high - low > 1e-12:
             return self._unpaired(queries)
         lowest, highest = one.metric.range
@@ -64,7 +64,7 @@ class Differences:
         return self._sides[0].predictions.task == "multilabel"
 
     def _unpaired(self, queries: Queries) -> Spread:
-        return spreads.gap_between(*map(Uncertainty.if_known, self._alone, queries))
+        return estimates.gap_between(*map(Uncertainty.if_known, self._alone, queries))
 
     def _estimated(self, gap: float, queries: Queries) -> Spread:
         metric = queries[0].metric
@@ -72,11 +72,11 @@ class Differences:
         if is_auc or is_too_large_to_resample(self._sides[0], queries[0]):
             first, second = zip((side.predictions for side in self._sides), queries, strict=True)
             method = "DeLong" if is_auc else "delta method"
-            return spreads.normal(gap, influence.gap_variance(first, second), method)
+            return estimates.normal(gap, influence.gap_variance(first, second), method)
         by_cell = metric.kind in ("class", "overall") and not self._is_multilabel
         draws = self._cell_draws if by_cell else self._row_draws
         gaps = draws[1].of(queries[1]) - draws[0].of(queries[0])
-        return spreads.from_draws(gap, gaps, "paired bootstrap")
+        return estimates.from_draws(gap, gaps, "paired bootstrap")
 
     @cached_property
     def _row_draws(self) -> list[bootstrap.RowDraws]:
@@ -198,7 +198,7 @@ def no_surer_than(spread: Spread, p_value: float) -> Spread:
 
     def reach(z: float) -> Bounds:
         low, high = spread.reach(z)
-        return (min(low, 0), max(high, 0)) if spreads.two_tails(z) <= p_value else (low, high)
+        return (min(low, 0), max(high, 0)) if estimates.two_tails(z) <= p_value else (low, high)
 
     return Spread(spread.value, spread.method, reach)
 

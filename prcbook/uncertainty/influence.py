@@ -6,15 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from prcbook.core.confusion import add_up
-from prcbook.core.counts import divide
-from prcbook.core.multilabel import AnyPredictions
-from prcbook.core.predictions import Predictions
-from prcbook.core.query import Query
-from prcbook.core.tally import Tally
-from prcbook.core.types import Array
-from prcbook.core.work import by_blocks
-from prcbook.uncertainty.evidence import class_column, squared_weights, tally_behind
+from prcbook._utils.chunking import by_blocks
+from prcbook._utils.types import Array
+from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.data.predictions import Predictions
+from prcbook.core.metrics.query import Query
+from prcbook.core.tally.confusion import add_up
+from prcbook.core.tally.counts import divide
+from prcbook.core.tally.tally import Tally
+from prcbook.uncertainty.effective_size import class_column, squared_weights, tally_behind
 
 # Past this many scores, how the classes' areas move together is measured on a sample of rows.
 MOST_SCORES = 2_000_000

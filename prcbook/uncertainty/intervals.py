@@ -7,20 +7,20 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from prcbook.core.catalogue import METRICS
-from prcbook.core.counts import Counts
-from prcbook.core.decisions import Decisions
-from prcbook.core.errors import MissingInputError
-from prcbook.core.measure import measure, value_from_counts, within_label
-from prcbook.core.predictions import CountsOnly
-from prcbook.core.query import Query
-from prcbook.core.rows import PerRow, Rows
-from prcbook.core.types import Array
-from prcbook.uncertainty import bootstrap, influence, scarcity, spreads
-from prcbook.uncertainty.evidence import Evidence, effective_items, tally_behind
+from prcbook._utils.errors import MissingInputError
+from prcbook._utils.types import Array
+from prcbook.core.data.items import PerRow, Rows
+from prcbook.core.data.predictions import CountsOnly
+from prcbook.core.metrics.measure import measure, value_from_counts, within_label
+from prcbook.core.metrics.query import Query
+from prcbook.core.metrics.registry import METRICS
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.tally.counts import Counts
+from prcbook.uncertainty import bootstrap, estimates, influence, scarcity
+from prcbook.uncertainty.binned_bootstrap import Steps
+from prcbook.uncertainty.effective_size import Evidence, effective_items, tally_behind
+from prcbook.uncertainty.estimates import Bounds, Spread
 from prcbook.uncertainty.resampling import DRAWS, SEED, Plan
-from prcbook.uncertainty.spreads import Bounds, Spread
-from prcbook.uncertainty.steps import Steps
 
 # With 30 items, a 95% interval of a rate near one half still spans 34 points.
 FEWEST_ITEMS = 30
@@ -38,7 +38,7 @@ def interval(
     seed: int = SEED,
 ) -> Bounds:
     """The interval of one figure; both ends are NaN if the figure is undefined."""
-    z = spreads.z_of(confidence_level)
+    z = estimates.z_of(confidence_level)
     return Uncertainty(decisions, Plan(draws, seed)).of(query).bounds(z)
 
 
@@ -51,7 +51,7 @@ def intervals(
     seed: int = SEED,
 ) -> list[Bounds]:
     """The same as `interval` for each query, with shared draws, and NaN for what needs rows."""
-    z = spreads.z_of(confidence_level)
+    z = estimates.z_of(confidence_level)
     uncertainty = Uncertainty(decisions, Plan(draws, seed))
     return [uncertainty.if_known(query).bounds(z) for query in queries]
 
@@ -61,20 +61,20 @@ def mean_of(values: Array, rows: Rows, highest: float, plan: Plan) -> Spread:
     mean = rows.mean(values.__getitem__)
     method, variance = _variance_of_mean(values.__getitem__, mean, rows, plan)
     if variance > (1e-12 * mean) ** 2:
-        spread = spreads.skewed(mean, variance, method, highest)
+        spread = estimates.skewed(mean, variance, method, highest)
         if math.isinf(highest):
             return spread
         return scarcity.with_unseen_mistake(spread, variance, highest / rows.n, highest)
     if math.isinf(highest):
-        return spreads.unknown(mean, "it is the same in every resample")
-    return spreads.wilson(mean * rows.n, rows.n)
+        return estimates.unknown(mean, "it is the same in every resample")
+    return estimates.wilson(mean * rows.n, rows.n)
 
 
 def _variance_of_mean(per_row: PerRow, mean: float, rows: Rows, plan: Plan) -> tuple[str, float]:
     """By the bootstrap or, for many rows, by the formula that it converges to."""
     if len(rows.truth) <= _MOST_RESAMPLED_SCORES:
         draws = bootstrap.mean_draws(per_row(slice(None)), rows, plan)
-        return "bootstrap", spreads.variance_of(draws)
+        return "bootstrap", estimates.variance_of(draws)
     spread = rows.squared.total(lambda some: (per_row(some) - mean) ** 2)
     return "normal", spread / rows.total_weight**2
 
@@ -124,7 +124,7 @@ class Uncertainty:
         try:
             return self._around(value, query)
         except MissingInputError:
-            return spreads.unknown(value, "it needs the rows")
+            return estimates.unknown(value, "it needs the rows")
 
     def of(self, query: Query) -> Spread:
         return self._around(measure(self._decisions, query).value, query)
@@ -134,7 +134,7 @@ class Uncertainty:
         if member is not self._decisions:
             return Uncertainty(member, self._plan)._around(value, inner)  # noqa: SLF001
         if math.isnan(value):
-            return spreads.unknown(value, "the figure is undefined")
+            return estimates.unknown(value, "the figure is undefined")
         if is_share_of_items(self._decisions, query):
             return self._evidence.share(query)
         if query.metric is METRICS["f1"] and query.index is not None:
@@ -167,9 +167,9 @@ class Uncertainty:
             losses = partial(bootstrap.row_losses, self._decisions, query)
             method, variance = _variance_of_mean(losses, value, predictions.need_rows(), self._plan)
         else:
-            method, variance = "bootstrap", spreads.variance_of(self._draws(query))
+            method, variance = "bootstrap", estimates.variance_of(self._draws(query))
         highest = self._range(query)[1]
-        spread = spreads.skewed(value, variance, method, highest)
+        spread = estimates.skewed(value, variance, method, highest)
         if math.isfinite(highest) and not (variance > 1e-24 and 0 < value < highest):
             return self._without_variation(value, query)
         mistake = scarcity.one_mistake(predictions, query)
@@ -180,7 +180,7 @@ class Uncertainty:
 
     def _of_counts(self, value: float, query: Query) -> Spread:
         metric, draws = query.metric, self._draws(query)
-        spread = spreads.from_draws(value, draws)
+        spread = estimates.from_draws(value, draws)
         if metric.is_custom:
             return spread
         if query.average == "macro" or metric.name == "balanced_accuracy":
@@ -219,8 +219,8 @@ class Uncertainty:
         """A flawless or constant sample is not certainty: treat the figure as a proportion."""
         lowest, highest = self._range(query)
         if math.isinf(highest - lowest):
-            return spreads.unknown(value, "it is the same in every resample")
+            return estimates.unknown(value, "it is the same in every resample")
         items = scarcity.items_behind(self._decisions.predictions, query)
         span = highest - lowest
-        share = spreads.wilson(items * (value - lowest) / span, items)
+        share = estimates.wilson(items * (value - lowest) / span, items)
         return share.through(lambda part: lowest + span * part, value)

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.counts import Counts
-from prcbook.core.decisions import Decisions
-from prcbook.core.measure import measure, value_from_counts
-from prcbook.core.predictions import RowPredictions
-from prcbook.core.query import Query
-from prcbook.core.types import Array
-from prcbook.uncertainty.evidence import effective_items
+from prcbook._utils.types import Array
+from prcbook.core.data.predictions import RowPredictions
+from prcbook.core.metrics.measure import measure, value_from_counts
+from prcbook.core.metrics.query import Query
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.tally.counts import Counts
+from prcbook.uncertainty.effective_size import effective_items
 from prcbook.uncertainty.shifts import grows_with_items
 
 # Fewer numbers than this are usually codes or grades, which are best judged one by one.

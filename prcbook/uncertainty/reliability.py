@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prcbook.core.calibration import Bins, bin_edges, calibration_tallies, in_bins
-from prcbook.core.counts import divide
-from prcbook.core.multilabel import AnyPredictions
-from prcbook.core.types import Array, Label
-from prcbook.uncertainty.evidence import weighted_share
+from prcbook._utils.types import Array, Label
+from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.metrics.calibration import Bins, bin_edges, calibration_tallies, in_bins
+from prcbook.core.tally.counts import divide
+from prcbook.uncertainty.effective_size import weighted_share
+from prcbook.uncertainty.estimates import z_of
 from prcbook.uncertainty.resampling import DRAWS, SEED
-from prcbook.uncertainty.spreads import z_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,9 @@ from numbers import Integral
 
 import numpy as np
 
-from prcbook.core.errors import InputError, quote
-from prcbook.core.rows import Rows
-from prcbook.core.types import Array
+from prcbook._utils.errors import InputError, quote
+from prcbook._utils.types import Array
+from prcbook.core.data.items import Rows
 
 DRAWS = 1000
 SEED = 0

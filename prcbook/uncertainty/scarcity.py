@@ -8,12 +8,12 @@ import math
 
 import numpy as np
 
-from prcbook.core.counts import Counts, divide
-from prcbook.core.multilabel import AnyPredictions
-from prcbook.core.query import Query
-from prcbook.core.types import Array
-from prcbook.uncertainty.evidence import Evidence, effective_items, tally_behind
-from prcbook.uncertainty.spreads import Bounds, Spread
+from prcbook._utils.types import Array
+from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.metrics.query import Query
+from prcbook.core.tally.counts import Counts, divide
+from prcbook.uncertainty.effective_size import Evidence, effective_items, tally_behind
+from prcbook.uncertainty.estimates import Bounds, Spread
 
 _UNSEEN_MISTAKES = 0.5
 # From here on, the bias of average precision is a small part of its standard error.
@@ -58,7 +58,7 @@ def with_unseen_mistake(spread: Spread, variance: float, mistake: float, highest
     The figure is taken as a sum of mistakes, so its variance is their size times p (1 - p), or
     times p if it has no top. That size is the sample's own, pooled with the unseen `mistake`.
 
-    >>> from prcbook.uncertainty.spreads import skewed
+    >>> from prcbook.uncertainty.estimates import skewed
     >>> near_one = skewed(0.999, 1e-6, "DeLong")
     >>> round(near_one.interval()[0], 2)
     0.99

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prcbook.core.counts import divide
-from prcbook.core.decisions import Decisions
-from prcbook.core.measure import value_from_counts
-from prcbook.core.query import Query
-from prcbook.core.types import Array, Label
-from prcbook.uncertainty.evidence import effective_items
-from prcbook.uncertainty.spreads import z_of
+from prcbook._utils.types import Array, Label
+from prcbook.core.metrics.measure import value_from_counts
+from prcbook.core.metrics.query import Query
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.tally.counts import divide
+from prcbook.uncertainty.effective_size import effective_items
+from prcbook.uncertainty.estimates import z_of
 
 # Odds that change by a fifth move a precision near one half by five points.
 _MATERIAL_ODDS = 1.2

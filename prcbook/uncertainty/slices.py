@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from prcbook.core.decisions import Decisions
-from prcbook.core.measure import Measurement, measure
-from prcbook.core.query import Query, resolve
-from prcbook.core.scorecard import Entry, may_abstain
-from prcbook.core.types import Array
-from prcbook.uncertainty.evidence import effective_items
+from prcbook._utils.types import Array
+from prcbook.core.metrics.measure import Measurement, measure
+from prcbook.core.metrics.query import Query, resolve
+from prcbook.core.metrics.scorecard import Entry, may_abstain
+from prcbook.core.policy.decisions import Decisions
+from prcbook.uncertainty.effective_size import effective_items
+from prcbook.uncertainty.estimates import gap_between
 from prcbook.uncertainty.intervals import FEWEST_ITEMS, Uncertainty, intervals
 from prcbook.uncertainty.ranges import joined, positions, weakest_range
-from prcbook.uncertainty.spreads import gap_between
 
 FEWEST_POSITIVES = 10
 _OF_SCORES = ("ranking", "top", "loss")

@@ -174,8 +174,8 @@ def test_a_chooser_that_does_not_fit_the_task_names_the_fix(three):
 )
 def test_ruling_out_stretches_of_a_long_tally_changes_no_band(monkeypatch, large, request_):
     everywhere = large.choose_band(**request_).policy
-    monkeypatch.setattr("prcbook.choosing.band.NARROW_FROM", 0)
-    monkeypatch.setattr("prcbook.choosing.band.STRETCHES", 100)
+    monkeypatch.setattr("prcbook.choosing.band.search.NARROW_FROM", 0)
+    monkeypatch.setattr("prcbook.choosing.band.search.STRETCHES", 100)
     assert large.choose_band(**request_).policy == everywhere
 
 

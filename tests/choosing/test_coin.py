@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from prcbook.uncertainty import guarantee, guarantee_coin
-from prcbook.uncertainty.guarantee_coin import Coin, first_stage, looks, passes, second_stage
+from prcbook.uncertainty.guarantee import sequential
+from prcbook.uncertainty.guarantee.coin import Coin, first_stage, looks, passes, second_stage
 
 COINS = [
     Coin(0.95, 700, 0.1),
@@ -33,7 +33,7 @@ def chance_by_flips(coin, passing):
 def test_the_first_stage_spends_nearly_all_its_risk_and_no_more(coin):
     heads = first_stage(coin)
     chance = chance_by_flips(coin, lambda flips, tails: passes(heads, flips - tails, tails))
-    assert guarantee_coin.chance_of_passing(coin, heads) == pytest.approx(chance, rel=1e-9)
+    assert coin.chance_of_passing(coin, heads) == pytest.approx(chance, rel=1e-9)
     assert 0.85 * coin.risk < chance <= coin.risk
     assert (np.diff(heads) >= 0).all()
 
@@ -66,17 +66,17 @@ def test_more_doubt_before_the_pivot_never_eases_the_second_stage(coin):
 
 @pytest.mark.parametrize("coin", [Coin(0.95, 1500, 0.1), Coin(0.3, 500, 0.05)])
 def test_the_bets_for_long_coins_hold(coin):
-    chance = chance_by_flips(coin, lambda flips, e: guarantee._outbets(coin, flips - e, e))
+    chance = chance_by_flips(coin, lambda flips, e: sequential._outbets(coin, flips - e, e))
     assert 0.3 * coin.risk < chance <= coin.risk
 
 
 @pytest.mark.parametrize(("level", "flips"), [(0.95, 40), (0.95, 700), (0.5, 300), (0.1, 900)])
 def test_the_true_length_is_nearly_always_among_the_possible_ones(level, flips):
     items, risk = 1000, 0.1
-    true = guarantee._LENGTH_STEP ** np.ceil(np.log(flips) / np.log(guarantee._LENGTH_STEP))
+    true = sequential._LENGTH_STEP ** np.ceil(np.log(flips) / np.log(sequential._LENGTH_STEP))
     missed = 0.0
     for heads in range(flips + 1):
-        coins = guarantee.possible_coins(heads, items, level, risk)
+        coins = sequential.possible_coins(heads, items, level, risk)
         if np.ceil(true) not in [coin.flips for coin in coins]:
             missed += binom.pmf(heads, flips, level)
     assert missed + coins[0].risk <= risk
@@ -88,4 +88,4 @@ def test_the_true_length_is_nearly_always_among_the_possible_ones(level, flips):
 )
 def test_most_misses_is_the_binomial_quantile(total, level, risk):
     passing = binom.cdf(np.arange(total), total, 1 - level) <= risk
-    assert guarantee.most_misses(total, level, risk) == passing.sum() - 1
+    assert sequential.most_misses(total, level, risk) == passing.sum() - 1

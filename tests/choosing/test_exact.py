@@ -9,14 +9,16 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from prcbook.choosing import band, judging, knapsack, threshold
+from prcbook._utils import chunking
+from prcbook.choosing import judging, threshold
+from prcbook.choosing.band import search
 from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold
 from prcbook.choosing.costs import Costs
-from prcbook.core import work
-from prcbook.core.build import build_predictions
-from prcbook.core.decisions import Decisions
-from prcbook.core.metric import Metric
-from prcbook.core.policies import Abstain, Band, Threshold, spread
+from prcbook.choosing.min_score import knapsack
+from prcbook.core.data.validation import build_predictions
+from prcbook.core.metrics.metric import Metric
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.policies import Abstain, Band, Threshold, spread
 from tests.choosing import brute
 from tests.choosing.brute import BUDGETS, LEVELS, PRICES, exact, maybe, samples, weight
 
@@ -88,9 +90,9 @@ def check_band(sample, targets, budget, aim):
     default = "coverage" if any(targets.values()) else "accuracy"
     cuts = brute.best_band(sample, targets, budget, aim or default)
     assert chosen.policy == (Abstain() if cuts is None else Band(cuts[1], cuts[0], True))
-    with patch.multiple(band, NARROW_FROM=0, STRETCHES=4):
+    with patch.multiple(search, NARROW_FROM=0, STRETCHES=4):
         assert choose_band(predictions, **targets, max_review=budget, **arguments(aim)) == chosen
-    with patch.multiple(band, NARROW_FROM=0, STRETCHES=4, THINNED=2):
+    with patch.multiple(search, NARROW_FROM=0, STRETCHES=4, THINNED=2):
         rough = choose_band(predictions, **targets, max_review=budget, **arguments(aim))
     assert rough.reached == chosen.reached
     assert_consistent(predictions, rough)
@@ -132,7 +134,7 @@ def check_min_score(sample, scope, precision, min_count, budget, aim, **request)
         found = tuple(inf if cut is None else cut for cut in cuts)
     assert found == brute.best_min_scores(sample, scope, precision, min_count, budget, aim)
     # The routes of long rankings must give the same policy, and the same reasons.
-    with patch.object(work, "BLOCK", 2), patch.multiple(knapsack, NARROW_FROM=0, SAMPLE=3):
+    with patch.object(chunking, "BLOCK", 2), patch.multiple(knapsack, NARROW_FROM=0, SAMPLE=3):
         assert choose() == chosen
     assert_consistent(predictions, chosen)
 

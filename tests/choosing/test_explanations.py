@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import prcbook as pb
-from prcbook.choosing import band_search, knapsack, min_score
+from prcbook.choosing.band import pairs
+from prcbook.choosing.min_score import knapsack, search
 from tests.support import HOSTILE_NAMES
 
 
@@ -68,7 +69,7 @@ def test_class_names_stay_as_they_are(name):
 def test_a_band_on_a_grid_states_its_spacing_and_comes_close(monkeypatch, columns):
     ev = pb.evaluate(columns[0][:600], columns[1][:600])
     best = ev.choose_band(maximize="mcc", max_review=0.2)
-    monkeypatch.setattr(band_search, "GRID", 61)
+    monkeypatch.setattr(pairs, "GRID", 61)
     rough = ev.choose_band(maximize="mcc", max_review=0.2)
     assert "no fast exact search" not in best.explanation
     assert "any other is within 10 items of one that was" in rough.explanation
@@ -79,7 +80,7 @@ def test_a_band_on_a_grid_states_its_spacing_and_comes_close(monkeypatch, column
 def test_a_band_among_thinned_cuts_states_its_spacing_and_comes_close(monkeypatch, columns):
     ev = pb.evaluate(columns[0][:600], columns[1][:600])
     best = ev.choose_band(maximize="mcc", max_review=0.2)
-    monkeypatch.setattr("prcbook.choosing.band.THINNED", 61)
+    monkeypatch.setattr("prcbook.choosing.band.search.THINNED", 61)
     rough = ev.choose_band(maximize="mcc", max_review=0.2)
     assert "any other is within 10 items of one that was" in rough.explanation
     assert rough.met
@@ -88,7 +89,7 @@ def test_a_band_among_thinned_cuts_states_its_spacing_and_comes_close(monkeypatc
 
 def test_a_minimum_score_on_a_grid_states_its_spacing(monkeypatch, five):
     best = five.choose_min_score(maximize="f1_macro", max_review=1000)
-    monkeypatch.setattr(min_score, "CELLS", 5 * 101)
+    monkeypatch.setattr(search, "CELLS", 5 * 101)
     rough = five.choose_min_score(maximize="f1_macro", max_review=1000)
     assert "within 10 items" in rough.explanation
     assert 0 <= best.metric("f1_macro") - rough.metric("f1_macro") < 0.002

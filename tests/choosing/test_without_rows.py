@@ -9,8 +9,8 @@ import pytest
 
 import prcbook as pb
 from prcbook.choosing.choosers import choose_band, choose_threshold
-from prcbook.core.decisions import Decisions
-from prcbook.uncertainty.guarantee import proven_precise
+from prcbook.core.policy.decisions import Decisions
+from prcbook.uncertainty.guarantee.sequential import proven_precise
 
 
 @pytest.mark.parametrize(

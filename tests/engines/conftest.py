@@ -7,7 +7,7 @@ import sys
 import pyarrow as pa
 import pytest
 
-from prcbook.reading.engines import grid, opening
+from prcbook.engines import grid, opening
 from tests.support import need
 
 

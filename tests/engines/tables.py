@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import prcbook as pb
-from prcbook.core.errors import MissingInputError
+from prcbook._utils.errors import MissingInputError
 
 CLASSES = ["ant", "bee", "cat", "dog"]
 

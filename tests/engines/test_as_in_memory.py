@@ -13,8 +13,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import prcbook as pb
+from prcbook.engines import files, spooling
 from prcbook.reading import limits
-from prcbook.reading.engines import files, spooling
 from tests.engines import tables
 from tests.engines.tables import read
 

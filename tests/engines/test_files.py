@@ -9,8 +9,8 @@ from click.testing import CliRunner
 
 import prcbook as pb
 from prcbook.cli.main import main
+from prcbook.engines import files
 from prcbook.reading import limits
-from prcbook.reading.engines import files
 from tests.engines import tables
 from tests.engines.tables import read
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import prcbook as pb
-from prcbook.reading.engines import grid
+from prcbook.engines import grid
 from tests.engines import tables
 from tests.engines.tables import read
 

@@ -8,8 +8,10 @@ import pandas as pd
 import pytest
 
 import prcbook as pb
-from prcbook.choosing import band, knapsack
-from prcbook.core import shelf, work
+from prcbook._utils import chunking
+from prcbook.choosing.band import search
+from prcbook.choosing.min_score import knapsack
+from prcbook.core.tally import cache
 
 ROWS = 400_000
 COSTS = pb.Costs(fp=1, fn=5, review=0.3)
@@ -41,11 +43,11 @@ def columns():
 @pytest.fixture
 def scaled_down(monkeypatch):
     """The fixed allowances, made as small beside these rows as they are beside ten million."""
-    monkeypatch.setattr(work, "BLOCK", 2048)
-    monkeypatch.setattr(shelf, "ROOM", 2**20)
-    monkeypatch.setattr(band, "STRETCHES", 200)
-    monkeypatch.setattr(band, "THINNED", 2000)
-    monkeypatch.setattr("prcbook.choosing.band_search.GRID", 200)
+    monkeypatch.setattr(chunking, "BLOCK", 2048)
+    monkeypatch.setattr(cache, "ROOM", 2**20)
+    monkeypatch.setattr(search, "STRETCHES", 200)
+    monkeypatch.setattr(search, "THINNED", 2000)
+    monkeypatch.setattr("prcbook.choosing.band.pairs.GRID", 200)
     monkeypatch.setattr("prcbook.uncertainty.intervals._MOST_RESAMPLED_SCORES", 20_000)
     monkeypatch.setattr(knapsack, "NARROW_FROM", 8000)
     monkeypatch.setattr(knapsack, "WORK", 40_000)
@@ -69,7 +71,7 @@ def test_narrow_counts_and_an_emptied_shelf_change_nothing(monkeypatch, columns,
     wide = WORK[name](pb.evaluate(*columns, counts=np.ones(ROWS, int)))
     if name == "mistakes":
         del wide["counts"]
-    monkeypatch.setattr(shelf, "ROOM", 0)
+    monkeypatch.setattr(cache, "ROOM", 0)
     np.testing.assert_equal(WORK[name](pb.evaluate(*columns)), wide)
 
 

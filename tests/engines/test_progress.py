@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from prcbook.core import work
+from prcbook._utils import chunking
 from tests.support import need
 
 # Each step is far longer than the delay.
@@ -83,5 +83,5 @@ def test_a_notebook_gets_a_bar_that_closes():
 
 def test_an_error_ends_the_threads():
     with pytest.raises(ZeroDivisionError):
-        work.in_parallel(lambda x: 1 / x, range(100), 10**9, "Dividing")
-    assert not any(thread.name.startswith(work._WORKER) for thread in threading.enumerate())
+        chunking.in_parallel(lambda x: 1 / x, range(100), 10**9, "Dividing")
+    assert not any(thread.name.startswith(chunking._WORKER) for thread in threading.enumerate())

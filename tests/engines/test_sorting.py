@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import prcbook as pb
-from prcbook.core import sorting, standings, work
-from prcbook.core.tally import Tally
+from prcbook._utils import chunking
+from prcbook.core.tally import ranks, sorting
+from prcbook.core.tally.tally import Tally
 
 AWKWARD = [0.0, -0.0, 0.5, -0.5, 1.0, 6e-8, -6e-8, 60000.0, -60000.0]
 ROWS = st.lists(
@@ -21,8 +22,8 @@ FLOATS = st.sampled_from([np.float16, np.float32, np.float64])
 @pytest.fixture(autouse=True)
 def tiny_blocks(monkeypatch):
     """Make a few rows cross the borders of blocks and threads."""
-    monkeypatch.setattr(work, "BLOCK", 7)
-    monkeypatch.setattr(work, "_WORTH_THREADS", 30)
+    monkeypatch.setattr(chunking, "BLOCK", 7)
+    monkeypatch.setattr(chunking, "_WORTH_THREADS", 30)
     monkeypatch.setattr(sorting, "_SPLIT_SORT_FROM", 20)
 
 
@@ -63,7 +64,7 @@ def test_weighted_scores_that_differ_in_their_last_bits_keep_their_order(steps, 
 @given(ROWS, FLOATS)
 def test_corners_need_no_full_tally(rows, dtype):
     scores, positive, _ = unzip(rows, dtype)
-    found = standings.corners_from_ranks(scores.copy(), scores[positive])
+    found = ranks.corners_from_ranks(scores.copy(), scores[positive])
     assert listed(found) == listed(Tally.of(scores, positive).corners())
 
 

@@ -4,7 +4,7 @@ import pytest
 @pytest.fixture
 def visit(browser, tmp_path):
     """Opens a notebook's exported page from a file. A request or a script error fails the test."""
-    from prcbook.reporting.export import render
+    from prcbook.exporting.export import render
     from tests.explorers.screen import Screen
 
     contexts, problems = [], []

@@ -1,10 +1,10 @@
 """An explorer as its user works it, and what Python says that it should show."""
 
 import prcbook as pb
+from prcbook._utils import formatting
 from prcbook.choosing.costs import money
-from prcbook.core import wording
-from prcbook.core.measure import measure
-from prcbook.core.query import resolve
+from prcbook.core.metrics.measure import measure
+from prcbook.core.metrics.query import resolve
 
 _READ = """root => {
   const all = (selector, within = root) => [...within.querySelectorAll(selector)];
@@ -90,7 +90,7 @@ class Screen:
         width = len(shown["matrix"][0]) if shown["matrix"] else 0
         assert not table[:, width:].any() or not width
         for row, counts in zip(shown["matrix"], table if width else [], strict=True):
-            assert [text or "0" for text in row] == [wording.amount(n) for n in counts[:width]]
+            assert [text or "0" for text in row] == [formatting.amount(n) for n in counts[:width]]
         own = {f"own:{metric.name}": metric for metric in metrics}
         assert len(shown["cards"]) >= 6
         _check_cards(shown["cards"], decisions, costs, own)
@@ -110,7 +110,7 @@ def _check_cards(cards, decisions, costs, own):
     for key, (value, detail) in cards.items():
         if key == "review":
             left = sum(member.confusion.unclassified.sum() for member in decisions.members)
-            expected = [wording.amount(left), ""]
+            expected = [formatting.amount(left), ""]
         elif key == "cost":
             expected = [money(costs.total(decisions)), ""]
         elif (name := key.removesuffix("_macro")) in own:
@@ -124,5 +124,5 @@ def _texts(decisions, metric, **details):
     found = measure(decisions, resolve(decisions.predictions, metric, **details))
     return [
         found.query.format(found.value),
-        wording.fraction(*found.fraction) if found.fraction else "",
+        formatting.fraction(*found.fraction) if found.fraction else "",
     ]

@@ -10,8 +10,8 @@ from pypdf import PdfReader
 
 import prcbook as pb
 from prcbook.explorers.outputs import MIME_TYPE
-from prcbook.reporting.execution import execute_notebook
-from prcbook.reporting.export import render
+from prcbook.exporting.execution import execute_notebook
+from prcbook.exporting.export import render
 from tests.explorers.cases import class_columns, multiclass, multilabel, notebook_of
 from tests.support import HOSTILE_NAMES, ROOT
 

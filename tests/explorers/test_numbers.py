@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import prcbook as pb
-from prcbook.reading.engines import grid
+from prcbook.engines import grid
 from tests.explorers import cases
 from tests.explorers.cases import binary, multiclass, multilabel, weights
 from tests.support import need

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import prcbook as pb
+from prcbook._utils import formatting
 from prcbook.choosing.costs import money
-from prcbook.core import wording
-from prcbook.core.catalogue import METRICS
-from prcbook.core.confusion import Confusion
-from prcbook.core.measure import value_from_counts
+from prcbook.core.metrics.measure import value_from_counts
+from prcbook.core.metrics.registry import METRICS
+from prcbook.core.tally.confusion import Confusion
 from prcbook.explorers import sources
 from prcbook.explorers.formulas import Figures
 from prcbook.explorers.tracing import (
@@ -62,11 +62,11 @@ def awkward_numbers():
 
 
 @pytest.mark.parametrize(
-    "word", [wording.percent, wording.amount, wording.decimal, wording.score, money]
+    "word", [formatting.percent, formatting.amount, formatting.decimal, formatting.score, money]
 )
 def test_numbers_are_worded_as_in_python(call, word):
     numbers = awkward_numbers()[: -1 if word is money else None]
-    numbers += [math.inf, -math.inf] if word is wording.score else []
+    numbers += [math.inf, -math.inf] if word is formatting.score else []
     run = f"(module, all) => all.map(one => module.{word.__name__}(Number(one)))"
     shown = call("wording.js", run, [to_json_number(number) for number in numbers])
     assert dict(zip(numbers, shown, strict=True)) == {number: word(number) for number in numbers}

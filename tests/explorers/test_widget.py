@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import prcbook as pb
-from prcbook.core.decisions import Decisions
+from prcbook.core.policy.decisions import Decisions
 from prcbook.explorers.bundle import can_explore, static_bundle
 from prcbook.explorers.outputs import MIME_TYPE
 from prcbook.explorers.packing import unpack

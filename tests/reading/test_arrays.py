@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import prcbook as pb
-from prcbook.core import distinct
+from prcbook.core.tally import distinct
 from prcbook.reading.arrays import from_arrays
 from tests.reading.tables import label_sets, notes_of, pred_of, scores_of, truth_of
 

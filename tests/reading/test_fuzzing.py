@@ -15,8 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import prcbook as pb
-from prcbook.core.policy_files import policy_to_json
-from prcbook.core.requirements import Requirement, parse_requirement
+from prcbook.core.metrics.requirements import Requirement, parse_requirement
+from prcbook.core.policy.policy_files import policy_to_json
 from prcbook.reading.read import read_predictions
 from tests.reading.tables import (
     MULTICLASS,

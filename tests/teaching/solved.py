@@ -4,7 +4,7 @@ from functools import cache
 
 import nbformat
 
-from prcbook.core.bundled import NOTEBOOKS
+from prcbook._utils.bundled import NOTEBOOKS
 
 NAMES = sorted(path.name for path in NOTEBOOKS.glob("*.ipynb"))
 LESSONS = NAMES[1:9]

@@ -5,7 +5,7 @@ import nbformat
 import pytest
 from nbformat import v4
 
-from prcbook.core.bundled import NOTEBOOKS
+from prcbook._utils.bundled import NOTEBOOKS
 from prcbook.teaching.copies import blank_solutions
 from tests.teaching.solved import NAMES
 

@@ -7,7 +7,7 @@ import re
 import pytest
 
 import prcbook as pb
-from prcbook.core.bundled import NOTEBOOKS
+from prcbook._utils.bundled import NOTEBOOKS
 from prcbook.teaching.copies import learner_copy
 from tests.teaching.solved import LESSONS, NAMES, exercises, notebook, prose, tagged
 

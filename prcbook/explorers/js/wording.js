@@ -1,4 +1,4 @@
-// Numbers as core/wording.py words them. A test compares the two.
+// Numbers as _utils/formatting.py words them. A test compares the two.
 
 export const UNDEFINED = "undefined";
 export const UNCLASSIFIED = "unable to classify";

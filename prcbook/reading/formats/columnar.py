@@ -11,10 +11,10 @@ import pyarrow as pa
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from prcbook.core.errors import InputError, quote
+from prcbook._utils.errors import InputError, quote
+from prcbook.core.data.names import key, kind_of
 from prcbook.reading.frames import from_arrow, from_columns
 from prcbook.reading.limits import check_bytes, check_shape
-from prcbook.reading.names import key, kind_of
 from prcbook.reading.table import Table
 
 _CLASS_LISTS = frozenset({"classes", "classnames", "labelnames", "targetnames"})

@@ -7,7 +7,7 @@ from itertools import chain
 
 import chardet
 
-from prcbook.core.errors import InputError
+from prcbook._utils.errors import InputError
 
 # Offered cp1250, cp1257 or cp874 as well, chardet takes many Western tables for one of those.
 _ENCODINGS = [

@@ -17,8 +17,8 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 from numpy.typing import NDArray
 
-from prcbook.core.errors import InputError
-from prcbook.core.wording import counted
+from prcbook._utils.errors import InputError
+from prcbook._utils.formatting import counted
 from prcbook.reading.formats.grid import check_header, find_body, find_header, title_note
 from prcbook.reading.limits import MAX_BYTES, MAX_HEADER_LINE, check_shape
 from prcbook.reading.table import Table, make_table

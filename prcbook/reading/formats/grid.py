@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from prcbook.core.errors import InputError
-from prcbook.core.wording import counted
+from prcbook._utils.errors import InputError
+from prcbook._utils.formatting import counted
+from prcbook.core.data.names import kind_of
+from prcbook.core.data.spelling import fold
 from prcbook.reading.formats.margins import BLANK, FRACTION, NUMBER, find_margins
 from prcbook.reading.limits import MAX_HEADER_LINE
-from prcbook.reading.names import kind_of
-from prcbook.reading.text import fold
 
 Rows = NDArray[np.intp]
 

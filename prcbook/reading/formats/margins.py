@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prcbook.core.errors import quote
-from prcbook.core.labels import clean
-from prcbook.reading.text import words
+from prcbook._utils.errors import quote
+from prcbook.core.data.labels import clean
+from prcbook.core.data.spelling import words
 
 # One column's cells from a start row to a stop row, in pieces, as they may not fit in memory.
 Cells = Callable[[int, int, int], Iterable[pa.ChunkedArray]]

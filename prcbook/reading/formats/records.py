@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prcbook.core.errors import InputError, listing, quote
+from prcbook._utils.errors import InputError, listing, quote
+from prcbook.core.data.names import kind_of
 from prcbook.reading.limits import MAX_JSON_CONTAINERS, MAX_JSON_DEPTH, check_shape
-from prcbook.reading.names import kind_of
 from prcbook.reading.table import Table, make_table
-from prcbook.reading.vectors import is_scored_label
+from prcbook.reading.values.vectors import is_scored_label
 from prcbook.reading.writing import Written
 
 _BETWEEN = re.compile(r"(?:[\s,\ufeff\x1e]+|(?://|#)[^\r\n]*)*+")

@@ -12,12 +12,12 @@ import pandas as pd
 import pyarrow as pa
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from prcbook.core.errors import InputError, listing, quote
+from prcbook._utils.errors import InputError, listing, quote
+from prcbook.core.data.spelling import fold, spell
 from prcbook.reading.formats.error_cells import column_number, error_cells
 from prcbook.reading.formats.grid import Header, check_header, find_body, find_header, title_note
 from prcbook.reading.limits import MAX_HEADER_LINE, MAX_SHEET_CELLS, check_shape
 from prcbook.reading.table import Table, make_table
-from prcbook.reading.text import fold, spell
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br=["\']([A-Za-z]{1,7})([0-9]{1,12})["\'][^>/]*>')
 _CHUNK = 2**22

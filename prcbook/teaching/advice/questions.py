@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from prcbook.core.types import Task
+from prcbook._utils.types import Task
 
 Use = Literal["automated", "people"]
 Classes = Literal["one", "all"]

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from prcbook._utils import formatting
+from prcbook._utils.errors import InputError
+from prcbook._utils.types import Task
 from prcbook.api.displayable import Displayable
 from prcbook.choosing.costs import Costs
-from prcbook.core import wording
-from prcbook.core.catalogue import definition_of
-from prcbook.core.errors import InputError
-from prcbook.core.labels import tidy
-from prcbook.core.types import Task
+from prcbook.core.data.labels import tidy
+from prcbook.core.metrics.registry import definition_of
 from prcbook.display.blocks import Bullets, Code, Lead, View
 from prcbook.teaching.advice.questions import QUESTIONS, Classes, Costlier, Needs, Use, Weighting
 from prcbook.teaching.advice.rules import Plan, plan_for
@@ -21,7 +21,7 @@ from prcbook.teaching.arguments import number, one_of
 
 if TYPE_CHECKING:
     from prcbook.api.evaluation import Evaluation
-    from prcbook.teaching.widgets.recommender import Recommender
+    from prcbook.teaching.advice.recommender import Recommender
 
 
 def recommend(
@@ -123,7 +123,7 @@ class Recommendation(Displayable):
         >>> recommend().explore().recommendation.metrics[0]
         'f1'
         """
-        from prcbook.teaching.widgets.recommender import Recommender
+        from prcbook.teaching.advice.recommender import Recommender
 
         return Recommender(
             self.needs, lambda needs: replace(self, needs=needs), Recommendation._texts
@@ -140,7 +140,7 @@ class Recommendation(Displayable):
     @property
     def _headline(self) -> str:
         first, *others = (_title(name, more) for name, more in self._plan.figures.items())
-        beside = f", and read it beside {wording.joined(others)}" if others else ""
+        beside = f", and read it beside {formatting.joined(others)}" if others else ""
         return f"Judge by {first}{beside}."
 
     @property

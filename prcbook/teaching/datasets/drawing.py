@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from prcbook.core.types import Array
+from prcbook._utils.types import Array
 from prcbook.teaching.arguments import whole_number
 
 if TYPE_CHECKING:

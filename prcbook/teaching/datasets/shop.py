@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from prcbook.core.types import Array
+from prcbook._utils.types import Array
 from prcbook.teaching.arguments import seeded
 from prcbook.teaching.datasets.drawing import DECIMALS, frame, ids, size
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from prcbook._utils.types import Array
 from prcbook.api.entry import evaluate
-from prcbook.core.policies import Band, Threshold
-from prcbook.core.types import Array
+from prcbook.core.policy.policies import Band, Threshold
 from prcbook.teaching.exercises import Exercise
 from prcbook.teaching.quizzes.question import ITEMS, TARGET, Question, require, share_question
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from prcbook._utils.errors import TargetWarning
+from prcbook._utils.types import Array
 from prcbook.api.entry import evaluate
-from prcbook.core.errors import TargetWarning
-from prcbook.core.policies import MinScore
-from prcbook.core.types import Array
+from prcbook.core.policy.policies import MinScore
 from prcbook.teaching.exercises import Exercise
 from prcbook.teaching.quizzes.question import ITEMS, TARGET, Question, require, share_question
 

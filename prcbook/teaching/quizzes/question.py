@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from prcbook.core import wording
+from prcbook._utils import formatting
 from prcbook.teaching.exercises import Exercise
 
 ITEMS = 8
@@ -34,7 +34,7 @@ def share_question(
     exercise = Exercise(
         float(part / whole),
         hint=hint,
-        solution=f"{working}: {wording.rate(part, whole)}.",
+        solution=f"{working}: {formatting.rate(part, whole)}.",
         mistakes=[(float(wrong), remark) for remark, wrong in mistakes.items()],
     )
     return Question(text, exercise)

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from prcbook._utils.types import Array
 from prcbook.api.displayable import Displayable
-from prcbook.core.types import Array
 from prcbook.display.blocks import Lead, Table, Text, View
 from prcbook.teaching.arguments import one_of, seeded, whole_number
 from prcbook.teaching.datasets.drawing import frame

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import traitlets
 
+from prcbook._utils import formatting
+from prcbook._utils.errors import InputError
+from prcbook._utils.types import Array
 from prcbook.api.entry import evaluate
-from prcbook.core import wording
-from prcbook.core.catalogue import METRICS
-from prcbook.core.errors import InputError
-from prcbook.core.types import Array
+from prcbook.core.metrics.registry import METRICS
 from prcbook.display import theme
 from prcbook.display.blocks import Picture, Row
 from prcbook.display.html import to_html
@@ -86,7 +86,7 @@ class Boundary(LiveWidget):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """A still picture of the line where it is now."""
-        from prcbook.display import figures
+        from prcbook.display.plots import figures
 
         sick, called = self._truth == "sick", self._called_sick
         groups = [
@@ -123,10 +123,10 @@ class Boundary(LiveWidget):
 
     def __repr__(self) -> str:
         mistakes = int((self._called_sick != (self._truth == "sick")).sum())
-        patients = wording.counted(len(self._truth), "patient")
+        patients = formatting.counted(len(self._truth), "patient")
         return (
             f"A boundary at angle {self.angle:g} and offset {self.offset:g} makes "
-            f"{wording.counted(mistakes, 'mistake')} on {patients}."
+            f"{formatting.counted(mistakes, 'mistake')} on {patients}."
         )
 
 

@@ -1,0 +1,1 @@
+"""Errors, formatting, files, chunking, progress and limits: what every layer may use."""

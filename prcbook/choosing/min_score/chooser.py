@@ -1,0 +1,266 @@
+"""Choosing a minimum score for the model's own decisions, and explaining the outcome."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from prcbook._utils import formatting
+from prcbook._utils.types import Array
+from prcbook.choosing import choice
+from prcbook.choosing.choice import Choice, paragraph, under
+from prcbook.choosing.costs import Costs, money
+from prcbook.choosing.min_score.best_precision import (
+    best_for_each_class,
+    best_in_every_class,
+    best_overall,
+    large_enough,
+    most_precise,
+)
+from prcbook.choosing.min_score.coverage_table import Ladder, Ladders, thinned
+from prcbook.choosing.min_score.search import (
+    Aim,
+    Found,
+    find_per_class,
+    find_shared,
+    precise_rungs,
+)
+from prcbook.choosing.scanning import winner
+from prcbook.choosing.targets import Standard, demands, share, title_of
+from prcbook.core.metrics.measure import value_from_counts
+from prcbook.core.metrics.query import Query
+from prcbook.core.policy.policies import Abstain, MinScore
+from prcbook.core.policy.target import Target
+
+_NAMED_CLASSES = 4
+
+
+@dataclass(frozen=True)
+class MinScoreChooser:
+    ladders: Ladders
+    target: Target
+
+    def choose(self, aim: Aim) -> Choice:
+        """The best policy, or `Abstain` with the reasons why there is none."""
+        standard = self._standard()
+        found = self._find(self.target, aim, standard)
+        used = self.ladders.classes if self.target.per_class else [self.ladders.overall]
+        grid = choice.grid_sentence(ladder.tally for ladder in used)
+        if found is None:
+            return Choice(Abstain(), paragraph([*self._why_not(standard), grid]), reached=False)
+        if self.target.per_class:
+            scores = map(Ladder.score, used, found.rungs)
+            policy = MinScore(dict(zip(self.ladders.predictions.labels, scores, strict=True)))
+        else:
+            score = used[0].score(found.rungs[0])
+            policy = MinScore(math.inf if score is None else score)
+        unanswered = self._unanswered(found, standard)
+        sentences = [
+            self._headline(found, aim),
+            *unanswered,
+            _gap_sentence(found.gap, aim),
+            choice.spacing_sentence(found.spacing),
+            grid,
+        ]
+        partial = self.target.per_class and bool(unanswered)
+        return Choice(policy, paragraph(sentences), partial=partial)
+
+    def _standard(self) -> Standard:
+        if self.target.per_class:
+            return Standard.of(self.target, sum(len(one.tally) > 0 for one in self.ladders.classes))
+        return Standard.of(self.target, len(self.ladders.classes) if self.target.every_class else 1)
+
+    def _find(self, target: Target, aim: Aim, standard: Standard) -> Found | None:
+        search = find_per_class if target.per_class else find_shared
+        return search(self.ladders, target, aim, standard)
+
+    def _name(self, index: int) -> str:
+        return formatting.named(self.ladders.predictions.labels[index])
+
+    def _steps(self, found: Found) -> list[tuple[Ladder, int]]:
+        used = self.ladders.classes if self.target.per_class else [self.ladders.overall]
+        return list(zip(used, found.rungs, strict=True))
+
+    def _figures(self, found: Found) -> str:
+        steps = self._steps(found)
+        kept, total = sum(one.size(r) for one, r in steps), sum(one.tally.total for one, _ in steps)
+        precision = formatting.rate(sum(one.outcomes(r)[0] for one, r in steps), kept)
+        return f"coverage {formatting.rate(kept, total)} and precision {precision}"
+
+    def _queue(self, found: Found) -> str:
+        steps = self._steps(found)
+        queue = sum(one.queue(r) for one, r in steps)
+        total = sum(one.queue(0) for one, _ in steps)
+        return (
+            f"{formatting.counted(queue, 'item')} in review ({formatting.percent(queue / total)})"
+        )
+
+    def _headline(self, found: Found, aim: Aim) -> str:
+        if not any(found.rungs):
+            free = isinstance(aim, Costs) and not aim.review
+            hint = choice.FREE_REVIEW if free else None
+            return paragraph(["Reviewing every item is cheaper than any minimum score.", hint])
+        claim = "the lowest cost" if isinstance(aim, Costs) else f"the best {aim}"
+        if isinstance(aim, Query):
+            value = value_from_counts(aim, self.ladders.counts(np.array(found.rungs)))[0]
+            claim = f"the best {title_of(aim)} ({aim.format(float(value))})"
+        proven = " that can be guaranteed" if self.target.confidence_level else ""
+        if self.target.per_class:
+            opening = f"Of all minimum scores by class{proven}, these have"
+        else:
+            score = formatting.score(self.ladders.overall.score(found.rungs[0]) or 0.0)
+            opening = f"Of all minimum scores{proven}, {score} has"
+        return f"{opening} {claim}{under(demands(self.target))}: {self._figures(found)}."
+
+    def _unanswered(self, found: Found, standard: Standard) -> list[str]:
+        """Name the classes that the policy never gives, and say why."""
+        if not any(found.rungs) or not (self.target.per_class or self.target.every_class):
+            return []
+        rungs = found.rungs if self.target.per_class else self.ladders.class_rungs(found.rungs[0])
+        silent = [k for k, rung in enumerate(rungs) if not rung]
+        if not silent:
+            return []
+        names = formatting.joined(map(self._name, silent), most=30)
+        if self.target.every_class:
+            return [f"No prediction of {names} scores that high, so there is nothing to judge."]
+        if len(silent) > _NAMED_CLASSES:
+            first = silent[0]
+            return [
+                f"{len(silent):,} classes are never answered: {names}.",
+                f"For {self._name(first)}, {self._shortfall(first, standard)}.",
+            ]
+        return [
+            f"{self._name(k)} is never answered: {self._shortfall(k, standard)}." for k in silent
+        ]
+
+    def _shortfall(self, index: int, standard: Standard) -> str:
+        ladder, target = self.ladders.classes[index], self.target
+        if not len(ladder.tally):
+            return "the model never predicts it"
+        if precise_rungs(ladder, target, standard).any():
+            return "its items are better left to review"
+        sized = large_enough(ladder, target)
+        if not sized.any():
+            made = formatting.counted(ladder.size(len(ladder) - 1, in_items=True), "prediction")
+            return f"it has {made}, fewer than the {target.min_count:,} required"
+        plain = precise_rungs(ladder, target, Standard())
+        if not plain.any():
+            return f"its best precision is {_rate(ladder, most_precise(sized, ladder.precision))}"
+
+        def clearest(rungs: Array) -> int:
+            lead = ladder.precision(rungs) - (target.precision or 0)
+            return int((lead * np.sqrt(ladder.size(rungs))).argmax())
+
+        reached = _rate(ladder, winner(plain, clearest))
+        tally = thinned(ladder.tally, choice.ESTIMATE_RUNGS)
+        rough = Ladder(tally, tally)
+        extra = choice.items_needed(
+            ladder.tally.total,
+            lambda scale: bool(precise_rungs(rough, target, replace(standard, scale=scale)).any()),
+        )
+        more = "far more predictions"
+        if extra is not None:
+            more = f"about {formatting.counted(extra, 'more labelled prediction')}"
+        return f"it reaches {reached}, but a guarantee would take {more} of it"
+
+    def _why_not(self, standard: Standard) -> list[str | None]:
+        plain = replace(self.target, confidence_level=None)
+        found = None if standard.risk is None else self._find(plain, "coverage", Standard())
+        if found is None:
+            noun = "choice of minimum scores" if plain.per_class else "minimum score"
+            return [f"No {noun} has {demands(plain)}.", *self._trade_offs(plain)]
+        classes = self.ladders.classes if plain.every_class else []
+        weak = [
+            self._name(k)
+            for k, one in enumerate(classes)
+            if not precise_rungs(one, plain, standard).any()
+        ]
+        rough = replace(self, ladders=replace(self.ladders, thin=choice.ESTIMATE_RUNGS))
+
+        def suffices(scale: float) -> bool:
+            found = rough._find(plain, "coverage", replace(standard, scale=scale))  # noqa: SLF001
+            return found is not None
+
+        return [
+            f"This sample reaches {demands(plain)}, with {self._figures(found)}.",
+            choice.too_little_evidence(self.target),
+            f"A shared score needs proof for every class, and {formatting.joined(weak)} "
+            f"{'has' if len(weak) == 1 else 'have'} none; a score per class can leave one out."
+            if weak
+            else None,
+            choice.more_items(self.ladders.predictions.n, self.target, suffices),
+        ]
+
+    def _trade_offs(self, target: Target) -> list[str | None]:
+        """The best precision within the budget, the budget it needs, and the class to blame."""
+        unlimited = replace(target, max_review=None)
+        lenient = self._find(unlimited, "coverage", Standard())
+        if target.precision is None:
+            if lenient is None:
+                return ["There are too few predictions for that; lower `min_count=`."]
+            return [f"The classes that are too small leave {self._queue(lenient)}."]
+        opening = "The" if target.max_review is None else "Within that budget, the"
+        best, blame = (
+            self._best_by_class(target, lenient) if target.per_class else self._best_shared(target)
+        )
+        needed = None
+        if target.max_review is not None and lenient is not None:
+            needed = f"Precision of {share(target.precision)} needs {self._queue(lenient)}."
+        elif target.max_review is not None:
+            needed = "No larger budget would be enough."
+        if best is None:
+            return ["There are too few predictions for that; lower `min_count=`.", needed]
+        return [f"{opening} best precision {best}.", needed, blame]
+
+    def _best_shared(self, target: Target) -> tuple[str | None, str | None]:
+        ladders, overall = self.ladders, self.ladders.overall
+        best_reach = best_in_every_class if target.every_class else best_overall
+        if (rung := best_reach(ladders, target)) is None:
+            return None, None
+        steps = list(zip(ladders.classes, ladders.class_rungs(rung), strict=True))
+        at = f"at {formatting.score(overall.score(rung) or 0.0)}"
+        if target.every_class:
+            precisions = [one.precision(r) for one, r in steps]
+            worst = int(np.nanargmin(precisions))
+            best = f"that every class reaches is {formatting.percent(precisions[worst])}, {at}"
+        else:
+            level = target.precision or 1.0
+            worst = int(np.argmax([level * one.size(r) - one.outcomes(r)[0] for one, r in steps]))
+            best = f"is {_rate(overall, rung)}, {at}"
+        rate = _rate(*steps[worst])
+        return (
+            best,
+            f"The class that limits it is {self._name(worst)}, with precision {rate} there.",
+        )
+
+    def _best_by_class(
+        self, target: Target, lenient: Found | None
+    ) -> tuple[str | None, str | None]:
+        level, closest = best_for_each_class(self.ladders.classes, target)
+        if level < 0:
+            return None, None
+        if lenient is None:
+            blame = f"{self._name(closest)} comes closest: {self._shortfall(closest, Standard())}."
+        else:
+            queues = [one.queue(r) for one, r in self._steps(lenient)]
+            worst = int(np.argmax(queues))
+            blame = (
+                f"The class that limits it is {self._name(worst)}, whose predictions make up "
+                f"{formatting.amount(queues[worst])} of those."
+            )
+        return f"in each answered class is {formatting.percent(level)}", blame
+
+
+def _rate(ladder: Ladder, rung: int) -> str:
+    return formatting.rate(ladder.outcomes(rung)[0], ladder.size(rung))
+
+
+def _gap_sentence(gap: float, aim: Aim) -> str | None:
+    if not gap:
+        return None
+    better = (
+        f"cheaper by more than {money(gap)}"
+        if isinstance(aim, Costs)
+        else f"more accurate by more than {100 * min(gap, 1):.2g} percentage points"
+    )
+    return f"There were too many combinations to try them all, but none is {better}."

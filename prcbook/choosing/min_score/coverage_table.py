@@ -1,0 +1,193 @@
+"""What each possible minimum score keeps, overall and within each predicted class."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from prcbook._utils.chunking import by_blocks
+from prcbook._utils.types import Array
+from prcbook.choosing.costs import Costs
+from prcbook.choosing.items import as_items
+from prcbook.choosing.scanning import AtCuts
+from prcbook.core.data.predictions import Predictions
+from prcbook.core.data.slicing import positions_by_code
+from prcbook.core.tally.counts import Counts, divide
+from prcbook.core.tally.tally import Tally, rank_of
+
+
+class Ladder:
+    """Rung `r` keeps the `r` highest distinct top scores, so rung 0 keeps nothing.
+
+    A figure of every rung would outweigh the tally, so searches read some rungs at a time.
+    """
+
+    def __init__(self, tally: Tally, items: Tally) -> None:
+        self.tally, self._items = tally, items
+
+    def __len__(self) -> int:
+        return len(self.tally) + 1
+
+    def outcomes(self, rungs: Array | int) -> tuple[Any, Any]:
+        """The weight of right and of wrong answers at some rungs."""
+        right, wrong = self.tally.at(rungs)
+        return 1.0 * right, 1.0 * wrong
+
+    def size(self, rungs: Array | int, in_items: bool = False) -> Any:
+        """The weight, or the number of items, that some rungs keep."""
+        return np.add(*(self._items if in_items else self.tally).at(rungs), dtype=np.float64)
+
+    def precision(self, rungs: Array | int) -> Any:
+        right, wrong = self.outcomes(rungs)
+        return divide(right, right + wrong)
+
+    def cost(self, if_right: float, if_wrong: float, rungs: Array) -> Array:
+        right, wrong = self.outcomes(rungs)
+        return np.asarray(if_right * right + if_wrong * wrong)
+
+    def queue(self, rungs: Array | int) -> Any:
+        """The weight that some rungs leave to review."""
+        return self.size(len(self) - 1) - self.size(rungs)
+
+    def where(self, holds: Callable[[Array], Array]) -> Array:
+        """Which rungs pass a test."""
+        return by_blocks(lambda rows: holds(np.r_[rows]), len(self))
+
+    def score(self, rung: int) -> float | None:
+        """The minimum score of a rung."""
+        return float(self.tally.thresholds[rung - 1]) if rung else None
+
+    def scores(self, rungs: Array) -> Array:
+        """The minimum scores of some rising rungs, with infinity for rung 0."""
+        lowest_first = np.flip(rungs)  # In memory, as a tally's thresholds are.
+        return np.flip(np.where(lowest_first > 0, self.tally.thresholds[lowest_first - 1], np.inf))
+
+    def steps_between(self, scores: Array) -> tuple[Array, Array]:
+        """The rungs at some falling minimum scores, and where each but the first one starts."""
+        first, last = self.tally.passing(scores[[0, -1]])
+        if 4 * (last - first) > len(scores):
+            return self.tally.passing(scores), np.arange(1, len(scores))
+        # One of many classes moves at few of the scores, so look up its own in place of all.
+        places = rank_of(scores, self.tally.thresholds[first:last], strictly=True)
+        is_last = np.diff(places, append=len(scores)) > 0
+        return np.r_[first, first + 1 + np.flatnonzero(is_last)], places[is_last]
+
+
+@dataclass(frozen=True, eq=False)
+class Ladders:
+    """The ladders of some predictions, each built when it is first read.
+
+    Items are counted apart from weights only with `count_items`. `thin` keeps about that many
+    rungs of each ladder, for estimates. `is_grid` says that the rows stand for cells of scores.
+    """
+
+    predictions: Predictions
+    count_items: bool = False
+    thin: int | None = None
+    is_grid: bool = False
+
+    def with_true_classes(self) -> "Ladders":
+        """Ladders that know what each mistake truly was, which the tallies do not record.
+
+        A table on an engine gives that for the cells of a grid, and these stand in for its rows.
+        """
+        source = self.predictions
+        if source.has_rows or len(source.labels) == 2:
+            return self
+        if self.count_items and source.is_weighted:
+            source.need_rows("Counting items beside `sample_weight=`")
+        return Ladders(source.top_rows(), is_grid=True)
+
+    @cached_property
+    def _items(self) -> Predictions:
+        return as_items(self.predictions) if self.count_items else self.predictions
+
+    def _ladder(self, tally: Tally, items: Tally) -> Ladder:
+        if self.is_grid:
+            tally = items = replace(tally, exact=False)
+        if self.thin:
+            tally = items = thinned(tally, self.thin)
+        return Ladder(tally, items)
+
+    @cached_property
+    def overall(self) -> Ladder:
+        return self._ladder(self.predictions.top_tally, self._items.top_tally)
+
+    @cached_property
+    def classes(self) -> list[Ladder]:
+        return list(map(self._ladder, self.predictions.top_tallies, self._items.top_tallies))
+
+    def class_rungs(self, rungs: Any) -> list[Any]:
+        """Each class's own rungs under one shared minimum score, or under each of several."""
+        scores = self.overall.scores(rungs)
+        return [one.tally.passing(scores) for one in self.classes]
+
+    def add_up(self, by_class: list[AtCuts], rungs: Array) -> Array:
+        """The sum over classes, at some rising overall rungs, of a figure of each class's rungs."""
+        scores, steps = self.overall.scores(rungs), np.zeros(len(rungs))
+        for ladder, figure in zip(self.classes, by_class, strict=True):
+            own, places = ladder.steps_between(scores)
+            values = figure(own)
+            steps[0] += values[0]
+            steps[places] += np.diff(values)
+        return np.cumsum(steps)
+
+    def class_costs(self, costs: Costs) -> list[AtCuts]:
+        """What some rungs of each class cost, beyond sending the whole class to review."""
+        table = costs.table(self.predictions) - costs.review
+        found: list[AtCuts] = []
+        for k, ladder in enumerate(self.classes):
+            mistakes = np.delete(table[:, k], k)
+            if np.ptp(mistakes) == 0:
+                found.append(partial(ladder.cost, table[k, k], mistakes[0]))
+            else:
+                rows, size = self._rows_of_class[k], len(ladder)
+                prices = table[self.predictions.need_rows().truth[rows], k] * self._weights(rows)
+                rungs = ladder.tally.places(self.predictions.need_rows().top_scores(rows)) + 1
+                found.append(np.cumsum(np.bincount(rungs, prices, minlength=size)[:size]).take)
+        return found
+
+    def overall_costs(self, costs: Costs) -> AtCuts:
+        """What some rising overall rungs cost, beyond sending everything to review."""
+        table = costs.table(self.predictions) - costs.review
+        right, wrong = table.diagonal(), table[~np.eye(len(table), dtype=bool)]
+        if np.ptp(right) == np.ptp(wrong) == 0:
+            return partial(self.overall.cost, right[0], wrong[0])
+        return partial(self.add_up, self.class_costs(costs))
+
+    def counts(self, rungs: Array) -> Counts:
+        """The outcomes of each class (last axis) at some rising overall rungs."""
+        made = np.array([one.tally.total for one in self.classes])
+        outcomes = map(Ladder.outcomes, self.classes, self.class_rungs(rungs))
+        right, wrong = map(np.column_stack, zip(*outcomes, strict=True))
+        actual = self._true_classes(rungs) if len(self.classes) > 2 else right + wrong[:, ::-1]
+        unclassified = self.predictions.support - actual
+        return Counts.of_classes(right, actual, right + wrong, unclassified, made - right - wrong)
+
+    def _true_classes(self, rungs: Array) -> Array:
+        predictions, size = self.predictions.need_rows(), len(self.classes)
+        first = rank_of(self.overall.scores(rungs), predictions.top_score, strictly=True)
+        cells = np.bincount(
+            first * size + predictions.truth, predictions.weights, (len(rungs) + 1) * size
+        )
+        return np.cumsum(cells.reshape(-1, size)[:-1], axis=0)
+
+    @cached_property
+    def _rows_of_class(self) -> list[Array]:
+        return positions_by_code(self.predictions.need_rows().decided, len(self.classes))
+
+    def _weights(self, rows: Array) -> Array | float:
+        weights = self.predictions.need_rows().weights
+        return 1.0 if weights is None else weights[rows]
+
+
+def thinned(tally: Tally, most: int) -> Tally:
+    """About `most` of a tally's thresholds, with all those near either end."""
+    if len(tally) <= most:
+        return tally
+    last = len(tally) - 1
+    near_end = np.geomspace(1, last, most // 4).astype(int) - 1
+    spread = np.linspace(0, last, most // 2).astype(int)
+    return tally.take(np.unique(np.concatenate([near_end, spread, last - near_end])))

@@ -1,0 +1,1 @@
+"""Validated predictions, their classes and their rows."""

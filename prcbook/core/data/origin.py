@@ -1,0 +1,60 @@
+"""Where predictions came from, for messages and for a report's provenance."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from prcbook._utils.errors import quote
+from prcbook._utils.types import Array
+
+
+class ColumnsNote(str):
+    """The note on which columns were used, which a report's provenance repeats."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The source of some predictions.
+
+    `roles` maps an argument of `read` (truth, score, pred, top_score, sample_weight, counts) to
+    the columns that played it, and `options` holds the arguments that the caller gave.
+    `passed` has the roles that came as arguments of `evaluate`, with any names that they bore.
+    `line_of` turns a row's position in the input into its line (or other `unit`) in the file.
+    `kept` is set only while the rows left after dropping are validated: their input positions.
+    """
+
+    name: str | None = None
+    path: str | None = None
+    sha256: str | None = None
+    roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    options: Mapping[str, object] = field(default_factory=dict)
+    passed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    dropped: int = 0
+    line_of: Callable[[int], int] | None = None
+    unit: str = "line"
+    kept: Array | None = field(default=None, compare=False, repr=False)
+
+    def columns(self, role: str) -> tuple[str, ...] | None:
+        """The names of what played a role: empty for a bare array, and None if nothing did."""
+        return self.roles.get(role, self.passed.get(role))
+
+    def was_guessed(self, role: str) -> bool:
+        """Whether the reader picked a role's columns by their names."""
+        return role in self.roles and role not in self.options and role not in self.passed
+
+    def was_named(self, role: str) -> bool:
+        """Whether the caller picked a role's columns out of a table by name."""
+        return role in self.roles and not self.was_guessed(role)
+
+    def where(self, row: int) -> str:
+        """A row as the user would look it up."""
+        row = row if self.kept is None else int(self.kept[row])
+        if self.line_of is None:
+            return f"row {row} (counting from 0)"
+        return f"{self.unit} {self.line_of(row)}"
+
+    def what(self, role: str, column: int = 0) -> str:
+        """The column that played a role, or else the argument of `evaluate`."""
+        columns = self.roles.get(role)
+        if columns:
+            return f"column {quote(columns[min(column, len(columns) - 1)])}"
+        return {"truth": "y_true", "score": "y_score", "pred": "y_pred"}.get(role, role)

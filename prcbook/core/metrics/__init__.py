@@ -1,0 +1,1 @@
+"""The registry of metrics, and the figures that it defines."""

@@ -1,0 +1,99 @@
+"""What each figure would be for a model that knows the class shares and nothing else."""
+
+import math
+
+import numpy as np
+
+from prcbook._utils.types import Array
+from prcbook.core.data.predictions import Predictions
+from prcbook.core.metrics.measure import (
+    average_areas,
+    top_tally_of,
+    value_from_counts,
+    within_label,
+)
+from prcbook.core.metrics.query import Query
+from prcbook.core.metrics.registry import METRICS
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.tally.counts import divide
+
+
+def chance_level(decisions: Decisions, query: Query) -> float:
+    """The figure by chance, or NaN where there is no such thing.
+
+    For accuracy, chance always names the largest class. For other decisions, it gives out the
+    model's own answers to items at random. For scores, it gives every item the class shares.
+    """
+    decisions, query = within_label(decisions, query)
+    predictions, metric = decisions.predictions, query.metric
+    if query.average == "samples" or metric.builtin in ("coverage", "chance"):
+        return math.nan
+    if metric is METRICS["accuracy"]:
+        return float(METRICS["chance"].compute(decisions.counts))
+    if metric.kind in ("class", "overall"):
+        return float(value_from_counts(query, decisions.counts.by_chance()))
+    if metric.kind == "item":
+        return _for_items(decisions, metric.name)
+    if metric.kind == "top":
+        assert isinstance(predictions, Predictions)
+        tally = top_tally_of(predictions, query.index)
+        return float(divide(tally.negatives, tally.total))
+    shares = predictions.support / decisions.members[0].predictions.support.sum()
+    if metric.builtin == "roc_auc":
+        return _pooled_roc_auc(shares) if query.average == "micro" else 0.5
+    if metric.builtin == "average_precision":
+        if query.average == "micro":
+            return _pooled_average_precision(shares)
+        if query.average in ("macro", "weighted"):
+            return float(average_areas(query, np.where(shares > 0, shares, np.nan), shares))
+        return float(shares.mean() if query.index is None else shares[query.index])
+    if predictions.task == "multilabel":
+        return float(np.mean([_loss(query, np.array([share, 1 - share])) for share in shares]))
+    return _loss(query, shares)
+
+
+def _pooled_steps(shares: Array) -> tuple[Array, Array]:
+    """Positives and negatives at each score, highest first, when each class scores its share.
+
+    Pooled, such scores beat a random order, since they put common classes above rare ones.
+    """
+    scores, classes = (part[::-1] for part in np.unique(shares, return_counts=True))
+    return classes * scores, classes * (1 - scores)
+
+
+def _pooled_roc_auc(shares: Array) -> float:
+    positives, negatives = _pooled_steps(shares)
+    above = np.cumsum(positives) - positives / 2
+    return float(divide(negatives @ above, positives.sum() * negatives.sum()))
+
+
+def _pooled_average_precision(shares: Array) -> float:
+    positives, negatives = _pooled_steps(shares)
+    precision = np.cumsum(positives) / np.cumsum(positives + negatives)
+    return float(divide(positives @ precision, positives.sum()))
+
+
+def _loss(query: Query, shares: Array) -> float:
+    if query.metric.builtin == "top_k_accuracy":
+        return float(np.sort(shares)[::-1][: query.parameters["k"]].sum())
+    if query.metric.builtin == "brier":
+        return float(1 - (shares**2).sum()) / (2 if len(shares) == 2 else 1)
+    present = shares[shares > 0]
+    return float(-(present * np.log(present)).sum())
+
+
+def _for_items(decisions: Decisions, name: str) -> float:
+    """Always giving the commonest answer, for the label or for the whole set."""
+    counts, predictions = decisions.counts, decisions.predictions.need_rows()
+    if name == "hamming_loss":
+        counts = counts.over_labels()
+        rarer = np.minimum(counts.actual, counts.fp + counts.tn)
+        return float(divide(rarer.sum(), counts.classified.sum()))
+    answered = decisions.item_counts.unclassified == 0
+    if name == "set_accuracy" or not answered.any():
+        return math.nan
+    packed = np.ascontiguousarray(np.packbits(predictions.truth[answered], axis=1))
+    sets = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
+    weights = None if predictions.weights is None else predictions.weights[answered]
+    sizes = np.bincount(sets, weights)
+    return float(divide(sizes.max(), sizes.sum()))

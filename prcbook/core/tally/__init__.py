@@ -1,0 +1,1 @@
+"""Counts at each distinct score, and the confusion matrix."""

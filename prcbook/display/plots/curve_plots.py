@@ -1,0 +1,184 @@
+"""PR, ROC and precision-coverage curves."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from prcbook._utils import formatting
+from prcbook._utils.types import Array
+from prcbook.core.metrics.curve_data import Trace
+from prcbook.core.tally.curves import AXES, CurveKind, columns_to_draw
+from prcbook.display import theme
+from prcbook.display.plots import figures
+
+_AXIS_NAMES = {
+    "precision": "Precision",
+    "recall": "Recall",
+    "fpr": "False positive rate",
+    "coverage": "Coverage",
+}
+_TITLES = {"pr": "Precision and recall", "roc": "ROC curve", "coverage": "Precision and coverage"}
+_AREA_NAMES = {"pr": "AP", "roc": "AUC", "coverage": "AURC"}
+_CORNERS = {"pr": "lower left", "roc": "lower right", "coverage": "lower left"}
+_FEW_POINTS = 30
+_MOST_NAMED = 8
+_CURVE = "prcbook-curve"
+
+
+def plot_curve(
+    trace: Trace, ax: Axes | None, name: str | None = None, interpolate: bool = False, **style: Any
+) -> Axes:
+    """One curve. On axes that already have one, it takes the next colour."""
+    with figures.drawing(ax) as ax:
+        earlier = sum(str(line.get_gid()).startswith(_CURVE) for line in ax.lines)
+        if name is None:
+            name = "all classes" if trace.label is None else figures.short_name(trace.label)
+        line = _draw(ax, trace, _with_area(trace, name), interpolate, {**_series(earlier), **style})
+        line.set_gid(f"{_CURVE}-{earlier}")
+        _chance(ax, trace, line.get_color() if earlier else theme.UNCLASSIFIED)
+        _mark(ax, trace, line.get_color(), "operating point")
+        _frame(ax, trace.kind)
+        if trace.kind == "coverage" and not earlier:
+            lowest = np.nanmin(np.r_[line.get_ydata(), 1.0])
+            figures.share_axis(ax, "y", "Precision", max(0.0, np.floor(lowest * 10 - 0.5) / 10))
+    return ax
+
+
+def plot_curves(traces: Sequence[Trace], ax: Axes | None) -> Axes:
+    """A curve for each class. Of many, the weakest are named and the others are grey."""
+    with figures.drawing(ax) as ax:
+        drawn = [trace for trace in traces if not np.isnan(trace.area)]
+        named = drawn
+        if len(drawn) > _MOST_NAMED:
+            named = sorted(drawn, key=lambda trace: trace.area)[:4]
+            others = [trace for trace in drawn if trace not in named]
+            # A hundred lines already show the spread, and more would only weigh.
+            others = sorted(others, key=lambda trace: trace.area)[:: -(-len(others) // 100)]
+            # One line with gaps is far lighter than a line for each class.
+            parts = [np.c_[_points(trace, False, 600 // len(others) + 20)] for trace in others]
+            x, y = np.concatenate([np.r_[part, [[np.nan] * 2]] for part in parts]).T
+            rest = f"{len(drawn) - len(named):,} other classes"
+            steps = "steps-pre" if traces[0].kind == "pr" else "default"
+            ax.plot(x, y, color="#B9C0C8", linewidth=0.7, label=rest, drawstyle=steps)
+        for number, trace in enumerate(named):
+            name = _with_area(trace, figures.short_name(trace.label, 18, 1))
+            line = _draw(ax, trace, name, False, _series(number), cells=150)
+            _mark(ax, trace, line.get_color(), None)
+        if named and named[0].operating_point:
+            ax.plot([], [], label="operating point", **_marker(theme.UNCLASSIFIED))
+        if traces[0].kind == "roc":
+            _chance(ax, traces[0], theme.UNCLASSIFIED)
+        elif named:
+            for number, trace in enumerate(named):
+                color = _series(number)["color"]
+                ax.axhline(trace.base_rate, color=color, linestyle=":", linewidth=0.7, alpha=0.7)
+            level = level_name(traces[0].kind)
+            ax.plot([], [], ":", color=theme.UNCLASSIFIED, linewidth=1, label=level)
+        _frame(ax, traces[0].kind, beside=True)
+    return ax
+
+
+def plot_against_threshold(trace: Trace, ax: Axes | None, interpolate: bool = False) -> Axes:
+    """Both rates of a curve as the threshold moves."""
+    columns = columns_to_draw(trace.kind, trace.tally, "threshold", 300)
+    rates = AXES[trace.kind][::-1]
+    rows = np.flatnonzero(np.isfinite(columns["threshold"]))
+    with figures.drawing(ax) as ax:
+        for number, name in enumerate(rates):
+            ax.plot(
+                columns["threshold"][rows],
+                columns[name][rows],
+                label=_AXIS_NAMES[name] + (", interpolated" if interpolate else ""),
+                drawstyle="default" if interpolate else "steps-post",
+                **_dots(len(rows)),
+                **_series(number),
+            )
+        if trace.kind == "pr":
+            _chance(ax, trace, theme.UNCLASSIFIED)
+        for cut in trace.cuts:
+            ax.axvline(cut, color=theme.INK, linewidth=1, label=f"cut at {formatting.score(cut)}")
+        scale = "Minimum score" if trace.kind == "coverage" else "Threshold"
+        whose = "" if trace.label is None else f" for {figures.short_name(trace.label, 30, 1)}"
+        ax.set_xlabel(scale + whose)
+        figures.share_axis(ax, "y", " and ".join(_AXIS_NAMES[n] for n in rates).capitalize())
+        figures.title(ax, f"Moving the {scale.lower()}")
+        ax.grid(color=theme.GRID, linewidth=0.7)
+        figures.legend(ax, loc="best" if len(rows) else "center")
+    return ax
+
+
+def level_name(kind: CurveKind) -> str:
+    """What the dotted line stands for. On a coverage curve it is the model's own accuracy."""
+    return "answering everything" if kind == "coverage" else "chance"
+
+
+def _series(number: int) -> dict[str, Any]:
+    return {
+        "color": theme.SERIES[number % len(theme.SERIES)],
+        "linestyle": theme.DASHES[number % len(theme.DASHES)],
+        "linewidth": 1.7,
+    }
+
+
+def _dots(points: int) -> dict[str, Any]:
+    return {"marker": "o", "markersize": 3.5} if points <= _FEW_POINTS else {}
+
+
+def _marker(color: Any) -> dict[str, Any]:
+    ring = {"markeredgecolor": theme.INK, "markeredgewidth": 1.1, "markersize": 7}
+    return {"marker": "D", "linestyle": "none", "color": color, "zorder": 5, **ring}
+
+
+def _with_area(trace: Trace, name: str) -> str:
+    if trace.kind == "coverage":
+        return name
+    return f"{name} ({_AREA_NAMES[trace.kind]} {formatting.decimal(trace.area)})"
+
+
+def _points(trace: Trace, interpolate: bool, cells: int) -> tuple[Array, Array]:
+    columns = columns_to_draw(trace.kind, trace.outline, AXES[trace.kind][0], cells)
+    x, y = (columns[name] for name in AXES[trace.kind])
+    if trace.kind == "roc" or interpolate or not len(x):
+        return x, y
+    return np.r_[0, x], np.r_[y[0], y]
+
+
+def _draw(
+    ax: Axes, trace: Trace, name: str, interpolate: bool, style: dict[str, Any], cells: int = 400
+) -> Any:
+    x, y = _points(trace, interpolate, cells)
+    # No threshold reaches the straight line between two points of these curves.
+    stepped = trace.kind != "roc" and not interpolate
+    dots = {**_dots(len(x)), "markevery": slice(int(stepped), None)}
+    (line,) = ax.plot(x, y, **{"drawstyle": "steps-pre" if stepped else "default", **dots, **style})
+    figures.label_for_legend(line, name + (", interpolated" if interpolate else ""))
+    return line
+
+
+def _chance(ax: Axes, trace: Trace, color: Any) -> None:
+    look: dict[str, Any] = {"linestyle": ":", "linewidth": 1.1, "zorder": 1}
+    if trace.kind == "roc":
+        ax.plot([0, 1], [0, 1], label="chance", color=theme.UNCLASSIFIED, **look)
+    elif not np.isnan(trace.base_rate):
+        name = f"{level_name(trace.kind)} ({formatting.percent(trace.base_rate)})"
+        ax.axhline(trace.base_rate, label=name, color=color, **look)
+
+
+def _mark(ax: Axes, trace: Trace, color: Any, name: str | None) -> None:
+    if point := trace.operating_point:
+        x, y = (point[axis] for axis in AXES[trace.kind])
+        if not np.isnan(x + y):
+            ax.plot([x], [y], label=name, **_marker(color))
+
+
+def _frame(ax: Axes, kind: CurveKind, beside: bool = False) -> None:
+    for which, name in zip("xy", AXES[kind], strict=True):
+        figures.share_axis(ax, which, _AXIS_NAMES[name])
+    figures.title(ax, _TITLES[kind])
+    ax.grid(color=theme.GRID, linewidth=0.7)
+    if beside:
+        figures.legend(ax, loc="upper left", bbox_to_anchor=(1, 1))
+    else:
+        figures.legend(ax, loc=_CORNERS[kind] if kind == "roc" else "best")

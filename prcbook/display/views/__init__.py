@@ -1,0 +1,1 @@
+"""Results as lists of blocks, and as sentences."""

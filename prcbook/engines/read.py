@@ -1,0 +1,238 @@
+"""From a table on an engine to predictions, by the same rules as a table in memory."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import pyarrow as pa
+
+from prcbook._utils.errors import InputError, listing
+from prcbook._utils.formatting import counted
+from prcbook._utils.limits import MAX_CLASSES, PROBABILITY_SLACK
+from prcbook.core.data.class_columns import classes_of_keys
+from prcbook.core.data.labels import Coded, tidy
+from prcbook.core.data.names import kind_of, split_name
+from prcbook.core.data.origin import Origin
+from prcbook.core.data.predictions import RowPredictions
+from prcbook.core.data.validation import build_predictions
+from prcbook.engines import formulas
+from prcbook.engines.dropping import dropped_rows
+from prcbook.engines.grid import Scale
+from prcbook.engines.opening import Frame, LazyTable, lookup, open_table, reported
+from prcbook.engines.predictions import EnginePredictions
+from prcbook.engines.scans import Scans
+from prcbook.engines.validation import Census
+from prcbook.engines.values import plain_label
+from prcbook.reading.columns.policy_columns import with_policy_class, with_policy_columns
+from prcbook.reading.columns.profile import Survey
+from prcbook.reading.columns.roles import Roles, find_roles
+from prcbook.reading.frames import from_arrow
+from prcbook.reading.limits import check_shape
+from prcbook.reading.read import overruled_note, parse_options
+from prcbook.reading.request import Request
+from prcbook.reading.table import Dialect
+from prcbook.reading.values.unanswered import blanks_note
+
+_SAMPLE_ROWS = MAX_CLASSES + 2_000
+_SAMPLE_CELLS = 2_000_000
+_FEWEST_SAMPLE_ROWS = 100
+_MOST_SOUGHT = 200
+
+
+def read_on_engine(source: Any, **options: Any) -> EnginePredictions:
+    """RowPredictions that ask the engine for counts and never collect the rows."""
+    request, dialect = parse_options(**options)
+    table = open_table(source, dialect, request.wanted)
+    try:
+        with reported(table.engine.name):
+            return _read(table.with_inner_fields(request.wanted), request, dialect)
+    except InputError as error:
+        if table.path is not None:
+            error.args = (f"{table.path.name}: {error}",)
+        raise
+
+
+def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredictions:
+    request = with_policy_columns(request, table.header)
+    census = _take_census(table, request, dialect)
+    request = with_policy_class(request, census.roles)
+    census.check()
+    roles = census.roles
+    low, high = census.score_range
+    is_probability = low >= -PROBABILITY_SLACK and high <= 1 + PROBABILITY_SLACK
+    model = _stand_in(census, request, is_probability)
+    weighted, dtype = roles.sample_weight is not None, census.numbers.dtype
+    scale = Scale(low, high, is_probability)
+    if model.scores is not None and is_probability and len(census.numbers.scores) < 2:
+        # The other class's scores, 1 - s, are ranked on the same grid.
+        scale = Scale(min(low, 1 - high), max(high, 1 - low), True)
+    frame = _coded(census, model, dtype)
+    weights = ("weight", "squared") if weighted else ("weight",)
+    scans = Scans(table, frame, census.kept, scale, weights, weighted or roles.counts is not None)
+    notes = [roles.sentence, *table.notes, *roles.notes, *census.numbers.notes]
+    if dropped := census.rows - census.kept:
+        notes.append(
+            f"Dropped {counted(dropped, 'row')} of {census.rows:,} "
+            "for a missing or unreadable value."
+        )
+    spellings = {name: value for name, value in asdict(dialect).items() if value is not None}
+    origin = Origin(
+        name=f"a {table.engine.name} table" if table.path is None else table.path.name,
+        path=None if table.path is None else str(table.path.absolute()),
+        roles=roles.by_role,
+        options=request.options | spellings,
+        dropped=dropped,
+    )
+    predictions = EnginePredictions(
+        scans=scans,
+        has_blanks=census.blanks > 0,
+        labels=model.labels,
+        pos=model.pos,
+        score_class=model.score_class,
+        is_probability=is_probability,
+        score_ndim=model.score_ndim,
+        score_type=None if model.score_type is None else np.dtype(dtype),
+        has_pred=model.has_pred,
+        has_top=model.has_top,
+        is_weighted=weighted,
+        origin=origin,
+    )
+    notes += [blanks_note(census.blanks, origin)] if census.blanks else []
+    lone_score = model.score_ndim == 1
+    notes += [*model.notes, *overruled_note(predictions.overruled, origin, lone_score)]
+    predictions = replace(predictions, notes=tuple(notes))
+    if dropped:
+        predictions = predictions.with_dropped(dropped_rows(census, scans, model.labels))
+    return predictions.with_grid_note()
+
+
+def _take_census(table: LazyTable, request: Request, dialect: Dialect) -> Census:
+    """Roles come from the first rows, and are checked again with any class that those lack."""
+    check_shape(0, len(table.header))
+    size = max(min(_SAMPLE_ROWS, _SAMPLE_CELLS // max(len(table.header), 1)), _FEWEST_SAMPLE_ROWS)
+    sample = table.engine.collect(table.frame.head(size), "Sampling")
+    if not len(sample):
+        raise InputError(
+            f"The table has no rows ({listing(table.header)}). Check the step that made it."
+        )
+    if len(sample) == size:
+        sample = _with_filled_rows(table, sample, request.wanted)
+    survey, roles = _roles_in(sample, table, request, dialect)
+    census = Census(table, survey, roles, request)
+    unseen = []
+    for role, name in census.sides.items():
+        seen = set(map(str, survey.coded(name).values))
+        lacking = [
+            x for x in census.stored[role] if tidy(x) is not None and str(tidy(x)) not in seen
+        ]
+        if lacking and size < census.rows:
+            unseen.append(nw.col(role).is_in(lacking[:_MOST_SOUGHT]))
+    if not unseen:
+        return census
+    others = census.frame.filter(nw.any_horizontal(*unseen, ignore_nulls=True))
+    more = table.engine.collect(others.select(*sample.column_names).head(size), "Sampling")
+    classes = [label for side in census.labels.values() for label in side.values]
+    wider = pa.concat_tables([sample, more], promote_options="permissive")
+    survey, settled = _roles_in(wider, table, request, dialect, classes[:MAX_CLASSES])
+    return census if settled == roles else Census(table, survey, settled, request)
+
+
+def _with_filled_rows(table: LazyTable, sample: pa.Table, wanted: Sequence[str]) -> pa.Table:
+    """Add later rows for each column that may have a role but is empty in the sample."""
+    size = len(sample)
+    for column, name, kind in zip(table.schema, table.header, table.schema.dtypes(), strict=True):
+        if not (name in wanted or kind_of(name) or split_name(name)) or kind.is_nested():
+            continue
+        if all(tidy(cell.as_py()) is None for cell in sample[column].drop_null()):
+            value = plain_label(column, kind)
+            filled = value.str.strip_chars() != "" if kind == nw.String else ~value.is_null()
+            later = table.engine.collect(table.frame.filter(filled).head(size), "Sampling")
+            sample = pa.concat_tables([sample, later], promote_options="permissive")
+    return sample
+
+
+def _roles_in(
+    sample: pa.Table,
+    table: LazyTable,
+    request: Request,
+    dialect: Dialect,
+    classes: Sequence[Any] = (),
+) -> tuple[Survey, Roles]:
+    rows = from_arrow(sample.rename_columns(table.header))
+    rows = replace(rows, spelled=table.spelled, sep=table.sep)
+    survey = Survey(rows)
+    roles = find_roles(rows, request, classes=classes, label_sep=dialect.label_sep, survey=survey)
+    table.check_named((x for names in roles.by_role.values() for x in names), request.wanted)
+    if roles.multilabel:
+        raise InputError(
+            f"This is a multilabel table ({listing(roles.truth)}), which needs its rows in memory. "
+            "Load or sample it as a pandas DataFrame, or read one label at a time by naming its "
+            "`truth=` and `score=` columns."
+        )
+    if len(roles.pred) > 1:
+        raise InputError(f"`pred=` takes one column of classes, not {listing(roles.pred)}.")
+    return survey, roles
+
+
+def _stand_in(census: Census, request: Request, is_probability: bool) -> RowPredictions:
+    """A few made-up rows with the table's classes, from which the core settles their order.
+
+    Each score column holds its own position, which shows where the core has moved it.
+    """
+    found = {role: census.classes(role) for role in census.sides}
+    rows = 2 * max(map(len, found.values())) + 1
+    truth, *pred = (
+        Coded(np.arange(rows) % len(x), x) for x in (x or found["truth"] for x in found.values())
+    )
+    width = len(census.numbers.scores)
+    marks = np.arange(width) / max(width, 1) if width > 1 else np.linspace(0, 1, rows)
+    if width == 1 and census.has_two_scores():
+        marks = marks.round()
+    marks += 0 if is_probability else 2
+    scores = np.broadcast_to(marks, (rows, width)) if width > 1 else marks
+    names = census.numbers.score_classes
+    if names is not None and census.roles.score_is_vector:
+        seen = [label for labels in found.values() for label in labels]
+        names = classes_of_keys(names, list(dict.fromkeys(seen)), request.labels)
+    return build_predictions(
+        truth,
+        scores if width else None,
+        y_pred=pred[0] if pred else None,
+        top_score=marks if census.roles.top_score else None,
+        score_names=names,
+        labels=request.labels,
+        pos_label=request.pos_label,
+        origin=census.origin,
+    )
+
+
+def _coded(census: Census, model: RowPredictions, dtype: Any) -> Frame:
+    """The complete rows, with classes as positions and score columns in the classes' order."""
+    frame, places = census.frame, {label: at for at, label in enumerate(model.labels)}
+    for role, labels in census.labels.items():
+        pairs = zip(census.stored[role], labels.codes.tolist(), strict=True)
+        codes = {
+            raw: places[labels.values[at]]
+            for raw, at in pairs
+            if at >= 0 and labels.values[at] in places
+        }
+        frame = frame.with_columns(
+            lookup(frame, role, codes, -1 if role in census.needed else len(places)).alias(role)
+        )
+    if census.kept < census.rows:
+        frame = frame.filter(~nw.col("gap"), *(nw.col(role) >= 0 for role in census.sides))
+    if model.scores is not None and model.top is not None:
+        frame = formulas.with_both(frame, dtype)
+    elif model.scores is not None and model.scores.ndim == 2:
+        origins = np.argsort(np.argsort(model.scores[0]))
+        frame = frame.with_columns(**{f"s{k}": nw.col(f"s{at}") for k, at in enumerate(origins)})
+    ones = {
+        x: nw.lit(1.0, nw.Float64)
+        for x in ("importance", "items")
+        if x not in census.numbers.sources
+    }
+    return formulas.with_weights(
+        frame.with_columns(**ones) if ones else frame, nw.col("importance")
+    )

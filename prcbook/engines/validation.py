@@ -1,0 +1,290 @@
+"""One scan of a table: its classes, and everything that could be wrong with its rows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import pyarrow as pa
+
+from prcbook._utils.errors import InputError, quote
+from prcbook._utils.formatting import counted
+from prcbook._utils.limits import MAX_CLASSES
+from prcbook._utils.types import Array
+from prcbook.core.data import classes, numbers
+from prcbook.core.data.labels import Coded, factorize
+from prcbook.core.data.origin import Origin
+from prcbook.engines.formulas import row_extremes
+from prcbook.engines.opening import Frame, LazyTable
+from prcbook.engines.values import NumberColumns, as_classes, plain_label
+from prcbook.reading.columns.long_tables import LEVELS, check_one_row_each, id_columns
+from prcbook.reading.columns.profile import Survey
+from prcbook.reading.columns.roles import Roles
+from prcbook.reading.frames import from_arrow
+from prcbook.reading.request import Request
+from prcbook.reading.values import answers
+from prcbook.reading.values.classes import is_blank
+from prcbook.reading.values.vector_order import order_from_predictions, order_note
+
+_MOST_PAIRS = 4_000_000
+_SAMPLE_CELLS = 200_000
+_SOUGHT_ITEMS = 100
+_AMOUNTS = {"importance": "sample_weight", "items": "counts"}
+
+
+class Somewhere(Origin):
+    """An engine's rows have no order, so a message cannot point at one."""
+
+    def where(self, row: int) -> str:
+        return "one or more rows"
+
+
+@dataclass(frozen=True)
+class _Summary(Coded):
+    """The distinct labels of a column of `rows` rows."""
+
+    rows: int
+
+    def __len__(self) -> int:
+        return self.rows
+
+
+class Census:
+    """The rows grouped by their stored truth and prediction, and by whether a number is missing."""
+
+    def __init__(self, table: LazyTable, survey: Survey, roles: Roles, request: Request) -> None:
+        self.roles, self._table, self._request = roles, table, request
+        self.origin = Somewhere(roles=roles.by_role)
+        self.numbers = NumberColumns(table, survey, table.frame)
+        self.numbers.add(roles)
+        self.sides = {
+            role: names[0] for role in ("truth", "pred") if (names := getattr(roles, role))
+        }
+        for role, name in self.sides.items():
+            # Ids in place of classes would make as many groups as rows.
+            if len((sampled := survey.coded(name)).values) > MAX_CLASSES:
+                classes.check_column(
+                    Coded(sampled.codes[sampled.codes >= 0], sampled.values),
+                    role,
+                    self.origin,
+                    True,
+                )
+        labels = {
+            role: plain_label(self.numbers.inner(name), self.numbers.kind(name))
+            for role, name in self.sides.items()
+        }
+        gaps = [nw.col(column).is_null() for column in self.numbers.sources]
+        gap = nw.any_horizontal(*gaps, ignore_nulls=False) if gaps else nw.lit(False)
+        self.frame: Frame = self.numbers.frame.with_columns(**labels, gap=gap)
+        self._groups = self._scan()
+        self.rows = int(self._column("rows").sum())
+        self.stored: dict[str, list[Any]] = {}
+        places = {}
+        for role in self.sides:
+            encoded = self._groups[role].combine_chunks().dictionary_encode("encode")
+            self.stored[role], places[role] = (
+                encoded.dictionary.to_pylist(),
+                encoded.indices.to_numpy(),
+            )
+        declared = [*(request.labels or ()), *(self.numbers.score_classes or ())]
+        found = as_classes(
+            list(self.stored.values()), table.spelled, declared, len(self.numbers.scores) == 1
+        )
+        self.labels = dict(zip(self.sides, found, strict=True))
+        self._codes = {role: self.labels[role].codes[places[role]] for role in self.sides}
+        # A blank prediction is no answer, but a top score cannot rank it.
+        needs_answer = request.drop_missing and roles.top_score is not None
+        self.needed = [role for role in self.sides if role == "truth" or needs_answer]
+        self._complete = ~self._column("gap") & np.all(
+            [self._codes[role] >= 0 for role in self.needed], axis=0
+        )
+        self._blank = self._codes.get("pred", np.zeros(len(self._groups))) < 0
+        self.blanks = int(self._column("rows")[self._complete & self._blank].sum())
+        self.kept = int(self._column("rows")[self._complete].sum())
+
+    def check(self) -> None:
+        """Refuse what the same rows would be refused for in memory."""
+        if self._column("ragged").any():
+            raise InputError(
+                f"The lists in {self.origin.what('score')} differ in length. Give each row a score "
+                f"for every class; most have {len(self.numbers.scores)}."
+            )
+        if self._blank.any() and not self._request.drop_missing:
+            self._check_blanks()
+        if self.kept < self.rows and not (self._request.drop_missing and self.kept):
+            raise self._gap_error()
+        if not np.isfinite(self.score_range).all():
+            role = "top_score" if self.roles.top_score else "score"
+            what = self.origin.what(role) if len(self.roles.score) < 2 else "A score"
+            raise InputError(
+                f"{what} is infinite in one or more rows. Replace infinities with finite numbers."
+            )
+        self._check_amounts()
+        self._check_later_rows()
+        if "pred" in self.sides:
+            self._check_answers()
+        declared = self._request.labels is not None or len(self.numbers.scores) > 1
+        for role in self.sides:
+            if not (found := self.classes(role)):
+                continue
+            summary = _Summary(np.arange(len(found)), found, self.kept)
+            classes.check_column(summary, role, self.origin, declared)
+
+    def _check_blanks(self) -> None:
+        what = f"Column {quote(self.sides['pred'])}"
+        for raw, code in zip(self.stored["pred"], self.labels["pred"].codes, strict=True):
+            if code < 0 and not is_blank(raw):
+                raise InputError(
+                    f"{what} has {quote(raw)}, which is not a label. If it is a class, list every "
+                    "class in `labels=`. Otherwise correct it, or empty it if it is no answer."
+                )
+        if self.roles.top_score or (self._blank & self._column("gap")).any():
+            rows = counted(self._column("rows")[self._blank].sum(), "row")
+            raise InputError(
+                f"{what} has no answer in {rows}, which the other numbers cannot rank or weigh. "
+                "Select the truth and that column alone, or load the table into memory."
+            )
+
+    def _check_answers(self) -> None:
+        true, given = self.classes("truth"), self.classes("pred")
+        declared = [*(self._request.labels or ()), *(self.numbers.score_classes or ())]
+        if prose := answers.free_text(given, [*true, *declared]):
+            raise answers.free_text_error(len(prose), self.origin)
+        if not declared and len(self.numbers.scores) < 2:
+            answers.check_codings(true, given, self.kept, self.origin)
+        if not declared and self.roles.score_is_vector:
+            self._settle_vector_order(list(dict.fromkeys([*true, *given])))
+
+    def _settle_vector_order(self, seen: list[Any]) -> None:
+        sample = self.frame.filter(~nw.col("gap")).select("pred", *self.numbers.scores)
+        size = max(_SAMPLE_CELLS // len(self.numbers.scores), _SOUGHT_ITEMS)
+        rows = self._table.engine.collect(sample.head(size), "Sampling")
+        places = dict(zip(self.stored["pred"], self.labels["pred"].codes.tolist(), strict=True))
+        codes = np.array([places[raw] for raw in rows["pred"].to_pylist()])
+        names = [label if label in seen else None for label in self.labels["pred"].values]
+        scores = np.column_stack([rows[name].to_numpy() for name in self.numbers.scores])
+        pred = factorize(Coded(codes, names), "")
+        if order := order_from_predictions(scores, pred, seen, self.origin):
+            self.numbers.score_classes = order
+            notes = (*self.roles.notes, order_note(order, self.origin))
+            self.roles = replace(self.roles, notes=notes)
+
+    def _check_later_rows(self) -> None:
+        """Another model's or class's rows may start after the sample, so look up a few items."""
+        survey, roles = self.numbers.survey, self.roles
+        used = {name for names in roles.by_role.values() for name in names}
+        free = [name for name in survey.table.columns if name not in used]
+        ids = id_columns(survey, free)
+        if self.rows <= len(survey.table.frame) or not ids or not survey.named(LEVELS, free):
+            return
+        sought = []
+        for name in ids:
+            column = self.numbers.inner(name)
+            if self.numbers.kind(name).is_integer() or self.numbers.kind(name) == nw.String:
+                values = survey.table.frame[name].dropna().drop_duplicates()
+                # Ids that are common in the sample name groups, and would fetch most of the table.
+                if 2 * len(values) > len(survey.table.frame):
+                    sought.append(nw.col(column).is_in(values.head(_SOUGHT_ITEMS).tolist()))
+        if sought:
+            query = self._table.frame.filter(nw.any_horizontal(*sought, ignore_nulls=True))
+            rows = self._table.engine.collect(query.head(len(survey.table.frame)), "Sampling")
+            if len(rows):
+                found = from_arrow(rows.rename_columns(survey.table.columns))
+                check_one_row_each(Survey(found), free, roles.truth, roles.score)
+
+    def classes(self, role: str) -> list[Any]:
+        """The labels that occur in complete rows, in the same order on every engine."""
+        found = factorize(Coded(self._codes[role][self._complete], self.labels[role].values), "")
+        return sorted(found.values, key=lambda label: (isinstance(label, str), label))
+
+    @cached_property
+    def score_range(self) -> tuple[float, float]:
+        if "low" not in self._groups.column_names:
+            return 0.0, 1.0
+        return float(self._kept("low").min()), float(self._kept("high").max())
+
+    def has_two_scores(self) -> bool:
+        """Whether a lone score is really a hard label. The sample usually says that it is not."""
+        low, high = self.score_range
+        sampled = self.numbers.survey.numbers(self.roles.score[0])
+        if low == high or ((sampled > low) & (sampled < high)).any():
+            return False
+        between = self.frame.filter(nw.col("s0").is_between(low, high, "none")).select("s0")
+        return not len(self._table.engine.collect(between.head(1), "Checking rows"))
+
+    def _scan(self) -> pa.Table:
+        sums = {"rows": nw.len(), "ragged": nw.col("ragged").cast(nw.Int32).max()}
+        sources = self.numbers.sources
+        if scores := [column for column in sources if column not in _AMOUNTS]:
+            ends = row_extremes(scores)
+            sums |= {"low": ends["low"].min(), "high": ends["high"].max()}
+        for column in _AMOUNTS.keys() & sources.keys():
+            sums |= {f"{column}_low": nw.col(column).min(), f"{column}_high": nw.col(column).max()}
+        if "items" in sources:
+            items = nw.col("items")
+            sums["items_sum"] = items.sum()
+            sums["items_broken"] = nw.when(items.clip(0.0, 2.0**53) % 1.0 != 0).then(items).max()
+            if "importance" in sources:
+                sums["weight_high"] = (items * nw.col("importance")).max()
+        query = self.frame.group_by(*self.sides, "gap").agg(**sums).head(_MOST_PAIRS)
+        groups = self._table.engine.collect(query, "Checking rows")
+        if len(groups) == _MOST_PAIRS:
+            raise InputError(
+                f"{' and '.join(map(self.origin.what, self.sides))}: there are millions of "
+                "different values, which does not look like classes. Check that they are not ids "
+                "or scores."
+            )
+        return groups
+
+    def _column(self, name: str) -> Array:
+        column: Array = self._groups[name].to_numpy()
+        return column
+
+    def _kept(self, name: str) -> Array:
+        kept: Array = self._column(name)[self._complete]
+        return kept
+
+    def _check_amounts(self) -> None:
+        """Give the in-memory checks each column's extremes."""
+        for column, role in _AMOUNTS.items():
+            if column in self.numbers.sources:
+                values = np.r_[
+                    self._kept(f"{column}_low").min(), self._kept(f"{column}_high").max()
+                ]
+                if not np.isfinite(values).all():
+                    raise InputError(
+                        f"{self.origin.what(role)} is infinite in one or more rows. "
+                        "Use finite numbers."
+                    )
+                if column == "items":
+                    broken = self._kept("items_broken")
+                    values = np.r_[values, broken[~np.isnan(broken)][:1]]
+                weights, counts = (values, None) if role == "sample_weight" else (None, values)
+                numbers.as_weights(weights, counts, len(values), self.origin)
+        if "items" in self.numbers.sources:
+            numbers.as_weights(None, [self._kept("items_sum").sum()], 1, self.origin)
+        if "weight_high" in self._groups.column_names and not self._kept("weight_high").any():
+            raise InputError("Every row has a zero weight or count. Give some row both.")
+
+    def _gap_error(self) -> InputError:
+        rows = self._column("rows")
+        gaps = {self.sides[role]: rows[self._codes[role] < 0].sum() for role in self.needed}
+        if self._column("gap").any():
+            sources = self.numbers.sources
+            nulls = self.frame.select(*(nw.col(x).is_null().cast(nw.Int64).sum() for x in sources))
+            found = self._table.engine.collect(nulls, "Checking rows")
+            for column, name in sources.items():
+                gaps[name] = max(gaps.get(name, 0), int(found[column][0].as_py()))
+        name = max(gaps, key=gaps.__getitem__)
+        problem = "is missing a label" if name in self.sides.values() else "has no readable number"
+        fix = "Check that column"
+        if self.kept:
+            fix = "Fill in the values, or leave such rows out with `drop_missing=`"
+        elif name in self.roles.score:
+            fix += ". Predicted classes go in `pred=`"
+        return InputError(
+            f"Column {quote(name)} {problem} in {counted(gaps[name], 'row')} "
+            f"({self.rows - self.kept:,} of {self.rows:,} have a missing or unreadable value). "
+            f"{fix}."
+        )

@@ -1,0 +1,1 @@
+"""Fitted models with the interface of scikit-learn."""

@@ -1,0 +1,45 @@
+"""The evaluation of a fitted model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from prcbook._utils.errors import InputError
+from prcbook.api.entry import evaluate
+from prcbook.api.evaluation import Evaluation
+from prcbook.estimators.model_scores import model_outputs
+
+
+def from_estimator(
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    labels: Sequence[Any] | None = None,
+    pos_label: Any = None,
+    sample_weight: Any = None,
+    counts: Any = None,
+) -> Evaluation:
+    """Evaluate a fitted model with scikit-learn's interface on the items `X` and their truth `y`.
+
+    Scores come from `predict_proba`, or else `decision_function`, and the decisions are those of
+    `predict`. If `X` is a table, its columns are there for slices and listings. An outlier
+    detector's classes are -1 for an outlier and 1 for a normal item.
+
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
+    >>> from_estimator(LogisticRegression().fit(X, y), X, y).metric("accuracy")
+    1.0
+    """
+    if not any(hasattr(model, name) for name in ("predict", "predict_proba", "decision_function")):
+        raise InputError(
+            f"{type(model).__name__} has no predict, predict_proba or decision_function. Give a "
+            "fitted classifier, or give its predictions to pb.evaluate()."
+        )
+    return evaluate(
+        y,
+        **model_outputs(model, X, y, labels),
+        data=X if hasattr(X, "columns") else None,
+        pos_label=pos_label,
+        sample_weight=sample_weight,
+        counts=counts,
+    )

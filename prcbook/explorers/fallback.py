@@ -1,0 +1,105 @@
+"""An explorer's still picture, for paper and for notebooks in which the widget cannot run."""
+
+from typing import Any
+
+from prcbook._utils import formatting
+from prcbook.choosing.costs import money
+from prcbook.core.metrics.measure import measure
+from prcbook.core.metrics.query import Query, resolve
+from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.policies import Cuts, MinScore, Threshold
+from prcbook.core.policy.score_regions import zones
+from prcbook.display.blocks import Card, Cards, Cell, Heading, Lead, Table, Text, View
+from prcbook.display.html import to_html
+from prcbook.display.matrix import Matrix, matrix_table, pairs_table
+from prcbook.display.views.sentences import point_sentence
+from prcbook.explorers.state import State
+from prcbook.explorers.strip import strip
+
+_MOST_IN_A_MATRIX = 12
+
+
+def still(state: State) -> str:
+    """HTML without scripts or styles, which an untrusted notebook shows too."""
+    shown = state.member or state.decisions
+    opening: View = [Lead(point_sentence(shown))]
+    if (label := state.view["label"]) is not None:
+        opening.insert(
+            0, Heading(f"{formatting.named(state.scene.labels[label])} against the rest")
+        )
+    if (prevalence := state.view["prevalence"]) is not None:
+        opening.append(Text(f"Expected at a prevalence of {formatting.percent(prevalence)}."))
+    rest: View = [_cards(state), *_matrix(shown)]
+    if state.scene.kind == "multilabel":
+        averages = Cards(_figures(state.decisions, _whole_queries(state)))
+        rest += [Heading("All labels"), averages, *_by_class(state.decisions)]
+    elif _has_own_minimums(shown):
+        rest[1:1] = _by_class(shown)
+    picture = "" if _has_own_minimums(shown) else strip(shown)
+    return to_html(opening) + picture + to_html(rest)
+
+
+def _has_own_minimums(decisions: Decisions) -> bool:
+    return isinstance(decisions.policy, MinScore) and isinstance(decisions.policy.min_score, Cuts)
+
+
+def _whole_queries(state: State) -> list[tuple[str, Query]]:
+    figures = state.scene.figures
+    described = figures.described["all"]
+    return [(described[key]["title"], figures.all[key]) for key in figures.cards(figures.kind)]
+
+
+def _figures(decisions: Decisions, queries: list[tuple[str, Query]]) -> list[Card]:
+    found = [(title, measure(decisions, query)) for title, query in queries]
+    return [
+        Card(
+            title,
+            own.query.format(own.value),
+            [formatting.fraction(*own.fraction)] if own.fraction else [],
+        )
+        for title, own in found
+    ]
+
+
+def _cards(state: State) -> Cards:
+    shown, figures = state.member or state.decisions, state.scene.figures
+    queries = _whole_queries(state) if state.member is None else []
+    if state.member is not None:
+        keys = figures.cards("threshold" if isinstance(shown.policy, Threshold) else "band")
+        queries = [(figures.one[key].title, state.of_member(figures.one[key])) for key in keys]
+    cards = _figures(shown, queries)
+    if state.costs is not None:
+        cards.append(Card("Total cost", money(state.costs.total(shown))))
+    return Cards(cards)
+
+
+def _matrix(decisions: Decisions) -> View:
+    confusion = decisions.confusion
+    if len(confusion.labels) > _MOST_IN_A_MATRIX:
+        return [*filter(None, [pairs_table(confusion)])]
+    abstains = not isinstance(decisions.policy, Threshold)
+    return [matrix_table(Matrix(confusion, decisions.predictions.pos, abstains))]
+
+
+def _by_class(decisions: Decisions) -> View:
+    predictions, policy = decisions.predictions, decisions.policy
+    if isinstance(policy, MinScore):
+        names, heads = ("precision", "coverage"), ["Class", "Minimum score"]
+        cuts = [zones(decisions, index)[1:] for index in range(len(predictions.labels))]
+    else:
+        names, heads = ("precision", "recall"), ["Label", "Cut"]
+        cuts = [zones(member)[1:] for member in decisions.members]
+
+    def figure(name: str, label: Any) -> str:
+        found = measure(decisions, resolve(predictions, name, label))
+        return formatting.rate(*found.fraction) if found.fraction else formatting.UNDEFINED
+
+    body = [
+        [
+            Cell(str(label), header=True),
+            " to ".join(formatting.score(zone.start) for zone in own) or "never",
+            *(figure(name, label) for name in names),
+        ]
+        for label, own in zip(predictions.labels, cuts, strict=True)
+    ]
+    return [Table([*heads, *(name.capitalize() for name in names)], body)]  # type: ignore[arg-type]

@@ -1,0 +1,91 @@
+"""The counts at each stop, in the form that js/ladder.js and js/columns.js look up."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from prcbook._utils.types import Array
+from prcbook.core.data.predictions import Predictions
+from prcbook.core.tally.tally import Tally, in_type_of, rank_of
+from prcbook.explorers.stops import (
+    FEW_ITEMS,
+    Stops,
+    as_written,
+    tidy,
+)
+
+
+def ladder(
+    tally: Tally, stops: Stops, axes: list[dict[str, Any]], given: Tally | None = None
+) -> dict[str, Any]:
+    """`given` tallies the model's own positive answers, where a macro average depends on them."""
+
+    def passing(strictly: bool) -> dict[str, Any]:
+        tp, fp = tally.above(stops.values, strictly)
+        columns = {"tp": tp, "fp": fp}
+        if given is not None:
+            columns["given"] = given.above(stops.values, strictly)[0]
+        return {name: _column(counts) for name, counts in columns.items()}
+
+    positives, negatives = tidy(np.array([tally.positives, tally.negatives]))
+    return {
+        **stops.described(),
+        "positives": positives,
+        "negatives": negatives,
+        "given": None if given is None else tidy(given.tp[-1:])[0],
+        "reaching": passing(strictly=False),
+        "exceeding": passing(strictly=True) if tally.exact else None,
+        "items": _items(tally),
+        "axes": axes,
+    }
+
+
+def _column(counts: Array) -> dict[str, Any]:
+    # Gains are short and repeat, so they pack well; those of weights would not add up exactly.
+    if (counts == np.rint(counts)).all():
+        return {"gains": tidy(np.diff(counts, prepend=0))}
+    return {"totals": tidy(counts)}
+
+
+def _items(tally: Tally) -> list[tuple[float, int, int]] | None:
+    """Each distinct score with its positives and negatives, if the items can be drawn singly."""
+    if not tally.exact or tally.tp.dtype.kind == "f" or tally.total > FEW_ITEMS:
+        return None
+    gains = (counts.tolist() for counts in tally.gains())
+    return list(zip(as_written(tally.thresholds).tolist(), *gains, strict=True))
+
+
+class TopScores:
+    """The model's own decisions with their scores, as rows or as an engine's groups of rows."""
+
+    def __init__(self, predictions: Predictions) -> None:
+        self.size, self.exact = len(predictions.labels), predictions.top_tally.exact
+        self.rows = predictions.top_rows()
+
+    @property
+    def tally(self) -> Tally:
+        return replace(self.rows.top_tally, exact=self.exact)
+
+    def columns(self, stops: Stops) -> list[dict[str, Any]]:
+        """For each predicted class, the count at each pair of first stop passed and true class.
+
+        Most pairs are empty, so each is given by its gap from the last one that is not.
+        """
+        rows, pairs = self.rows, (len(stops.values) + 1) * self.size
+        top = rows.top_score
+        places = rank_of(in_type_of(stops.values, top), top, strictly=True) * self.size + rows.truth
+        places, counts = _summed(places + rows.decided.astype(np.int64) * pairs, rows.weights)
+        starts = np.searchsorted(places, np.arange(1, self.size) * pairs)
+        return [
+            {"gaps": np.diff(own % pairs, prepend=0).tolist(), "counts": tidy(sizes)}
+            for own, sizes in zip(np.split(places, starts), np.split(counts, starts), strict=True)
+        ]
+
+
+def _summed(places: Array, weights: Array | None) -> tuple[Array, Array]:
+    """The distinct places, and the weight at each."""
+    if weights is None:
+        return np.unique(places, return_counts=True)
+    distinct, inverse = np.unique(places, return_inverse=True)
+    return distinct, np.bincount(inverse, weights)

@@ -1,0 +1,1 @@
+"""Notebooks as HTML and PDF, through nbconvert."""

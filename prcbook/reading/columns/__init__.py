@@ -1,0 +1,1 @@
+"""Finding which column plays which role."""

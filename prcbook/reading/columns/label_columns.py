@@ -1,0 +1,127 @@
+"""Finding the columns of true and predicted labels."""
+
+from collections.abc import Sequence
+
+from prcbook._utils.errors import InputError, listing
+from prcbook.core.data import names
+from prcbook.core.data.classes import infer_positive
+from prcbook.core.data.labels import tidy
+from prcbook.core.data.spelling import fold, spell
+from prcbook.reading.columns.profile import Survey
+from prcbook.reading.columns.score_columns import Group
+from prcbook.reading.values.classes import typed
+
+DESCRIPTIONS = {
+    "truth": "the truth",
+    "score": "the scores",
+    "pred": "the predictions",
+    "top_score": "the confidence in them",
+    "sample_weight": "weights",
+    "counts": "counts",
+}
+
+
+def only(candidates: Sequence[Group], role: str) -> Group:
+    """The one candidate for a role, if there is any; two are an error that lists both."""
+    if len(candidates) > 1:
+        shown = " or ".join(listing(group, 4) for group in candidates[:6])
+        raise InputError(
+            f"More than one column could be {DESCRIPTIONS[role]}: {shown}. Choose with `{role}=`."
+        )
+    return candidates[0] if candidates else ()
+
+
+def find_truth(survey: Survey, free: list[str], pred: Group) -> Group:
+    """The truth among the `free` columns: by its name, or else by the classes it holds."""
+    pointed = {fold(truth) for name in survey.keys if (truth := names.truth_named_in(name))}
+    if pointed_at := [(name,) for name in free if fold(name) in pointed]:
+        return only(pointed_at, "truth")
+    named = survey.named(names.TRUTH, free)
+    found: list[Group] = [(name,) for name in named if not survey.is_fractional(name)]
+    found += _indicator_families(survey, free)
+    found = found or [(name,) for name in named or survey.named(names.TRUTH_AT_A_PINCH, free)]
+    if found := found or _named_by_scores(survey, free):
+        return only(found, "truth")
+    alike, telling = _holding_the_classes(survey, pred, free)
+    if len(alike) == 1 and telling:
+        return (alike[0],)
+    hint = f", perhaps {listing(alike)}" if alike else ""
+    if len(survey.keys) == 1 and survey.table.sep:
+        hint += ", or give the `sep=` between cells"
+    raise InputError(
+        f"No column is named like the truth (such as truth, label or y_true); the columns are "
+        f"{listing(survey.keys, 20)}. Name it with `truth=`{hint}."
+    )
+
+
+def _indicator_families(survey: Survey, free: list[str]) -> list[Group]:
+    """Columns true_<c>. One that holds something else still belongs if a score_<c> exists."""
+    scored = {
+        fold(text)
+        for family, members in survey.families.items()
+        if family not in names.TRUTH_FAMILIES
+        for text in members.values()
+    }
+    found = []
+    for family in sorted(names.TRUTH_FAMILIES & survey.families.keys()):
+        group = tuple(
+            name
+            for name, text in survey.families[family].items()
+            if name in free
+            and survey.keys[name] not in names.TRUTH | names.PRED | names.SCORE
+            and (fold(text) in scored or survey.is_indicator(name))
+        )
+        if len(group) > 1 and any(map(survey.is_indicator, group)):
+            found.append(group)
+    return found
+
+
+def _named_by_scores(survey: Survey, free: list[str]) -> list[Group]:
+    """Beside score_spam, a column spam or true_spam of 0 and 1 is its truth."""
+    plain = {fold(name): name for name in free}
+    for family in names.TRUTH_FAMILIES & survey.families.keys():
+        plain |= {
+            fold(text): name for name, text in survey.families[family].items() if name in free
+        }
+    found = []
+    for family, members in survey.families.items():
+        twins = tuple(plain.get(fold(text), "") for text in members.values())
+        if (
+            family not in names.TRUTH_FAMILIES
+            and all(twins)
+            and all(map(survey.is_indicator, twins))
+        ):
+            found.append(twins)
+    return list({frozenset(group): group for group in found}.values())
+
+
+def _holding_the_classes(survey: Survey, pred: Group, free: list[str]) -> tuple[list[str], bool]:
+    """Columns of the predicted classes, and whether those are too unusual for a feature."""
+    preds = pred or pred_candidates(survey, free)
+    classes = [spell(label) for name in preds[:1] for label in survey.labels(name)] or [
+        text
+        for members in survey.families.values()
+        if len(members) > 1 and survey.sum_to_one(list(members))
+        for text in members.values()
+    ]
+    wanted = set(map(fold, classes))
+    alike = []
+    for name in free:
+        if name not in preds and not names.sounds_predicted(name):
+            found = {fold(spell(cell)) for cell in survey.cells(name) if tidy(cell) is not None}
+            if 2 * len(found & wanted) > max(len(found), len(wanted)):
+                alike.append(name)
+    words = all(isinstance(label, str) and len(label) > 1 for label in typed(classes).values())
+    return alike, words and infer_positive(classes) is None
+
+
+def pred_candidates(survey: Survey, free: Sequence[str], truth: Group = ()) -> list[str]:
+    """Fractions are scores, unless the truth looks the same, as 1,2 for two labels does."""
+    alike = len(truth) == 1 and survey.is_fractional(truth[0])
+    return [
+        name
+        for name in free
+        if (survey.keys[name] in names.PRED or names.truth_named_in(name))
+        and (alike or not survey.is_fractional(name))
+        and not survey.has_score_vectors(name)
+    ]

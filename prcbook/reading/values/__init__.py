@@ -1,0 +1,1 @@
+"""Turning a column's cells into labels, numbers and vectors."""

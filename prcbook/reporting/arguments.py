@@ -1,0 +1,42 @@
+"""Checking what `pb.report` was given."""
+
+from typing import Any
+
+from prcbook._utils.errors import InputError, quote
+from prcbook.api.comparison import Comparison
+from prcbook.api.internals import (
+    costs_of,
+)
+from prcbook.api.point import OperatingPoint
+from prcbook.core.metrics.metric import Metric
+from prcbook.reporting.report_data import Brief, Subject
+
+
+def checked_brief(obj: Any, **options: Any) -> Brief:
+    """A brief. That of a comparison is about its last model, beside the others."""
+    if isinstance(obj, Comparison):
+        if options["baseline"] is not None:
+            raise InputError("A comparison has its own baseline. Leave out `baseline=`.")
+        options["comparison"] = obj
+        obj = list(obj.models.values())[-1]
+    for name, given in (("The subject of a report", obj), ("`baseline=`", options["baseline"])):
+        if not isinstance(given, Subject) and (given is not None or given is obj):
+            raise InputError(
+                f"{name} must be an evaluation or an operating point, not "
+                f"{type(given).__name__}. Make one with pb.read() or pb.evaluate()."
+            )
+    for column in options["by"]:
+        if not isinstance(column, str):
+            raise InputError(f"`by=` has {quote(column)}. Give the names of columns.")
+    for metric in options["metrics"]:
+        if not isinstance(metric, Metric):
+            raise InputError(f"`metrics=` has {quote(metric)}. Give pb.Metric objects.")
+    chosen = options["chosen"]
+    if chosen is not None:
+        if not isinstance(chosen, OperatingPoint):
+            raise InputError("`chosen=` must be an operating point, as a chooser returns it.")
+        if not isinstance(obj, OperatingPoint):
+            obj = obj.at(chosen.policy, costs=costs_of(chosen))
+        elif obj.policy != chosen.policy:
+            raise InputError("`chosen=` has another policy. Report on test.at(chosen.policy).")
+    return Brief(subject=obj, **options)

@@ -1,1 +1,0 @@
-"""Composing the notebook of an evaluation report."""

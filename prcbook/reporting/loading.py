@@ -1,0 +1,144 @@
+"""The code with which a report's notebook gets its predictions back."""
+
+import io
+import os
+from base64 import b64encode
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prcbook.core.data.dropped import Dropped
+from prcbook.core.data.multilabel import AnyPredictions, AnyRows
+from prcbook.core.data.predictions import Predictions
+from prcbook.reporting.script import code_of
+
+
+def is_in_a_file(predictions: AnyPredictions) -> bool:
+    """Whether reading a path again gives these predictions."""
+    path = predictions.origin.path
+    return predictions.as_read and path is not None and Path(path).exists()
+
+
+def loading_code(
+    name: str, predictions: AnyPredictions, columns: Sequence[Any] | None, folder: Path
+) -> str:
+    """Read the file again or, where there is none, unpack the predictions from the code itself.
+
+    Paths start from the notebook's `folder`. Of the user's own table only `columns` are packed, or
+    all of them if it is None.
+    """
+    origin = predictions.origin
+    options = "".join(f", {key}={code_of(value)}" for key, value in origin.options.items())
+    if is_in_a_file(predictions):
+        return f"{name} = pb.read({code_of(_path_from(folder, Path(str(origin.path))))}{options})"
+    if not predictions.has_rows:
+        advice = "# The rows stayed in your engine. First set `table` to the same frame."
+        return f"{advice}\n{name} = pb.read(table{options})"
+    return _packed(name, predictions.need_rows(), columns)
+
+
+def _path_from(folder: Path, file: Path) -> str:
+    """A path that names none of the author's folders above the two."""
+    try:
+        path = Path(os.path.relpath(file.parent.resolve() / file.name, folder)).as_posix()
+    except ValueError:  # No path leads to another Windows drive.
+        path = file.name
+    return f"./{path}" if path.startswith(("~", "-")) else path
+
+
+def _packed(name: str, predictions: AnyRows, columns: Sequence[Any] | None) -> str:
+    arrays: dict[str, Any] = {
+        "y_true": predictions.truth,
+        "y_score": predictions.scores,
+        "y_pred": predictions.pred,
+        "sample_weight": predictions.sample_weight,
+        "counts": predictions.counts,
+    }
+    if isinstance(predictions, Predictions) and predictions.top is not None:
+        arrays |= {"y_score": None, "top_score": predictions.top}
+    arrays = {key: array for key, array in arrays.items() if array is not None}
+    if (dropped := predictions.dropped) is not None:
+        arrays = _with_dropped(arrays, dropped)
+    arguments = {key: f'stored["{key}"]' for key in arrays} | {"labels": "labels"}
+    labels = list(predictions.labels)
+    if isinstance(predictions, Predictions):
+        if len({isinstance(label, str) for label in labels}) > 1:
+            # A column of labels has one type, so the class beside "not 3" becomes "3".
+            labels = [str(label) for label in labels]
+        for key in arrays.keys() & {"y_true", "y_pred"}:
+            names = "[*labels, None]" if key == "y_pred" and predictions.abstains else "labels"
+            if key == "y_true" and (more := int(arrays[key].max()) + 1 - len(labels)) > 0:
+                names = f"labels + {code_of(_other_labels(labels, more))}"
+            arguments[key] = f"np.array({names})[{arguments[key]}]"
+        if predictions.pos is not None:
+            arguments["pos_label"] = f"labels[{predictions.pos}]"
+        if predictions.score_class not in (None, predictions.pos) and "y_score" in arrays:
+            scored = f"labels[{predictions.score_class}]"
+            arguments["y_score"] = f"pd.DataFrame({{{scored}: {arguments['y_score']}}})"
+    elif predictions.abstains:
+        arguments["y_pred"] = f"np.array([0, 1, np.nan])[{arguments['y_pred']}]"
+    if predictions.data is not None and (columns is None or columns):
+        table = (
+            predictions.table if dropped is None else pd.concat([predictions.table, dropped.data])
+        )
+        table = table if columns is None else table[list(columns)]
+        arrays["data"] = np.frombuffer(_as_parquet(table), np.uint8)
+        arguments["data"] = 'pd.read_parquet(io.BytesIO(stored["data"]))'
+    if dropped is not None:
+        arguments["drop_missing"] = "True"
+    stream = io.BytesIO()
+    np.savez_compressed(stream, **arrays)
+    packed = b64encode(stream.getvalue()).decode()
+    return "\n".join(
+        [
+            "# These predictions came from no file, so they are packed into this cell.",
+            "import base64, io",
+            "import numpy as np, pandas as pd",
+            "",
+            f'stored = np.load(io.BytesIO(base64.b64decode("{packed}")))',
+            f"labels = {code_of(labels)}",
+            f"{name} = pb.evaluate(",
+            *(f"    {key}={code}," for key, code in arguments.items()),
+            ")",
+        ]
+    )
+
+
+def _with_dropped(arrays: dict[str, Any], dropped: Dropped) -> dict[str, Any]:
+    """The dropped rows after the others, each with a gap that has it dropped again."""
+    gap = next(
+        (key for key in ("y_score", "top_score", "sample_weight") if key in arrays), "counts"
+    )
+    arrays = {gap: np.ones(len(arrays["y_true"]))} | arrays
+    known = {
+        "y_true": dropped.truth[:, : arrays["y_true"].shape[1]]
+        if dropped.truth.ndim == 2
+        else dropped.truth,
+        "sample_weight": dropped.importance,
+        "counts": dropped.counts,
+    }
+
+    def longer(key: str, array: Any) -> Any:
+        more = np.full(
+            (len(dropped.truth), *array.shape[1:]), np.float32("nan") if key == gap else np.int8(0)
+        )
+        return np.concatenate([array, more if key == gap else known.get(key, more)])
+
+    return {key: longer(key, array) for key, array in arrays.items()}
+
+
+def _other_labels(labels: Sequence[Any], count: int) -> list[Any]:
+    """Stand-ins for the classes that only dropped rows have."""
+    last = max(labels)
+    return [f"{last} {k}" if isinstance(last, str) else last + k for k in range(1, count + 1)]
+
+
+def _as_parquet(table: Any) -> bytes:
+    table = table.reset_index(drop=True)
+    # A column of arbitrary objects has no Parquet type.
+    loose = {name: "string" for name, kind in table.dtypes.items() if kind == np.dtype(object)}
+    content: bytes = table.astype(loose).to_parquet()
+    return content

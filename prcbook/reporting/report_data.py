@@ -1,0 +1,242 @@
+"""Everything that a report says, worked out once for all of its formats."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from types import SimpleNamespace
+from typing import Any
+
+from prcbook._utils import formatting
+from prcbook._utils.errors import InputError, MissingInputError, TargetWarning
+from prcbook.api.base import BaseEvaluation
+from prcbook.api.comparison import Comparison, compare
+from prcbook.api.evaluation import Evaluation
+from prcbook.api.internals import (
+    chooser_call_of,
+    costs_of,
+    has_hierarchy,
+    outcomes_of,
+    source_of,
+)
+from prcbook.api.point import OperatingPoint
+from prcbook.api.points import side_by_side
+from prcbook.core.metrics.hierarchy import Tree, subclasses_of
+from prcbook.core.metrics.metric import Metric
+from prcbook.core.policy.decisions import Decisions, decisions_of
+from prcbook.core.policy.policy_files import policy_to_dict
+from prcbook.core.policy.target import RATE_TARGETS
+from prcbook.reporting.script import Term, code_of
+
+Subject = Evaluation | OperatingPoint
+PB = Term("pb", SimpleNamespace(compare=compare, side_by_side=side_by_side))
+# The guarantee that is shown beside a plain choice.
+_USUAL_CONFIDENCE = 0.9
+
+
+@dataclass(frozen=True, kw_only=True)
+class Brief:
+    """What a report is about. `chosen` is the point, on other data, that chose its policy."""
+
+    subject: Subject
+    by: Sequence[str] = ()
+    require: Sequence[str] = ()
+    metrics: Sequence[Metric] = ()
+    baseline: Subject | None = None
+    paired: bool = False
+    comparison: Comparison | None = None
+    chosen: OperatingPoint | None = None
+    hierarchy: Mapping[Any, Any] | str | None = None
+    class_shares: Mapping[Any, float] | None = None
+    embed_rows: bool = False
+
+
+@dataclass
+class Review:
+    """The results of a brief, each with its code. `sources` and `steps` set the notebook up."""
+
+    brief: Brief
+    sources: dict[str, BaseEvaluation] = field(default_factory=dict)
+    steps: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        brief = self.brief
+        self.chosen: Term | None = None
+        self.baseline: Term | None = None
+        if brief.chosen is not None:
+            self.chosen = self._point("chosen", self._source("earlier", brief.chosen), brief.chosen)
+        if rolled := subclasses_of(decisions_of(brief.subject)):
+            self.ev, self.subject = self._rolled_up(*rolled)
+        else:
+            self.ev = self.subject = self._source("ev", brief.subject)
+            if isinstance(brief.subject, OperatingPoint):
+                self.subject = self._point("point", self.ev, brief.subject, self.chosen)
+        self.extra = self._extra()
+        self.requirements = self._requirements()
+        self.comparison = self._comparison()
+        self.slices = [self.subject.call("by", column) for column in brief.by]
+
+    def _let(self, name: str, code: str, value: Any) -> Term:
+        self.steps.append(f"{name} = {code}")
+        return Term(name, value)
+
+    def _source(self, name: str, subject: BaseEvaluation) -> Term:
+        self.sources[name] = source_of(subject)
+        return self.named(name)
+
+    def _point(
+        self, name: str, source: Term, point: OperatingPoint, chosen: Term | None = None
+    ) -> Term:
+        call, costs = chooser_call_of(point), costs_of(point)
+        if call and not any(isinstance(v, Metric) for v in call[1].values()):
+            method, keywords = call
+            arguments = ", ".join(f"{key}={code_of(value)}" for key, value in keywords.items())
+            return self._let(name, f"{source.code}.{method}({arguments})", point)
+        policy = f"pb.load_policy({code_of(policy_to_dict(point.policy))})"
+        if chosen is not None:
+            policy = f"{chosen.code}.policy"
+        priced = "" if costs is None else f", costs={code_of(costs)}"
+        return self._let(name, f"{source.code}.at({policy}{priced})", point)
+
+    def _rolled_up(self, fine: Decisions, tree: Tree) -> tuple[Term, Term]:
+        """The evaluation and the subject, as rollups of the subclasses' predictions."""
+        subject, (parents, level) = self.brief.subject, tree.asked
+        rollup = f"rollup({code_of(parents)}, level={level})"
+        source = Evaluation(Decisions(fine.predictions))
+        model = self._model("fine", OperatingPoint(fine, source) if fine.policy else source)
+        if isinstance(subject, Evaluation):
+            ev = self._let("ev", f"{model.code}.{rollup}", subject)
+            return ev, ev
+        ev = self._let("ev", f"fine.{rollup}", source_of(subject))
+        return ev, self._let("point", f"{model.code}.{rollup}", subject)
+
+    def _extra(self) -> dict[str, Term]:
+        """The keyword that adds custom metrics. A function cannot be written into a notebook."""
+        if not self.brief.metrics:
+            return {}
+        names = code_of([metric.name for metric in self.brief.metrics])
+        code = f"[]  # Put your pb.Metric objects back here: {names}"
+        return {"extra": self._let("extra", code, list(self.brief.metrics))}
+
+    def _requirements(self) -> Term | None:
+        if not self.brief.require:
+            return None
+        checked = self.subject.call("check", *self.brief.require, **self.extra)
+        own = {metric.name for metric in self.brief.metrics}
+        outcomes = [outcome.requirement for outcome in outcomes_of(checked.value)]
+        runnable = [one.text for one in outcomes if one.query.metric.name not in own]
+        code = f"{self.subject.code}.check({', '.join(map(code_of, runnable))})"
+        return self._let("requirements", code, checked.value)
+
+    def _comparison(self) -> Term | None:
+        baseline, given = self.brief.baseline, self.brief.comparison
+        if given is not None:
+            *others, last = given.models
+            models = {
+                name: self._model(f"model_{number}", given.models[name])
+                for number, name in enumerate(others, 1)
+            }
+            code = f"pb.compare({code_of({**models, last: self.subject})}, paired={given.paired})"
+            return self._let("comparison", code, given)
+        if baseline is None:
+            return None
+        before = self._model("baseline", baseline)
+        if isinstance(baseline, Evaluation) and self.subject is not self.ev:
+            before = before.call("at", self.subject.get("policy"))
+        self.baseline = before
+        both = {"baseline": before, "current": self.subject}
+        compared = PB.call("compare", both, paired=self.brief.paired)
+        return self._let("comparison", compared.code, compared.value)
+
+    def _model(self, name: str, model: BaseEvaluation) -> Term:
+        source = self._source(name, model)
+        return (
+            self._point(f"{name}_point", source, model)
+            if isinstance(model, OperatingPoint)
+            else source
+        )
+
+    def named(self, name: str) -> Term:
+        """One of the `sources`."""
+        return Term(name, self.sources[name])
+
+    @property
+    def subtitle(self) -> str:
+        """What the report is on."""
+        given = self.brief.comparison
+        model = f"{formatting.named(list(given.models)[-1])} beside the others" if given else None
+        predictions = decisions_of(self.subject.value).predictions
+        kind = f"{predictions.task} task, {formatting.counted(predictions.n, 'item')}"
+        return " · ".join(filter(None, (model, predictions.origin.name, kind)))
+
+    @cached_property
+    def findings(self) -> Term:
+        others = [self.requirements, self.comparison, *self.slices]
+        chosen = {} if self.chosen is None else {"chosen": self.chosen}
+        return self.subject.call("findings", *filter(None, others), **chosen)
+
+    @cached_property
+    def menu(self) -> Term | None:
+        """Operating points to choose from, where none was chosen."""
+        offers = self.ev.call("menu") if self.subject is self.ev else None
+        return offers if offers and offers.value else None
+
+    @cached_property
+    def choices(self) -> Term | None:
+        """The plain choice beside the guaranteed one, on each data set."""
+        made = self.chosen or self.subject
+        variants = self._plain_and_guaranteed(made) or {"": made}
+        if self.chosen is None:
+            return PB.call("side_by_side", variants) if len(variants) > 1 else None
+        points = {}
+        for name, point in variants.items():
+            points[f"{name}, where chosen" if name else "Where chosen"] = point
+            checked = self.ev.call("at", point.get("policy"), **self._costs())
+            points[f"{name}, on this data" if name else "On this data"] = checked
+        return PB.call("side_by_side", points)
+
+    def _costs(self) -> dict[str, Any]:
+        costs = costs_of(self.subject.value)
+        return {} if costs is None else {"costs": costs}
+
+    def _plain_and_guaranteed(self, made: Term) -> dict[str, Term]:
+        if not (call := chooser_call_of(made.value)):
+            return {}
+        method, keywords = call
+        custom = any(isinstance(value, Metric) for value in keywords.values())
+        if custom or not any(name in keywords for name in RATE_TARGETS):
+            return {}
+        source = self.ev if self.chosen is None else self.named("earlier")
+        plain = {k: v for k, v in keywords.items() if k not in ("confidence_level", "jointly")}
+        level = keywords.get("confidence_level")
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", TargetWarning)
+                more = {} if level else {"confidence_level": _USUAL_CONFIDENCE}
+                other = source.call(method, **plain, **more)
+        except InputError:
+            return {}  # These targets, or weighted items, have no guarantee.
+        name = f"Guaranteed at {100 * (level or _USUAL_CONFIDENCE):g}%"
+        return {"Plain": other, name: made} if level else {"Plain": made, name: other}
+
+    @cached_property
+    def calibration(self) -> Term | None:
+        predictions = decisions_of(self.ev.value).predictions
+        has_scores = predictions.has_scores or predictions.has_top_score
+        if not (has_scores and predictions.is_probability):
+            return None
+        try:
+            return self.ev.call("calibration")
+        except MissingInputError:
+            return None
+
+    @cached_property
+    def hierarchy(self) -> Term | None:
+        if (tree := self.brief.hierarchy) is not None:
+            return self.subject.call("rollup", tree).call("hierarchy")
+        return self.subject.call("hierarchy") if has_hierarchy(self.subject.value) else None
+
+    @cached_property
+    def reweighted(self) -> Term | None:
+        shares = self.brief.class_shares
+        return None if shares is None else self.subject.call("reweight", class_shares=dict(shares))

@@ -1,0 +1,172 @@
+"""How far a figure could be from its true value, in a form that gives an interval at any level."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from statistics import NormalDist
+
+import numpy as np
+
+from prcbook._utils.errors import InputError, quote
+from prcbook._utils.types import Array
+
+Bounds = tuple[float, float]
+
+_NORMAL = NormalDist()
+_LARGEST_Z = 37.0
+_FEWEST_IN_A_TAIL = 2
+
+
+def z_of(confidence_level: float) -> float:
+    """The number of standard errors on each side of a normal interval."""
+    if not isinstance(confidence_level, Real) or not 1e-9 < confidence_level < 1 - 1e-12:
+        raise InputError(
+            f"`confidence_level=` is {quote(confidence_level)}. Give a number between 0 and 1, "
+            "such as 0.95."
+        )
+    return _NORMAL.inv_cdf((1 + float(confidence_level)) / 2)
+
+
+def two_tails(z: float) -> float:
+    """The chance that a normal variable falls more than `z` standard errors from its mean."""
+    return math.erfc(abs(z) / math.sqrt(2))
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A figure and its uncertainty. `reach` turns a number of standard errors into two ends."""
+
+    value: float
+    method: str
+    reach: Callable[[float], Bounds]
+    known_p_value: float | None = None
+
+    def bounds(self, z: float) -> Bounds:
+        """The ends, which always hold the value itself."""
+        low, high = self.reach(z)
+        if math.isnan(low + high + self.value):
+            return math.nan, math.nan
+        return float(min(low, self.value)), float(max(high, self.value))
+
+    def interval(self, confidence_level: float = 0.95) -> Bounds:
+        return self.bounds(z_of(confidence_level))
+
+    def p_value(self) -> float:
+        """The two-sided p-value against zero: one less the level whose interval just holds it."""
+        if self.known_p_value is not None:
+            return self.known_p_value
+        if math.isnan(self.bounds(1.0)[0]):
+            return math.nan
+        if self.value == 0:
+            return 1.0
+        short, enough = 0.0, _LARGEST_Z
+        for _ in range(45):
+            z = (short + enough) / 2
+            low, high = self.bounds(z)
+            short, enough = (short, z) if low <= 0 <= high else (z, enough)
+        return two_tails(enough)
+
+    def within(self, lowest: float, highest: float) -> "Spread":
+        """Cut off at the ends of the figure's range."""
+
+        def reach(z: float) -> Bounds:
+            low, high = self.reach(z)
+            return max(low, lowest), min(high, highest)
+
+        return Spread(self.value, self.method, reach, self.known_p_value)
+
+    def through(self, rising: Callable[[float], float], value: float) -> "Spread":
+        """The spread of `value`, which is a rising function of this figure."""
+
+        def reach(z: float) -> Bounds:
+            low, high = self.bounds(z)
+            return rising(low), rising(high)
+
+        return Spread(value, self.method, reach)
+
+
+def unknown(value: float, why: str) -> Spread:
+    """A figure without an interval."""
+    return Spread(value, why, lambda z: (math.nan, math.nan), math.nan)
+
+
+def wilson(part: float, whole: float) -> Spread:
+    """Wilson's score interval of a proportion.
+
+    >>> [round(end, 2) for end in wilson(3, 3).interval()]
+    [0.44, 1.0]
+    """
+    if not whole > 0:
+        return unknown(math.nan, "there are no items")
+
+    def reach(z: float) -> Bounds:
+        centre = part + z * z / 2
+        half = z * math.sqrt(max(part * (whole - part), 0) / whole + z * z / 4)
+        low, high = (centre - half) / (whole + z * z), (centre + half) / (whole + z * z)
+        return low if part > 0 else 0.0, high if part < whole else 1.0
+
+    return Spread(part / whole, "Wilson", reach)
+
+
+def normal(value: float, variance: float, method: str) -> Spread:
+    """The same reach on both sides."""
+    error = math.sqrt(max(variance, 0))
+    return Spread(value, method, lambda z: (value - z * error, value + z * error))
+
+
+def skewed(value: float, variance: float, method: str, highest: float = 1.0) -> Spread:
+    """Normal in the log odds of a figure from 0 to `highest`, or in the log if it has no top.
+
+    The interval is shorter towards the nearer end of the range, as the figure's errors are.
+    """
+    if not 0 < value < highest * (1 - 1e-12):
+        return normal(value, 0, method)
+    if math.isinf(highest):
+        on_log = normal(math.log(value), variance / value / value, method)
+        return on_log.through(lambda log: math.exp(min(log, 700)), value)
+    slope = highest / (value * (highest - value))
+    on_logit = normal(math.log(value / (highest - value)), variance * slope * slope, method)
+    return on_logit.through(lambda logit: highest * (1 + math.tanh(logit / 2)) / 2, value)
+
+
+def variance_of(draws: Array) -> float:
+    """The variance of the draws in which the figure is defined."""
+    defined = draws[np.isfinite(draws)]
+    return float(defined.var(ddof=1)) if len(defined) > 1 else 0.0
+
+
+def from_draws(value: float, draws: Array, method: str = "bootstrap") -> Spread:
+    """Percentiles of the draws, after moving their mean onto the value.
+
+    Plain percentiles would count the bias of a figure such as macro F1 twice.
+    """
+    gaps = np.sort(draws[np.isfinite(draws)])
+    if len(gaps) < 10:
+        return unknown(value, "it is undefined in almost every resample")
+    gaps -= gaps.mean()
+    places = (np.arange(len(gaps)) + 1) / (len(gaps) + 1)
+    furthest = -_NORMAL.inv_cdf(_FEWEST_IN_A_TAIL / len(gaps))
+    error = float(gaps.std())
+
+    def reach(z: float) -> Bounds:
+        # Past what the draws resolve, the tails go on as a normal's would.
+        tail, beyond = two_tails(min(z, furthest)) / 2, max(z - furthest, 0) * error
+        low, high = np.interp([tail, 1 - tail], places, gaps)
+        return value + low - beyond, value + high + beyond
+
+    return Spread(value, method, reach)
+
+
+def gap_between(first: Spread, second: Spread) -> Spread:
+    """`second - first` for independent samples, by Newcombe's way of joining two intervals."""
+    gap = second.value - first.value
+
+    def reach(z: float) -> Bounds:
+        (low, high), (other_low, other_high) = first.bounds(z), second.bounds(z)
+        return (
+            gap - math.hypot(second.value - other_low, high - first.value),
+            gap + math.hypot(other_high - second.value, first.value - low),
+        )
+
+    return Spread(gap, f"unpaired {first.method}", reach)

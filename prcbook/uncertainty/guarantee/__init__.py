@@ -1,0 +1,1 @@
+"""Tests by which a chosen cut holds on new data."""
