@@ -100,7 +100,7 @@ def _flat(top):
     return np.full(len(top), JUST_SHORT)
 
 
-def standard():
+def target_test():
     """The six on which the share of the best possible recall is averaged."""
     return [
         gaussian("balanced, small", 1000, 0.5, 1, _sigmoid(2)),

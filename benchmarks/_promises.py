@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from benchmarks._populations import CONFIDENCE, TARGET, Population, standard, traps
+from benchmarks._populations import CONFIDENCE, TARGET, Population, target_test, traps
 from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold
 from prcbook.core.data.multilabel import build_multilabel
 from prcbook.core.data.validation import build_predictions
@@ -18,7 +18,7 @@ GROUPS = 4
 
 @cache
 def _balanced():
-    return standard()[0]
+    return target_test()[0]
 
 
 @cache

@@ -111,7 +111,7 @@ def main():
     parser.add_argument("--draws", type=int, default=1000)
     draws, choosers, misses = parser.parse_args().draws, methods(), {}
     harness.print_versions("mapie")
-    power_table("Mean recall", _populations.standard(), choosers, draws, misses)
+    power_table("Mean recall", _populations.target_test(), choosers, draws, misses)
     power_table("Mean recall on other shapes", _populations.others(), choosers, draws, misses)
     news_table(choosers, draws, misses)
     for population in _populations.traps():

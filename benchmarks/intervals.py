@@ -19,7 +19,7 @@ from prcbook.core.metrics.query import resolve
 from prcbook.core.policy.decisions import Decisions
 from prcbook.uncertainty.differences import Differences
 from prcbook.uncertainty.intervals import Uncertainty
-from prcbook.uncertainty.resampling import Plan
+from prcbook.uncertainty.resampling import ResamplingPlan
 
 SAMPLES, FULL_SAMPLES = 400, 1000
 POPULATION = 1_000_000
@@ -161,7 +161,7 @@ def coverage(case: Case, samples: int) -> dict[str, float]:
             spreads = map(Uncertainty(sample).of, queries)
         else:
             other = blurred(random, sample if case.paired else case.sampler(random, case.n))
-            differences = Differences(sample, other, case.paired, Plan())
+            differences = Differences(sample, other, case.paired, ResamplingPlan())
             spreads = map(differences.of, zip(queries, queries, strict=True))
         low, high = np.array([spread.interval() for spread in spreads]).T
         tried += ~np.isnan(low)

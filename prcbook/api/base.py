@@ -27,7 +27,7 @@ from prcbook.core.data.labels import position
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.data.prevalence import reweighted
 from prcbook.core.metrics import hierarchy, scorecard
-from prcbook.core.metrics.curve_data import Trace
+from prcbook.core.metrics.curve_data import CurveData
 from prcbook.core.metrics.measure import measure
 from prcbook.core.metrics.metric import Metric
 from prcbook.core.metrics.missed import unanswered_items
@@ -41,10 +41,10 @@ from prcbook.core.policy.policy_files import policy_to_dict
 from prcbook.core.tally.curves import CurveKind
 from prcbook.display.blocks import Heading, Text, View
 from prcbook.display.views import sentences
-from prcbook.uncertainty.hierarchical import NAMES, Kinship
+from prcbook.uncertainty.hierarchical import NAMES, HierarchicalMetrics
 from prcbook.uncertainty.intervals import interval
 from prcbook.uncertainty.reliability import reliability
-from prcbook.uncertainty.resampling import Plan
+from prcbook.uncertainty.resampling import ResamplingPlan
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -117,7 +117,7 @@ class BaseEvaluation(Displayable):
         (0.5, 0.75)
         """
         if name in NAMES and label is None and average is None and not parameters:
-            return self.hierarchy()._kinship.figure(str(name)).value
+            return self.hierarchy()._hierarchical.figure(str(name)).value
         query = resolve(self._predictions, name, label, average, **parameters)
         return measure(self._decisions, query).value
 
@@ -140,7 +140,7 @@ class BaseEvaluation(Displayable):
         (0.44, 1.0)
         """
         if name in NAMES and label is None and average is None and not parameters:
-            figure = self.hierarchy()._kinship.figure(str(name), Plan(draws, seed))
+            figure = self.hierarchy()._hierarchical.figure(str(name), ResamplingPlan(draws, seed))
             return figure.interval(confidence_level)
         query = resolve(self._predictions, name, label, average, **parameters)
         return interval(self._decisions, query, confidence_level, draws=draws, seed=seed)
@@ -214,8 +214,8 @@ class BaseEvaluation(Displayable):
         """
         if self.task != "multilabel":
             index = None if label is None else self._index(label)
-            return Curve(Trace("coverage", self._decisions, index))
-        return Curve(Trace("coverage", self._member(label, "A coverage curve"), None))
+            return Curve(CurveData("coverage", self._decisions, index))
+        return Curve(CurveData("coverage", self._member(label, "A coverage curve"), None))
 
     def plot(self, ax: Axes | None = None, *, by_class: bool = False, label: Any = None) -> Axes:
         """The items ranked by score, with the cuts drawn in; `by_class` splits by prediction.
@@ -327,11 +327,11 @@ class BaseEvaluation(Displayable):
 
     def hierarchy(self) -> Hierarchy:
         """Of a rollup: its figures with partial credit. See `Hierarchy` for an example."""
-        if self._kinship is None:
+        if self._hierarchical is None:
             raise MissingInputError(
                 "Hierarchical figures need a tree of classes. Call rollup() last, after any policy."
             )
-        return Hierarchy(self._kinship)
+        return Hierarchy(self._hierarchical)
 
     def findings(self, *others: Any, chosen: BaseEvaluation | None = None) -> Section:
         """How good the model is against chance, where it fails and what to watch, in sentences.
@@ -448,12 +448,12 @@ class BaseEvaluation(Displayable):
         return self._like(decisions)
 
     @cached_property
-    def _kinship(self) -> Kinship | None:
+    def _hierarchical(self) -> HierarchicalMetrics | None:
         found = hierarchy.subclasses_of(self._decisions)
-        return None if found is None or not found[0].exist else Kinship(*found)
+        return None if found is None or not found[0].exist else HierarchicalMetrics(*found)
 
     def _hierarchy_view(self) -> View:
-        if self._kinship is None:
+        if self._hierarchical is None:
             return []
         view = self.hierarchy()._view()
         return [Heading("Within the tree"), Text(self.hierarchy().summary), *view[1:]]
@@ -475,11 +475,11 @@ class BaseEvaluation(Displayable):
                     f"`average=` is {quote(average)}. A curve takes either `label=` or the average "
                     "'micro'; with neither, there is a curve for each class."
                 )
-            return Curve(Trace(kind, self._decisions, None))
+            return Curve(CurveData(kind, self._decisions, None))
         if label is not None:
-            return Curve(Trace(kind, self._decisions, self._index(label)))
+            return Curve(CurveData(kind, self._decisions, self._index(label)))
         if self.task == "binary":
-            return Curve(Trace(kind, self._decisions, self._predictions.positive()))  # type: ignore[union-attr]
+            return Curve(CurveData(kind, self._decisions, self._predictions.positive()))  # type: ignore[union-attr]
         return Curves(kind, self._decisions)
 
 

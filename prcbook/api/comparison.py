@@ -19,9 +19,9 @@ from prcbook.core.policy import pairing
 from prcbook.core.tally.curves import AXES, CurveKind
 from prcbook.display.blocks import View
 from prcbook.display.views import comparison, verdicts
-from prcbook.uncertainty.comparison import Contest, Gap
+from prcbook.uncertainty.comparison import Difference, ModelComparison
 from prcbook.uncertainty.estimates import z_of
-from prcbook.uncertainty.resampling import DRAWS, SEED, Plan
+from prcbook.uncertainty.resampling import DRAWS, SEED, ResamplingPlan
 from prcbook.uncertainty.shifts import LABEL_OUTCOMES, matrix_change
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def compare(
         if paired:
             pairing.check_same_items(baseline.predictions, other.predictions, (first, name))
     queries = [parse_figure(figure, baseline.predictions) for figure in flatten([metrics])]
-    result = Comparison(named, Contest(decisions, bool(paired), confidence_level, queries))
+    result = Comparison(named, ModelComparison(decisions, bool(paired), confidence_level, queries))
     for text in result.warnings:
         warnings.warn(text, ComparisonWarning, stacklevel=2)
     return result
@@ -93,8 +93,10 @@ class Comparison(Displayable):
     True
     """
 
-    def __init__(self, models: Mapping[Any, BaseEvaluation], contest: Contest) -> None:
-        self._models, self._contest = dict(models), contest
+    def __init__(
+        self, models: Mapping[Any, BaseEvaluation], model_comparison: ModelComparison
+    ) -> None:
+        self._models, self._model_comparison = dict(models), model_comparison
 
     @property
     def models(self) -> dict[Any, BaseEvaluation]:
@@ -103,30 +105,30 @@ class Comparison(Displayable):
 
     @property
     def paired(self) -> bool:
-        return self._contest.paired
+        return self._model_comparison.paired
 
     @property
     def summary(self) -> str:
         """Which is better, and whether that is more than noise."""
-        return verdicts.headline(self._contest)
+        return verdicts.headline(self._model_comparison)
 
     @property
     def warnings(self) -> list[str]:
         """Why some figures are not comparable."""
-        return verdicts.share_warnings(self._contest)
+        return verdicts.share_warnings(self._model_comparison)
 
     @property
     def _later(self) -> list[Any]:
         return list(self._models)[1:]
 
     def _query(self, name: str | Metric, details: dict[str, Any]) -> Query:
-        return resolve(self._contest.baseline.predictions, name, **details)
+        return resolve(self._model_comparison.baseline.predictions, name, **details)
 
     def difference(self, name: str | Metric, **details: Any) -> dict[Any, float]:
         """Each model's figure less the first's. This takes what `metric` takes."""
-        contest, query = self._contest, self._query(name, details)
-        before = contest.value(contest.first, query)
-        return {model: contest.value(str(model), query) - before for model in self._later}
+        model_comparison, query = self._model_comparison, self._query(name, details)
+        before = model_comparison.value(model_comparison.first, query)
+        return {model: model_comparison.value(str(model), query) - before for model in self._later}
 
     def interval(
         self,
@@ -138,16 +140,26 @@ class Comparison(Displayable):
         **details: Any,
     ) -> dict[Any, tuple[float, float]]:
         """The interval of each difference, by default at the comparison's own level."""
-        contest, query, plan = self._contest, self._query(name, details), Plan(draws, seed)
-        level = contest.level if confidence_level is None else confidence_level
-        return {k: contest.spread(str(k), query, plan).interval(level) for k in self._later}
+        model_comparison, query, plan = (
+            self._model_comparison,
+            self._query(name, details),
+            ResamplingPlan(draws, seed),
+        )
+        level = model_comparison.level if confidence_level is None else confidence_level
+        return {
+            k: model_comparison.spread(str(k), query, plan).interval(level) for k in self._later
+        }
 
     def p_value(
         self, name: str | Metric, *, draws: int = DRAWS, seed: int = SEED, **details: Any
     ) -> dict[Any, float]:
         """The two-sided chance of each difference, or a larger one, between equally good models."""
-        contest, query, plan = self._contest, self._query(name, details), Plan(draws, seed)
-        return {k: contest.spread(str(k), query, plan).p_value() for k in self._later}
+        model_comparison, query, plan = (
+            self._model_comparison,
+            self._query(name, details),
+            ResamplingPlan(draws, seed),
+        )
+        return {k: model_comparison.spread(str(k), query, plan).p_value() for k in self._later}
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each later model and figure, with its difference, interval and verdict."""
@@ -169,8 +181,12 @@ class Comparison(Displayable):
         """A model's matrix less the first's: in items if paired, else in shares of each row."""
         import pandas as pd
 
-        contest = self._contest
-        found = matrix_change(contest.baseline, contest.models[self._one(model)], contest.paired)
+        model_comparison = self._model_comparison
+        found = matrix_change(
+            model_comparison.baseline,
+            model_comparison.models[self._one(model)],
+            model_comparison.paired,
+        )
         if found.is_multilabel:
             index = pd.Index(found.labels, name="label")
             return pd.DataFrame(found.change, index, list(LABEL_OUTCOMES))
@@ -180,7 +196,7 @@ class Comparison(Displayable):
 
     def to_dict(self) -> dict[str, Any]:
         """The comparison as JSON holds it."""
-        contest = self._contest
+        model_comparison = self._model_comparison
 
         def stored(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
             return [
@@ -191,17 +207,17 @@ class Comparison(Displayable):
         return {
             "format": FORMAT,
             "summary": self.summary,
-            "paired": contest.paired,
-            "confidence_level": contest.level,
-            "baseline": contest.first,
+            "paired": model_comparison.paired,
+            "confidence_level": model_comparison.level,
+            "baseline": model_comparison.first,
             "warnings": self.warnings,
             "models": [
                 {
                     "name": name,
                     "metrics": stored(self._figures(name)),
-                    "per_class": stored(self._classes(name)) if contest.all_decide else [],
+                    "per_class": stored(self._classes(name)) if model_comparison.all_decide else [],
                 }
-                for name in contest.others
+                for name in model_comparison.others
             ],
         }
 
@@ -210,10 +226,13 @@ class Comparison(Displayable):
 
         Without `label`, a curve is that of the positive class, or else of all classes together.
         """
-        contest, predictions = self._contest, self._contest.baseline.predictions
-        kind = kind or next(iter(comparison.curve_kinds(contest)), "differences")
+        model_comparison, predictions = (
+            self._model_comparison,
+            self._model_comparison.baseline.predictions,
+        )
+        kind = kind or next(iter(comparison.curve_kinds(model_comparison)), "differences")
         if kind == "differences":
-            return comparison.plot_differences(contest, ax)
+            return comparison.plot_differences(model_comparison, ax)
         curve: CurveKind | None = next((known for known in AXES if known == kind), None)
         if curve is None:
             raise InputError(f"`kind=` is {quote(kind)}. Use {listing([*AXES, 'differences'])}.")
@@ -221,10 +240,10 @@ class Comparison(Displayable):
             raise MissingInputError("A multilabel task has no coverage curve. Use 'pr' or 'roc'.")
         implied = None if curve == "coverage" else predictions.pos
         index = implied if label is None else position(label, predictions.labels)
-        return comparison.plot_overlay(contest, curve, index, ax)
+        return comparison.plot_overlay(model_comparison, curve, index, ax)
 
     def _one(self, model: Any) -> str:
-        others = self._contest.others
+        others = self._model_comparison.others
         if model is None and len(others) == 1:
             return others[0]
         if model is None or str(model) not in others:
@@ -232,27 +251,27 @@ class Comparison(Displayable):
         return str(model)
 
     def _figures(self, model: Any) -> list[dict[str, Any]]:
-        contest, name = self._contest, str(model)
+        model_comparison, name = self._model_comparison, str(model)
         return [
             {
                 "metric": gap.query.key,
                 **_record(gap),
-                "comparable": contest.is_comparable(name, gap.query),
+                "comparable": model_comparison.is_comparable(name, gap.query),
             }
-            for gap in contest.gaps[name]
+            for gap in model_comparison.gaps[name]
         ]
 
     def _classes(self, name: str) -> list[dict[str, Any]]:
         return [
             {"label": gap.query.label, "metric": gap.query.metric.name, **_record(gap)}
-            for gap in self._contest.class_gaps(name)
+            for gap in self._model_comparison.class_gaps(name)
         ]
 
     def _view(self) -> View:
-        return comparison.comparison_view(self._contest)
+        return comparison.comparison_view(self._model_comparison)
 
 
-def _record(gap: Gap) -> dict[str, Any]:
+def _record(gap: Difference) -> dict[str, Any]:
     return {
         "baseline": gap.before,
         "value": gap.after,

@@ -11,7 +11,7 @@ from prcbook._utils.errors import InputError, listing, quote
 from prcbook._utils.types import Label
 from prcbook.api.displayable import Displayable
 from prcbook.core.data.labels import position
-from prcbook.core.metrics.curve_data import Trace
+from prcbook.core.metrics.curve_data import CurveData
 from prcbook.core.metrics.registry import METRICS
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.target import check_share
@@ -73,7 +73,7 @@ class Curve(Displayable):
     [0.5, 1.0, 1.0]
     """
 
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: CurveData) -> None:
         self._trace = trace
         _ = trace.outline  # Missing scores are refused now, and not when the curve is shown.
 
@@ -185,12 +185,12 @@ class Curves(Displayable, Mapping[Label, Curve]):
         decisions.predictions.rank_classes()
         _ = next(self._traces()).outline  # Missing scores are refused now.
 
-    def _traces(self) -> Iterator[Trace]:
-        return (Trace(self._kind, self._decisions, index) for index in range(len(self)))
+    def _traces(self) -> Iterator[CurveData]:
+        return (CurveData(self._kind, self._decisions, index) for index in range(len(self)))
 
     def __getitem__(self, label: Any) -> Curve:
         try:
-            return Curve(Trace(self._kind, self._decisions, position(label, self._labels)))
+            return Curve(CurveData(self._kind, self._decisions, position(label, self._labels)))
         except InputError as error:
             raise KeyError(label) from error
 

@@ -12,7 +12,7 @@ from prcbook.api.displayable import Displayable
 from prcbook.api.storing import FORMAT, number
 from prcbook.display.blocks import View
 from prcbook.display.views import hierarchy
-from prcbook.uncertainty.hierarchical import NAMES, OUTCOMES, Kinship
+from prcbook.uncertainty.hierarchical import NAMES, OUTCOMES, HierarchicalMetrics
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,43 +29,43 @@ class Hierarchy(Displayable):
     (0.833, {'animal': 1, 'plant': 0})
     """
 
-    def __init__(self, kinship: Kinship) -> None:
-        self._kinship = kinship
+    def __init__(self, hierarchical: HierarchicalMetrics) -> None:
+        self._hierarchical = hierarchical
 
     @property
     def precision(self) -> float:
         """Of the nodes on the paths to the answers, the share that are on the true paths."""
-        return self._kinship.figure(NAMES[0]).value
+        return self._hierarchical.figure(NAMES[0]).value
 
     @property
     def recall(self) -> float:
         """Of the nodes on the true paths, the share that are on the paths to the answers."""
-        return self._kinship.figure(NAMES[1]).value
+        return self._hierarchical.figure(NAMES[1]).value
 
     @property
     def f1(self) -> float:
         """The harmonic mean of `precision` and `recall`."""
-        return self._kinship.figure(NAMES[2]).value
+        return self._hierarchical.figure(NAMES[2]).value
 
     @property
     def summary(self) -> str:
         """The shares that are exactly right, nearly right and plain wrong."""
-        return hierarchy.hierarchy_sentence(self._kinship)
+        return hierarchy.hierarchy_sentence(self._hierarchical)
 
     def to_frame(self) -> pd.DataFrame:
         """For each true parent: right, wrong_subclass, wrong and unclassified."""
         import pandas as pd
 
-        index = pd.Index(self._kinship.tree.parents, name="parent")
-        return pd.DataFrame(self._kinship.outcomes, index, list(OUTCOMES), copy=True)
+        index = pd.Index(self._hierarchical.tree.parents, name="parent")
+        return pd.DataFrame(self._hierarchical.outcomes, index, list(OUTCOMES), copy=True)
 
     def matrix(self) -> pd.DataFrame:
         """The confusion matrix of the subclasses, with both axes grouped by parent."""
         import pandas as pd
 
-        if self._kinship.is_multilabel:
+        if self._hierarchical.is_multilabel:
             raise MissingInputError("A multilabel task has no single matrix. Use to_frame().")
-        tree, confusion = self._kinship.tree, self._kinship.decisions.confusion
+        tree, confusion = self._hierarchical.tree, self._hierarchical.decisions.confusion
         order = np.argsort(tree.parent_of, kind="stable").tolist()
         names = [(tree.judged_as[k], confusion.labels[k]) for k in order]
         across = [*names, (UNCLASSIFIED, "")] if confusion.unclassified.any() else names
@@ -77,9 +77,9 @@ class Hierarchy(Displayable):
 
     def to_dict(self) -> dict[str, Any]:
         """The figures and each parent's outcomes as JSON holds them."""
-        kinship = self._kinship
-        figures = {name: kinship.figure(name) for name in NAMES}
-        rows = zip(kinship.tree.parents, kinship.outcomes.tolist(), strict=True)
+        hierarchical = self._hierarchical
+        figures = {name: hierarchical.figure(name) for name in NAMES}
+        rows = zip(hierarchical.tree.parents, hierarchical.outcomes.tolist(), strict=True)
         return {
             "format": FORMAT,
             "summary": self.summary,
@@ -90,8 +90,10 @@ class Hierarchy(Displayable):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """The matrix grouped by parent or, for a multilabel task, each parent's outcomes."""
-        draw = hierarchy.plot_outcomes if self._kinship.is_multilabel else hierarchy.plot_grouped
-        return draw(self._kinship, ax)
+        draw = (
+            hierarchy.plot_outcomes if self._hierarchical.is_multilabel else hierarchy.plot_grouped
+        )
+        return draw(self._hierarchical, ax)
 
     def _view(self) -> View:
-        return hierarchy.hierarchy_view(self._kinship)
+        return hierarchy.hierarchy_view(self._hierarchical)

@@ -25,7 +25,7 @@ def costs_of(subject: BaseEvaluation) -> Costs | None:
 
 
 def has_hierarchy(subject: BaseEvaluation) -> bool:
-    return subject._kinship is not None
+    return subject._hierarchical is not None
 
 
 def outcomes_of(requirements: Requirements) -> tuple[Outcome, ...]:

@@ -10,14 +10,14 @@ import numpy as np
 from prcbook._utils import formatting
 from prcbook._utils.types import Array
 from prcbook.api.storing import FORMAT, number
-from prcbook.core.data.items import Rows
+from prcbook.core.data.items import ItemRows
 from prcbook.core.data.numbers import as_weights
 from prcbook.core.data.origin import Origin
 from prcbook.core.metrics.ranking import DENOMINATORS, Rankings, judge_rankings
 from prcbook.core.metrics.soft_labels import soft_losses
 from prcbook.display.blocks import Lead, Text, View
 from prcbook.uncertainty.intervals import mean_of
-from prcbook.uncertainty.resampling import DRAWS, SEED, Plan
+from prcbook.uncertainty.resampling import DRAWS, SEED, ResamplingPlan
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +29,7 @@ class _Terms:
 
     title: str
     columns: dict[str, Array]
-    rows: Rows
+    rows: ItemRows
     noun: tuple[str, str]
     rule: str
     highest: float = 1.0
@@ -65,7 +65,9 @@ class Mean(float):
     ) -> tuple[float, float]:
         """The range that the mean probably has on new queries or items."""
         terms = self._terms
-        spread = mean_of(terms.columns[terms.key], terms.rows, terms.highest, Plan(draws, seed))
+        spread = mean_of(
+            terms.columns[terms.key], terms.rows, terms.highest, ResamplingPlan(draws, seed)
+        )
         return spread.interval(confidence_level)
 
     @property
@@ -102,9 +104,9 @@ class Mean(float):
         return to_html(self._view())
 
 
-def _weighted(values: Array, sample_weight: Any, counts: Any) -> Rows:
+def _weighted(values: Array, sample_weight: Any, counts: Any) -> ItemRows:
     weights, repeats = as_weights(sample_weight, counts, len(values), Origin())
-    return Rows(truth=values, sample_weight=weights, counts=repeats)
+    return ItemRows(truth=values, sample_weight=weights, counts=repeats)
 
 
 def _over_queries(

@@ -18,7 +18,7 @@ from prcbook.choosing import judging
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.data.origin import ColumnsNote
 from prcbook.core.metrics import scorecard
-from prcbook.core.metrics.curve_data import Trace
+from prcbook.core.metrics.curve_data import CurveData
 from prcbook.core.metrics.metric import Metric
 from prcbook.core.metrics.notes import on_balance
 from prcbook.core.metrics.registry import METRICS, definition_of
@@ -72,7 +72,7 @@ class Section(Displayable):
     """A display with nothing more to ask of it than its table.
 
     >>> import prcbook as pb
-    >>> pb.read(pb.datasets.toy_binary()).provenance().to_frame().loc["Rows", "value"]
+    >>> pb.read(pb.datasets.toy_binary()).provenance().to_frame().loc["ItemRows", "value"]
     '8'
     """
 
@@ -168,12 +168,12 @@ def plots(decisions: Decisions) -> Section:
     predictions = decisions.predictions
     pictures: list[Picture] = []
     if predictions.has_scores and predictions.pos is not None:
-        pr, roc = (Curve(Trace(kind, decisions, predictions.pos)) for kind in ("pr", "roc"))
+        pr, roc = (Curve(CurveData(kind, decisions, predictions.pos)) for kind in ("pr", "roc"))
         pictures += [pr._picture(), roc._picture(), pr._picture("threshold")]
     elif predictions.has_scores:
         pictures += [Curves(kind, decisions)._picture() for kind in ("pr", "roc")]
     if predictions.has_top_score:
-        coverage = Curve(Trace("coverage", decisions, None))
+        coverage = Curve(CurveData("coverage", decisions, None))
         pictures.append(coverage._picture())
         if predictions.pos is None:
             pictures.append(coverage._picture("threshold"))

@@ -14,7 +14,7 @@ from prcbook.choosing.choice import LabelChoice, paragraph, under
 from prcbook.choosing.costs import Prices
 from prcbook.choosing.min_score.coverage_table import thinned
 from prcbook.choosing.objective import Objective
-from prcbook.choosing.targets import RATES, Standard, demands, share, spoken, title_of
+from prcbook.choosing.targets import RATES, TargetTest, demands, share, spoken, title_of
 from prcbook.choosing.threshold import find_threshold
 from prcbook.choosing.ties import near_top
 from prcbook.core.data.predictions import Predictions
@@ -53,32 +53,34 @@ class BinaryChooser:
     tally: Tally
     noun = "policy"
 
-    def find(self, target: Target, objective: Objective, standard: Standard) -> Spot | None:
+    def find(self, target: Target, objective: Objective, target_test: TargetTest) -> Spot | None:
         raise NotImplementedError
 
     def describe(self, spot: Spot, objective: Objective) -> list[str | None]:
         raise NotImplementedError
 
-    def choose(self, objective: Objective, standard: Standard) -> LabelChoice:
+    def choose(self, objective: Objective, target_test: TargetTest) -> LabelChoice:
         """The best policy, or `Abstain` with the reasons why there is none."""
-        spot = self._with_room_for_dropped(objective, standard)
-        spot = spot or self.find(self.target, objective, standard)
+        spot = self._with_room_for_dropped(objective, target_test)
+        spot = spot or self.find(self.target, objective, target_test)
         grid = choice.grid_sentence([self.tally])
         if spot is None:
-            reasons = self._why_not(objective, standard)
+            reasons = self._why_not(objective, target_test)
             return LabelChoice(Abstain(), paragraph([*reasons, grid]), reached=False)
         limits = [choice.spacing_sentence(spot.spacing), grid]
         explanation = paragraph([*self.describe(spot, objective), *limits])
-        merit = float(objective.merit(spot.counts))
-        return LabelChoice(spot.policy, explanation, merit=merit, spacing=spot.spacing)
+        objective_value = float(objective.objective_value(spot.counts))
+        return LabelChoice(
+            spot.policy, explanation, objective_value=objective_value, spacing=spot.spacing
+        )
 
-    def _with_room_for_dropped(self, objective: Objective, standard: Standard) -> Spot | None:
+    def _with_room_for_dropped(self, objective: Objective, target_test: TargetTest) -> Spot | None:
         if self.predictions.dropped is None:
             return None
         lost = self.predictions.dropped.support(2)
         positives = float(lost[self.predictions.positive()])
         dropped = positives, float(lost.sum()) - positives
-        return self.find(self.target, objective, replace(standard, dropped=dropped))
+        return self.find(self.target, objective, replace(target_test, dropped=dropped))
 
     def objective(self, name: str) -> Objective:
         return Objective.named(self.predictions, name)
@@ -94,15 +96,15 @@ class BinaryChooser:
                 claim += f" ({aim.format(float(objective.value(spot.counts)))})"
         return f"{claim}{under(demands(self.target))}{spot.rates(shown, ': ')}"
 
-    def _why_not(self, objective: Objective, standard: Standard) -> list[str | None]:
+    def _why_not(self, objective: Objective, target_test: TargetTest) -> list[str | None]:
         plain = replace(self.target, confidence_level=None)
-        spot = None if standard.risk is None else self.find(plain, objective, Standard())
+        spot = None if target_test.risk is None else self.find(plain, objective, TargetTest())
         if spot is None:
             return [f"No {self.noun} has {demands(plain)}.", *self._trade_offs(plain)]
-        rough = replace(self, tally=thinned(self.tally, choice.ESTIMATE_RUNGS))
+        rough = replace(self, tally=thinned(self.tally, choice.ESTIMATE_CUTS))
 
         def suffices(scale: float) -> bool:
-            larger = replace(standard, scale=scale)
+            larger = replace(target_test, scale=scale)
             return rough.find(self.target, self.objective("coverage"), larger) is not None
 
         rates = spot.rates(plain.rates)
@@ -125,7 +127,7 @@ class BinaryChooser:
         return found
 
     def _best_rate(self, name: str, others: Target) -> str | None:
-        spot = self.find(others, self.objective(name), Standard())
+        spot = self.find(others, self.objective(name), TargetTest())
         if spot is None:
             return None
         opening = f"With {demands(others)}, the" if demands(others) else "The"
@@ -135,8 +137,8 @@ class BinaryChooser:
 class ThresholdChooser(BinaryChooser):
     noun = "threshold"
 
-    def find(self, target: Target, objective: Objective, standard: Standard) -> Spot | None:
-        place = find_threshold(self.tally, target, objective, standard)
+    def find(self, target: Target, objective: Objective, target_test: TargetTest) -> Spot | None:
+        place = find_threshold(self.tally, target, objective, target_test)
         if place is None:
             return None
         cut = float(self.tally.thresholds[place])
@@ -150,9 +152,13 @@ class ThresholdChooser(BinaryChooser):
         return Counts(*np.array([0, 0, self.tally.positives, self.tally.negatives]))
 
     def _idle_wins(self, spot: Spot, target: Target, objective: Objective) -> bool:
-        merits = np.array([objective.merit(spot.counts), objective.merit(self._idle)])
+        objective_values = np.array(
+            [objective.objective_value(spot.counts), objective.objective_value(self._idle)]
+        )
         allowed = target.precision is None and target.recall is None
-        return allowed and not np.isnan(merits).any() and not near_top(merits)[0]
+        return (
+            allowed and not np.isnan(objective_values).any() and not near_top(objective_values)[0]
+        )
 
     def describe(self, spot: Spot, objective: Objective) -> list[str | None]:
         if spot.policy == Threshold(math.inf):
@@ -171,8 +177,8 @@ class ThresholdChooser(BinaryChooser):
 class BandChooser(BinaryChooser):
     noun = "band"
 
-    def find(self, target: Target, objective: Objective, standard: Standard) -> Spot | None:
-        found = find_band(self.tally, target, objective, standard)
+    def find(self, target: Target, objective: Objective, target_test: TargetTest) -> Spot | None:
+        found = find_band(self.tally, target, objective, target_test)
         if found is None:
             return None
         band = self._band(found)
@@ -221,7 +227,7 @@ class BandChooser(BinaryChooser):
         sentences = super()._trade_offs(target)
         if target.max_review is None:
             return sentences
-        spot = self.find(replace(target, max_review=None), self.objective("coverage"), Standard())
+        spot = self.find(replace(target, max_review=None), self.objective("coverage"), TargetTest())
         if spot is None:
             return [*sentences, "No larger budget would be enough."]
         part = formatting.percent(spot.counts.unclassified / self.tally.total)
@@ -232,7 +238,7 @@ class BandChooser(BinaryChooser):
         """The class that most of the queue would be given if there were no targets."""
         tally, positive = self.tally, self.predictions.positive()
         # The cut with the fewest errors is where the two sides would meet without any target.
-        natural = find_threshold(tally, Target(), self.objective("accuracy"), Standard()) or 0
+        natural = find_threshold(tally, Target(), self.objective("accuracy"), TargetTest()) or 0
         flagged = tally.counts(natural).predicted
         withheld = min(max(flagged - spot.counts.predicted, 0), spot.counts.unclassified)
         upper_side = 2 * withheld >= spot.counts.unclassified

@@ -13,7 +13,7 @@ from prcbook.core.policy.target import Target
 from prcbook.core.tally.tally import Tally
 
 # Rungs kept for the estimate of how many more items a guarantee would take.
-ESTIMATE_RUNGS = 2000
+ESTIMATE_CUTS = 2000
 _LARGEST_SCALE = 1000
 
 FREE_REVIEW = "These costs make review free; give its price as `review=`, or set `max_review=`."
@@ -37,7 +37,7 @@ class Choice:
 class LabelChoice(Choice):
     """The choice for a binary task, with what it takes to sum up several."""
 
-    merit: float = math.nan
+    objective_value: float = math.nan
     spacing: float = 0.0
 
 

@@ -15,10 +15,10 @@ from prcbook.choosing.binary import BandChooser, BinaryChooser, ThresholdChooser
 from prcbook.choosing.choice import Choice, LabelChoice, paragraph
 from prcbook.choosing.costs import Costs
 from prcbook.choosing.min_score.chooser import MinScoreChooser
-from prcbook.choosing.min_score.coverage_table import Ladders
+from prcbook.choosing.min_score.coverage_table import CoverageTables
 from prcbook.choosing.min_score.search import Aim
 from prcbook.choosing.objective import Objective, query_to_maximize
-from prcbook.choosing.targets import Standard, demands
+from prcbook.choosing.targets import TargetTest, demands
 from prcbook.core.data.multilabel import AnyPredictions, MultilabelPredictions
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.metrics.metric import Metric
@@ -138,10 +138,10 @@ def choose_min_score(
             "`label=` and `average=` go with `maximize=`. For a target in one class, use "
             "one_vs_rest()."
         )
-    ladders = Ladders(predictions, count_items=min_count > 1)
+    tables = CoverageTables(predictions, count_items=min_count > 1)
     if isinstance(aim, Query) or (costs is not None and costs.matrix is not None):
-        ladders = ladders.with_true_classes()
-    chosen = MinScoreChooser(ladders, target).choose(aim)
+        tables = tables.with_true_classes()
+    chosen = MinScoreChooser(tables, target).choose(aim)
     return _finish(
         chosen, predictions, target, costs, "class" if per_class or every_class else None
     )
@@ -222,12 +222,12 @@ def _choose_binary(
     members = (
         predictions.members if isinstance(predictions, MultilabelPredictions) else [predictions]
     )
-    standard = Standard.of(target, len(members))
+    target_test = TargetTest.of(target, len(members))
     choices = []
     for member in members:
         positive = member.positive()
         chooser = kind(member, target, member.class_tally(positive))
-        choices.append(chooser.choose(_objective(member, aim, beta, many), standard))
+        choices.append(chooser.choose(_objective(member, aim, beta, many), target_test))
     chosen = _for_all_labels(predictions, target, kind.noun, choices) if many else choices[0]
     costs = aim if isinstance(aim, Costs) else None
     return _finish(chosen, predictions, target, costs, "label" if many else None)
@@ -269,8 +269,8 @@ def _for_all_labels(
         for label in failed[:_EXPLAINED_LABELS]
     ]
     if not failed:
-        merits = np.nan_to_num([one.merit for one in choices], nan=np.inf)
-        hardest = predictions.labels[int(merits.argmin())]
+        objective_values = np.nan_to_num([one.objective_value for one in choices], nan=np.inf)
+        hardest = predictions.labels[int(objective_values.argmin())]
         details = [f"The hardest is {formatting.named(hardest)}. {by_label[hardest].explanation}"]
     bound = choice.spacing_sentence(max(one.spacing for one in choices))
     explanation = paragraph([opening, *details, None if bound and bound in details[0] else bound])

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TypeVar
 
-from prcbook.choosing.ties import DUST
+from prcbook.choosing.ties import TOLERANCE
 from prcbook.core.data.multilabel import MultilabelPredictions
 from prcbook.core.data.predictions import Predictions
 
@@ -23,4 +23,4 @@ def review_allowance(max_review: float | int | None, total: float) -> float:
     """How much of the weight `total` may go to review, under a count or a share."""
     if max_review is None:
         return total
-    return (max_review if isinstance(max_review, int) else max_review * total) + DUST * total
+    return (max_review if isinstance(max_review, int) else max_review * total) + TOLERANCE * total

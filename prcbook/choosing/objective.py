@@ -77,7 +77,7 @@ class Objective:
             return self.aim.metric.compute(counts, **self.aim.parameters)
         return value_from_counts(self.aim, counts.both_classes(self.positive))
 
-    def merit(self, counts: Counts) -> Any:
+    def objective_value(self, counts: Counts) -> Any:
         """The figure, turned so that more is better."""
         return self.sign * self.value(counts)
 

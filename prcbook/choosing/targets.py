@@ -8,7 +8,7 @@ import numpy as np
 from prcbook._utils import formatting
 from prcbook._utils.chunking import by_blocks
 from prcbook._utils.types import Array
-from prcbook.choosing.ties import DUST, reaches
+from prcbook.choosing.ties import TOLERANCE, reaches
 from prcbook.core.metrics.query import Query
 from prcbook.core.metrics.registry import METRICS
 from prcbook.core.policy.target import RATE_TARGETS, Target
@@ -28,7 +28,7 @@ def holds(name: str, part: Any, whole: Any, level: float) -> Any:
 
 
 @dataclass(frozen=True)
-class Standard:
+class TargetTest:
     """The standard of proof: the sample alone, or a test that errs with probability `risk`.
 
     `scale` pretends that the sample is so many times larger, to tell how much more is needed.
@@ -41,7 +41,7 @@ class Standard:
     dropped: tuple[float, float] = (0.0, 0.0)
 
     @classmethod
-    def of(cls, target: Target, groups: int = 1) -> "Standard":
+    def of(cls, target: Target, groups: int = 1) -> "TargetTest":
         """Share the risk among the rate targets and, if they must hold together, the groups."""
         if target.confidence_level is None:
             return cls()
@@ -62,7 +62,7 @@ class Standard:
 
     def most_missed(self, total: float, level: float) -> float:
         """How much of `total` may be missed if the rest is to be a share `level`; below 0, none."""
-        most = (1 - level + DUST) * total if total else -1.0
+        most = (1 - level + TOLERANCE) * total if total else -1.0
         if self.risk is None:
             return most
         proven = sequential.most_misses(round(total * self.scale), level, self.risk)

@@ -5,7 +5,7 @@ import numpy as np
 from prcbook._utils.types import Array
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.scanning import winner
-from prcbook.choosing.targets import Standard
+from prcbook.choosing.targets import TargetTest
 from prcbook.choosing.ties import best_of
 from prcbook.core.policy.target import Target
 from prcbook.core.tally.counts import Counts
@@ -15,33 +15,35 @@ _STRIDE = 4096
 
 
 def find_threshold(
-    tally: Tally, target: Target, objective: Objective, standard: Standard
+    tally: Tally, target: Target, objective: Objective, target_test: TargetTest
 ) -> int | None:
     """The position of the best threshold that meets the target, or None if none does."""
-    allowed = allowed_thresholds(tally, target, standard)
+    allowed = allowed_thresholds(tally, target, target_test)
     if not allowed.any():
         return None
 
     def best(places: Array) -> int:
         counts = tally.counts(places)
-        return best_of(objective.merit(counts), counts.fp + counts.fn)
+        return best_of(objective.objective_value(counts), counts.fp + counts.fn)
 
     return winner(allowed, best, _promising(tally, objective, allowed))
 
 
-def allowed_thresholds(tally: Tally, target: Target, standard: Standard) -> Array:
+def allowed_thresholds(tally: Tally, target: Target, target_test: TargetTest) -> Array:
     """Which thresholds meet the rate targets."""
     if not target.rates:
         return np.broadcast_to(True, len(tally))
     allowed = np.ones(len(tally), bool)
     if target.precision is not None:
-        allowed &= standard.precise(tally.tp, tally.fp, target.precision, tally.exact)
+        allowed &= target_test.precise(tally.tp, tally.fp, target.precision, tally.exact)
     if target.recall is not None:
-        positives = tally.positives + standard.dropped[0]
-        allowed &= tally.tp >= positives - standard.most_missed(positives, target.recall)
+        positives = tally.positives + target_test.dropped[0]
+        allowed &= tally.tp >= positives - target_test.most_missed(positives, target.recall)
     if target.fpr is not None:
-        lost = standard.dropped[1]
-        allowed &= tally.fp <= standard.most_missed(tally.negatives + lost, 1 - target.fpr) - lost
+        lost = target_test.dropped[1]
+        allowed &= (
+            tally.fp <= target_test.most_missed(tally.negatives + lost, 1 - target.fpr) - lost
+        )
     return allowed
 
 
@@ -52,8 +54,8 @@ def _promising(tally: Tally, objective: Objective, allowed: Array) -> list[slice
         return None
     firsts = np.arange(0, size, _STRIDE)
     lasts = np.minimum(firsts + _STRIDE, size) - 1
-    sampled = objective.merit(tally.counts(firsts[allowed[firsts]]))
+    sampled = objective.objective_value(tally.counts(firsts[allowed[firsts]]))
     to_beat = np.fmax.reduce(sampled, initial=-np.inf)
     tp, fp = tally.tp[lasts].astype(float), tally.fp[firsts].astype(float)
-    at_best = objective.merit(Counts(tp, fp, tally.positives - tp, tally.negatives - fp))
+    at_best = objective.objective_value(Counts(tp, fp, tally.positives - tp, tally.negatives - fp))
     return [slice(firsts[k], lasts[k] + 1) for k in np.flatnonzero(~(at_best < to_beat - 1e-9))]

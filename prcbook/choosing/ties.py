@@ -7,15 +7,15 @@ import numpy as np
 from prcbook._utils.types import Array
 
 # Two figures this close, relative to their size, are the same figure summed in another order.
-DUST = 1e-12
+TOLERANCE = 1e-12
 
 
 def reaches(part: Any, whole: Any, target: float) -> Any:
     """Whether `part / whole` is defined and at least the target."""
-    return (whole > 0) & (part >= (target - DUST) * whole)
+    return (whole > 0) & (part >= (target - TOLERANCE) * whole)
 
 
-def best_of(merit: Array, errors: Array) -> int:
+def best_of(objective_value: Array, errors: Array) -> int:
     """The position of the highest merit; ties go to fewer errors, then to the first.
 
     An undefined merit loses to any other.
@@ -23,15 +23,17 @@ def best_of(merit: Array, errors: Array) -> int:
     >>> best_of(np.array([np.nan, 0.3, 0.1 + 0.2, 0.3]), np.array([0, 2, 2, 1]))
     3
     """
-    merit = np.where(np.isnan(merit), -np.inf, merit)
-    tied = np.flatnonzero(near_top(merit))
+    objective_value = np.where(np.isnan(objective_value), -np.inf, objective_value)
+    tied = np.flatnonzero(near_top(objective_value))
     return int(tied[near_top(-errors[tied]).argmax()])
 
 
 def near_top(values: Array) -> Array:
     """Which values tie with the largest."""
     top = values.max()
-    tied: Array = values >= top - DUST * (abs(top) + 1e-3) if np.isfinite(top) else values == top
+    tied: Array = (
+        values >= top - TOLERANCE * (abs(top) + 1e-3) if np.isfinite(top) else values == top
+    )
     return tied
 
 

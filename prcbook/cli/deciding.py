@@ -15,7 +15,7 @@ from prcbook.core.policy.decisions import decisions_of
 from prcbook.core.policy.policies import Abstain, Band, MinScore, Policy, Threshold, load_policy
 from prcbook.core.policy.policy_files import policy_to_json
 from prcbook.reading.prices import read_prices
-from prcbook.reporting.report_data import Brief
+from prcbook.reporting.report_data import ReportSpec
 
 Options = dict[str, Any]
 _FIXED = ("policy", "threshold", "band", "min_score")
@@ -28,7 +28,7 @@ _CHOOSERS = {
 _TARGETS = tuple(dict.fromkeys(name for names in _CHOOSERS.values() for name in names))
 
 
-def make_brief(options: Options) -> Brief:
+def make_spec(options: Options) -> ReportSpec:
     """Read the files, and choose or load the policy."""
     costs, policy = _costs(options), _fixed_policy(options)
     targets = _given(options, _TARGETS)
@@ -54,7 +54,7 @@ def make_brief(options: Options) -> Brief:
         subject = ev.at(chosen.policy, costs=costs)
     elif targets or costs:
         subject = _choose(ev, targets, costs, options["chooser"])
-    return Brief(
+    return ReportSpec(
         subject=subject,
         by=options["by"],
         require=options["require"],
@@ -65,9 +65,9 @@ def make_brief(options: Options) -> Brief:
     )
 
 
-def policy_to_save(brief: Brief, path: Path | None) -> dict[Path, bytes]:
+def policy_to_save(spec: ReportSpec, path: Path | None) -> dict[Path, bytes]:
     """The file of --save-policy. A policy that answers nothing must not replace one that works."""
-    decisions = decisions_of(brief.subject)
+    decisions = decisions_of(spec.subject)
     policy = decisions.policy
     if path is None or policy is None or isinstance(policy, Abstain):
         return {}

@@ -25,17 +25,17 @@ def metrics(as_json: bool, **given: Any) -> None:
     check_outputs(filter(None, [policy_path]), input_paths(given))
     import json
 
-    from prcbook.cli.deciding import make_brief, policy_to_save
+    from prcbook.cli.deciding import make_spec, policy_to_save
     from prcbook.reporting import summaries
-    from prcbook.reporting.report_data import Review
+    from prcbook.reporting.report_data import ReportData
 
-    review = Review(make_brief(given))
+    review = ReportData(make_spec(given))
     text = (
         json.dumps(summaries.figures(review), allow_nan=False)
         if as_json
         else summaries.plain(review)
     )
-    saved = policy_to_save(review.brief, policy_path)
+    saved = policy_to_save(review.spec, policy_path)
     write_files(saved)
     click.echo(text if as_json else with_flags(text))
     finish(

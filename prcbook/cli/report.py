@@ -50,11 +50,11 @@ def report(outputs: tuple[Path, ...], **given: Any) -> None:
     inputs, policy_path = input_paths(given), given["save_policy"]
     paths = check_report(outputs or ["report.html"], look, inputs)
     check_outputs(filter(None, [*paths, policy_path]), inputs)
-    from prcbook.cli.deciding import make_brief, policy_to_save
+    from prcbook.cli.deciding import make_spec, policy_to_save
 
-    brief = make_brief(given)
-    saved = policy_to_save(brief, policy_path)
-    written = write_report(brief, paths, look, saved)
+    spec = make_spec(given)
+    saved = policy_to_save(spec, policy_path)
+    written = write_report(spec, paths, look, saved)
     for path in [*paths, *saved]:
         click.echo(f"Wrote {path}")
     finish(written.requirements.failed, None if saved else policy_path)

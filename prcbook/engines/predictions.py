@@ -11,7 +11,7 @@ from prcbook._utils.types import Array
 from prcbook.core.data import losses
 from prcbook.core.data.fingerprints import digest
 from prcbook.core.data.labels import rest_of
-from prcbook.core.data.model_outputs import Decider, Outputs
+from prcbook.core.data.model_outputs import Decider, ModelOutputs
 from prcbook.core.data.predictions import CountsOnly, RowPredictions
 from prcbook.core.tally.confusion import Confusion, add_up, cross_tabulate
 from prcbook.core.tally.tally import Tally
@@ -96,7 +96,7 @@ class EnginePredictions(CountsOnly):
     @cached_property
     def pooled_tally(self) -> Tally:
         curves = [self.class_cells(index) for index in range(len(self.labels))]
-        return Cells.pooled(curves).tally.corners()
+        return Cells.pooled(curves).tally.drop_intermediate()
 
     @cached_property
     def top_tally(self) -> Tally:
@@ -334,10 +334,10 @@ class EnginePredictions(CountsOnly):
         return self.scans.over(frame.with_columns(**columns))
 
     @cached_property
-    def _without_items(self) -> Outputs:
+    def _without_items(self) -> ModelOutputs:
         """The same model with no rows: what it refuses is refused here, in the same words."""
         shape = (0, len(self.labels))
-        return Outputs(
+        return ModelOutputs(
             labels=self.labels,
             pos=self.pos,
             scores=np.zeros(shape[: self.score_ndim]) if self.has_scores else None,

@@ -23,10 +23,10 @@ from prcbook.engines.grid import Scale
 from prcbook.engines.opening import Frame, LazyTable, lookup, open_table, reported
 from prcbook.engines.predictions import EnginePredictions
 from prcbook.engines.scans import Scans
-from prcbook.engines.validation import Census
+from prcbook.engines.validation import TableValidation
 from prcbook.engines.values import plain_label
 from prcbook.reading.columns.policy_columns import with_policy_class, with_policy_columns
-from prcbook.reading.columns.profile import Survey
+from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.roles import Roles, find_roles
 from prcbook.reading.frames import from_arrow
 from prcbook.reading.limits import check_shape
@@ -56,25 +56,27 @@ def read_on_engine(source: Any, **options: Any) -> EnginePredictions:
 
 def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredictions:
     request = with_policy_columns(request, table.header)
-    census = _take_census(table, request, dialect)
-    request = with_policy_class(request, census.roles)
-    census.check()
-    roles = census.roles
-    low, high = census.score_range
+    validation = _validate(table, request, dialect)
+    request = with_policy_class(request, validation.roles)
+    validation.check()
+    roles = validation.roles
+    low, high = validation.score_range
     is_probability = low >= -PROBABILITY_SLACK and high <= 1 + PROBABILITY_SLACK
-    model = _stand_in(census, request, is_probability)
-    weighted, dtype = roles.sample_weight is not None, census.numbers.dtype
+    model = _stand_in(validation, request, is_probability)
+    weighted, dtype = roles.sample_weight is not None, validation.numbers.dtype
     scale = Scale(low, high, is_probability)
-    if model.scores is not None and is_probability and len(census.numbers.scores) < 2:
+    if model.scores is not None and is_probability and len(validation.numbers.scores) < 2:
         # The other class's scores, 1 - s, are ranked on the same grid.
         scale = Scale(min(low, 1 - high), max(high, 1 - low), True)
-    frame = _coded(census, model, dtype)
+    frame = _coded(validation, model, dtype)
     weights = ("weight", "squared") if weighted else ("weight",)
-    scans = Scans(table, frame, census.kept, scale, weights, weighted or roles.counts is not None)
-    notes = [roles.sentence, *table.notes, *roles.notes, *census.numbers.notes]
-    if dropped := census.rows - census.kept:
+    scans = Scans(
+        table, frame, validation.kept, scale, weights, weighted or roles.counts is not None
+    )
+    notes = [roles.sentence, *table.notes, *roles.notes, *validation.numbers.notes]
+    if dropped := validation.rows - validation.kept:
         notes.append(
-            f"Dropped {counted(dropped, 'row')} of {census.rows:,} "
+            f"Dropped {counted(dropped, 'row')} of {validation.rows:,} "
             "for a missing or unreadable value."
         )
     spellings = {name: value for name, value in asdict(dialect).items() if value is not None}
@@ -87,7 +89,7 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
     )
     predictions = EnginePredictions(
         scans=scans,
-        has_blanks=census.blanks > 0,
+        has_blanks=validation.blanks > 0,
         labels=model.labels,
         pos=model.pos,
         score_class=model.score_class,
@@ -99,16 +101,16 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
         is_weighted=weighted,
         origin=origin,
     )
-    notes += [blanks_note(census.blanks, origin)] if census.blanks else []
+    notes += [blanks_note(validation.blanks, origin)] if validation.blanks else []
     lone_score = model.score_ndim == 1
     notes += [*model.notes, *overruled_note(predictions.overruled, origin, lone_score)]
     predictions = replace(predictions, notes=tuple(notes))
     if dropped:
-        predictions = predictions.with_dropped(dropped_rows(census, scans, model.labels))
+        predictions = predictions.with_dropped(dropped_rows(validation, scans, model.labels))
     return predictions.with_grid_note()
 
 
-def _take_census(table: LazyTable, request: Request, dialect: Dialect) -> Census:
+def _validate(table: LazyTable, request: Request, dialect: Dialect) -> TableValidation:
     """Roles come from the first rows, and are checked again with any class that those lack."""
     check_shape(0, len(table.header))
     size = max(min(_SAMPLE_ROWS, _SAMPLE_CELLS // max(len(table.header), 1)), _FEWEST_SAMPLE_ROWS)
@@ -119,24 +121,24 @@ def _take_census(table: LazyTable, request: Request, dialect: Dialect) -> Census
         )
     if len(sample) == size:
         sample = _with_filled_rows(table, sample, request.wanted)
-    survey, roles = _roles_in(sample, table, request, dialect)
-    census = Census(table, survey, roles, request)
+    profile, roles = _roles_in(sample, table, request, dialect)
+    validation = TableValidation(table, profile, roles, request)
     unseen = []
-    for role, name in census.sides.items():
-        seen = set(map(str, survey.coded(name).values))
+    for role, name in validation.sides.items():
+        seen = set(map(str, profile.coded(name).values))
         lacking = [
-            x for x in census.stored[role] if tidy(x) is not None and str(tidy(x)) not in seen
+            x for x in validation.stored[role] if tidy(x) is not None and str(tidy(x)) not in seen
         ]
-        if lacking and size < census.rows:
+        if lacking and size < validation.rows:
             unseen.append(nw.col(role).is_in(lacking[:_MOST_SOUGHT]))
     if not unseen:
-        return census
-    others = census.frame.filter(nw.any_horizontal(*unseen, ignore_nulls=True))
+        return validation
+    others = validation.frame.filter(nw.any_horizontal(*unseen, ignore_nulls=True))
     more = table.engine.collect(others.select(*sample.column_names).head(size), "Sampling")
-    classes = [label for side in census.labels.values() for label in side.values]
+    classes = [label for side in validation.labels.values() for label in side.values]
     wider = pa.concat_tables([sample, more], promote_options="permissive")
-    survey, settled = _roles_in(wider, table, request, dialect, classes[:MAX_CLASSES])
-    return census if settled == roles else Census(table, survey, settled, request)
+    profile, settled = _roles_in(wider, table, request, dialect, classes[:MAX_CLASSES])
+    return validation if settled == roles else TableValidation(table, profile, settled, request)
 
 
 def _with_filled_rows(table: LazyTable, sample: pa.Table, wanted: Sequence[str]) -> pa.Table:
@@ -159,11 +161,11 @@ def _roles_in(
     request: Request,
     dialect: Dialect,
     classes: Sequence[Any] = (),
-) -> tuple[Survey, Roles]:
+) -> tuple[ColumnProfile, Roles]:
     rows = from_arrow(sample.rename_columns(table.header))
     rows = replace(rows, spelled=table.spelled, sep=table.sep)
-    survey = Survey(rows)
-    roles = find_roles(rows, request, classes=classes, label_sep=dialect.label_sep, survey=survey)
+    profile = ColumnProfile(rows)
+    roles = find_roles(rows, request, classes=classes, label_sep=dialect.label_sep, profile=profile)
     table.check_named((x for names in roles.by_role.values() for x in names), request.wanted)
     if roles.multilabel:
         raise InputError(
@@ -173,56 +175,58 @@ def _roles_in(
         )
     if len(roles.pred) > 1:
         raise InputError(f"`pred=` takes one column of classes, not {listing(roles.pred)}.")
-    return survey, roles
+    return profile, roles
 
 
-def _stand_in(census: Census, request: Request, is_probability: bool) -> RowPredictions:
+def _stand_in(
+    validation: TableValidation, request: Request, is_probability: bool
+) -> RowPredictions:
     """A few made-up rows with the table's classes, from which the core settles their order.
 
     Each score column holds its own position, which shows where the core has moved it.
     """
-    found = {role: census.classes(role) for role in census.sides}
+    found = {role: validation.classes(role) for role in validation.sides}
     rows = 2 * max(map(len, found.values())) + 1
     truth, *pred = (
         Coded(np.arange(rows) % len(x), x) for x in (x or found["truth"] for x in found.values())
     )
-    width = len(census.numbers.scores)
+    width = len(validation.numbers.scores)
     marks = np.arange(width) / max(width, 1) if width > 1 else np.linspace(0, 1, rows)
-    if width == 1 and census.has_two_scores():
+    if width == 1 and validation.has_two_scores():
         marks = marks.round()
     marks += 0 if is_probability else 2
     scores = np.broadcast_to(marks, (rows, width)) if width > 1 else marks
-    names = census.numbers.score_classes
-    if names is not None and census.roles.score_is_vector:
+    names = validation.numbers.score_classes
+    if names is not None and validation.roles.score_is_vector:
         seen = [label for labels in found.values() for label in labels]
         names = classes_of_keys(names, list(dict.fromkeys(seen)), request.labels)
     return build_predictions(
         truth,
         scores if width else None,
         y_pred=pred[0] if pred else None,
-        top_score=marks if census.roles.top_score else None,
+        top_score=marks if validation.roles.top_score else None,
         score_names=names,
         labels=request.labels,
         pos_label=request.pos_label,
-        origin=census.origin,
+        origin=validation.origin,
     )
 
 
-def _coded(census: Census, model: RowPredictions, dtype: Any) -> Frame:
+def _coded(validation: TableValidation, model: RowPredictions, dtype: Any) -> Frame:
     """The complete rows, with classes as positions and score columns in the classes' order."""
-    frame, places = census.frame, {label: at for at, label in enumerate(model.labels)}
-    for role, labels in census.labels.items():
-        pairs = zip(census.stored[role], labels.codes.tolist(), strict=True)
+    frame, places = validation.frame, {label: at for at, label in enumerate(model.labels)}
+    for role, labels in validation.labels.items():
+        pairs = zip(validation.stored[role], labels.codes.tolist(), strict=True)
         codes = {
             raw: places[labels.values[at]]
             for raw, at in pairs
             if at >= 0 and labels.values[at] in places
         }
         frame = frame.with_columns(
-            lookup(frame, role, codes, -1 if role in census.needed else len(places)).alias(role)
+            lookup(frame, role, codes, -1 if role in validation.needed else len(places)).alias(role)
         )
-    if census.kept < census.rows:
-        frame = frame.filter(~nw.col("gap"), *(nw.col(role) >= 0 for role in census.sides))
+    if validation.kept < validation.rows:
+        frame = frame.filter(~nw.col("gap"), *(nw.col(role) >= 0 for role in validation.sides))
     if model.scores is not None and model.top is not None:
         frame = formulas.with_both(frame, dtype)
     elif model.scores is not None and model.scores.ndim == 2:
@@ -231,7 +235,7 @@ def _coded(census: Census, model: RowPredictions, dtype: Any) -> Frame:
     ones = {
         x: nw.lit(1.0, nw.Float64)
         for x in ("importance", "items")
-        if x not in census.numbers.sources
+        if x not in validation.numbers.sources
     }
     return formulas.with_weights(
         frame.with_columns(**ones) if ones else frame, nw.col("importance")

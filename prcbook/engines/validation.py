@@ -19,7 +19,7 @@ from prcbook.engines.formulas import row_extremes
 from prcbook.engines.opening import Frame, LazyTable
 from prcbook.engines.values import NumberColumns, as_classes, plain_label
 from prcbook.reading.columns.long_tables import LEVELS, check_one_row_each, id_columns
-from prcbook.reading.columns.profile import Survey
+from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.roles import Roles
 from prcbook.reading.frames import from_arrow
 from prcbook.reading.request import Request
@@ -33,7 +33,7 @@ _SOUGHT_ITEMS = 100
 _AMOUNTS = {"importance": "sample_weight", "items": "counts"}
 
 
-class Somewhere(Origin):
+class RowLocation(Origin):
     """An engine's rows have no order, so a message cannot point at one."""
 
     def where(self, row: int) -> str:
@@ -50,20 +50,22 @@ class _Summary(Coded):
         return self.rows
 
 
-class Census:
+class TableValidation:
     """The rows grouped by their stored truth and prediction, and by whether a number is missing."""
 
-    def __init__(self, table: LazyTable, survey: Survey, roles: Roles, request: Request) -> None:
+    def __init__(
+        self, table: LazyTable, profile: ColumnProfile, roles: Roles, request: Request
+    ) -> None:
         self.roles, self._table, self._request = roles, table, request
-        self.origin = Somewhere(roles=roles.by_role)
-        self.numbers = NumberColumns(table, survey, table.frame)
+        self.origin = RowLocation(roles=roles.by_role)
+        self.numbers = NumberColumns(table, profile, table.frame)
         self.numbers.add(roles)
         self.sides = {
             role: names[0] for role in ("truth", "pred") if (names := getattr(roles, role))
         }
         for role, name in self.sides.items():
             # Ids in place of classes would make as many groups as rows.
-            if len((sampled := survey.coded(name)).values) > MAX_CLASSES:
+            if len((sampled := profile.coded(name)).values) > MAX_CLASSES:
                 classes.check_column(
                     Coded(sampled.codes[sampled.codes >= 0], sampled.values),
                     role,
@@ -172,26 +174,26 @@ class Census:
 
     def _check_later_rows(self) -> None:
         """Another model's or class's rows may start after the sample, so look up a few items."""
-        survey, roles = self.numbers.survey, self.roles
+        profile, roles = self.numbers.profile, self.roles
         used = {name for names in roles.by_role.values() for name in names}
-        free = [name for name in survey.table.columns if name not in used]
-        ids = id_columns(survey, free)
-        if self.rows <= len(survey.table.frame) or not ids or not survey.named(LEVELS, free):
+        free = [name for name in profile.table.columns if name not in used]
+        ids = id_columns(profile, free)
+        if self.rows <= len(profile.table.frame) or not ids or not profile.named(LEVELS, free):
             return
         sought = []
         for name in ids:
             column = self.numbers.inner(name)
             if self.numbers.kind(name).is_integer() or self.numbers.kind(name) == nw.String:
-                values = survey.table.frame[name].dropna().drop_duplicates()
+                values = profile.table.frame[name].dropna().drop_duplicates()
                 # Ids that are common in the sample name groups, and would fetch most of the table.
-                if 2 * len(values) > len(survey.table.frame):
+                if 2 * len(values) > len(profile.table.frame):
                     sought.append(nw.col(column).is_in(values.head(_SOUGHT_ITEMS).tolist()))
         if sought:
             query = self._table.frame.filter(nw.any_horizontal(*sought, ignore_nulls=True))
-            rows = self._table.engine.collect(query.head(len(survey.table.frame)), "Sampling")
+            rows = self._table.engine.collect(query.head(len(profile.table.frame)), "Sampling")
             if len(rows):
-                found = from_arrow(rows.rename_columns(survey.table.columns))
-                check_one_row_each(Survey(found), free, roles.truth, roles.score)
+                found = from_arrow(rows.rename_columns(profile.table.columns))
+                check_one_row_each(ColumnProfile(found), free, roles.truth, roles.score)
 
     def classes(self, role: str) -> list[Any]:
         """The labels that occur in complete rows, in the same order on every engine."""
@@ -207,7 +209,7 @@ class Census:
     def has_two_scores(self) -> bool:
         """Whether a lone score is really a hard label. The sample usually says that it is not."""
         low, high = self.score_range
-        sampled = self.numbers.survey.numbers(self.roles.score[0])
+        sampled = self.numbers.profile.numbers(self.roles.score[0])
         if low == high or ((sampled > low) & (sampled < high)).any():
             return False
         between = self.frame.filter(nw.col("s0").is_between(low, high, "none")).select("s0")

@@ -13,7 +13,7 @@ from prcbook._utils.errors import InputError, listing, quote
 from prcbook.core.data.labels import Coded, factorize
 from prcbook.engines.opening import Frame, LazyTable
 from prcbook.engines.spellings import from_text, with_numbers, with_percent_headings
-from prcbook.reading.columns.profile import Survey
+from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.roles import Roles
 from prcbook.reading.values.classes import as_text, find_gaps, typed
 from prcbook.reading.values.vectors import unpack
@@ -53,7 +53,7 @@ class NumberColumns:
     """
 
     table: LazyTable
-    survey: Survey
+    profile: ColumnProfile
     frame: Frame
     sources: dict[str, str] = field(default_factory=dict)
     scores: list[str] = field(default_factory=list)
@@ -93,7 +93,7 @@ class NumberColumns:
                 self.dtype = np.float64
 
     def inner(self, name: str) -> str:
-        return f"c{self.survey.table.columns.index(name)}"
+        return f"c{self.profile.table.columns.index(name)}"
 
     def kind(self, name: str) -> DType:
         return self.table.schema[self.inner(name)]
@@ -121,7 +121,7 @@ class NumberColumns:
             value, kind = value.struct.field("values"), fields["values"]
         if kind == nw.String:
             value, kind = value.str.strip_chars("[] ").str.split(","), nw.List(nw.String())
-        cells = self.survey.lists(name)
+        cells = self.profile.lists(name)
         inner: Any = getattr(kind, "inner", None)
         if (
             inner is None

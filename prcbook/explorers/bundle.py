@@ -5,9 +5,9 @@ from typing import Any
 from prcbook._utils.errors import InputError
 from prcbook.choosing.costs import Costs
 from prcbook.core.policy.decisions import Decisions
-from prcbook.explorers.fallback import still
+from prcbook.explorers.fallback import fallback
 from prcbook.explorers.outputs import FORMAT, MIME_TYPE
-from prcbook.explorers.payload import Scene, kind_of
+from prcbook.explorers.payload import Payload, kind_of
 from prcbook.explorers.rules import anchor_of
 from prcbook.explorers.state import State, opening_view
 
@@ -22,18 +22,18 @@ def can_explore(decisions: Decisions) -> bool:
 
 
 def opening_state(decisions: Decisions, metrics: Any, costs: Costs | None) -> State:
-    scene = Scene(decisions, metrics)
+    payload = Payload(decisions, metrics)
     if decisions.policy is None:
-        policy = scene.opening_policy()
+        policy = payload.opening_policy()
         decisions = Decisions(decisions.predictions, policy)
-    return State(scene, decisions, opening_view(scene, costs))
+    return State(payload, decisions, opening_view(payload, costs))
 
 
 def page_state(state: State, embed_rows: bool | int) -> dict[str, Any]:
     """The traits of the widget's model."""
-    anchor = anchor_of(state.scene, state.decisions)
+    anchor = anchor_of(state.payload, state.decisions)
     return {
-        "_data": state.scene.packed(state.decisions, embed_rows),
+        "_data": state.payload.packed(state.decisions, embed_rows),
         "_anchor": anchor,
         "_rule": anchor["rule"],
         "_view": state.view,
@@ -57,6 +57,6 @@ def static_bundle(
     state = opening_state(decisions, metrics, costs)
     return {
         MIME_TYPE: {"format": FORMAT, "state": page_state(state, embed_rows)},
-        "text/html": still(state) if fallback_html is None else fallback_html,
+        "text/html": fallback(state) if fallback_html is None else fallback_html,
         "text/plain": f"Explorer({state.decisions.policy!r})",
     }

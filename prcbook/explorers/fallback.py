@@ -19,18 +19,18 @@ from prcbook.explorers.strip import strip
 _MOST_IN_A_MATRIX = 12
 
 
-def still(state: State) -> str:
+def fallback(state: State) -> str:
     """HTML without scripts or styles, which an untrusted notebook shows too."""
     shown = state.member or state.decisions
     opening: View = [Lead(point_sentence(shown))]
     if (label := state.view["label"]) is not None:
         opening.insert(
-            0, Heading(f"{formatting.named(state.scene.labels[label])} against the rest")
+            0, Heading(f"{formatting.named(state.payload.labels[label])} against the rest")
         )
     if (prevalence := state.view["prevalence"]) is not None:
         opening.append(Text(f"Expected at a prevalence of {formatting.percent(prevalence)}."))
     rest: View = [_cards(state), *_matrix(shown)]
-    if state.scene.kind == "multilabel":
+    if state.payload.kind == "multilabel":
         averages = Cards(_figures(state.decisions, _whole_queries(state)))
         rest += [Heading("All labels"), averages, *_by_class(state.decisions)]
     elif _has_own_minimums(shown):
@@ -44,7 +44,7 @@ def _has_own_minimums(decisions: Decisions) -> bool:
 
 
 def _whole_queries(state: State) -> list[tuple[str, Query]]:
-    figures = state.scene.figures
+    figures = state.payload.figures
     described = figures.described["all"]
     return [(described[key]["title"], figures.all[key]) for key in figures.cards(figures.kind)]
 
@@ -62,7 +62,7 @@ def _figures(decisions: Decisions, queries: list[tuple[str, Query]]) -> list[Car
 
 
 def _cards(state: State) -> Cards:
-    shown, figures = state.member or state.decisions, state.scene.figures
+    shown, figures = state.member or state.decisions, state.payload.figures
     queries = _whole_queries(state) if state.member is None else []
     if state.member is not None:
         keys = figures.cards("threshold" if isinstance(shown.policy, Threshold) else "band")

@@ -12,15 +12,15 @@ from prcbook.explorers.state import State, costs_of
 
 def refined(state: State, rule: Rule) -> Policy | None:
     """The exact policy for the goal that js/goals.js attached to a rule; None if it has none."""
-    scene, goal = state.scene, dict(rule["goal"])
+    payload, goal = state.payload, dict(rule["goal"])
     everywhere = goal.pop("everywhere", False)
-    if scene.kind != "multilabel":
-        return _chosen(state, scene.predictions, rule, goal)
+    if payload.kind != "multilabel":
+        return _chosen(state, payload.predictions, rule, goal)
     members: list[Any] = [member.policy for member in state.decisions.members]
-    for index in range(scene.size) if everywhere else [state.view["label"]]:
+    for index in range(payload.size) if everywhere else [state.view["label"]]:
         own = rule_of(members[index], ())
-        members[index] = _chosen(state, scene.member(index), own, goal) or members[index]
-    return _joined(members, scene.labels).bound_to(scene.predictions)
+        members[index] = _chosen(state, payload.member(index), own, goal) or members[index]
+    return _joined(members, payload.labels).bound_to(payload.predictions)
 
 
 def _chosen(state: State, predictions: Any, rule: Rule, goal: dict[str, Any]) -> Policy | None:
@@ -33,7 +33,7 @@ def _chosen(state: State, predictions: Any, rule: Rule, goal: dict[str, Any]) ->
     if (aim := keywords.pop("aim", None)) == "cost":
         keywords["costs"] = costs_of(state.view["costs"], not is_minimum)
     elif aim is not None:
-        figures = state.scene.figures
+        figures = state.payload.figures
         query = (figures.all if is_minimum else figures.one).get(aim)
         if query is None:
             return None

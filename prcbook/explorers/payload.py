@@ -57,7 +57,7 @@ def kind_of(decisions: Decisions) -> str:
     return "binary" if by_threshold or isinstance(policy, Threshold | Band) else "multiclass"
 
 
-class Scene:
+class Payload:
     """The data of one explorer. Its "members" are the tasks of one class against the rest."""
 
     def __init__(self, decisions: Decisions, metrics: Any = None) -> None:

@@ -10,7 +10,7 @@ from prcbook._utils.types import Label
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import Abstain, Band, Cut, MinScore, Policy, Threshold, spread
 from prcbook.core.policy.policy_files import policy_to_json
-from prcbook.explorers.payload import Scene
+from prcbook.explorers.payload import Payload
 from prcbook.explorers.stops import tidy
 from prcbook.explorers.tracing import to_json_number
 
@@ -54,22 +54,22 @@ def policy_of(rule: Rule, labels: Sequence[Label]) -> Policy:
     return (Threshold if rule["kind"] == "threshold" else MinScore)(cut(rule["upper"]))
 
 
-def anchor_of(scene: Scene, decisions: Decisions) -> dict[str, Any]:
+def anchor_of(payload: Payload, decisions: Decisions) -> dict[str, Any]:
     """A policy from Python with all that the page needs to show it exactly where it is."""
     policy = decisions.policy
     assert policy is not None
-    if scene.kind == "multiclass":
-        pins = _column_pins(scene, decisions)
+    if payload.kind == "multiclass":
+        pins = _column_pins(payload, decisions)
     else:
-        pins = [pin for k, own in enumerate(decisions.members) for pin in _pins(scene, k, own)]
+        pins = [pin for k, own in enumerate(decisions.members) for pin in _pins(payload, k, own)]
     # A rule that was typed leaves the page with the meaning that it has here.
     whole = policy.made_for(decisions.predictions) if policy.labels is None else policy
-    return {"rule": rule_of(policy, scene.labels), "pins": pins, "json": policy_to_json(whole)}
+    return {"rule": rule_of(policy, payload.labels), "pins": pins, "json": policy_to_json(whole)}
 
 
-def _pins(scene: Scene, index: int, member: Decisions) -> list[dict[str, Any]]:
+def _pins(payload: Payload, index: int, member: Decisions) -> list[dict[str, Any]]:
     assert member.policy is not None
-    ladder, rule = scene.ladders[index], rule_of(member.policy, ())
+    ladder, rule = payload.ladders[index], rule_of(member.policy, ())
     ends = {end: float(rule[end]) for end in ("upper", "lower") if end in rule}
     ends = {end: cut for end, cut in ends.items() if math.isfinite(cut)}
     if ladder["exceeding"] is None:
@@ -79,8 +79,8 @@ def _pins(scene: Scene, index: int, member: Decisions) -> list[dict[str, Any]]:
     cuts = np.array([cut for cut in ends.values() if cut not in ladder["stops"]])
     if not len(cuts):
         return []
-    tally = scene.tally(index)
-    own = scene.own_answers(index, tally)
+    tally = payload.tally(index)
+    own = payload.own_answers(index, tally)
     pins = []
     for strictly in (False, True):
         tp, fp = map(tidy, tally.above(cuts, strictly))
@@ -102,12 +102,12 @@ def _from_matrix(member: Decisions, end: str, cut: float, rule: Rule) -> dict[st
     return {"ladder": 0, "cut": cut, "strictly": strictly, "tp": tp, "fp": fp}
 
 
-def _column_pins(scene: Scene, decisions: Decisions) -> list[dict[str, Any]]:
+def _column_pins(payload: Payload, decisions: Decisions) -> list[dict[str, Any]]:
     if not isinstance(decisions.policy, MinScore):
         return []
-    known = {*scene.top[1].values.tolist(), None, math.inf, -math.inf}
+    known = {*payload.top[1].values.tolist(), None, math.inf, -math.inf}
     pins = []
-    for given, cut in enumerate(spread(decisions.policy.min_score, scene.labels)):
+    for given, cut in enumerate(spread(decisions.policy.min_score, payload.labels)):
         if cut not in known:
             column = decisions.confusion.table[:, given]
             truths = np.flatnonzero(column)

@@ -13,31 +13,31 @@ from prcbook.core.metrics.measure import measure
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.confusion import Confusion
-from prcbook.explorers.payload import Scene
+from prcbook.explorers.payload import Payload
 from prcbook.explorers.rules import policy_of, rule_of
 from prcbook.explorers.tracing import to_json_number
 
 View = dict[str, Any]
 
 
-def opening_view(scene: Scene, costs: Costs | None) -> View:
+def opening_view(payload: Payload, costs: Costs | None) -> View:
     """The page's own settings, which js/session.js reads and changes."""
-    label = 0 if scene.kind == "multilabel" else None
-    return {"label": label, "prevalence": None, "cell": None, "costs": prices_of(scene, costs)}
+    label = 0 if payload.kind == "multilabel" else None
+    return {"label": label, "prevalence": None, "cell": None, "costs": prices_of(payload, costs)}
 
 
-def prices_of(scene: Scene, costs: Costs | None) -> dict[str, Any] | None:
+def prices_of(payload: Payload, costs: Costs | None) -> dict[str, Any] | None:
     """Costs as the fields of the page."""
     if costs is None:
         return None
     if not isinstance(costs, Costs):
         raise InputError(f"`costs=` is {quote(costs)}. Give pb.Costs(fp=..., fn=...).")
-    if scene.kind != "multiclass":
+    if payload.kind != "multiclass":
         return {
-            name: float(price) for name, price in vars(costs.by_outcome(scene.member(0))).items()
+            name: float(price) for name, price in vars(costs.by_outcome(payload.member(0))).items()
         }
-    assert isinstance(scene.predictions, Predictions)
-    table = costs.table(scene.predictions).astype(float)
+    assert isinstance(payload.predictions, Predictions)
+    table = costs.table(payload.predictions).astype(float)
     right, wrong = float(table[0, 0]), float(table[0, 1])
     if (table == np.where(np.eye(len(table), dtype=bool), right, wrong)).all():
         return {"tp": right, "fp": wrong, "review": costs.review}
@@ -72,29 +72,29 @@ class _AtPrevalence(Decisions):
 
 @dataclass(frozen=True, eq=False)
 class State:
-    scene: Scene
+    payload: Payload
     decisions: Decisions
     view: View
 
     @cached_property
     def member(self) -> Decisions | None:
         """The one class against the rest that is on show, if any is."""
-        scene, label, prevalence = self.scene, self.view["label"], self.view["prevalence"]
+        payload, label, prevalence = self.payload, self.view["label"], self.view["prevalence"]
         whole = self.decisions
-        if scene.kind == "binary":
+        if payload.kind == "binary":
             is_actual = prevalence is None
             return (
                 whole if is_actual else _AtPrevalence(whole.predictions, whole.policy, prevalence)
             )
-        if scene.kind == "multilabel" or label is None:
+        if payload.kind == "multilabel" or label is None:
             return None if label is None else whole.members[label]
-        opening = {"kind": "threshold", "upper": scene.ladders[label]["opening"]}
-        return Decisions(scene.member(label), policy_of(self.view.get("side") or opening, ()))
+        opening = {"kind": "threshold", "upper": payload.ladders[label]["opening"]}
+        return Decisions(payload.member(label), policy_of(self.view.get("side") or opening, ()))
 
     @property
     def costs(self) -> Costs | None:
         """The costs of what is on show."""
-        is_aside = self.scene.kind == "multiclass" and self.member is not None
+        is_aside = self.payload.kind == "multiclass" and self.member is not None
         return costs_of(self.view.get("sideCosts" if is_aside else "costs"), bool(self.member))
 
     def of_member(self, query: Query) -> Query:
@@ -104,7 +104,7 @@ class State:
 
     def computed(self) -> dict[str, Any]:
         """The figures that the page cannot compute, with the state that they belong to."""
-        figures = self.scene.figures
+        figures = self.payload.figures
         found = {
             "all": {key: measure(self.decisions, q) for key, q in figures.untraced("all").items()}
         }
@@ -115,7 +115,7 @@ class State:
             return {}
         assert self.decisions.policy is not None
         return {
-            "rule": rule_of(self.decisions.policy, self.scene.labels),
+            "rule": rule_of(self.decisions.policy, self.payload.labels),
             "view": {name: self.view.get(name) for name in ("label", "prevalence", "side")},
             **{
                 scope: {key: to_json_number(own.value) for key, own in measured.items()}

@@ -16,7 +16,7 @@ from prcbook._utils import formatting
 from prcbook._utils.types import Array
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.score_regions import (
-    Zone,
+    ScoreRegion,
     cuts_positive_score,
     histogram,
     ladder_tally,
@@ -78,7 +78,7 @@ def _short(label: object) -> str:
 
 
 def _bars(
-    sizes: Array, heights: Array, cut_into: list[Zone]
+    sizes: Array, heights: Array, cut_into: list[ScoreRegion]
 ) -> list[tuple[int, int, float, float, str]]:
     """(lane, bin, base, height, tone), with the zones that share a bin stacked."""
     parts = heights * sizes / sizes.sum(axis=0).clip(min=1e-300)
@@ -89,7 +89,7 @@ def _bars(
     ]
 
 
-def _dots(tally: Tally, cut_into: list[Zone]) -> list[tuple[int, float, int, str]]:
+def _dots(tally: Tally, cut_into: list[ScoreRegion]) -> list[tuple[int, float, int, str]]:
     """(lane, score, level, tone), with the items of one score stacked."""
     dots: list[tuple[int, float, int, str]] = []
     gains = np.column_stack(tally.gains())

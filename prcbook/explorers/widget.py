@@ -15,7 +15,7 @@ from prcbook.core.policy.matching import match, reads_alike
 from prcbook.core.policy.policies import Policy
 from prcbook.explorers import sources
 from prcbook.explorers.bundle import opening_state, page_state
-from prcbook.explorers.fallback import still
+from prcbook.explorers.fallback import fallback
 from prcbook.explorers.goals import refined
 from prcbook.explorers.live_widget import LiveWidget
 from prcbook.explorers.payload import kind_of
@@ -87,7 +87,7 @@ class Explorer(LiveWidget):
         return f"Explorer({self._state.decisions.policy!r})"
 
     def _picture(self) -> str:
-        return still(self._state)
+        return fallback(self._state)
 
     def _watch(self) -> None:
         self._refresh()
@@ -112,11 +112,11 @@ class Explorer(LiveWidget):
         self._refresh()
 
     def _show_policy(self, policy: Policy) -> Policy:
-        (predictions, policy), scene = match(policy, self._source), self._state.scene
-        same = reads_alike(predictions, scene.predictions)
-        decisions = Decisions(scene.predictions if same else predictions, policy)
-        if same and kind_of(decisions) == scene.kind:
-            state, anchor = State(scene, decisions, self._view), anchor_of(scene, decisions)
+        (predictions, policy), payload = match(policy, self._source), self._state.payload
+        same = reads_alike(predictions, payload.predictions)
+        decisions = Decisions(payload.predictions if same else predictions, policy)
+        if same and kind_of(decisions) == payload.kind:
+            state, anchor = State(payload, decisions, self._view), anchor_of(payload, decisions)
             traits = {"_anchor": anchor, "_rule": anchor["rule"]}
         else:
             state = opening_state(decisions, self._metrics, None)
@@ -125,7 +125,7 @@ class Explorer(LiveWidget):
             self._state, self._anchored = state, decisions
             for name, value in traits.items():
                 setattr(self, name, value)
-        if state.scene is not scene:
+        if state.payload is not payload:
             for name in ("label", "prevalence", "costs"):
                 self._follow(name, None)
         return policy
@@ -133,26 +133,26 @@ class Explorer(LiveWidget):
     def _show_view(self, **changes: Any) -> None:
         view = {**self._view, **changes}
         with self._showing():
-            self._state, self._view = State(self._state.scene, self._state.decisions, view), view
+            self._state, self._view = State(self._state.payload, self._state.decisions, view), view
 
     def _show_label(self, label: Any) -> Any:
-        scene = self._state.scene
-        if label is not None and (scene.kind == "binary" or not scene.size):
+        payload = self._state.payload
+        if label is not None and (payload.kind == "binary" or not payload.size):
             raise InputError(
                 "This explorer has no class to open: that needs more than two classes or labels, "
                 "with a score for each. Leave `label` as None."
             )
         index = None
-        if label is not None or scene.kind == "multilabel":
-            index = position(label, scene.labels, "`label`")
+        if label is not None or payload.kind == "multilabel":
+            index = position(label, payload.labels, "`label`")
         if index != self._view["label"]:
             self._show_view(label=index, side=None, cell=None)
         return self._label_in(self._view)
 
     def _show_prevalence(self, share: Any) -> float | None:
-        scene = self._state.scene
+        payload = self._state.payload
         if share is not None:
-            if scene.kind != "binary" or not scene.predictions.support.all():
+            if payload.kind != "binary" or not payload.predictions.support.all():
                 raise InputError(
                     "A prevalence needs a binary task with items of both classes. Use reweight() "
                     "for other class shares."
@@ -164,7 +164,7 @@ class Explorer(LiveWidget):
         return share  # type: ignore[no-any-return]
 
     def _show_costs(self, costs: Costs | None) -> Costs | None:
-        self._show_view(costs=prices_of(self._state.scene, costs))
+        self._show_view(costs=prices_of(self._state.payload, costs))
         return costs
 
     # From the page to Python
@@ -176,7 +176,7 @@ class Explorer(LiveWidget):
         before, rule = self._state, self._rule
         has_moved, self._seen = rule != self._seen, rule
         decisions = self._decisions_at(rule) if has_moved else before.decisions
-        self._state = State(before.scene, decisions, self._view)
+        self._state = State(before.payload, decisions, self._view)
         exact = refined(self._state, rule) if has_moved and "goal" in rule else None
         if exact is not None:
             self.policy = exact
@@ -189,28 +189,28 @@ class Explorer(LiveWidget):
             self._refresh()
 
     def _decisions_at(self, rule: dict[str, Any]) -> Decisions:
-        scene = self._state.scene
-        policy = policy_of(rule, scene.labels)
-        if policy == policy_of(self._anchor["rule"], scene.labels):
+        payload = self._state.payload
+        policy = policy_of(rule, payload.labels)
+        if policy == policy_of(self._anchor["rule"], payload.labels):
             return self._anchored
-        return Decisions(scene.predictions, policy.bound_to(scene.predictions))
+        return Decisions(payload.predictions, policy.bound_to(payload.predictions))
 
     def _follow_view(self, before: dict[str, Any]) -> None:
         view = self._view
         if view["costs"] != before["costs"]:
-            self._follow("costs", costs_of(view["costs"], self._state.scene.kind != "multiclass"))
+            self._follow("costs", costs_of(view["costs"], self._state.payload.kind != "multiclass"))
         self._follow("prevalence", view["prevalence"])
         self._follow("label", self._label_in(view))
 
     def _label_in(self, view: dict[str, Any]) -> Any:
-        return None if view["label"] is None else self._state.scene.labels[view["label"]]
+        return None if view["label"] is None else self._state.payload.labels[view["label"]]
 
     def _answer(self, _: Any, question: dict[str, Any], buffers: Any) -> None:
         """List the rows of a cell. The question has its own rule, since it may overtake `_rule`."""
-        scene, label, cell = self._state.scene, question["label"], question["cell"]
-        predictions = scene.predictions if label is None else scene.member(label)
+        payload, label, cell = self._state.payload, question["label"], question["cell"]
+        predictions = payload.predictions if label is None else payload.member(label)
         if label is not None and predictions.pos == 0:
             cell = [index if index == 2 else 1 - index for index in cell]
-        decisions = Decisions(predictions, policy_of(question["rule"], scene.labels))
+        decisions = Decisions(predictions, policy_of(question["rule"], payload.labels))
         rows = listed_rows(decisions, (cell[0], cell[1]), question["most"], label is None)
         self.send({"id": question["id"], **rows})

@@ -15,7 +15,7 @@ from prcbook.core.data.numbers import as_numbers
 from prcbook.core.data.origin import Origin
 from prcbook.core.data.spelling import spell
 from prcbook.reading.arrays import as_matrices
-from prcbook.reading.columns.profile import Survey
+from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.roles import Roles
 from prcbook.reading.values import vectors
 from prcbook.reading.values.classes import (
@@ -45,13 +45,13 @@ class Extractor:
 
     def __init__(
         self,
-        survey: Survey,
+        profile: ColumnProfile,
         roles: Roles,
         origin: Origin,
         labels: Sequence[Any] | None,
         decimal: str | None,
     ) -> None:
-        self._survey, self._table, self._roles = survey, survey.table, roles
+        self._profile, self._table, self._roles = profile, profile.table, roles
         self._origin, self._labels = origin, labels
         self._lone = {
             role: roles.by_role[role][0]
@@ -180,7 +180,7 @@ class Extractor:
             elif names and self._roles.multilabel:
                 lists[role] = self._lists(names[0])
             elif names:
-                found[role] = self._survey.coded(names[0])
+                found[role] = self._profile.coded(names[0])
         matrices = {} if self._roles.label_sep else as_matrices(lists, score)
         for role, cells in lists.items():
             what = self._origin.what(role)
@@ -203,8 +203,8 @@ class Extractor:
         cells = self._table.frame[name]
         if holds_lists(cells):
             return cells.tolist()
-        coded = self._survey.coded(name)
-        if self._survey.lists(name):
+        coded = self._profile.coded(name)
+        if self._profile.lists(name):
             parsed = [_whole_numbers(parse_list(str(text))) for text in coded.values]
             blank: list[Any] | None = None
         else:

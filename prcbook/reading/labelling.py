@@ -20,7 +20,7 @@ from prcbook.core.policy.matching import is_multilabel, known_classes, model_cla
 from prcbook.core.policy.policies import Policy
 from prcbook.reading.assembling import complete_rows
 from prcbook.reading.columns.policy_columns import with_policy_columns
-from prcbook.reading.columns.profile import Survey
+from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.roles import Roles, asked_roles, with_pred, with_scores
 from prcbook.reading.columns.score_columns import match_each
 from prcbook.reading.extracting import Extractor
@@ -48,14 +48,14 @@ def label_table(
     policy = _with_positive(policy, request.pos_label)
     table = load_table(source, dialect, request.wanted, verbatim=True)
     with table.named_in_errors():
-        survey = Survey(table)
+        profile = ColumnProfile(table)
         is_named = bool(request.wanted)
         request = with_policy_columns(replace(request, policy=policy), table.columns)
-        roles = _find_roles(policy, survey, request)
+        roles = _find_roles(policy, profile, request)
         if not is_named:
-            _check_labelled_rows(policy, survey, roles)
+            _check_labelled_rows(policy, profile, roles)
         origin = replace(table.origin, roles=roles.by_role)
-        extractor = Extractor(survey, roles, origin, request.labels, dialect.decimal)
+        extractor = Extractor(profile, roles, origin, request.labels, dialect.decimal)
         columns = extractor.columns(model_classes(policy))
         columns = columns if table.classes is None else columns.with_classes(table.classes)
         notes = [roles.sentence, *table.notes, *roles.notes, *extractor.notes]
@@ -87,13 +87,13 @@ def _with_positive(policy: Policy, pos_label: Any) -> Policy:
     return replace(policy, pos_label=label)
 
 
-def _find_roles(policy: Policy, survey: Survey, request: Request) -> Roles:
-    classes = model_classes(policy) or list(request.labels or ()) or _scored_classes(survey)
-    roles = replace(asked_roles(survey.table, request), multilabel=is_multilabel(policy))
+def _find_roles(policy: Policy, profile: ColumnProfile, request: Request) -> Roles:
+    classes = model_classes(policy) or list(request.labels or ()) or _scored_classes(profile)
+    roles = replace(asked_roles(profile.table, request), multilabel=is_multilabel(policy))
     if not roles.multilabel:
-        roles = with_pred(survey, roles)
+        roles = with_pred(profile, roles)
     try:
-        roles = with_scores(survey, roles, replace(request, pos_label=policy.pos_label), classes)
+        roles = with_scores(profile, roles, replace(request, pos_label=policy.pos_label), classes)
     except InputError as error:
         if policy.labels is not None:
             error.args = (f"{error} The policy is for the classes {listing(policy.labels)}.",)
@@ -106,34 +106,34 @@ def _find_roles(policy: Policy, survey: Survey, request: Request) -> Roles:
     return replace(roles, pred=()) if roles.multilabel else roles
 
 
-def _scored_classes(survey: Survey) -> list[Label]:
+def _scored_classes(profile: ColumnProfile) -> list[Label]:
     """For a policy that names no classes, those in names such as prob_<c>."""
     texts = [
         text
-        for family, members in survey.families.items()
+        for family, members in profile.families.items()
         for name, text in members.items()
         if family not in names.TRUTH_FAMILIES
-        and survey.keys[name] not in names.SCORE | names.CONFIDENCE
+        and profile.keys[name] not in names.SCORE | names.CONFIDENCE
         and names.key(text) not in names.NOT_CLASSES
-        and survey.is_fractional(name)
-        and survey.is_probability(name)
+        and profile.is_fractional(name)
+        and profile.is_probability(name)
     ]
     return list(typed(texts).values())
 
 
-def _check_labelled_rows(policy: Policy, survey: Survey, roles: Roles) -> None:
+def _check_labelled_rows(policy: Policy, profile: ColumnProfile, roles: Roles) -> None:
     """Unnamed scores fit any policy, so a column of labels is the only sign of another meaning."""
     if roles.score_classes is not None or roles.pred or roles.multilabel:
         return
     labels = model_classes(policy)
-    for name in survey.named(names.TRUTH, survey.keys)[:1]:
-        seen = [spell(label) for label in survey.labels(name)]
+    for name in profile.named(names.TRUTH, profile.keys)[:1]:
+        seen = [spell(label) for label in profile.labels(name)]
         if policy.labels is not None and seen and not match_names(seen, labels):
             raise InputError(
                 f"The policy is for the classes {listing(labels)}, but column {quote(name)} has "
                 f"{listing(seen)}. If this is the right file, name its scores with `score=`."
             )
-        if survey.keys[name] in _EITHER_SIDE and _may_be_confidence(policy, survey, roles, name):
+        if profile.keys[name] in _EITHER_SIDE and _may_be_confidence(policy, profile, roles, name):
             raise InputError(
                 f"Column {quote(roles.score[0])} is never below 0.5, whatever {quote(name)} is, "
                 f"so it may be the confidence in {quote(name)}. If so, give them as `top_score=` "
@@ -141,20 +141,20 @@ def _check_labelled_rows(policy: Policy, survey: Survey, roles: Roles) -> None:
             )
 
 
-def _may_be_confidence(policy: Policy, survey: Survey, roles: Roles, name: str) -> bool:
+def _may_be_confidence(policy: Policy, profile: ColumnProfile, roles: Roles, name: str) -> bool:
     """Text classifiers write their answer as `label`, and the confidence in it as `score`."""
     inputs = policy.inputs
     if roles.score_is_vector or len(roles.score) != 1 or (inputs and inputs.range[0] >= 0.5):
         return False
-    scores = survey.numbers(roles.score[0])
-    if not survey.is_probability(roles.score[0]) or (scores < 0.5).any():
+    scores = profile.numbers(roles.score[0])
+    if not profile.is_probability(roles.score[0]) or (scores < 0.5).any():
         return False
-    labels = known_classes(policy) or survey.labels(name)
+    labels = known_classes(policy) or profile.labels(name)
     if len(labels) == 1:
         labels = complete_pair(labels[0], None)
     scored = inputs.score_class if inputs and inputs.score_class is not None else policy.pos_label
     at = infer_positive(labels) if scored is None else match_each([scored], labels)[0]
-    given = match_each(survey.cells(name), labels)
+    given = match_each(profile.cells(name), labels)
     return bool(((given >= 0) & (given != at)).any())
 
 

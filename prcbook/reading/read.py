@@ -13,7 +13,7 @@ from prcbook.core.data.predictions import Predictions
 from prcbook.core.policy.policies import Policy
 from prcbook.reading.assembling import assemble
 from prcbook.reading.columns.policy_columns import with_policy_class, with_policy_columns
-from prcbook.reading.columns.profile import Survey
+from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.roles import Roles, find_roles
 from prcbook.reading.extracting import Extractor
 from prcbook.reading.own_table import users_table
@@ -44,13 +44,13 @@ def parse_options(*, policy: Policy | None = None, **options: Any) -> tuple[Requ
 
 
 def _from_table(table: Table, request: Request, dialect: Dialect) -> AnyRows:
-    survey = Survey(table)
+    profile = ColumnProfile(table)
     request = with_policy_columns(request, table.columns)
-    roles = find_roles(table, request, label_sep=dialect.label_sep, survey=survey)
+    roles = find_roles(table, request, label_sep=dialect.label_sep, profile=profile)
     request = with_policy_class(request, roles)
     spellings = {name: value for name, value in asdict(dialect).items() if value is not None}
     origin = replace(table.origin, roles=roles.by_role, options=request.options | spellings)
-    extractor = Extractor(survey, roles, origin, request.labels, dialect.decimal)
+    extractor = Extractor(profile, roles, origin, request.labels, dialect.decimal)
     columns = extractor.columns()
     if not request.drop_missing:
         extractor.check_complete(columns)

@@ -9,10 +9,10 @@ from prcbook.api.internals import (
 )
 from prcbook.api.point import OperatingPoint
 from prcbook.core.metrics.metric import Metric
-from prcbook.reporting.report_data import Brief, Subject
+from prcbook.reporting.report_data import ReportSpec, Subject
 
 
-def checked_brief(obj: Any, **options: Any) -> Brief:
+def checked_brief(obj: Any, **options: Any) -> ReportSpec:
     """A brief. That of a comparison is about its last model, beside the others."""
     if isinstance(obj, Comparison):
         if options["baseline"] is not None:
@@ -39,4 +39,4 @@ def checked_brief(obj: Any, **options: Any) -> Brief:
             obj = obj.at(chosen.policy, costs=costs_of(chosen))
         elif obj.policy != chosen.policy:
             raise InputError("`chosen=` has another policy. Report on test.at(chosen.policy).")
-    return Brief(subject=obj, **options)
+    return ReportSpec(subject=obj, **options)

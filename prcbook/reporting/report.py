@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from prcbook.api.point import OperatingPoint
     from prcbook.api.requirements import Requirements
     from prcbook.core.metrics.metric import Metric
-    from prcbook.reporting.report_data import Brief, Subject
+    from prcbook.reporting.report_data import ReportSpec, Subject
 
 _DOCUMENTS: dict[str, Kind] = {".html": "html", ".htm": "html", ".pdf": "pdf"}
 _SUFFIXES = (*_DOCUMENTS, ".ipynb", ".json", ".md")
@@ -85,7 +85,7 @@ def report(
 
     look = Look(title, logo, color, template)
     paths = check_report(outputs, look)
-    brief = checked_brief(
+    spec = checked_brief(
         obj,
         by=[] if by is None else flatten([by]),
         require=flatten([require]),
@@ -97,7 +97,7 @@ def report(
         class_shares=class_shares,
         embed_rows=embed_rows,
     )
-    return write_report(brief, paths, look)
+    return write_report(spec, paths, look)
 
 
 def check_report(
@@ -120,17 +120,17 @@ def check_report(
 
 
 def write_report(
-    brief: Brief, paths: list[Path], look: Look, more: Mapping[Path, bytes] | None = None
+    spec: ReportSpec, paths: list[Path], look: Look, more: Mapping[Path, bytes] | None = None
 ) -> Report:
     """Write the report's files, and `more` with them."""
     from prcbook._utils.progress import progress
     from prcbook.api.requirements import Requirements
     from prcbook.core.policy.decisions import decisions_of
     from prcbook.reporting import summaries
-    from prcbook.reporting.report_data import Review
+    from prcbook.reporting.report_data import ReportData
     from prcbook.reporting.sections import compose
 
-    review = Review(brief)
+    review = ReportData(spec)
     read = (decisions_of(source).predictions.origin.path for source in review.sources.values())
     check_outputs([*paths, *(more or ())], filter(None, read))
     title, subtitle = look.title or "Model evaluation", review.subtitle

@@ -35,7 +35,7 @@ _USUAL_CONFIDENCE = 0.9
 
 
 @dataclass(frozen=True, kw_only=True)
-class Brief:
+class ReportSpec:
     """What a report is about. `chosen` is the point, on other data, that chose its policy."""
 
     subject: Subject
@@ -52,29 +52,29 @@ class Brief:
 
 
 @dataclass
-class Review:
+class ReportData:
     """The results of a brief, each with its code. `sources` and `steps` set the notebook up."""
 
-    brief: Brief
+    spec: ReportSpec
     sources: dict[str, BaseEvaluation] = field(default_factory=dict)
     steps: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        brief = self.brief
+        spec = self.spec
         self.chosen: Term | None = None
         self.baseline: Term | None = None
-        if brief.chosen is not None:
-            self.chosen = self._point("chosen", self._source("earlier", brief.chosen), brief.chosen)
-        if rolled := subclasses_of(decisions_of(brief.subject)):
+        if spec.chosen is not None:
+            self.chosen = self._point("chosen", self._source("earlier", spec.chosen), spec.chosen)
+        if rolled := subclasses_of(decisions_of(spec.subject)):
             self.ev, self.subject = self._rolled_up(*rolled)
         else:
-            self.ev = self.subject = self._source("ev", brief.subject)
-            if isinstance(brief.subject, OperatingPoint):
-                self.subject = self._point("point", self.ev, brief.subject, self.chosen)
+            self.ev = self.subject = self._source("ev", spec.subject)
+            if isinstance(spec.subject, OperatingPoint):
+                self.subject = self._point("point", self.ev, spec.subject, self.chosen)
         self.extra = self._extra()
         self.requirements = self._requirements()
         self.comparison = self._comparison()
-        self.slices = [self.subject.call("by", column) for column in brief.by]
+        self.slices = [self.subject.call("by", column) for column in spec.by]
 
     def _let(self, name: str, code: str, value: Any) -> Term:
         self.steps.append(f"{name} = {code}")
@@ -100,7 +100,7 @@ class Review:
 
     def _rolled_up(self, fine: Decisions, tree: Tree) -> tuple[Term, Term]:
         """The evaluation and the subject, as rollups of the subclasses' predictions."""
-        subject, (parents, level) = self.brief.subject, tree.asked
+        subject, (parents, level) = self.spec.subject, tree.asked
         rollup = f"rollup({code_of(parents)}, level={level})"
         source = Evaluation(Decisions(fine.predictions))
         model = self._model("fine", OperatingPoint(fine, source) if fine.policy else source)
@@ -112,24 +112,24 @@ class Review:
 
     def _extra(self) -> dict[str, Term]:
         """The keyword that adds custom metrics. A function cannot be written into a notebook."""
-        if not self.brief.metrics:
+        if not self.spec.metrics:
             return {}
-        names = code_of([metric.name for metric in self.brief.metrics])
+        names = code_of([metric.name for metric in self.spec.metrics])
         code = f"[]  # Put your pb.Metric objects back here: {names}"
-        return {"extra": self._let("extra", code, list(self.brief.metrics))}
+        return {"extra": self._let("extra", code, list(self.spec.metrics))}
 
     def _requirements(self) -> Term | None:
-        if not self.brief.require:
+        if not self.spec.require:
             return None
-        checked = self.subject.call("check", *self.brief.require, **self.extra)
-        own = {metric.name for metric in self.brief.metrics}
+        checked = self.subject.call("check", *self.spec.require, **self.extra)
+        own = {metric.name for metric in self.spec.metrics}
         outcomes = [outcome.requirement for outcome in outcomes_of(checked.value)]
         runnable = [one.text for one in outcomes if one.query.metric.name not in own]
         code = f"{self.subject.code}.check({', '.join(map(code_of, runnable))})"
         return self._let("requirements", code, checked.value)
 
     def _comparison(self) -> Term | None:
-        baseline, given = self.brief.baseline, self.brief.comparison
+        baseline, given = self.spec.baseline, self.spec.comparison
         if given is not None:
             *others, last = given.models
             models = {
@@ -145,7 +145,7 @@ class Review:
             before = before.call("at", self.subject.get("policy"))
         self.baseline = before
         both = {"baseline": before, "current": self.subject}
-        compared = PB.call("compare", both, paired=self.brief.paired)
+        compared = PB.call("compare", both, paired=self.spec.paired)
         return self._let("comparison", compared.code, compared.value)
 
     def _model(self, name: str, model: BaseEvaluation) -> Term:
@@ -163,7 +163,7 @@ class Review:
     @property
     def subtitle(self) -> str:
         """What the report is on."""
-        given = self.brief.comparison
+        given = self.spec.comparison
         model = f"{formatting.named(list(given.models)[-1])} beside the others" if given else None
         predictions = decisions_of(self.subject.value).predictions
         kind = f"{predictions.task} task, {formatting.counted(predictions.n, 'item')}"
@@ -232,11 +232,11 @@ class Review:
 
     @cached_property
     def hierarchy(self) -> Term | None:
-        if (tree := self.brief.hierarchy) is not None:
+        if (tree := self.spec.hierarchy) is not None:
             return self.subject.call("rollup", tree).call("hierarchy")
         return self.subject.call("hierarchy") if has_hierarchy(self.subject.value) else None
 
     @cached_property
     def reweighted(self) -> Term | None:
-        shares = self.brief.class_shares
+        shares = self.spec.class_shares
         return None if shares is None else self.subject.call("reweight", class_shares=dict(shares))

@@ -12,18 +12,18 @@ from prcbook.core.metrics.scorecard import can_rank
 from prcbook.core.policy.decisions import decisions_of
 from prcbook.display.html import to_html
 from prcbook.reporting.loading import is_in_a_file, loading_code
-from prcbook.reporting.report_data import Review
+from prcbook.reporting.report_data import ReportData
 from prcbook.reporting.script import Script
 
 _MOST_MISTAKES = 20
 
 
-def compose(review: Review, settings: dict[str, str], folder: Path | None) -> dict[str, Any]:
+def compose(review: ReportData, settings: dict[str, str], folder: Path | None) -> dict[str, Any]:
     """The notebook's JSON. Only one that is saved in a `folder` loads its predictions."""
     script = Script()
     script.run("import prcbook as pb")
     if folder is not None:
-        columns = None if review.brief.embed_rows else review.brief.by
+        columns = None if review.spec.embed_rows else review.spec.by
         for name, source in review.sources.items():
             code = loading_code(
                 name,
@@ -46,7 +46,7 @@ def compose(review: Review, settings: dict[str, str], folder: Path | None) -> di
     return script.notebook(settings)
 
 
-def _point(script: Script, review: Review) -> None:
+def _point(script: Script, review: ReportData) -> None:
     if not isinstance(review.subject.value, OperatingPoint):
         return
     script.heading("The operating point")
@@ -61,7 +61,7 @@ def _point(script: Script, review: Review) -> None:
     _explorer(script, review)
 
 
-def _mistakes(script: Script, review: Review) -> None:
+def _mistakes(script: Script, review: ReportData) -> None:
     subject = review.subject
     if not decisions_of(subject.value).exist:
         return
@@ -72,18 +72,18 @@ def _mistakes(script: Script, review: Review) -> None:
         script.show(subject.call("confusion"))
         script.text("### Label by label" if multilabel else "### Class by class")
         script.show(subject.call("per_class", **review.extra))
-    if review.brief.embed_rows and decisions_of(subject.value).predictions.has_rows:
+    if review.spec.embed_rows and decisions_of(subject.value).predictions.has_rows:
         script.heading("The most confident mistakes")
         script.show(subject.call("mistakes", _MOST_MISTAKES))
 
 
-def _metrics(script: Script, review: Review) -> None:
+def _metrics(script: Script, review: ReportData) -> None:
     script.heading("Metrics")
     binary = review.subject.value.pos_label is not None
     script.show(review.subject.call("metrics", **(review.extra if binary else {})))
 
 
-def _curves(script: Script, review: Review) -> None:
+def _curves(script: Script, review: ReportData) -> None:
     predictions = decisions_of(review.subject.value).predictions
     if not (predictions.has_scores or predictions.has_top_score):
         return
@@ -95,7 +95,7 @@ def _curves(script: Script, review: Review) -> None:
     script.show(review.subject.call("plots"))
 
 
-def _choosing(script: Script, review: Review) -> None:
+def _choosing(script: Script, review: ReportData) -> None:
     if review.subject is not review.ev:
         return
     if review.menu:
@@ -105,10 +105,10 @@ def _choosing(script: Script, review: Review) -> None:
     _explorer(script, review)
 
 
-def _explorer(script: Script, review: Review) -> None:
+def _explorer(script: Script, review: ReportData) -> None:
     from prcbook.explorers.bundle import can_explore, static_bundle
 
-    subject, brief = review.subject, review.brief
+    subject, spec = review.subject, review.spec
     decisions = decisions_of(subject.value)
     if not can_explore(decisions):
         return
@@ -116,9 +116,9 @@ def _explorer(script: Script, review: Review) -> None:
     is_new = subject is review.ev and subject.value.pos_label is None and can_rank(decisions)
     bundle = static_bundle(
         decisions,
-        metrics=list(brief.metrics) or None,
+        metrics=list(spec.metrics) or None,
         costs=costs_of(subject.value),
-        embed_rows=brief.embed_rows,
+        embed_rows=spec.embed_rows,
         fallback_html=to_html([overview.ranked_picture(decisions)]) if is_new else None,
     )
     invitation = "**Try it.** Drag the handle, or type a target."
@@ -129,7 +129,7 @@ def _explorer(script: Script, review: Review) -> None:
     script.show_bundle(f"{subject.code}.explore()", bundle, *["screen-only"] * (not is_new))
 
 
-def _changes(script: Script, review: Review) -> None:
+def _changes(script: Script, review: ReportData) -> None:
     if review.comparison:
         script.heading("Against the baseline")
         script.show(review.comparison)
@@ -139,7 +139,7 @@ def _changes(script: Script, review: Review) -> None:
         script.show(slices)
 
 
-def _more(script: Script, review: Review) -> None:
+def _more(script: Script, review: ReportData) -> None:
     if review.calibration:
         script.heading("Calibration")
         script.show(review.calibration)
@@ -151,7 +151,7 @@ def _more(script: Script, review: Review) -> None:
         script.show(review.reweighted)
 
 
-def _appendix(script: Script, review: Review) -> None:
+def _appendix(script: Script, review: ReportData) -> None:
     script.heading("Glossary")
     script.show(review.subject.call("glossary", **review.extra))
     script.heading("Provenance")

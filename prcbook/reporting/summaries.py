@@ -15,15 +15,15 @@ from prcbook.display import markdown
 from prcbook.display.blocks import Bullets, Lead, View
 from prcbook.display.text import to_text
 from prcbook.display.views import sentences
-from prcbook.reporting.report_data import Review
+from prcbook.reporting.report_data import ReportData
 
 
-def figures(review: Review) -> dict[str, Any]:
+def figures(review: ReportData) -> dict[str, Any]:
     """What `prcbook metrics --json` prints."""
     subject = review.subject.value
     stored: dict[str, Any] = subject.to_dict()
-    if review.brief.metrics:
-        custom = subject.metrics(review.brief.metrics)
+    if review.spec.metrics:
+        custom = subject.metrics(review.spec.metrics)
         stored["metrics"] |= {key: number(custom[key]) for key in custom}
     if review.requirements:
         stored["requirements"] = review.requirements.value.to_list()
@@ -32,11 +32,11 @@ def figures(review: Review) -> dict[str, Any]:
     return stored
 
 
-def full_figures(review: Review, title: str) -> dict[str, Any]:
+def full_figures(review: ReportData, title: str) -> dict[str, Any]:
     """A JSON report: the figures, then their intervals, the other sections and the source."""
     subject = review.subject.value
     origin, offered = decisions_of(subject).predictions.origin, review.menu or review.choices
-    entries = entries_of(subject.metrics(extra=review.brief.metrics))
+    entries = entries_of(subject.metrics(extra=review.spec.metrics))
     return figures(review) | {
         "title": title,
         "intervals": {entry.query.key: [*map(number, entry.interval)] for entry in entries},
@@ -56,7 +56,7 @@ def full_figures(review: Review, title: str) -> dict[str, Any]:
     }
 
 
-def plain(review: Review) -> str:
+def plain(review: ReportData) -> str:
     """What `prcbook metrics` prints."""
     subject = review.subject.value
     view: View = [
@@ -75,7 +75,7 @@ def plain(review: Review) -> str:
     return to_text([*view, *(view_of(review.requirements.value) if review.requirements else [])])
 
 
-def summary_markdown(review: Review, title: str, subtitle: str) -> str:
+def summary_markdown(review: ReportData, title: str, subtitle: str) -> str:
     """The first page, short enough for a comment."""
     view: View = view_of(review.findings.value)
     body = markdown.to_markdown(view)

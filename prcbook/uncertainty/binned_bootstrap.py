@@ -10,14 +10,14 @@ from prcbook.core.metrics.query import Query
 from prcbook.core.tally.counts import divide
 from prcbook.core.tally.tally import Tally, rank_of
 from prcbook.uncertainty.effective_size import squared_weights, tally_behind
-from prcbook.uncertainty.resampling import Plan, Resamples
+from prcbook.uncertainty.resampling import Resamples, ResamplingPlan
 
 STEPS = 128
 _MOST_SCANNED = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)
-class Steps:
+class BinnedBootstrap:
     """The thresholds at which an area gains, with neighbours merged where there are too many.
 
     Merging shifts all draws alike, and they are centred on the exact figure afterwards.
@@ -29,7 +29,7 @@ class Steps:
     is_aurc: bool
 
     @classmethod
-    def of(cls, tally: Tally, is_aurc: bool, most: int = STEPS) -> "Steps":
+    def of(cls, tally: Tally, is_aurc: bool, most: int = STEPS) -> "BinnedBootstrap":
         tally = tally.take(_every_rank(tally) if is_aurc else _every_gain(tally))
         ends = np.arange(len(tally))
         if len(tally) > most:
@@ -53,7 +53,7 @@ class Steps:
         cells[~positive] += self.width // 2
         return cells
 
-    def resampled(self, predictions: AnyPredictions, query: Query, plan: Plan) -> Array:
+    def resampled(self, predictions: AnyPredictions, query: Query, plan: ResamplingPlan) -> Array:
         """The area in resamples of the counts at each step."""
         above = tally_behind(predictions, query).above(np.append(self.thresholds, -np.inf))
         sums = powers = np.diff(above, prepend=0).ravel()

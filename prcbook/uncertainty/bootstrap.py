@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from prcbook._utils.types import Array
-from prcbook.core.data.items import Rows
+from prcbook.core.data.items import ItemRows
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.metrics.measure import average_areas, item_terms, value_from_counts, within_label
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import Counts, divide, stack
-from prcbook.uncertainty.binned_bootstrap import Steps
-from prcbook.uncertainty.effective_size import Evidence, class_column, tally_behind
-from prcbook.uncertainty.resampling import Plan, Resamples
+from prcbook.uncertainty.binned_bootstrap import BinnedBootstrap
+from prcbook.uncertainty.effective_size import EffectiveSize, class_column, tally_behind
+from prcbook.uncertainty.resampling import Resamples, ResamplingPlan
 
 _STEPS_IN_AN_AVERAGE = 48
 _MOST_DRAWN_COUNTS = 2_000_000
@@ -24,19 +24,19 @@ _FEWEST_DRAWS = 250
 _UNSEEN = 0.5
 
 
-def plan_for(classes: int, plan: Plan) -> Plan:
+def plan_for(classes: int, plan: ResamplingPlan) -> ResamplingPlan:
     """Fewer draws for thousands of classes, to bound the memory."""
     return replace(plan, draws=min(plan.draws, max(_MOST_DRAWN_COUNTS // classes, _FEWEST_DRAWS)))
 
 
-def row_draws(models: Sequence[Decisions], plan: Plan) -> list["RowDraws"]:
+def row_draws(models: Sequence[Decisions], plan: ResamplingPlan) -> list["RowDraws"]:
     """Some models of the same items, in the same resamples of their rows."""
     predictions = models[0].predictions.need_rows("This interval")
     resamples = Resamples.of_rows(predictions, plan_for(len(predictions.labels), plan))
     return [RowDraws(model, resamples) for model in models]
 
 
-def matrix_draws(evidence: Evidence, plan: Plan) -> Counts:
+def matrix_draws(evidence: EffectiveSize, plan: ResamplingPlan) -> Counts:
     """Every class's counts in resamples of a confusion matrix's cells."""
     confusion = evidence.decisions.confusion
     size = len(confusion.labels)
@@ -52,7 +52,7 @@ def matrix_draws(evidence: Evidence, plan: Plan) -> Counts:
     return _counts(resamples, filled[0], filled[1], size, confusion.withheld)
 
 
-def class_draws(evidence: Evidence, index: int, plan: Plan) -> Counts:
+def class_draws(evidence: EffectiveSize, index: int, plan: ResamplingPlan) -> Counts:
     """One class's counts in resamples of its six outcomes against the rest."""
     one, squared = (side.counts.of_class(index) for side in (evidence.decisions, evidence.squared))
     sums, squares = (
@@ -73,7 +73,7 @@ def class_draws(evidence: Evidence, index: int, plan: Plan) -> Counts:
     return Counts(tp, fp, fn, tn, held + other_held, held, one.withheld)
 
 
-def mean_draws(per_row: Array, rows: Rows, plan: Plan) -> Array:
+def mean_draws(per_row: Array, rows: ItemRows, plan: ResamplingPlan) -> Array:
     """The mean of one value for each row, in resamples of the distinct values."""
     values, cells = np.unique(per_row, return_inverse=True)
     sums, squares = (np.bincount(cells, side.weights) for side in (rows, rows.squared))
@@ -144,7 +144,7 @@ class RowDraws:
     def _top_area(self, query: Query) -> Array:
         predictions = self.decisions.predictions.need_rows()
         assert isinstance(predictions, Predictions)
-        steps = Steps.of(tally_behind(predictions, query), is_aurc=True)
+        steps = BinnedBootstrap.of(tally_behind(predictions, query), is_aurc=True)
         scores = predictions.top_score
         if query.index is not None:
             scores = np.where(predictions.decided == query.index, scores, -np.inf)
@@ -155,17 +155,17 @@ class RowDraws:
         predictions = self.decisions.predictions.need_rows()
         classes = range(len(predictions.labels))
 
-        def sums(steps: Steps, index: int) -> Array:
+        def sums(steps: BinnedBootstrap, index: int) -> Array:
             return self.resamples.sums(steps.cells(*class_column(predictions, index)), steps.width)
 
         if query.average in (None, "micro"):
-            steps = Steps.of(tally_behind(predictions, query), is_aurc=False)
+            steps = BinnedBootstrap.of(tally_behind(predictions, query), is_aurc=False)
             pooled = classes if query.index is None else [query.index]
             return steps.area(np.asarray(sum(sums(steps, index) for index in pooled)))
         areas, support = [], []
         predictions.rank_classes()
         for index in map(int, np.flatnonzero(predictions.support)):
-            steps = Steps.of(predictions.area_tally(index), False, _STEPS_IN_AN_AVERAGE)
+            steps = BinnedBootstrap.of(predictions.area_tally(index), False, _STEPS_IN_AN_AVERAGE)
             drawn = sums(steps, index)
             areas.append(steps.area(drawn))
             support.append(drawn[:, : steps.width // 2].sum(axis=1))

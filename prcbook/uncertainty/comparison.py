@@ -13,8 +13,8 @@ from prcbook.core.metrics.registry import METRICS
 from prcbook.core.metrics.scorecard import may_abstain
 from prcbook.core.policy.decisions import Decisions
 from prcbook.uncertainty.differences import Differences, holm
-from prcbook.uncertainty.estimates import Bounds, Spread
-from prcbook.uncertainty.resampling import Plan
+from prcbook.uncertainty.estimates import Bounds, Estimate
+from prcbook.uncertainty.resampling import ResamplingPlan
 from prcbook.uncertainty.shifts import Shift, grows_with_items, moves_with_shares, share_shifts
 
 # With several models, how the risk of any false verdict is shared between three sets of tests.
@@ -22,7 +22,7 @@ _FIRST_FIGURE, _LATER_FIGURES, _CLASSES = 0.6, 0.2, 0.2
 
 
 @dataclass(frozen=True)
-class Gap:
+class Difference:
     """One model's figure against the first model's."""
 
     query: Query
@@ -55,7 +55,7 @@ class Gap:
         return "better" if self.gain > 0 else "worse"
 
 
-class Contest:
+class ModelComparison:
     """Queries are those of the first model. Classes are matched to the others' by name."""
 
     def __init__(
@@ -64,8 +64,8 @@ class Contest:
         self.models, self.paired, self.level = dict(models), paired, level
         self.first, *self.others = models
         self._chosen = list(chosen)
-        self._differences: dict[tuple[str, Plan], Differences] = {}
-        self._class_gaps: dict[str, list[Gap]] = {}
+        self._differences: dict[tuple[str, ResamplingPlan], Differences] = {}
+        self._class_gaps: dict[str, list[Difference]] = {}
 
     @property
     def baseline(self) -> Decisions:
@@ -89,19 +89,21 @@ class Contest:
     def value(self, name: str, query: Query) -> float:
         return measure(self.models[name], self.query_for(name, query)).value
 
-    def spread(self, name: str, query: Query, plan: Plan | None = None) -> Spread:
-        key = name, plan or Plan()
+    def spread(self, name: str, query: Query, plan: ResamplingPlan | None = None) -> Estimate:
+        key = name, plan or ResamplingPlan()
         if key not in self._differences:
             self._differences[key] = Differences(
                 self.baseline, self.models[name], self.paired, key[1]
             )
         return self._differences[key].of((query, self.query_for(name, query)))
 
-    def gap(self, name: str, query: Query) -> Gap:
+    def gap(self, name: str, query: Query) -> Difference:
         spread = self.spread(name, query)
         p_value, bounds = spread.p_value(), spread.interval(self.level)
         before, after = self.value(self.first, query), self.value(name, query)
-        return Gap(query, before, after, bounds, p_value, spread.method, p_value < 1 - self.level)
+        return Difference(
+            query, before, after, bounds, p_value, spread.method, p_value < 1 - self.level
+        )
 
     @cached_property
     def shifts(self) -> dict[str, list[Shift]]:
@@ -157,7 +159,7 @@ class Contest:
         return decided + scored if at_policies or ending else scored[:2] + decided + scored[2:]
 
     @cached_property
-    def gaps(self) -> dict[str, list[Gap]]:
+    def gaps(self) -> dict[str, list[Difference]]:
         """With several models, the p-values and verdicts allow for all of them."""
         found = {name: [self.gap(name, query) for query in self.queries] for name in self.others}
         if len(found) == 1:
@@ -170,13 +172,13 @@ class Contest:
             for name, lead in zip(found, first, strict=True)
         }
 
-    def other_findings(self, name: str) -> list[Gap]:
+    def other_findings(self, name: str) -> list[Difference]:
         """The later figures that differ beyond noise, allowing for how many were tried."""
         gaps = [gap for gap in self.gaps[name][1:] if self.is_comparable(name, gap.query)]
         gaps = self._allowing_for_all(gaps) if len(self.others) == 1 else gaps
         return [gap for gap in gaps if gap.beyond_noise]
 
-    def class_gaps(self, name: str) -> list[Gap]:
+    def class_gaps(self, name: str) -> list[Difference]:
         """Each class's F1, or its recall where shares differ, the largest fall first."""
         if name not in self._class_gaps:
             metric = METRICS["recall" if self.shifts[name] else "f1"]
@@ -193,7 +195,7 @@ class Contest:
             )
         return self._class_gaps[name]
 
-    def _allowing_for_all(self, gaps: list[Gap], share: float = 1.0) -> list[Gap]:
+    def _allowing_for_all(self, gaps: list[Difference], share: float = 1.0) -> list[Difference]:
         """Holm's method, on a share of the risk."""
         p_values = (holm([gap.p_value for gap in gaps]) / share).clip(max=1)
         return [

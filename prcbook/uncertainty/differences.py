@@ -17,9 +17,9 @@ from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.confusion import add_up
 from prcbook.core.tally.counts import Counts
 from prcbook.uncertainty import bootstrap, estimates, influence
-from prcbook.uncertainty.estimates import Bounds, Spread
+from prcbook.uncertainty.estimates import Bounds, Estimate
 from prcbook.uncertainty.intervals import Uncertainty, is_share_of_items, is_too_large_to_resample
-from prcbook.uncertainty.resampling import Plan, Resamples
+from prcbook.uncertainty.resampling import Resamples, ResamplingPlan
 
 Queries = tuple[Query, Query]
 
@@ -27,11 +27,13 @@ Queries = tuple[Query, Query]
 class Differences:
     """The second model's figures less the first's. Each model has its own query for a figure."""
 
-    def __init__(self, first: Decisions, second: Decisions, paired: bool, plan: Plan) -> None:
+    def __init__(
+        self, first: Decisions, second: Decisions, paired: bool, plan: ResamplingPlan
+    ) -> None:
         self._sides, self._paired, self._plan = (first, second), paired, plan
         self._alone = Uncertainty(first, plan), Uncertainty(second, plan)
 
-    def of(self, queries: Queries) -> Spread:
+    def of(self, queries: Queries) -> Estimate:
         if not self._paired:
             return self._unpaired(queries)
         one, other = queries
@@ -63,10 +65,10 @@ class Differences:
     def _is_multilabel(self) -> bool:
         return self._sides[0].predictions.task == "multilabel"
 
-    def _unpaired(self, queries: Queries) -> Spread:
+    def _unpaired(self, queries: Queries) -> Estimate:
         return estimates.gap_between(*map(Uncertainty.if_known, self._alone, queries))
 
-    def _estimated(self, gap: float, queries: Queries) -> Spread:
+    def _estimated(self, gap: float, queries: Queries) -> Estimate:
         metric = queries[0].metric
         is_auc = metric is METRICS["roc_auc"]
         if is_auc or is_too_large_to_resample(self._sides[0], queries[0]):
@@ -165,7 +167,7 @@ def _trials(decisions: Decisions, query: Query) -> tuple[Array, Array] | None:
     return part, whole
 
 
-def mcnemar(lost: float, gained: float, items: float) -> Spread:
+def mcnemar(lost: float, gained: float, items: float) -> Estimate:
     """McNemar's exact test of two shares of the same items, with Tango's score interval.
 
     >>> round(mcnemar(lost=1, gained=9, items=100).p_value(), 4)
@@ -189,18 +191,18 @@ def mcnemar(lost: float, gained: float, items: float) -> Spread:
 
     fewer, more = sorted((lost, gained))
     p_value = min(1.0, 2 * float(betainc(more, fewer + 1, 0.5))) if more else 1.0
-    tango = Spread((gained - lost) / items, "McNemar", lambda z: (end(-1, z), end(1, z)))
+    tango = Estimate((gained - lost) / items, "McNemar", lambda z: (end(-1, z), end(1, z)))
     return replace(no_surer_than(tango, p_value), known_p_value=p_value)
 
 
-def no_surer_than(spread: Spread, p_value: float) -> Spread:
+def no_surer_than(spread: Estimate, p_value: float) -> Estimate:
     """Stretch an interval to zero at the levels where an exact test cannot rule zero out."""
 
     def reach(z: float) -> Bounds:
         low, high = spread.reach(z)
         return (min(low, 0), max(high, 0)) if estimates.two_tails(z) <= p_value else (low, high)
 
-    return Spread(spread.value, spread.method, reach)
+    return Estimate(spread.value, spread.method, reach)
 
 
 def holm(p_values: Sequence[float]) -> Array:

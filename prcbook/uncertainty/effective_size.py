@@ -14,14 +14,14 @@ from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import Counts, divide
 from prcbook.core.tally.tally import Tally
-from prcbook.uncertainty.estimates import Spread, wilson
+from prcbook.uncertainty.estimates import Estimate, wilson
 
 # The score of some items, whether each is a positive, and its weight.
 Items = tuple[Array, Array, Array]
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class EffectiveSize:
     """Decisions beside their twin with squared sample weights, whose sums are variances."""
 
     decisions: Decisions
@@ -33,7 +33,7 @@ class Evidence:
             return self.decisions
         return Decisions(predictions.squared, self.decisions.policy)
 
-    def share(self, query: Query) -> Spread:
+    def share(self, query: Query) -> Estimate:
         """Wilson's interval of a figure that is a share of independent items."""
         fraction = measure(self.decisions, query).fraction
         assert fraction is not None
@@ -59,7 +59,7 @@ class Evidence:
 
 def weighted_share(
     fraction: tuple[float, float], squares: tuple[float, float], likely: Array | None = None
-) -> Spread:
+) -> Estimate:
     """Wilson's interval for the effective numbers of items in and outside the part, reweighted.
 
     A side without items borrows its weight from `likely`, or else from the other side.

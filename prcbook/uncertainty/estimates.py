@@ -34,7 +34,7 @@ def two_tails(z: float) -> float:
 
 
 @dataclass(frozen=True)
-class Spread:
+class Estimate:
     """A figure and its uncertainty. `reach` turns a number of standard errors into two ends."""
 
     value: float
@@ -67,31 +67,31 @@ class Spread:
             short, enough = (short, z) if low <= 0 <= high else (z, enough)
         return two_tails(enough)
 
-    def within(self, lowest: float, highest: float) -> "Spread":
+    def within(self, lowest: float, highest: float) -> "Estimate":
         """Cut off at the ends of the figure's range."""
 
         def reach(z: float) -> Bounds:
             low, high = self.reach(z)
             return max(low, lowest), min(high, highest)
 
-        return Spread(self.value, self.method, reach, self.known_p_value)
+        return Estimate(self.value, self.method, reach, self.known_p_value)
 
-    def through(self, rising: Callable[[float], float], value: float) -> "Spread":
+    def through(self, rising: Callable[[float], float], value: float) -> "Estimate":
         """The spread of `value`, which is a rising function of this figure."""
 
         def reach(z: float) -> Bounds:
             low, high = self.bounds(z)
             return rising(low), rising(high)
 
-        return Spread(value, self.method, reach)
+        return Estimate(value, self.method, reach)
 
 
-def unknown(value: float, why: str) -> Spread:
+def unknown(value: float, why: str) -> Estimate:
     """A figure without an interval."""
-    return Spread(value, why, lambda z: (math.nan, math.nan), math.nan)
+    return Estimate(value, why, lambda z: (math.nan, math.nan), math.nan)
 
 
-def wilson(part: float, whole: float) -> Spread:
+def wilson(part: float, whole: float) -> Estimate:
     """Wilson's score interval of a proportion.
 
     >>> [round(end, 2) for end in wilson(3, 3).interval()]
@@ -106,16 +106,16 @@ def wilson(part: float, whole: float) -> Spread:
         low, high = (centre - half) / (whole + z * z), (centre + half) / (whole + z * z)
         return low if part > 0 else 0.0, high if part < whole else 1.0
 
-    return Spread(part / whole, "Wilson", reach)
+    return Estimate(part / whole, "Wilson", reach)
 
 
-def normal(value: float, variance: float, method: str) -> Spread:
+def normal(value: float, variance: float, method: str) -> Estimate:
     """The same reach on both sides."""
     error = math.sqrt(max(variance, 0))
-    return Spread(value, method, lambda z: (value - z * error, value + z * error))
+    return Estimate(value, method, lambda z: (value - z * error, value + z * error))
 
 
-def skewed(value: float, variance: float, method: str, highest: float = 1.0) -> Spread:
+def skewed(value: float, variance: float, method: str, highest: float = 1.0) -> Estimate:
     """Normal in the log odds of a figure from 0 to `highest`, or in the log if it has no top.
 
     The interval is shorter towards the nearer end of the range, as the figure's errors are.
@@ -136,7 +136,7 @@ def variance_of(draws: Array) -> float:
     return float(defined.var(ddof=1)) if len(defined) > 1 else 0.0
 
 
-def from_draws(value: float, draws: Array, method: str = "bootstrap") -> Spread:
+def from_draws(value: float, draws: Array, method: str = "bootstrap") -> Estimate:
     """Percentiles of the draws, after moving their mean onto the value.
 
     Plain percentiles would count the bias of a figure such as macro F1 twice.
@@ -155,10 +155,10 @@ def from_draws(value: float, draws: Array, method: str = "bootstrap") -> Spread:
         low, high = np.interp([tail, 1 - tail], places, gaps)
         return value + low - beyond, value + high + beyond
 
-    return Spread(value, method, reach)
+    return Estimate(value, method, reach)
 
 
-def gap_between(first: Spread, second: Spread) -> Spread:
+def gap_between(first: Estimate, second: Estimate) -> Estimate:
     """`second - first` for independent samples, by Newcombe's way of joining two intervals."""
     gap = second.value - first.value
 
@@ -169,4 +169,4 @@ def gap_between(first: Spread, second: Spread) -> Spread:
             gap + math.hypot(other_high - second.value, first.value - low),
         )
 
-    return Spread(gap, f"unpaired {first.method}", reach)
+    return Estimate(gap, f"unpaired {first.method}", reach)

@@ -10,15 +10,15 @@ from prcbook.core.metrics.hierarchy import Tree
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import divide
 from prcbook.uncertainty import estimates
-from prcbook.uncertainty.estimates import Spread
-from prcbook.uncertainty.resampling import Plan, Resamples
+from prcbook.uncertainty.estimates import Estimate
+from prcbook.uncertainty.resampling import Resamples, ResamplingPlan
 
 NAMES = ("hierarchical_precision", "hierarchical_recall", "hierarchical_f1")
 OUTCOMES = ("right", "wrong_subclass", "wrong", "unclassified")
 
 
 @dataclass(frozen=True, eq=False)
-class Kinship:
+class HierarchicalMetrics:
     """Decisions among the subclasses of a tree."""
 
     decisions: Decisions
@@ -53,7 +53,7 @@ class Kinship:
         weights = 1 if predictions.weights is None else predictions.weights
         return np.bincount(outcome, truth.any(axis=1) * weights, len(OUTCOMES))
 
-    def figure(self, name: str, plan: Plan | None = None) -> Spread:
+    def figure(self, name: str, plan: ResamplingPlan | None = None) -> Estimate:
         """Nodes that the true and the given paths share, over those given, true or both.
 
         The root is left out, and only classified items count.
@@ -67,7 +67,9 @@ class Kinship:
         if value in (0, 1):
             items = float(sums[whole > 0].sum() ** 2 / squares[whole > 0].sum())
             return estimates.wilson(value * items, items)
-        resamples = Resamples.of_cells(sums, squares, self.decisions.predictions.n, plan or Plan())
+        resamples = Resamples.of_cells(
+            sums, squares, self.decisions.predictions.n, plan or ResamplingPlan()
+        )
         draws = divide(resamples.total(shared), resamples.total(whole))
         return estimates.from_draws(value, draws).within(0, 1)
 

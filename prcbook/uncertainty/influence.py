@@ -180,7 +180,7 @@ def _one_against_one(predictions: AnyPredictions) -> Array:
     moves = np.zeros(len(truth))
     for index in map(int, present):
         scores, own = class_column(predictions.need_rows(), index)
-        tally = Tally.of(np.ascontiguousarray(scores), own, balanced).corners()
+        tally = Tally.of(np.ascontiguousarray(scores), own, balanced).drop_intermediate()
         found, alarms = tally.gains()
         steps = tally.places(scores).clip(max=len(tally) - 1)
         beats = tally.negatives - (tally.fp - alarms / 2)

@@ -9,7 +9,7 @@ import numpy as np
 
 from prcbook._utils.errors import MissingInputError
 from prcbook._utils.types import Array
-from prcbook.core.data.items import PerRow, Rows
+from prcbook.core.data.items import ItemRows, PerRow
 from prcbook.core.data.predictions import CountsOnly
 from prcbook.core.metrics.measure import measure, value_from_counts, within_label
 from prcbook.core.metrics.query import Query
@@ -17,10 +17,10 @@ from prcbook.core.metrics.registry import METRICS
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import Counts
 from prcbook.uncertainty import bootstrap, estimates, influence, scarcity
-from prcbook.uncertainty.binned_bootstrap import Steps
-from prcbook.uncertainty.effective_size import Evidence, effective_items, tally_behind
-from prcbook.uncertainty.estimates import Bounds, Spread
-from prcbook.uncertainty.resampling import DRAWS, SEED, Plan
+from prcbook.uncertainty.binned_bootstrap import BinnedBootstrap
+from prcbook.uncertainty.effective_size import EffectiveSize, effective_items, tally_behind
+from prcbook.uncertainty.estimates import Bounds, Estimate
+from prcbook.uncertainty.resampling import DRAWS, SEED, ResamplingPlan
 
 # With 30 items, a 95% interval of a rate near one half still spans 34 points.
 FEWEST_ITEMS = 30
@@ -39,7 +39,7 @@ def interval(
 ) -> Bounds:
     """The interval of one figure; both ends are NaN if the figure is undefined."""
     z = estimates.z_of(confidence_level)
-    return Uncertainty(decisions, Plan(draws, seed)).of(query).bounds(z)
+    return Uncertainty(decisions, ResamplingPlan(draws, seed)).of(query).bounds(z)
 
 
 def intervals(
@@ -52,11 +52,11 @@ def intervals(
 ) -> list[Bounds]:
     """The same as `interval` for each query, with shared draws, and NaN for what needs rows."""
     z = estimates.z_of(confidence_level)
-    uncertainty = Uncertainty(decisions, Plan(draws, seed))
+    uncertainty = Uncertainty(decisions, ResamplingPlan(draws, seed))
     return [uncertainty.if_known(query).bounds(z) for query in queries]
 
 
-def mean_of(values: Array, rows: Rows, highest: float, plan: Plan) -> Spread:
+def mean_of(values: Array, rows: ItemRows, highest: float, plan: ResamplingPlan) -> Estimate:
     """The spread of the mean of one value for each row, each from 0 to `highest`."""
     mean = rows.mean(values.__getitem__)
     method, variance = _variance_of_mean(values.__getitem__, mean, rows, plan)
@@ -70,7 +70,9 @@ def mean_of(values: Array, rows: Rows, highest: float, plan: Plan) -> Spread:
     return estimates.wilson(mean * rows.n, rows.n)
 
 
-def _variance_of_mean(per_row: PerRow, mean: float, rows: Rows, plan: Plan) -> tuple[str, float]:
+def _variance_of_mean(
+    per_row: PerRow, mean: float, rows: ItemRows, plan: ResamplingPlan
+) -> tuple[str, float]:
     """By the bootstrap or, for many rows, by the formula that it converges to."""
     if len(rows.truth) <= _MOST_RESAMPLED_SCORES:
         draws = bootstrap.mean_draws(per_row(slice(None)), rows, plan)
@@ -114,11 +116,11 @@ def is_too_large_to_resample(decisions: Decisions, query: Query) -> bool:
 class Uncertainty:
     """The spreads of one set of decisions' figures. Draws are made once and shared."""
 
-    def __init__(self, decisions: Decisions, plan: Plan | None = None) -> None:
-        self._decisions, self._plan = decisions, plan or Plan()
-        self._evidence = Evidence(decisions)
+    def __init__(self, decisions: Decisions, plan: ResamplingPlan | None = None) -> None:
+        self._decisions, self._plan = decisions, plan or ResamplingPlan()
+        self._evidence = EffectiveSize(decisions)
 
-    def if_known(self, query: Query) -> Spread:
+    def if_known(self, query: Query) -> Estimate:
         """As `of`, but with no interval in place of an error where it would take the rows."""
         value = measure(self._decisions, query).value
         try:
@@ -126,10 +128,10 @@ class Uncertainty:
         except MissingInputError:
             return estimates.unknown(value, "it needs the rows")
 
-    def of(self, query: Query) -> Spread:
+    def of(self, query: Query) -> Estimate:
         return self._around(measure(self._decisions, query).value, query)
 
-    def _around(self, value: float, query: Query) -> Spread:
+    def _around(self, value: float, query: Query) -> Estimate:
         member, inner = within_label(self._decisions, query)
         if member is not self._decisions:
             return Uncertainty(member, self._plan)._around(value, inner)  # noqa: SLF001
@@ -153,7 +155,7 @@ class Uncertainty:
     def _is_multilabel(self) -> bool:
         return self._decisions.predictions.task == "multilabel"
 
-    def _estimated(self, value: float, query: Query) -> Spread:
+    def _estimated(self, value: float, query: Query) -> Estimate:
         predictions, metric = self._decisions.predictions, query.metric
         if metric.kind not in ("ranking", "top", "loss"):
             return self._of_counts(value, query)
@@ -178,7 +180,7 @@ class Uncertainty:
             return scarcity.without_own_hits(spread, predictions, query)
         return spread
 
-    def _of_counts(self, value: float, query: Query) -> Spread:
+    def _of_counts(self, value: float, query: Query) -> Estimate:
         metric, draws = query.metric, self._draws(query)
         spread = estimates.from_draws(value, draws)
         if metric.is_custom:
@@ -198,7 +200,7 @@ class Uncertainty:
     def _draws(self, query: Query) -> Array:
         predictions, kind = self._decisions.predictions, query.metric.kind
         if kind == "top" or (kind == "ranking" and query.index is not None):
-            steps = Steps.of(tally_behind(predictions, query), is_aurc=kind == "top")
+            steps = BinnedBootstrap.of(tally_behind(predictions, query), is_aurc=kind == "top")
             return steps.resampled(predictions, query, self._plan)
         if kind == "class" and query.index is not None:
             counts = bootstrap.class_draws(self._evidence, query.index, self._plan)
@@ -215,7 +217,7 @@ class Uncertainty:
     def _row_draws(self) -> bootstrap.RowDraws:
         return bootstrap.row_draws([self._decisions], self._plan)[0]
 
-    def _without_variation(self, value: float, query: Query) -> Spread:
+    def _without_variation(self, value: float, query: Query) -> Estimate:
         """A flawless or constant sample is not certainty: treat the figure as a proportion."""
         lowest, highest = self._range(query)
         if math.isinf(highest - lowest):

@@ -7,7 +7,7 @@ import numpy as np
 
 from prcbook._utils.errors import InputError, quote
 from prcbook._utils.types import Array
-from prcbook.core.data.items import Rows
+from prcbook.core.data.items import ItemRows
 
 DRAWS = 1000
 SEED = 0
@@ -18,7 +18,7 @@ _MOST_COINS = 2_000_000
 
 
 @dataclass(frozen=True)
-class Plan:
+class ResamplingPlan:
     """How many resamples to draw, and from which seed."""
 
     draws: int = DRAWS
@@ -41,7 +41,9 @@ class Resamples:
     then cost one pass over the units and one small transform, in place of a pass for each draw.
     """
 
-    def __init__(self, counts: Array, weights: Array | None, items: int, plan: Plan) -> None:
+    def __init__(
+        self, counts: Array, weights: Array | None, items: int, plan: ResamplingPlan
+    ) -> None:
         self._draws = plan.draws
         self._weights = np.ones(1) if weights is None else weights
         self._times: Array | None = None
@@ -66,13 +68,13 @@ class Resamples:
         self._scale = items / (items + extra)
 
     @classmethod
-    def of_rows(cls, rows: Rows, plan: Plan) -> "Resamples":
+    def of_rows(cls, rows: ItemRows, plan: ResamplingPlan) -> "Resamples":
         """Each row is a unit."""
         counts = np.broadcast_to(1.0, len(rows.truth)) if rows.counts is None else rows.counts
         return cls(counts, rows.sample_weight, rows.n, plan)
 
     @classmethod
-    def of_cells(cls, sums: Array, squares: Array, items: int, plan: Plan) -> "Resamples":
+    def of_cells(cls, sums: Array, squares: Array, items: int, plan: ResamplingPlan) -> "Resamples":
         """Each cell of a table is a unit, given the sums of its items' weights and their squares.
 
         Unequal weights act as fewer items of one weight, with the same sum and the same variance.

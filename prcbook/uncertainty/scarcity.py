@@ -12,8 +12,8 @@ from prcbook._utils.types import Array
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.metrics.query import Query
 from prcbook.core.tally.counts import Counts, divide
-from prcbook.uncertainty.effective_size import Evidence, effective_items, tally_behind
-from prcbook.uncertainty.estimates import Bounds, Spread
+from prcbook.uncertainty.effective_size import EffectiveSize, effective_items, tally_behind
+from prcbook.uncertainty.estimates import Bounds, Estimate
 
 _UNSEEN_MISTAKES = 0.5
 # From here on, the bias of average precision is a small part of its standard error.
@@ -52,7 +52,9 @@ def one_mistake(predictions: AnyPredictions, query: Query) -> float:
     return cost.get(query.metric.name, 1.0) / items
 
 
-def with_unseen_mistake(spread: Spread, variance: float, mistake: float, highest: float) -> Spread:
+def with_unseen_mistake(
+    spread: Estimate, variance: float, mistake: float, highest: float
+) -> Estimate:
     """Stretch to a score interval that allows for half a mistake which the sample lacks.
 
     The figure is taken as a sum of mistakes, so its variance is their size times p (1 - p), or
@@ -75,10 +77,10 @@ def with_unseen_mistake(spread: Spread, variance: float, mistake: float, highest
         low, high = spread.bounds(z)
         return min(low, (centre - half) / scale), max(high, (centre + half) / scale)
 
-    return Spread(value, spread.method, reach)
+    return Estimate(value, spread.method, reach)
 
 
-def without_own_hits(spread: Spread, predictions: AnyPredictions, query: Query) -> Spread:
+def without_own_hits(spread: Estimate, predictions: AnyPredictions, query: Query) -> Estimate:
     """Lower the low end of average precision by its bias.
 
     The precision at a positive counts that positive as a hit. Among the other items it is unbiased.
@@ -106,10 +108,12 @@ def without_own_hits(spread: Spread, predictions: AnyPredictions, query: Query) 
         low, high = spread.bounds(z)
         return low * kept, high
 
-    return Spread(spread.value, spread.method, reach)
+    return Estimate(spread.value, spread.method, reach)
 
 
-def with_small_classes(spread: Spread, draws: Array, evidence: Evidence, query: Query) -> Spread:
+def with_small_classes(
+    spread: Estimate, draws: Array, evidence: EffectiveSize, query: Query
+) -> Estimate:
     """Add to a macro average's bootstrap what each class's Wilson interval has beyond it.
 
     A class at 7/7 or 0/2 is the same in every resample. The reaches add as squares, as in the
@@ -135,10 +139,10 @@ def with_small_classes(spread: Spread, draws: Array, evidence: Evidence, query: 
         # Undefined members count as 0, so they all err the same way and add up in full.
         return low, high + bias + np.minimum(z * z / items[undefined], 1).sum() / len(values)
 
-    return Spread(spread.value, spread.method, reach)
+    return Estimate(spread.value, spread.method, reach)
 
 
-def with_empty_cells(spread: Spread, evidence: Evidence, query: Query) -> Spread:
+def with_empty_cells(spread: Estimate, evidence: EffectiveSize, query: Query) -> Estimate:
     """Let MCC or kappa allow for classes that were never right, or never wrong.
 
     Wilson's interval lets a count of 0 be up to z² items, which such classes share.
@@ -162,7 +166,7 @@ def with_empty_cells(spread: Spread, evidence: Evidence, query: Query) -> Spread
         above = max(moved(z * z * hits, z * z * hits, z * z * hits), 0)
         return _joined(spread.value, spread.bounds(z), below, above)
 
-    return Spread(spread.value, spread.method, reach)
+    return Estimate(spread.value, spread.method, reach)
 
 
 def _joined(value: float, bounds: Bounds, below: float, above: float) -> Bounds:
@@ -171,7 +175,7 @@ def _joined(value: float, bounds: Bounds, below: float, above: float) -> Bounds:
     return value - math.hypot(value - low, below), value + math.hypot(high - value, above)
 
 
-def _members(evidence: Evidence, query: Query) -> tuple[Array, Array, Array]:
+def _members(evidence: EffectiveSize, query: Query) -> tuple[Array, Array, Array]:
     """Each averaged class's figure, its effective items, and whether the figure is undefined."""
     counts, squared, metric = evidence.decisions.counts, evidence.squared.counts, query.metric
     if metric.name == "balanced_accuracy":

@@ -64,9 +64,11 @@ class SliceReview:
     ) -> None:
         self.whole, self.queries, self.level = whole, list(queries), level
         sign = 1 if queries[0].metric.higher_is_better else -1
-        merits = np.array([sign * measure(part, queries[0]).value for part in parts.values()])
+        objective_values = np.array(
+            [sign * measure(part, queries[0]).value for part in parts.values()]
+        )
         keys = list(parts)
-        self.parts = {keys[k]: parts[keys[k]] for k in np.argsort(merits, kind="stable")}
+        self.parts = {keys[k]: parts[keys[k]] for k in np.argsort(objective_values, kind="stable")}
         self._entries: dict[int, tuple[Decisions, list[Entry]]] = {}
 
     def entries(self, part: Decisions) -> list[Entry]:

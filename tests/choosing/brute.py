@@ -113,7 +113,7 @@ class Outcome:
 
         return all(holds(name, exact(level)) for name, level in targets.items() if level)
 
-    def merit(self, aim):
+    def objective_value(self, aim):
         if callable(aim):
             return aim(self)
         if isinstance(aim, dict):
@@ -137,11 +137,11 @@ def best_threshold(sample, targets, aim):
     for cut in sample.scores:
         found = outcome(sample, cut)
         if found.meets(targets):
-            ranked.append((found.merit(aim), -found.fp - found.fn, cut))
+            ranked.append((found.objective_value(aim), -found.fp - found.fn, cut))
     if not ranked:
         return None
     idle = outcome(sample, inf)
-    if isinstance(aim, dict) and idle.meets(targets) and idle.merit(aim) > max(ranked)[0]:
+    if isinstance(aim, dict) and idle.meets(targets) and idle.objective_value(aim) > max(ranked)[0]:
         return inf
     return max(ranked)[2]
 
@@ -152,7 +152,7 @@ def best_band(sample, targets, budget, aim):
     for upper, lower in product([inf, *sample.scores], [*sample.scores, -inf]):
         found = outcome(sample, upper, lower)
         if lower < upper and found.meets(targets) and sample.within_budget(found.queue, budget):
-            ranked.append((found.merit(aim), -found.fp - found.fn, upper, lower))
+            ranked.append((found.objective_value(aim), -found.fp - found.fn, upper, lower))
     return max(ranked)[2:] if ranked else None
 
 
@@ -179,10 +179,10 @@ def best_min_scores(sample, scope, precision, min_count, budget, aim):
         ):
             continue
         if callable(aim):
-            merit = aim(kept, queue)
+            objective_value = aim(kept, queue)
         else:
-            merit = weight(kept) if aim == "coverage" else _accuracy(kept)
-        ranked.append((merit, -weight([row for row in kept if row[0] != row[1]]), cuts))
+            objective_value = weight(kept) if aim == "coverage" else _accuracy(kept)
+        ranked.append((objective_value, -weight([row for row in kept if row[0] != row[1]]), cuts))
     return max(ranked)[2] if ranked else None
 
 

@@ -32,7 +32,7 @@ def test_each_kind_of_guarantee_holds_where_the_plain_choice_does_not(kind):
 def test_the_guarantee_keeps_most_of_the_possible_recall():
     shares = [
         simulate(one, {"prcbook": METHODS["prcbook"]}, draws=40)[0, 0] / one.best("recall")
-        for one in _populations.standard()
+        for one in _populations.target_test()
     ]
     assert np.mean(shares) > 0.78
 

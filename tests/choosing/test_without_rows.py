@@ -36,7 +36,7 @@ def on_grid(large):
     every = predictions.class_tally(1)
     predictions = replace(predictions)
     grid = replace(every.take(slice(49, None, 50)), exact=False)
-    predictions.shelf.get(predictions, 1, lambda: [grid])
+    predictions.tally_cache.get(predictions, 1, lambda: [grid])
     return predictions
 
 

@@ -131,7 +131,7 @@ def assert_agree(ours, theirs, tried=None):
     classes = range(len(theirs.labels))
     assert_same(lambda p: [p.support, p.squared.support], ours, theirs)
     assert_same(lambda p: columns(*map(p.class_tally, classes)), ours, theirs, "class tallies")
-    assert_same(lambda p: columns(p.pooled_tally.corners()), ours, theirs, "pooled")
+    assert_same(lambda p: columns(p.pooled_tally.drop_intermediate()), ours, theirs, "pooled")
     assert_same(lambda p: columns(p.top_tally, *p.top_tallies), ours, theirs, "top tallies")
     for policy in tried or policies(theirs.labels):
 

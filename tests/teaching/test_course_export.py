@@ -121,8 +121,8 @@ def test_the_boundary_in_the_browser_agrees_with_python(visit):
 
     angle, _ = drag(".pbt-knob", 0, -70)
     assert 35 < angle < 55
-    still, offset = drag(".pbt-boundary > svg", 100, -100)
-    assert (still, offset > 1) == (angle, True)
+    fallback, offset = drag(".pbt-boundary > svg", 100, -100)
+    assert (fallback, offset > 1) == (angle, True)
 
 
 def test_the_recommender_in_the_browser_agrees_with_python(visit):

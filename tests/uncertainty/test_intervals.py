@@ -11,7 +11,7 @@ from prcbook.core.metrics.measure import measure
 from prcbook.core.metrics.query import AVERAGES, resolve
 from prcbook.core.metrics.registry import METRICS
 from prcbook.uncertainty import influence, intervals, scarcity
-from prcbook.uncertainty.resampling import Plan, Resamples
+from prcbook.uncertainty.resampling import Resamples, ResamplingPlan
 from tests import review_samples
 from tests.review_samples import row_bootstrap, width
 
@@ -136,7 +136,7 @@ def test_a_long_tally_is_read_in_blocks_and_steps_without_loss(weighted, monkeyp
 def test_coin_tosses_give_a_large_unit_a_bell_curve():
     counts = np.r_[10_000.0, 1_000_000.0, np.ones(2000)]
     cells = np.minimum(np.arange(len(counts)), 1)
-    drawn = Resamples(counts, None, int(counts.sum()), Plan()).sums(cells, 2)
+    drawn = Resamples(counts, None, int(counts.sum()), ResamplingPlan()).sums(cells, 2)
     assert drawn.sum(axis=1) == pytest.approx(counts.sum())
     assert np.quantile(drawn[:, 0], [0.025, 0.975]) == pytest.approx([9805, 10_195], abs=25)
 

@@ -17,7 +17,7 @@ from prcbook.choosing.costs import Prices
 from prcbook.choosing.items import review_allowance
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.scanning import spread_over
-from prcbook.choosing.ties import DUST, best_of, near_top
+from prcbook.choosing.ties import TOLERANCE, best_of, near_top
 from prcbook.core.policy.target import Target
 from prcbook.core.tally.counts import Counts
 from prcbook.core.tally.tally import Tally
@@ -57,7 +57,7 @@ class BandSearch:
         first = uppers
         if target.recall is not None:
             uppers = uppers[self.tp[uppers] > 0]
-            missable = self.tp[uppers] * (1 / max(target.recall - DUST, DUST) - 1)
+            missable = self.tp[uppers] * (1 / max(target.recall - TOLERANCE, TOLERANCE) - 1)
             first = np.maximum(uppers, np.searchsorted(-self.fn, -missable))
         reach = self.load[uppers] + review_allowance(target.max_review, self.load[-1])
         # From here on, a window's ends are positions in `lowers`.
@@ -91,7 +91,7 @@ class BandSearch:
 
     def _best_of(self, objective: Objective, upper: Array, lower: Array) -> Pair:
         counts = self.counts(upper, lower)
-        place = best_of(objective.merit(counts), counts.fp + counts.fn)
+        place = best_of(objective.objective_value(counts), counts.fp + counts.fn)
         return Pair(int(upper[place]), int(lower[place]))
 
     def _cheapest(self, prices: Prices) -> Pair:

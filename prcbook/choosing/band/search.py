@@ -12,7 +12,7 @@ from prcbook.choosing.costs import Prices
 from prcbook.choosing.items import review_allowance
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.scanning import spread_over, winner
-from prcbook.choosing.targets import Standard
+from prcbook.choosing.targets import TargetTest
 from prcbook.choosing.ties import near_top, reaches
 from prcbook.core.policy.target import Target
 from prcbook.core.tally.counts import Counts
@@ -39,16 +39,16 @@ class FoundBand:
 
 
 def find_band(
-    tally: Tally, target: Target, objective: Objective, standard: Standard
+    tally: Tally, target: Target, objective: Objective, target_test: TargetTest
 ) -> FoundBand | None:
     """The best band that meets the target, or None."""
     uppers, lowers = np.ones((2, len(tally) + 1), bool)
     if target.precision is not None:
         uppers[0] = False
-        uppers[1:] = standard.precise(tally.tp, tally.fp, target.precision, tally.exact)
+        uppers[1:] = target_test.precise(tally.tp, tally.fp, target.precision, tally.exact)
     if target.npv is not None:
         lowers[-1] = False
-        lowers[-2::-1] = standard.precise(
+        lowers[-2::-1] = target_test.precise(
             _from_below(tally.fp), _from_below(tally.tp), target.npv, tally.exact
         )
     if not (uppers.any() and lowers.any()):
@@ -101,7 +101,11 @@ def _search_thinned(
         around = slice(max(cut - THINNED // 2, 0), cut + THINNED // 2 + 1)
         side[around] = allowed[around]
     fine = _search(tally, target, objective, *chosen) or rough
-    best = rough if objective.merit(rough.counts) > objective.merit(fine.counts) else fine
+    best = (
+        rough
+        if objective.objective_value(rough.counts) > objective.objective_value(fine.counts)
+        else fine
+    )
     return replace(best, spacing=spacing + max(rough.spacing, fine.spacing))
 
 
@@ -138,7 +142,7 @@ def _narrow(
     to_beat = -np.inf
     if coarse.is_possible:
         pair = coarse.best(objective)
-        to_beat = objective.merit(coarse.counts(pair.upper, pair.lower))
+        to_beat = objective.objective_value(coarse.counts(pair.upper, pair.lower))
     above, below = (np.searchsorted(coarse.cuts, ends) for ends in (upper_ends, lower_ends))
     useful = by_blocks(
         lambda rows: _may_win(coarse, above[:, rows, None], below, target, objective, to_beat),
@@ -180,7 +184,7 @@ def _may_win(
     between = search.total - tp - fp - fn - tn
     best_case = Counts(*np.broadcast_arrays(tp, fp, fn, tn, between, search.tp[-1] - tp - fn))
     size = abs(prices.review) * search.total if objective.is_cost else 0.0
-    hopeless = objective.merit(best_case) < to_beat - _MARGIN * (1 + size + abs(to_beat))
+    hopeless = objective.objective_value(best_case) < to_beat - _MARGIN * (1 + size + abs(to_beat))
     allowance = review_allowance(target.max_review, search.load[-1])
     hopeless |= (above[0] > below[1]) | (search.load[below[0]] > search.load[above[1]] + allowance)
     if target.recall is not None:

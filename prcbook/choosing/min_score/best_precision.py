@@ -7,10 +7,10 @@ import numpy as np
 from prcbook._utils.chunking import by_blocks
 from prcbook._utils.types import Array
 from prcbook.choosing.items import review_allowance
-from prcbook.choosing.min_score.coverage_table import Ladder, Ladders
-from prcbook.choosing.min_score.search import affordable_rungs, precise_rungs, shared_rungs
+from prcbook.choosing.min_score.coverage_table import CoverageTable, CoverageTables
+from prcbook.choosing.min_score.search import affordable_indices, precise_indices, shared_indices
 from prcbook.choosing.scanning import AtCuts, winner
-from prcbook.choosing.targets import Standard
+from prcbook.choosing.targets import TargetTest
 from prcbook.choosing.ties import near_top
 from prcbook.core.policy.target import Target
 
@@ -20,32 +20,32 @@ def most_precise(allowed: Array, precision: AtCuts) -> int:
     return winner(allowed, lambda some: np.flatnonzero(near_top(precision(some)))[-1])
 
 
-def best_overall(ladders: Ladders, target: Target) -> int | None:
+def best_overall(tables: CoverageTables, target: Target) -> int | None:
     """The shared rung with the best precision within the other targets, if any is."""
-    allowed = affordable_rungs(ladders.overall, target) & large_enough(ladders.overall, target)
-    return most_precise(allowed, ladders.overall.precision) if allowed.any() else None
+    allowed = affordable_indices(tables.overall, target) & large_enough(tables.overall, target)
+    return most_precise(allowed, tables.overall.precision) if allowed.any() else None
 
 
-def best_in_every_class(ladders: Ladders, target: Target) -> int | None:
+def best_in_every_class(tables: CoverageTables, target: Target) -> int | None:
     """The same for the precision of the weakest class that is answered."""
 
-    def weakest(rungs: Array) -> Array:
-        scores, lowest = ladders.overall.scores(rungs), np.ones(len(rungs))
-        for ladder in ladders.classes:
-            own, places = ladder.steps_between(scores)
-            runs = np.diff(places, prepend=0, append=len(rungs))
-            np.fmin(lowest, np.repeat(ladder.precision(own), runs), out=lowest)
+    def weakest(indices: Array) -> Array:
+        scores, lowest = tables.overall.scores(indices), np.ones(len(indices))
+        for coverage_table in tables.classes:
+            own, places = coverage_table.steps_between(scores)
+            runs = np.diff(places, prepend=0, append=len(indices))
+            np.fmin(lowest, np.repeat(coverage_table.precision(own), runs), out=lowest)
         return lowest
 
-    allowed = shared_rungs(ladders, replace(target, precision=None), Standard())
+    allowed = shared_indices(tables, replace(target, precision=None), TargetTest())
     return most_precise(allowed, weakest) if allowed.any() else None
 
 
-def best_for_each_class(classes: list[Ladder], target: Target) -> tuple[float, int]:
+def best_for_each_class(classes: list[CoverageTable], target: Target) -> tuple[float, int]:
     """The best precision that all answered classes share, or -1; and the most precise class."""
     budget = target.max_review
     peaks, precisions = zip(*(_peaks(one, target) for one in classes), strict=True)
-    loads = (one.size(rungs) for one, rungs in zip(classes, peaks, strict=True))
+    loads = (one.size(indices) for one, indices in zip(classes, peaks, strict=True))
     # An item is kept at any target up to the precision of the next peak.
     levels = np.concatenate(precisions)
     order = np.argsort(-levels)
@@ -55,15 +55,15 @@ def best_for_each_class(classes: list[Ladder], target: Target) -> tuple[float, i
     return float(levels[order[enough.argmax()]]), int(closest)
 
 
-def _peaks(ladder: Ladder, target: Target) -> tuple[Array, Array]:
+def _peaks(coverage_table: CoverageTable, target: Target) -> tuple[Array, Array]:
     """The rungs more precise than all later ones, and their precisions; -1 if too small."""
-    precision = by_blocks(lambda rows: ladder.precision(np.r_[rows]), len(ladder))
-    precision[~large_enough(ladder, target)] = -1
+    precision = by_blocks(lambda rows: coverage_table.precision(np.r_[rows]), len(coverage_table))
+    precision[~large_enough(coverage_table, target)] = -1
     best_later = np.append(np.maximum.accumulate(precision[:1:-1])[::-1], -np.inf)
-    rungs = np.flatnonzero(precision[1:] > best_later) + 1
-    return rungs, precision[rungs]
+    indices = np.flatnonzero(precision[1:] > best_later) + 1
+    return indices, precision[indices]
 
 
-def large_enough(ladder: Ladder, target: Target) -> Array:
+def large_enough(coverage_table: CoverageTable, target: Target) -> Array:
     """Which rungs keep enough items, whatever their precision."""
-    return precise_rungs(ladder, replace(target, precision=None), Standard())
+    return precise_indices(coverage_table, replace(target, precision=None), TargetTest())

@@ -17,16 +17,16 @@ from prcbook.choosing.min_score.best_precision import (
     large_enough,
     most_precise,
 )
-from prcbook.choosing.min_score.coverage_table import Ladder, Ladders, thinned
+from prcbook.choosing.min_score.coverage_table import CoverageTable, CoverageTables, thinned
 from prcbook.choosing.min_score.search import (
     Aim,
     Found,
     find_per_class,
     find_shared,
-    precise_rungs,
+    precise_indices,
 )
 from prcbook.choosing.scanning import winner
-from prcbook.choosing.targets import Standard, demands, share, title_of
+from prcbook.choosing.targets import TargetTest, demands, share, title_of
 from prcbook.core.metrics.measure import value_from_counts
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.policies import Abstain, MinScore
@@ -37,24 +37,24 @@ _NAMED_CLASSES = 4
 
 @dataclass(frozen=True)
 class MinScoreChooser:
-    ladders: Ladders
+    tables: CoverageTables
     target: Target
 
     def choose(self, aim: Aim) -> Choice:
         """The best policy, or `Abstain` with the reasons why there is none."""
-        standard = self._standard()
-        found = self._find(self.target, aim, standard)
-        used = self.ladders.classes if self.target.per_class else [self.ladders.overall]
-        grid = choice.grid_sentence(ladder.tally for ladder in used)
+        target_test = self._standard()
+        found = self._find(self.target, aim, target_test)
+        used = self.tables.classes if self.target.per_class else [self.tables.overall]
+        grid = choice.grid_sentence(coverage_table.tally for coverage_table in used)
         if found is None:
-            return Choice(Abstain(), paragraph([*self._why_not(standard), grid]), reached=False)
+            return Choice(Abstain(), paragraph([*self._why_not(target_test), grid]), reached=False)
         if self.target.per_class:
-            scores = map(Ladder.score, used, found.rungs)
-            policy = MinScore(dict(zip(self.ladders.predictions.labels, scores, strict=True)))
+            scores = map(CoverageTable.score, used, found.indices)
+            policy = MinScore(dict(zip(self.tables.predictions.labels, scores, strict=True)))
         else:
-            score = used[0].score(found.rungs[0])
+            score = used[0].score(found.indices[0])
             policy = MinScore(math.inf if score is None else score)
-        unanswered = self._unanswered(found, standard)
+        unanswered = self._unanswered(found, target_test)
         sentences = [
             self._headline(found, aim),
             *unanswered,
@@ -65,21 +65,25 @@ class MinScoreChooser:
         partial = self.target.per_class and bool(unanswered)
         return Choice(policy, paragraph(sentences), partial=partial)
 
-    def _standard(self) -> Standard:
+    def _standard(self) -> TargetTest:
         if self.target.per_class:
-            return Standard.of(self.target, sum(len(one.tally) > 0 for one in self.ladders.classes))
-        return Standard.of(self.target, len(self.ladders.classes) if self.target.every_class else 1)
+            return TargetTest.of(
+                self.target, sum(len(one.tally) > 0 for one in self.tables.classes)
+            )
+        return TargetTest.of(
+            self.target, len(self.tables.classes) if self.target.every_class else 1
+        )
 
-    def _find(self, target: Target, aim: Aim, standard: Standard) -> Found | None:
+    def _find(self, target: Target, aim: Aim, target_test: TargetTest) -> Found | None:
         search = find_per_class if target.per_class else find_shared
-        return search(self.ladders, target, aim, standard)
+        return search(self.tables, target, aim, target_test)
 
     def _name(self, index: int) -> str:
-        return formatting.named(self.ladders.predictions.labels[index])
+        return formatting.named(self.tables.predictions.labels[index])
 
-    def _steps(self, found: Found) -> list[tuple[Ladder, int]]:
-        used = self.ladders.classes if self.target.per_class else [self.ladders.overall]
-        return list(zip(used, found.rungs, strict=True))
+    def _steps(self, found: Found) -> list[tuple[CoverageTable, int]]:
+        used = self.tables.classes if self.target.per_class else [self.tables.overall]
+        return list(zip(used, found.indices, strict=True))
 
     def _figures(self, found: Found) -> str:
         steps = self._steps(found)
@@ -96,28 +100,30 @@ class MinScoreChooser:
         )
 
     def _headline(self, found: Found, aim: Aim) -> str:
-        if not any(found.rungs):
+        if not any(found.indices):
             free = isinstance(aim, Costs) and not aim.review
             hint = choice.FREE_REVIEW if free else None
             return paragraph(["Reviewing every item is cheaper than any minimum score.", hint])
         claim = "the lowest cost" if isinstance(aim, Costs) else f"the best {aim}"
         if isinstance(aim, Query):
-            value = value_from_counts(aim, self.ladders.counts(np.array(found.rungs)))[0]
+            value = value_from_counts(aim, self.tables.counts(np.array(found.indices)))[0]
             claim = f"the best {title_of(aim)} ({aim.format(float(value))})"
         proven = " that can be guaranteed" if self.target.confidence_level else ""
         if self.target.per_class:
             opening = f"Of all minimum scores by class{proven}, these have"
         else:
-            score = formatting.score(self.ladders.overall.score(found.rungs[0]) or 0.0)
+            score = formatting.score(self.tables.overall.score(found.indices[0]) or 0.0)
             opening = f"Of all minimum scores{proven}, {score} has"
         return f"{opening} {claim}{under(demands(self.target))}: {self._figures(found)}."
 
-    def _unanswered(self, found: Found, standard: Standard) -> list[str]:
+    def _unanswered(self, found: Found, target_test: TargetTest) -> list[str]:
         """Name the classes that the policy never gives, and say why."""
-        if not any(found.rungs) or not (self.target.per_class or self.target.every_class):
+        if not any(found.indices) or not (self.target.per_class or self.target.every_class):
             return []
-        rungs = found.rungs if self.target.per_class else self.ladders.class_rungs(found.rungs[0])
-        silent = [k for k, rung in enumerate(rungs) if not rung]
+        indices = (
+            found.indices if self.target.per_class else self.tables.class_indices(found.indices[0])
+        )
+        silent = [k for k, index in enumerate(indices) if not index]
         if not silent:
             return []
         names = formatting.joined(map(self._name, silent), most=30)
@@ -127,58 +133,62 @@ class MinScoreChooser:
             first = silent[0]
             return [
                 f"{len(silent):,} classes are never answered: {names}.",
-                f"For {self._name(first)}, {self._shortfall(first, standard)}.",
+                f"For {self._name(first)}, {self._shortfall(first, target_test)}.",
             ]
         return [
-            f"{self._name(k)} is never answered: {self._shortfall(k, standard)}." for k in silent
+            f"{self._name(k)} is never answered: {self._shortfall(k, target_test)}." for k in silent
         ]
 
-    def _shortfall(self, index: int, standard: Standard) -> str:
-        ladder, target = self.ladders.classes[index], self.target
-        if not len(ladder.tally):
+    def _shortfall(self, index: int, target_test: TargetTest) -> str:
+        coverage_table, target = self.tables.classes[index], self.target
+        if not len(coverage_table.tally):
             return "the model never predicts it"
-        if precise_rungs(ladder, target, standard).any():
+        if precise_indices(coverage_table, target, target_test).any():
             return "its items are better left to review"
-        sized = large_enough(ladder, target)
+        sized = large_enough(coverage_table, target)
         if not sized.any():
-            made = formatting.counted(ladder.size(len(ladder) - 1, in_items=True), "prediction")
+            made = formatting.counted(
+                coverage_table.size(len(coverage_table) - 1, in_items=True), "prediction"
+            )
             return f"it has {made}, fewer than the {target.min_count:,} required"
-        plain = precise_rungs(ladder, target, Standard())
+        plain = precise_indices(coverage_table, target, TargetTest())
         if not plain.any():
-            return f"its best precision is {_rate(ladder, most_precise(sized, ladder.precision))}"
+            return f"its best precision is {_rate(coverage_table, most_precise(sized, coverage_table.precision))}"
 
-        def clearest(rungs: Array) -> int:
-            lead = ladder.precision(rungs) - (target.precision or 0)
-            return int((lead * np.sqrt(ladder.size(rungs))).argmax())
+        def clearest(indices: Array) -> int:
+            lead = coverage_table.precision(indices) - (target.precision or 0)
+            return int((lead * np.sqrt(coverage_table.size(indices))).argmax())
 
-        reached = _rate(ladder, winner(plain, clearest))
-        tally = thinned(ladder.tally, choice.ESTIMATE_RUNGS)
-        rough = Ladder(tally, tally)
+        reached = _rate(coverage_table, winner(plain, clearest))
+        tally = thinned(coverage_table.tally, choice.ESTIMATE_CUTS)
+        rough = CoverageTable(tally, tally)
         extra = choice.items_needed(
-            ladder.tally.total,
-            lambda scale: bool(precise_rungs(rough, target, replace(standard, scale=scale)).any()),
+            coverage_table.tally.total,
+            lambda scale: bool(
+                precise_indices(rough, target, replace(target_test, scale=scale)).any()
+            ),
         )
         more = "far more predictions"
         if extra is not None:
             more = f"about {formatting.counted(extra, 'more labelled prediction')}"
         return f"it reaches {reached}, but a guarantee would take {more} of it"
 
-    def _why_not(self, standard: Standard) -> list[str | None]:
+    def _why_not(self, target_test: TargetTest) -> list[str | None]:
         plain = replace(self.target, confidence_level=None)
-        found = None if standard.risk is None else self._find(plain, "coverage", Standard())
+        found = None if target_test.risk is None else self._find(plain, "coverage", TargetTest())
         if found is None:
             noun = "choice of minimum scores" if plain.per_class else "minimum score"
             return [f"No {noun} has {demands(plain)}.", *self._trade_offs(plain)]
-        classes = self.ladders.classes if plain.every_class else []
+        classes = self.tables.classes if plain.every_class else []
         weak = [
             self._name(k)
             for k, one in enumerate(classes)
-            if not precise_rungs(one, plain, standard).any()
+            if not precise_indices(one, plain, target_test).any()
         ]
-        rough = replace(self, ladders=replace(self.ladders, thin=choice.ESTIMATE_RUNGS))
+        rough = replace(self, tables=replace(self.tables, thin=choice.ESTIMATE_CUTS))
 
         def suffices(scale: float) -> bool:
-            found = rough._find(plain, "coverage", replace(standard, scale=scale))  # noqa: SLF001
+            found = rough._find(plain, "coverage", replace(target_test, scale=scale))  # noqa: SLF001
             return found is not None
 
         return [
@@ -188,13 +198,13 @@ class MinScoreChooser:
             f"{'has' if len(weak) == 1 else 'have'} none; a score per class can leave one out."
             if weak
             else None,
-            choice.more_items(self.ladders.predictions.n, self.target, suffices),
+            choice.more_items(self.tables.predictions.n, self.target, suffices),
         ]
 
     def _trade_offs(self, target: Target) -> list[str | None]:
         """The best precision within the budget, the budget it needs, and the class to blame."""
         unlimited = replace(target, max_review=None)
-        lenient = self._find(unlimited, "coverage", Standard())
+        lenient = self._find(unlimited, "coverage", TargetTest())
         if target.precision is None:
             if lenient is None:
                 return ["There are too few predictions for that; lower `min_count=`."]
@@ -213,12 +223,12 @@ class MinScoreChooser:
         return [f"{opening} best precision {best}.", needed, blame]
 
     def _best_shared(self, target: Target) -> tuple[str | None, str | None]:
-        ladders, overall = self.ladders, self.ladders.overall
+        tables, overall = self.tables, self.tables.overall
         best_reach = best_in_every_class if target.every_class else best_overall
-        if (rung := best_reach(ladders, target)) is None:
+        if (index := best_reach(tables, target)) is None:
             return None, None
-        steps = list(zip(ladders.classes, ladders.class_rungs(rung), strict=True))
-        at = f"at {formatting.score(overall.score(rung) or 0.0)}"
+        steps = list(zip(tables.classes, tables.class_indices(index), strict=True))
+        at = f"at {formatting.score(overall.score(index) or 0.0)}"
         if target.every_class:
             precisions = [one.precision(r) for one, r in steps]
             worst = int(np.nanargmin(precisions))
@@ -226,7 +236,7 @@ class MinScoreChooser:
         else:
             level = target.precision or 1.0
             worst = int(np.argmax([level * one.size(r) - one.outcomes(r)[0] for one, r in steps]))
-            best = f"is {_rate(overall, rung)}, {at}"
+            best = f"is {_rate(overall, index)}, {at}"
         rate = _rate(*steps[worst])
         return (
             best,
@@ -236,11 +246,13 @@ class MinScoreChooser:
     def _best_by_class(
         self, target: Target, lenient: Found | None
     ) -> tuple[str | None, str | None]:
-        level, closest = best_for_each_class(self.ladders.classes, target)
+        level, closest = best_for_each_class(self.tables.classes, target)
         if level < 0:
             return None, None
         if lenient is None:
-            blame = f"{self._name(closest)} comes closest: {self._shortfall(closest, Standard())}."
+            blame = (
+                f"{self._name(closest)} comes closest: {self._shortfall(closest, TargetTest())}."
+            )
         else:
             queues = [one.queue(r) for one, r in self._steps(lenient)]
             worst = int(np.argmax(queues))
@@ -251,8 +263,8 @@ class MinScoreChooser:
         return f"in each answered class is {formatting.percent(level)}", blame
 
 
-def _rate(ladder: Ladder, rung: int) -> str:
-    return formatting.rate(ladder.outcomes(rung)[0], ladder.size(rung))
+def _rate(coverage_table: CoverageTable, index: int) -> str:
+    return formatting.rate(coverage_table.outcomes(index)[0], coverage_table.size(index))
 
 
 def _gap_sentence(gap: float, aim: Aim) -> str | None:

@@ -18,7 +18,7 @@ from prcbook.core.tally.counts import Counts, divide
 from prcbook.core.tally.tally import Tally, rank_of
 
 
-class Ladder:
+class CoverageTable:
     """Rung `r` keeps the `r` highest distinct top scores, so rung 0 keeps nothing.
 
     A figure of every rung would outweigh the tally, so searches read some rungs at a time.
@@ -30,38 +30,38 @@ class Ladder:
     def __len__(self) -> int:
         return len(self.tally) + 1
 
-    def outcomes(self, rungs: Array | int) -> tuple[Any, Any]:
+    def outcomes(self, indices: Array | int) -> tuple[Any, Any]:
         """The weight of right and of wrong answers at some rungs."""
-        right, wrong = self.tally.at(rungs)
+        right, wrong = self.tally.at(indices)
         return 1.0 * right, 1.0 * wrong
 
-    def size(self, rungs: Array | int, in_items: bool = False) -> Any:
+    def size(self, indices: Array | int, in_items: bool = False) -> Any:
         """The weight, or the number of items, that some rungs keep."""
-        return np.add(*(self._items if in_items else self.tally).at(rungs), dtype=np.float64)
+        return np.add(*(self._items if in_items else self.tally).at(indices), dtype=np.float64)
 
-    def precision(self, rungs: Array | int) -> Any:
-        right, wrong = self.outcomes(rungs)
+    def precision(self, indices: Array | int) -> Any:
+        right, wrong = self.outcomes(indices)
         return divide(right, right + wrong)
 
-    def cost(self, if_right: float, if_wrong: float, rungs: Array) -> Array:
-        right, wrong = self.outcomes(rungs)
+    def cost(self, if_right: float, if_wrong: float, indices: Array) -> Array:
+        right, wrong = self.outcomes(indices)
         return np.asarray(if_right * right + if_wrong * wrong)
 
-    def queue(self, rungs: Array | int) -> Any:
+    def queue(self, indices: Array | int) -> Any:
         """The weight that some rungs leave to review."""
-        return self.size(len(self) - 1) - self.size(rungs)
+        return self.size(len(self) - 1) - self.size(indices)
 
     def where(self, holds: Callable[[Array], Array]) -> Array:
         """Which rungs pass a test."""
         return by_blocks(lambda rows: holds(np.r_[rows]), len(self))
 
-    def score(self, rung: int) -> float | None:
+    def score(self, index: int) -> float | None:
         """The minimum score of a rung."""
-        return float(self.tally.thresholds[rung - 1]) if rung else None
+        return float(self.tally.thresholds[index - 1]) if index else None
 
-    def scores(self, rungs: Array) -> Array:
+    def scores(self, indices: Array) -> Array:
         """The minimum scores of some rising rungs, with infinity for rung 0."""
-        lowest_first = np.flip(rungs)  # In memory, as a tally's thresholds are.
+        lowest_first = np.flip(indices)  # In memory, as a tally's thresholds are.
         return np.flip(np.where(lowest_first > 0, self.tally.thresholds[lowest_first - 1], np.inf))
 
     def steps_between(self, scores: Array) -> tuple[Array, Array]:
@@ -76,7 +76,7 @@ class Ladder:
 
 
 @dataclass(frozen=True, eq=False)
-class Ladders:
+class CoverageTables:
     """The ladders of some predictions, each built when it is first read.
 
     Items are counted apart from weights only with `count_items`. `thin` keeps about that many
@@ -88,7 +88,7 @@ class Ladders:
     thin: int | None = None
     is_grid: bool = False
 
-    def with_true_classes(self) -> "Ladders":
+    def with_true_classes(self) -> "CoverageTables":
         """Ladders that know what each mistake truly was, which the tallies do not record.
 
         A table on an engine gives that for the cells of a grid, and these stand in for its rows.
@@ -98,37 +98,39 @@ class Ladders:
             return self
         if self.count_items and source.is_weighted:
             source.need_rows("Counting items beside `sample_weight=`")
-        return Ladders(source.top_rows(), is_grid=True)
+        return CoverageTables(source.top_rows(), is_grid=True)
 
     @cached_property
     def _items(self) -> Predictions:
         return as_items(self.predictions) if self.count_items else self.predictions
 
-    def _ladder(self, tally: Tally, items: Tally) -> Ladder:
+    def _coverage_table(self, tally: Tally, items: Tally) -> CoverageTable:
         if self.is_grid:
             tally = items = replace(tally, exact=False)
         if self.thin:
             tally = items = thinned(tally, self.thin)
-        return Ladder(tally, items)
+        return CoverageTable(tally, items)
 
     @cached_property
-    def overall(self) -> Ladder:
-        return self._ladder(self.predictions.top_tally, self._items.top_tally)
+    def overall(self) -> CoverageTable:
+        return self._coverage_table(self.predictions.top_tally, self._items.top_tally)
 
     @cached_property
-    def classes(self) -> list[Ladder]:
-        return list(map(self._ladder, self.predictions.top_tallies, self._items.top_tallies))
+    def classes(self) -> list[CoverageTable]:
+        return list(
+            map(self._coverage_table, self.predictions.top_tallies, self._items.top_tallies)
+        )
 
-    def class_rungs(self, rungs: Any) -> list[Any]:
+    def class_indices(self, indices: Any) -> list[Any]:
         """Each class's own rungs under one shared minimum score, or under each of several."""
-        scores = self.overall.scores(rungs)
+        scores = self.overall.scores(indices)
         return [one.tally.passing(scores) for one in self.classes]
 
-    def add_up(self, by_class: list[AtCuts], rungs: Array) -> Array:
+    def add_up(self, by_class: list[AtCuts], indices: Array) -> Array:
         """The sum over classes, at some rising overall rungs, of a figure of each class's rungs."""
-        scores, steps = self.overall.scores(rungs), np.zeros(len(rungs))
-        for ladder, figure in zip(self.classes, by_class, strict=True):
-            own, places = ladder.steps_between(scores)
+        scores, steps = self.overall.scores(indices), np.zeros(len(indices))
+        for coverage_table, figure in zip(self.classes, by_class, strict=True):
+            own, places = coverage_table.steps_between(scores)
             values = figure(own)
             steps[0] += values[0]
             steps[places] += np.diff(values)
@@ -138,15 +140,17 @@ class Ladders:
         """What some rungs of each class cost, beyond sending the whole class to review."""
         table = costs.table(self.predictions) - costs.review
         found: list[AtCuts] = []
-        for k, ladder in enumerate(self.classes):
+        for k, coverage_table in enumerate(self.classes):
             mistakes = np.delete(table[:, k], k)
             if np.ptp(mistakes) == 0:
-                found.append(partial(ladder.cost, table[k, k], mistakes[0]))
+                found.append(partial(coverage_table.cost, table[k, k], mistakes[0]))
             else:
-                rows, size = self._rows_of_class[k], len(ladder)
+                rows, size = self._rows_of_class[k], len(coverage_table)
                 prices = table[self.predictions.need_rows().truth[rows], k] * self._weights(rows)
-                rungs = ladder.tally.places(self.predictions.need_rows().top_scores(rows)) + 1
-                found.append(np.cumsum(np.bincount(rungs, prices, minlength=size)[:size]).take)
+                indices = (
+                    coverage_table.tally.places(self.predictions.need_rows().top_scores(rows)) + 1
+                )
+                found.append(np.cumsum(np.bincount(indices, prices, minlength=size)[:size]).take)
         return found
 
     def overall_costs(self, costs: Costs) -> AtCuts:
@@ -157,20 +161,20 @@ class Ladders:
             return partial(self.overall.cost, right[0], wrong[0])
         return partial(self.add_up, self.class_costs(costs))
 
-    def counts(self, rungs: Array) -> Counts:
+    def counts(self, indices: Array) -> Counts:
         """The outcomes of each class (last axis) at some rising overall rungs."""
         made = np.array([one.tally.total for one in self.classes])
-        outcomes = map(Ladder.outcomes, self.classes, self.class_rungs(rungs))
+        outcomes = map(CoverageTable.outcomes, self.classes, self.class_indices(indices))
         right, wrong = map(np.column_stack, zip(*outcomes, strict=True))
-        actual = self._true_classes(rungs) if len(self.classes) > 2 else right + wrong[:, ::-1]
+        actual = self._true_classes(indices) if len(self.classes) > 2 else right + wrong[:, ::-1]
         unclassified = self.predictions.support - actual
         return Counts.of_classes(right, actual, right + wrong, unclassified, made - right - wrong)
 
-    def _true_classes(self, rungs: Array) -> Array:
+    def _true_classes(self, indices: Array) -> Array:
         predictions, size = self.predictions.need_rows(), len(self.classes)
-        first = rank_of(self.overall.scores(rungs), predictions.top_score, strictly=True)
+        first = rank_of(self.overall.scores(indices), predictions.top_score, strictly=True)
         cells = np.bincount(
-            first * size + predictions.truth, predictions.weights, (len(rungs) + 1) * size
+            first * size + predictions.truth, predictions.weights, (len(indices) + 1) * size
         )
         return np.cumsum(cells.reshape(-1, size)[:-1], axis=0)
 

@@ -12,7 +12,7 @@ from prcbook._utils.types import Array
 from prcbook.core.data.dropped import Dropped
 from prcbook.core.data.origin import Origin
 from prcbook.core.data.slicing import group_rows
-from prcbook.core.tally.cache import Shelf
+from prcbook.core.tally.cache import TallyCache
 
 # One value for each row of a slice, so that no column of them all is needed.
 PerRow = Callable[[slice], Array]
@@ -85,7 +85,7 @@ class Items(ABC):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Rows(Items):
+class ItemRows(Items):
     """The truth of each row and what travels with it.
 
     `data` is the user's own table as a pandas DataFrame; read it through `table`. Where these are
@@ -100,7 +100,7 @@ class Rows(Items):
     data: Any = None
     row_numbers: Array | None = None
     data_rows: Array | None = None
-    shelf: Shelf = field(default_factory=Shelf)
+    tally_cache: TallyCache = field(default_factory=TallyCache)
 
     @cached_property
     def table(self) -> Any:

@@ -5,7 +5,7 @@ import numpy as np
 from prcbook._utils.chunking import in_parallel
 from prcbook._utils.limits import ROW_SUM_SLACK
 from prcbook._utils.types import Array
-from prcbook.core.data.model_outputs import Outputs
+from prcbook.core.data.model_outputs import ModelOutputs
 from prcbook.core.tally.confusion import add_up
 from prcbook.core.tally.counts import divide
 
@@ -15,7 +15,7 @@ NOT_PROBABILITIES = "the scores are not probabilities"
 NOT_NORMALISED = "the scores of an item do not add up to 1"
 
 
-def why_not_probabilities(outputs: Outputs, weights: Array | None) -> str | None:
+def why_not_probabilities(outputs: ModelOutputs, weights: Array | None) -> str | None:
     """Why the scores are no probability distribution, or None if they are."""
     scores = _scores(outputs)
     if not outputs.is_probability:
@@ -27,7 +27,7 @@ def why_not_probabilities(outputs: Outputs, weights: Array | None) -> str | None
     return None
 
 
-def per_row(outputs: Outputs, truth: Array, name: str, k: int, of: slice) -> Array:
+def per_row(outputs: ModelOutputs, truth: Array, name: str, k: int, of: slice) -> Array:
     """The "log_loss", "brier" or "top_k_accuracy" of each row, or `of` some of them."""
     if name == "top_k_accuracy":
         return (_rank_of_truth(outputs, truth, of) < k).astype(np.float64)
@@ -46,7 +46,9 @@ def per_row(outputs: Outputs, truth: Array, name: str, k: int, of: slice) -> Arr
     )
 
 
-def pairwise_auc(outputs: Outputs, truth: Array, weights: Array | None, support: Array) -> Array:
+def pairwise_auc(
+    outputs: ModelOutputs, truth: Array, weights: Array | None, support: Array
+) -> Array:
     """The AUC of each class's score against each other class alone."""
 
     def against_others(index: int) -> Array:
@@ -66,11 +68,11 @@ def pairwise_auc(outputs: Outputs, truth: Array, weights: Array | None, support:
     return areas
 
 
-def _scores(outputs: Outputs) -> Array:
+def _scores(outputs: ModelOutputs) -> Array:
     return outputs.class_scores(0) if outputs.scores is None else outputs.scores
 
 
-def _rank_of_truth(outputs: Outputs, truth: Array, of: slice) -> Array:
+def _rank_of_truth(outputs: ModelOutputs, truth: Array, of: slice) -> Array:
     """How many classes come before the true one, with ties broken as decisions break them."""
     scores, truth = _scores(outputs)[of], truth[of]
     if outputs.task == "binary":

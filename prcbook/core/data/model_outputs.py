@@ -128,7 +128,7 @@ class OutputSpec(ABC):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Outputs(OutputSpec):
+class ModelOutputs(OutputSpec):
     """Each item's scores, its predicted class `pred`, and the confidence `top` in that class.
 
     In `pred`, the number of labels stands for no answer. There is then no `top`.
@@ -249,7 +249,7 @@ class Outputs(OutputSpec):
             scores = scores_of_two(self.pred, top) if is_probability else None
         return replace(self, scores=scores, top=top, **meaning)
 
-    def one_vs_rest(self, index: int) -> "Outputs":
+    def one_vs_rest(self, index: int) -> "ModelOutputs":
         """One class as a binary task. The model's own decisions carry over."""
         changes = self._against_rest(index)
         return replace(self, **changes) if changes else self
@@ -277,7 +277,7 @@ class Outputs(OutputSpec):
 class Decider(Hashable, Protocol):
     """A policy, as far as predictions need to know one."""
 
-    def decide(self, outputs: Outputs) -> Array: ...
+    def decide(self, outputs: ModelOutputs) -> Array: ...
 
 
 def scores_of_two(pred: Array, top: Array) -> Array:

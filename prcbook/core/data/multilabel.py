@@ -12,7 +12,7 @@ from prcbook._utils.errors import InputError
 from prcbook._utils.types import Array, Label, Task
 from prcbook.core.data import classes, numbers
 from prcbook.core.data.fingerprints import fingerprint_of
-from prcbook.core.data.items import Rows
+from prcbook.core.data.items import ItemRows
 from prcbook.core.data.labels import rest_of
 from prcbook.core.data.origin import Origin
 from prcbook.core.data.predictions import Predictions, RowPredictions
@@ -20,7 +20,7 @@ from prcbook.core.tally.tally import Areas, Tally
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class MultilabelPredictions(Rows):
+class MultilabelPredictions(ItemRows):
     """`truth`, `scores` and `pred` have a row for each item and a column for each label."""
 
     labels: tuple[Label, ...]
@@ -118,7 +118,7 @@ class MultilabelPredictions(Rows):
         if index not in self._corners:
             member = self.members[index]
             tally = Tally.of(member.class_scores(1), member.truth == 1, self.weights)
-            self._corners[index] = tally.corners()
+            self._corners[index] = tally.drop_intermediate()
         return self._corners[index]
 
     def rank_classes(self) -> None:
@@ -141,7 +141,7 @@ class MultilabelPredictions(Rows):
     def pooled_tally(self) -> Tally:
         scores = np.concatenate([member.class_scores(1) for member in self.members])
         weights = None if self.weights is None else np.tile(self.weights, len(self.labels))
-        return Tally.of(scores, self.truth.ravel("F") == 1, weights).corners()
+        return Tally.of(scores, self.truth.ravel("F") == 1, weights).drop_intermediate()
 
     @property
     def why_not_probabilities(self) -> str | None:

@@ -16,8 +16,8 @@ from prcbook._utils.errors import MissingInputError
 from prcbook._utils.types import Array
 from prcbook.core.data import losses
 from prcbook.core.data.fingerprints import fingerprint_of
-from prcbook.core.data.items import Items, Rows
-from prcbook.core.data.model_outputs import Decider, Outputs, OutputSpec
+from prcbook.core.data.items import ItemRows, Items
+from prcbook.core.data.model_outputs import Decider, ModelOutputs, OutputSpec
 from prcbook.core.data.slicing import positions_by_code
 from prcbook.core.tally.confusion import Confusion, add_up, cross_tabulate
 from prcbook.core.tally.ranks import corners_from_ranks
@@ -112,7 +112,7 @@ class Predictions(Items, OutputSpec):
 
     def _corners_near(self, index: int) -> dict[int, Tally]:
         """The corners of one class, and of any others that cost little more."""
-        return {index: self.class_tally(index).corners()}
+        return {index: self.class_tally(index).drop_intermediate()}
 
     @cached_property
     def _corners(self) -> dict[int, Tally]:
@@ -148,7 +148,7 @@ class CountsOnly(Predictions):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class RowPredictions(Rows, Outputs, Predictions):
+class RowPredictions(ItemRows, ModelOutputs, Predictions):
     """Predictions in memory. `build_predictions` makes one from raw columns."""
 
     @cached_property
@@ -164,7 +164,7 @@ class RowPredictions(Rows, Outputs, Predictions):
         return self._items_in(self.answers == len(self.labels))
 
     def class_tally(self, index: int) -> Tally:
-        return self.shelf.get(self, index, lambda: [self._tally_class(index)])[0]
+        return self.tally_cache.get(self, index, lambda: [self._tally_class(index)])[0]
 
     def _tally_class(self, index: int) -> Tally:
         return Tally.of(self.class_scores(index), self.truth == index, self.weights)
@@ -184,7 +184,7 @@ class RowPredictions(Rows, Outputs, Predictions):
     def _corners_near(self, index: int) -> dict[int, Tally]:
         """The corners of each class in the batch that holds this one."""
         if self.scores is None or self.weights is not None:
-            return {index: self._tally_class(index).corners()}
+            return {index: self._tally_class(index).drop_intermediate()}
         first = index - index % self._batch
         columns = self.scores[:, first : first + self._batch]
         batch = np.empty(columns.shape[::-1], columns.dtype)
@@ -202,7 +202,7 @@ class RowPredictions(Rows, Outputs, Predictions):
             np.concatenate([self.class_scores(index) for index in classes]),
             np.concatenate([self.truth == index for index in classes]),
             None if self.weights is None else np.tile(self.weights, len(classes)),
-        ).corners()
+        ).drop_intermediate()
 
     @property
     def top_tally(self) -> Tally:
@@ -210,11 +210,11 @@ class RowPredictions(Rows, Outputs, Predictions):
         def make() -> list[Tally]:
             return [Tally.of(self.top_score, self.decided == self.truth, self.weights)]
 
-        return self.shelf.get(self, "top", make)[0]
+        return self.tally_cache.get(self, "top", make)[0]
 
     @property
     def top_tallies(self) -> list[Tally]:
-        return self.shelf.get(self, "top by class", self._tally_tops)
+        return self.tally_cache.get(self, "top by class", self._tally_tops)
 
     def top_rows(self) -> Self:
         return self

@@ -15,7 +15,7 @@ from prcbook.core.tally.tally import Tally
 
 
 @dataclass(frozen=True, eq=False)
-class Trace:
+class CurveData:
     """The curve of the class at `index`, or with None that of all classes together."""
 
     kind: CurveKind

@@ -10,7 +10,7 @@ import numpy as np
 
 from prcbook._utils.errors import InputError, listing, quote
 from prcbook._utils.types import Array, Label
-from prcbook.core.data.items import Rows
+from prcbook.core.data.items import ItemRows
 from prcbook.core.data.labels import code_type, spelled_like, tidy
 from prcbook.core.data.multilabel import MultilabelPredictions
 from prcbook.core.data.predictions import Predictions, RowPredictions
@@ -160,7 +160,7 @@ def subclasses_of(decisions: Decisions) -> tuple[Decisions, Tree] | None:
 def roll_up(decisions: Decisions, tree: Tree) -> Decisions:
     """Every answer and every truth replaced by its parent. No decision changes."""
     fine = decisions.predictions.need_rows("A rollup")
-    names = (one.name for one in fields(Rows) if one.name != "truth")
+    names = (one.name for one in fields(ItemRows) if one.name != "truth")
     shared: dict[str, Any] = {name: getattr(fine, name) for name in names}
     shared.update(
         labels=tree.parents, is_probability=fine.is_probability, fine=decisions, tree=tree

@@ -10,7 +10,7 @@ from prcbook._utils.types import Array, Label
 from prcbook.core.data import classes, numbers
 from prcbook.core.data.class_columns import classes_of_columns
 from prcbook.core.data.labels import factorize, position, recode, rest_of
-from prcbook.core.data.model_outputs import Outputs, scores_of_two
+from prcbook.core.data.model_outputs import ModelOutputs, scores_of_two
 from prcbook.core.data.multilabel import MultilabelPredictions
 from prcbook.core.data.origin import Origin
 from prcbook.core.policy.base_policy import BasePolicy
@@ -150,7 +150,7 @@ def _outputs(
     rows: int,
     is_probability: bool,
     **more: Any,
-) -> Outputs:
+) -> ModelOutputs:
     if singled_out(policy, names) is None:
         check_classes(policy, names)
     if len(names) < 2:
@@ -167,7 +167,7 @@ def _outputs(
         places = [position(value, names, "A predicted class") for value in coded.values]
         pred = recode(coded.codes, places, len(names))
     more.setdefault("pos", classes.infer_positive(names))
-    return Outputs(labels=tuple(names), pred=pred, is_probability=is_probability, **more)
+    return ModelOutputs(labels=tuple(names), pred=pred, is_probability=is_probability, **more)
 
 
 def _from_top(
@@ -176,12 +176,12 @@ def _from_top(
     scored: Sequence[Label] | None,
     y_pred: Any,
     is_probability: bool,
-) -> Outputs:
+) -> ModelOutputs:
     names = list(scored or model_classes(policy) or _implied_pair(policy) or (0, 1))
     outputs = _outputs(policy, names, y_pred, len(top), is_probability, top=top)
     assert outputs.pred is not None
     both = scores_of_two(outputs.pred, top) if len(names) == 2 and is_probability else None
-    return Outputs(**{**vars(outputs), "scores": both})
+    return ModelOutputs(**{**vars(outputs), "scores": both})
 
 
 def _from_lone(
@@ -190,7 +190,7 @@ def _from_lone(
     scored: Sequence[Label] | None,
     y_pred: Any,
     is_probability: bool,
-) -> Outputs:
+) -> ModelOutputs:
     named = scored[0] if scored is not None and len(scored) == 1 else None
     listed = scored if named is None else None
     names = list(listed or known_classes(policy) or _implied_pair(policy) or (0, 1))

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, TypeVar
 
 from prcbook._utils.types import Array, Label
 from prcbook.core.data.labels import spelled_like, tidy
-from prcbook.core.data.model_outputs import Outputs
+from prcbook.core.data.model_outputs import ModelOutputs
 from prcbook.core.policy.inputs import Inputs
 from prcbook.core.policy.target import Target
 
@@ -42,7 +42,7 @@ class BasePolicy:
         shown = ", ".join(repr(value) for value in self.rule.values())
         return f"{type(self).__name__}({shown})"
 
-    def decide(self, outputs: Outputs) -> Array:
+    def decide(self, outputs: ModelOutputs) -> Array:
         """Each item's class as a position in the labels, or their number for no answer."""
         raise NotImplementedError
 

@@ -8,7 +8,7 @@ import numpy as np
 from prcbook._utils.types import Label
 from prcbook.core.data.class_columns import classes_of_columns, match_names
 from prcbook.core.data.labels import rest_of
-from prcbook.core.data.model_outputs import Outputs
+from prcbook.core.data.model_outputs import ModelOutputs
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.data.predictions import Predictions
 
@@ -69,7 +69,7 @@ def inputs_of(predictions: AnyPredictions, gates_own_class: bool) -> Inputs | No
     share = None
     if predictions.has_rows and not predictions.is_probability:
         rows = predictions.need_rows()
-        values = rows.top if isinstance(rows, Outputs) and rows.has_top else rows.scores
+        values = rows.top if isinstance(rows, ModelOutputs) and rows.has_top else rows.scores
         assert values is not None
         share = float(np.mean((values >= 0) & (values <= 1)))
     role = "top_score" if "top_score" in columns else "score"

@@ -9,15 +9,15 @@ import numpy as np
 from prcbook._utils.errors import InputError, listing, quote
 from prcbook._utils.types import Label
 from prcbook.core.data import classes
-from prcbook.core.data.items import Items, Rows
+from prcbook.core.data.items import ItemRows, Items
 from prcbook.core.data.labels import position, spelled_like
-from prcbook.core.data.model_outputs import Outputs, OutputSpec
+from prcbook.core.data.model_outputs import ModelOutputs, OutputSpec
 from prcbook.core.data.multilabel import AnyPredictions, MultilabelPredictions
 from prcbook.core.data.origin import Origin
 from prcbook.core.policy.base_policy import AnyPolicy, BasePolicy
 from prcbook.core.policy.inputs import Inputs, are_named_after, is_rest_pair
 
-Data = TypeVar("Data", Outputs, AnyPredictions)
+Data = TypeVar("Data", ModelOutputs, AnyPredictions)
 
 # Scores of another scale are told from probabilities once chance could not put them all in [0, 1].
 _FEWEST_TO_TELL = 30
@@ -171,7 +171,7 @@ def _columns(policy: BasePolicy, inputs: Inputs, data: Any) -> dict[str, Any]:
     if hasattr(data, "tree"):
         return {}
     if wanted and not set(wanted) <= set(used) and origin.was_guessed(role):
-        table = data.data if isinstance(data, Rows) else None
+        table = data.data if isinstance(data, ItemRows) else None
         is_there = table is not None and set(wanted) <= set(map(str, table.columns))
         if inputs.named or is_there:
             raise InputError(

@@ -12,7 +12,7 @@ from prcbook._utils.errors import InputError, listing, quote
 from prcbook._utils.files import PathLike
 from prcbook._utils.types import Array, Label
 from prcbook.core.data.labels import code_type, spelled_like
-from prcbook.core.data.model_outputs import Outputs
+from prcbook.core.data.model_outputs import ModelOutputs
 from prcbook.core.policy.applying import apply_policy
 from prcbook.core.policy.base_policy import BasePolicy
 from prcbook.core.policy.inputs import inputs_of
@@ -139,7 +139,7 @@ class Threshold(Policy):
         super().__post_init__()
         self._set("threshold", _cut(self.threshold, "The threshold"))
 
-    def decide(self, outputs: Outputs) -> Array:
+    def decide(self, outputs: ModelOutputs) -> Array:
         scores, positive = _positive_scores(self, outputs)
         flagged = scores >= in_type_of(_single(self.threshold), scores)
         return (flagged if positive else ~flagged).astype(np.int8)
@@ -189,7 +189,7 @@ class Band(Policy):
         closed = ", include_lower=True" if self.include_lower else ""
         return f"Band(lower={self.lower!r}, upper={self.upper!r}{closed})"
 
-    def decide(self, outputs: Outputs) -> Array:
+    def decide(self, outputs: ModelOutputs) -> Array:
         scores, positive = _positive_scores(self, outputs)
         lower, upper = (in_type_of(_single(end), scores) for end in (self.lower, self.upper))
         given = np.full(len(scores), 2, np.int8)
@@ -230,7 +230,7 @@ class MinScore(Policy):
         super().__post_init__()
         self._set("min_score", _cut(self.min_score, "The minimum score"))
 
-    def decide(self, outputs: Outputs) -> Array:
+    def decide(self, outputs: ModelOutputs) -> Array:
         size = len(outputs.labels)
         cuts = [math.inf if cut is None else cut for cut in spread(self.min_score, outputs.labels)]
         top, given = outputs.top_score, outputs.decided.astype(code_type(size))
@@ -247,7 +247,7 @@ class Abstain(Policy):
 
     kind = "abstain"
 
-    def decide(self, outputs: Outputs) -> Array:
+    def decide(self, outputs: ModelOutputs) -> Array:
         column = outputs.decided if outputs.scores is None else outputs.scores
         return np.full(len(column), len(outputs.labels), code_type(len(outputs.labels)))
 
@@ -294,7 +294,7 @@ def _single(cut: Cut) -> float:
     return cut
 
 
-def _positive_scores(policy: Policy, outputs: Outputs) -> tuple[Array, int]:
+def _positive_scores(policy: Policy, outputs: ModelOutputs) -> tuple[Array, int]:
     if outputs.task != "binary":
         raise InputError(
             f"{type(policy).__name__} needs two classes, but there are {len(outputs.labels):,}. "

@@ -16,7 +16,7 @@ Answer = Literal["positive", "negative", "kept", "none"]
 
 
 @dataclass(frozen=True)
-class Zone:
+class ScoreRegion:
     """The scores from `start` (above it, if `strictly`) up to the next zone get one answer."""
 
     answer: Answer
@@ -38,28 +38,32 @@ def scores_decide(decisions: Decisions) -> bool:
     return decisions.policy is not None or decisions.members[0].predictions.has_top_score
 
 
-def zones(decisions: Decisions, predicted: int | None = None) -> list[Zone]:
+def zones(decisions: Decisions, predicted: int | None = None) -> list[ScoreRegion]:
     """From the lowest scores up. A minimum for each class has zones only within one class."""
     policy, predictions = decisions.policy, decisions.predictions
     if isinstance(policy, Abstain) or not scores_decide(decisions):
-        return [Zone("none")]
+        return [ScoreRegion("none")]
     if isinstance(policy, MinScore):
         cut = spread(policy.min_score, predictions.labels)[predicted or 0]
-        return [Zone("none")] if cut is None else [Zone("none"), Zone("kept", cut)]
+        return (
+            [ScoreRegion("none")]
+            if cut is None
+            else [ScoreRegion("none"), ScoreRegion("kept", cut)]
+        )
     if not cuts_positive_score(decisions):
-        return [Zone("kept")]
+        return [ScoreRegion("kept")]
     if isinstance(policy, Band):
         assert isinstance(policy.lower, float)
         assert isinstance(policy.upper, float)
         closed = policy.include_lower and policy.lower < policy.upper
         return [
-            Zone("negative"),
-            Zone("none", policy.lower, closed),
-            Zone("positive", policy.upper),
+            ScoreRegion("negative"),
+            ScoreRegion("none", policy.lower, closed),
+            ScoreRegion("positive", policy.upper),
         ]
     threshold = policy.threshold if isinstance(policy, Threshold) else predictions.default_threshold
     assert isinstance(threshold, float)
-    return [Zone("negative"), Zone("positive", threshold)]
+    return [ScoreRegion("negative"), ScoreRegion("positive", threshold)]
 
 
 def ladder_tally(decisions: Decisions) -> Tally:
@@ -71,7 +75,7 @@ def ladder_tally(decisions: Decisions) -> Tally:
     return predictions.top_tally
 
 
-def histogram(tally: Tally, edges: Array, cut_into: list[Zone]) -> Array:
+def histogram(tally: Tally, edges: Array, cut_into: list[ScoreRegion]) -> Array:
     """`[zone, side, bin]`: the weight of positives (side 0) and negatives in each bin and zone."""
     above_edge = np.column_stack(tally.above(edges)).astype(np.float64)
     above_edge[0], above_edge[-1] = (tally.positives, tally.negatives), 0

@@ -11,7 +11,7 @@ ROOM = 2**25
 _LOCK = threading.Lock()
 
 
-class Shelf:
+class TallyCache:
     """The tallies of some predictions, and of the slices and variants that come from them.
 
     A large tally gives way to the next one, which trades a second sort for half the memory.
@@ -23,7 +23,7 @@ class Shelf:
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
         # Weak references cannot be pickled, and a copy can sort again.
-        return Shelf, ()
+        return TallyCache, ()
 
     def get(self, owner: object, name: Hashable, make: Callable[[], list[Tally]]) -> list[Tally]:
         """An owner's tallies of that name, made now unless they are still here."""

@@ -53,8 +53,8 @@ def read_off(kind: CurveKind, tally: Tally, name: str, target: float, interpolat
     columns = curve_columns(kind, tally)
     rates = columns[name]
     meets = rates <= target + 1e-12 if name == "fpr" else rates >= target - 1e-12
-    merit = np.where(meets, -columns[other] if other == "fpr" else columns[other], np.nan)
-    best = np.flatnonzero(merit == np.fmax.reduce(merit, initial=-np.inf))
+    objective_value = np.where(meets, -columns[other] if other == "fpr" else columns[other], np.nan)
+    best = np.flatnonzero(objective_value == np.fmax.reduce(objective_value, initial=-np.inf))
     if not len(best):
         return Reading(dict.fromkeys(shown, np.nan))
     # A rate that only grows is best at the end of a tie; any other at the start.

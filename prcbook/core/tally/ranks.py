@@ -8,7 +8,7 @@ from prcbook.core.tally.tally import Tally
 
 
 def corners_from_ranks(scores: Array, own: Array) -> Tally:
-    """`Tally.corners` of unweighted scores, given the positives' `own`. Sorts both in place.
+    """`Tally.drop_intermediate` of unweighted scores, given the positives' `own`. Sorts both in place.
 
     >>> corners_from_ranks(np.array([0.5, 0.2, 0.3, 0.5]), np.array([0.5])).fp.tolist()
     [1, 3]

@@ -114,7 +114,7 @@ class Tally:
         """The thresholds with their `gains`, a block at a time."""
         return ((self.thresholds[rows], *self.gains(rows)) for rows in blocks(len(self)))
 
-    def corners(self) -> "Tally":
+    def drop_intermediate(self) -> "Tally":
         """Without the inside of each run of negatives: the same areas and curves, but smaller."""
         keep = np.empty(len(self), bool)
         keep[:1] = self.tp[:1] > 0

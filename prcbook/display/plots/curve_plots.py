@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from prcbook._utils import formatting
 from prcbook._utils.types import Array
-from prcbook.core.metrics.curve_data import Trace
+from prcbook.core.metrics.curve_data import CurveData
 from prcbook.core.tally.curves import AXES, CurveKind, columns_to_draw
 from prcbook.display import theme
 from prcbook.display.plots import figures
@@ -28,7 +28,11 @@ _CURVE = "prcbook-curve"
 
 
 def plot_curve(
-    trace: Trace, ax: Axes | None, name: str | None = None, interpolate: bool = False, **style: Any
+    trace: CurveData,
+    ax: Axes | None,
+    name: str | None = None,
+    interpolate: bool = False,
+    **style: Any,
 ) -> Axes:
     """One curve. On axes that already have one, it takes the next colour."""
     with figures.drawing(ax) as ax:
@@ -46,7 +50,7 @@ def plot_curve(
     return ax
 
 
-def plot_curves(traces: Sequence[Trace], ax: Axes | None) -> Axes:
+def plot_curves(traces: Sequence[CurveData], ax: Axes | None) -> Axes:
     """A curve for each class. Of many, the weakest are named and the others are grey."""
     with figures.drawing(ax) as ax:
         drawn = [trace for trace in traces if not np.isnan(trace.area)]
@@ -80,7 +84,7 @@ def plot_curves(traces: Sequence[Trace], ax: Axes | None) -> Axes:
     return ax
 
 
-def plot_against_threshold(trace: Trace, ax: Axes | None, interpolate: bool = False) -> Axes:
+def plot_against_threshold(trace: CurveData, ax: Axes | None, interpolate: bool = False) -> Axes:
     """Both rates of a curve as the threshold moves."""
     columns = columns_to_draw(trace.kind, trace.tally, "threshold", 300)
     rates = AXES[trace.kind][::-1]
@@ -131,13 +135,13 @@ def _marker(color: Any) -> dict[str, Any]:
     return {"marker": "D", "linestyle": "none", "color": color, "zorder": 5, **ring}
 
 
-def _with_area(trace: Trace, name: str) -> str:
+def _with_area(trace: CurveData, name: str) -> str:
     if trace.kind == "coverage":
         return name
     return f"{name} ({_AREA_NAMES[trace.kind]} {formatting.decimal(trace.area)})"
 
 
-def _points(trace: Trace, interpolate: bool, cells: int) -> tuple[Array, Array]:
+def _points(trace: CurveData, interpolate: bool, cells: int) -> tuple[Array, Array]:
     columns = columns_to_draw(trace.kind, trace.outline, AXES[trace.kind][0], cells)
     x, y = (columns[name] for name in AXES[trace.kind])
     if trace.kind == "roc" or interpolate or not len(x):
@@ -146,7 +150,12 @@ def _points(trace: Trace, interpolate: bool, cells: int) -> tuple[Array, Array]:
 
 
 def _draw(
-    ax: Axes, trace: Trace, name: str, interpolate: bool, style: dict[str, Any], cells: int = 400
+    ax: Axes,
+    trace: CurveData,
+    name: str,
+    interpolate: bool,
+    style: dict[str, Any],
+    cells: int = 400,
 ) -> Any:
     x, y = _points(trace, interpolate, cells)
     # No threshold reaches the straight line between two points of these curves.
@@ -157,7 +166,7 @@ def _draw(
     return line
 
 
-def _chance(ax: Axes, trace: Trace, color: Any) -> None:
+def _chance(ax: Axes, trace: CurveData, color: Any) -> None:
     look: dict[str, Any] = {"linestyle": ":", "linewidth": 1.1, "zorder": 1}
     if trace.kind == "roc":
         ax.plot([0, 1], [0, 1], label="chance", color=theme.UNCLASSIFIED, **look)
@@ -166,7 +175,7 @@ def _chance(ax: Axes, trace: Trace, color: Any) -> None:
         ax.axhline(trace.base_rate, label=name, color=color, **look)
 
 
-def _mark(ax: Axes, trace: Trace, color: Any, name: str | None) -> None:
+def _mark(ax: Axes, trace: CurveData, color: Any, name: str | None) -> None:
     if point := trace.operating_point:
         x, y = (point[axis] for axis in AXES[trace.kind])
         if not np.isnan(x + y):

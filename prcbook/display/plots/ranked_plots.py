@@ -13,7 +13,7 @@ from prcbook.core.data.predictions import Predictions
 from prcbook.core.policy import score_regions
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import MinScore
-from prcbook.core.policy.score_regions import Zone
+from prcbook.core.policy.score_regions import ScoreRegion
 from prcbook.display import sizes, theme
 from prcbook.display.plots import figures
 from prcbook.display.theme import Tone
@@ -114,17 +114,17 @@ _QUIET: dict[str, Any] = {"fontsize": figures.SMALL, "color": theme.MUTED}
 _LOUD: dict[str, Any] = {"fontsize": figures.SMALL, "color": theme.INK, "fontweight": "bold"}
 
 
-def _passes(scores: Array, zone: Zone) -> Array:
+def _passes(scores: Array, zone: ScoreRegion) -> Array:
     start = scores.dtype.type(zone.start)
     passes: Array = scores > start if zone.strictly else scores >= start
     return passes
 
 
-def _cut_text(zone: Zone) -> str:
+def _cut_text(zone: ScoreRegion) -> str:
     return f"{'>' if zone.strictly else '≥'} {formatting.score(zone.start)}"
 
 
-def _answer(decisions: Decisions, zone: Zone) -> str:
+def _answer(decisions: Decisions, zone: ScoreRegion) -> str:
     positive = decisions.predictions.pos or 0
     return f"predicted {_name(decisions, positive if zone.answer == 'positive' else 1 - positive)}"
 

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from prcbook._utils import formatting
-from prcbook.core.metrics.curve_data import Trace
+from prcbook.core.metrics.curve_data import CurveData
 from prcbook.core.metrics.query import Query
 from prcbook.core.tally.curves import CurveKind
 from prcbook.display import theme
 from prcbook.display.blocks import Cell, Heading, Lead, Note, Picture, Row, Table, Text, View
 from prcbook.display.theme import Tone
 from prcbook.display.views import verdicts
-from prcbook.uncertainty.comparison import Contest, Gap
+from prcbook.uncertainty.comparison import Difference, ModelComparison
 from prcbook.uncertainty.intervals import FEWEST_ITEMS
 from prcbook.uncertainty.shifts import MatrixChange, matrix_change
 
@@ -34,46 +34,62 @@ _MARKS = {"better": "▲ ", "worse": "▼ "}
 _LABEL_OUTCOMES = ("found", "missed", "false alarm", "cleared", formatting.UNCLASSIFIED)
 
 
-def comparison_view(contest: Contest) -> View:
-    view: View = [Lead(verdicts.headline(contest)), Text(_context(contest), muted=True)]
-    view += [Note(text, title="Careful.") for text in verdicts.share_warnings(contest)[:3]]
-    view.append(_two_models(contest) if len(contest.others) == 1 else _many_models(contest))
-    view.append(Text(_footnote(contest), muted=True))
-    if pictures := [_curve_picture(contest, kind) for kind in curve_kinds(contest)]:
+def comparison_view(model_comparison: ModelComparison) -> View:
+    view: View = [
+        Lead(verdicts.headline(model_comparison)),
+        Text(_context(model_comparison), muted=True),
+    ]
+    view += [Note(text, title="Careful.") for text in verdicts.share_warnings(model_comparison)[:3]]
+    view.append(
+        _two_models(model_comparison)
+        if len(model_comparison.others) == 1
+        else _many_models(model_comparison)
+    )
+    view.append(Text(_footnote(model_comparison), muted=True))
+    if pictures := [
+        _curve_picture(model_comparison, kind) for kind in curve_kinds(model_comparison)
+    ]:
         view.append(Row(pictures))
-    if contest.all_decide and len(contest.others) <= _MOST_IN_DETAIL:
-        for name in contest.others:
-            view += _changes(contest, name)
-    elif contest.all_decide:
+    if model_comparison.all_decide and len(model_comparison.others) <= _MOST_IN_DETAIL:
+        for name in model_comparison.others:
+            view += _changes(model_comparison, name)
+    elif model_comparison.all_decide:
         view.append(Text("Compare fewer models to see what changed in each class.", muted=True))
     return view
 
 
-def _context(contest: Contest) -> str:
-    if contest.paired:
-        return f"Paired: the same {formatting.counted(contest.baseline.predictions.n, 'item')}."
+def _context(model_comparison: ModelComparison) -> str:
+    if model_comparison.paired:
+        return f"Paired: the same {formatting.counted(model_comparison.baseline.predictions.n, 'item')}."
     sizes = (
         f"{formatting.amount(side.predictions.n)} in {formatting.named(name)}"
-        for name, side in contest.models.items()
+        for name, side in model_comparison.models.items()
     )
     return f"Unpaired: different items, {formatting.joined(sizes)}."
 
 
-def _footnote(contest: Contest) -> str:
-    level, first = formatting.percent(contest.level), formatting.named(contest.first)
+def _footnote(model_comparison: ModelComparison) -> str:
+    level, first = (
+        formatting.percent(model_comparison.level),
+        formatting.named(model_comparison.first),
+    )
     parts = [f"Differences are from {first}. Each row of figures is tested on its own, at {level}."]
-    if len(contest.others) > 1:
+    if len(model_comparison.others) > 1:
         parts = [f"In brackets is the difference from {first}, with its {level} interval below."]
         parts.append(
             "▲ is better and ▼ worse by more than noise. The marks allow for the number of models "
             "and figures, so an interval can leave out zero without one."
         )
-    if any(not contest.is_comparable(n, q) for n in contest.others for q in contest.queries):
+    if any(
+        not model_comparison.is_comparable(n, q)
+        for n in model_comparison.others
+        for q in model_comparison.queries
+    ):
         parts.append(f"{_INCOMPARABLE} Would differ on these items even for the same model.")
-    if min(side.predictions.n for side in contest.models.values()) < FEWEST_ITEMS:
+    if min(side.predictions.n for side in model_comparison.models.values()) < FEWEST_ITEMS:
         parts.append(f"With fewer than {FEWEST_ITEMS} items, intervals and p-values are rough.")
     if chosen := [
-        formatting.named(name) for name, side in contest.models.items() if side.optimistic
+        formatting.named(name) for name, side in model_comparison.models.items() if side.optimistic
     ]:
         parts.append(
             f"The policy of {formatting.joined(chosen)} was chosen on its data: optimistic."
@@ -81,12 +97,12 @@ def _footnote(contest: Contest) -> str:
     return " ".join(parts)
 
 
-def _title(contest: Contest, query: Query) -> str:
-    fair = all(contest.is_comparable(name, query) for name in contest.others)
+def _title(model_comparison: ModelComparison, query: Query) -> str:
+    fair = all(model_comparison.is_comparable(name, query) for name in model_comparison.others)
     return query.title if fair else f"{query.title} {_INCOMPARABLE}"
 
 
-def _gap_row(title: str, gap: Gap, comparable: bool = True) -> list[Cell]:
+def _gap_row(title: str, gap: Difference, comparable: bool = True) -> list[Cell]:
     verdict = gap.verdict if comparable or not gap.beyond_noise else "not comparable"
     tone = _TONES.get(verdict)
     return [
@@ -100,35 +116,47 @@ def _gap_row(title: str, gap: Gap, comparable: bool = True) -> list[Cell]:
     ]
 
 
-def _gap_table(contest: Contest, name: str, corner: str, rows: list[list[Cell]]) -> Table:
-    interval = f"{formatting.percent(contest.level)} interval"
-    head = [corner, contest.first, name, "Difference", interval, "p", "Verdict"]
+def _gap_table(
+    model_comparison: ModelComparison, name: str, corner: str, rows: list[list[Cell]]
+) -> Table:
+    interval = f"{formatting.percent(model_comparison.level)} interval"
+    head = [corner, model_comparison.first, name, "Difference", interval, "p", "Verdict"]
     return Table(head, rows, align="lrrrrrl")
 
 
-def _two_models(contest: Contest) -> Table:
-    name = contest.others[0]
+def _two_models(model_comparison: ModelComparison) -> Table:
+    name = model_comparison.others[0]
     rows = [
-        _gap_row(_title(contest, gap.query), gap, contest.is_comparable(name, gap.query))
-        for gap in contest.gaps[name]
+        _gap_row(
+            _title(model_comparison, gap.query),
+            gap,
+            model_comparison.is_comparable(name, gap.query),
+        )
+        for gap in model_comparison.gaps[name]
     ]
-    return _gap_table(contest, name, "Metric", rows)
+    return _gap_table(model_comparison, name, "Metric", rows)
 
 
-def _many_models(contest: Contest) -> Table:
-    def cell(name: str, gap: Gap) -> Cell:
-        verdict = gap.verdict if contest.is_comparable(name, gap.query) else ""
+def _many_models(model_comparison: ModelComparison) -> Table:
+    def cell(name: str, gap: Difference) -> Cell:
+        verdict = gap.verdict if model_comparison.is_comparable(name, gap.query) else ""
         change = verdicts.change_text(gap.query, gap.difference, unit=False)
         text = f"{_MARKS.get(verdict, '')}{gap.query.format(gap.after)}"
         text += "" if math.isnan(gap.difference) else f" ({change})"
         return Cell(text, verdicts.range_text(gap), tone=_TONES.get(verdict), hint=gap.verdict)
 
-    queries = contest.queries
+    queries = model_comparison.queries
     grid = [
-        [Cell(query.format(contest.value(contest.first, query))) for query in queries],
-        *([cell(name, gap) for gap in gaps] for name, gaps in contest.gaps.items()),
+        [
+            Cell(query.format(model_comparison.value(model_comparison.first, query)))
+            for query in queries
+        ],
+        *([cell(name, gap) for gap in gaps] for name, gaps in model_comparison.gaps.items()),
     ]
-    titles, names = [_title(contest, query) for query in queries], list(contest.models)
+    titles, names = (
+        [_title(model_comparison, query) for query in queries],
+        list(model_comparison.models),
+    )
     if len(names) <= _MOST_COLUMNS:
         columns = zip(titles, zip(*grid, strict=True), strict=True)
         return Table(["Metric", *names], [[Cell(t, header=True), *cells] for t, cells in columns])
@@ -137,21 +165,23 @@ def _many_models(contest: Contest) -> Table:
     return Table(["Model", *titles[: _MOST_COLUMNS - 1]], body)
 
 
-def _changes(contest: Contest, name: str) -> View:
-    whose = f" in {formatting.named(name)}" if len(contest.others) > 1 else ""
-    change = matrix_change(contest.baseline, contest.models[name], contest.paired)
+def _changes(model_comparison: ModelComparison, name: str) -> View:
+    whose = f" in {formatting.named(name)}" if len(model_comparison.others) > 1 else ""
+    change = matrix_change(
+        model_comparison.baseline, model_comparison.models[name], model_comparison.paired
+    )
     small = len(change.labels) <= _MOST_IN_A_MATRIX and not change.is_multilabel
     view: View = [Heading(f"What changed{whose}")]
     if not change.largest(1):
         return [*view, Text("The confusion matrix is the same.")]
     view += [_change_matrix(change) if small else _largest_changes(change)]
-    view.append(Text(verdicts.worse_classes(contest, name)))
-    gaps = contest.class_gaps(name)
+    view.append(Text(verdicts.worse_classes(model_comparison, name)))
+    gaps = model_comparison.class_gaps(name)
     fell = sorted((gap for gap in gaps if gap.gain < -1e-12), key=lambda gap: not gap.beyond_noise)
     if fell:
         rows = [_gap_row(str(gap.query.label), gap) for gap in fell[:_MOST_LISTED]]
         some = f"The first {_MOST_LISTED} of {len(fell):,}. " * (len(fell) > _MOST_LISTED)
-        view.append(_gap_table(contest, name, f"{gaps[0].query.metric.title} of", rows))
+        view.append(_gap_table(model_comparison, name, f"{gaps[0].query.metric.title} of", rows))
         view.append(Text(f"{some}Here p and the verdict allow for testing them all.", muted=True))
     return view
 
@@ -215,9 +245,9 @@ def _largest_changes(change: MatrixChange) -> Table:
     return Table([*head, "Before", "After", "Change"], rows, caption=caption, align="llrrr")
 
 
-def curve_kinds(contest: Contest) -> list[CurveKind]:
+def curve_kinds(model_comparison: ModelComparison) -> list[CurveKind]:
     """The curves that every model has, at a cost that suits a display."""
-    every = [side.predictions for side in contest.models.values()]
+    every = [side.predictions for side in model_comparison.models.values()]
     first, kinds = every[0], list[CurveKind]()
     scored = all(predictions.has_scores for predictions in every)
     affordable = (
@@ -230,30 +260,32 @@ def curve_kinds(contest: Contest) -> list[CurveKind]:
     return kinds
 
 
-def _curve_picture(contest: Contest, kind: CurveKind) -> Picture:
-    index = None if kind == "coverage" else contest.baseline.predictions.pos
+def _curve_picture(model_comparison: ModelComparison, kind: CurveKind) -> Picture:
+    index = None if kind == "coverage" else model_comparison.baseline.predictions.pos
     name = {"pr": "Precision-recall", "roc": "ROC", "coverage": "Precision-coverage"}[kind]
-    alt = f"{name} curves of {formatting.joined(map(formatting.named, contest.models))}."
-    width = 3.35 if len(contest.models) <= _MOST_KEYED_INSIDE else 5.8
-    size = width, max(3.0, 1.0 + 0.2 * len(contest.models))
-    return Picture(lambda ax: plot_overlay(contest, kind, index, ax), alt, size)
+    alt = f"{name} curves of {formatting.joined(map(formatting.named, model_comparison.models))}."
+    width = 3.35 if len(model_comparison.models) <= _MOST_KEYED_INSIDE else 5.8
+    size = width, max(3.0, 1.0 + 0.2 * len(model_comparison.models))
+    return Picture(lambda ax: plot_overlay(model_comparison, kind, index, ax), alt, size)
 
 
-def plot_overlay(contest: Contest, kind: CurveKind, index: int | None, ax: Axes | None) -> Axes:
+def plot_overlay(
+    model_comparison: ModelComparison, kind: CurveKind, index: int | None, ax: Axes | None
+) -> Axes:
     """Each model's curve of one class, or of all classes together."""
     from prcbook.display.plots import figures
     from prcbook.display.plots.curve_plots import level_name, plot_curve
 
-    query = Query(contest.queries[0].metric, index)
+    query = Query(model_comparison.queries[0].metric, index)
     with figures.drawing(ax) as ax:
-        for name, side in contest.models.items():
-            trace = Trace(kind, side, contest.query_for(name, query).index)
+        for name, side in model_comparison.models.items():
+            trace = CurveData(kind, side, model_comparison.query_for(name, query).index)
             plot_curve(trace, ax, figures.short_name(name, 18, 1))
         curves = [line for line in ax.lines if line.get_gid()]
         # One key for all the dotted lines and diamonds leaves room for the models' names.
         for line in set(ax.lines) - set(curves):
             line.set_label(None)
-        if contest.all_decide:
+        if model_comparison.all_decide:
             ax.plot([], [], "D", color=theme.UNCLASSIFIED, label="operating point")
         ax.plot([], [], ":", color=theme.UNCLASSIFIED, label=level_name(kind))
         if len(curves) > _MOST_KEYED_INSIDE:
@@ -268,20 +300,24 @@ def plot_overlay(contest: Contest, kind: CurveKind, index: int | None, ax: Axes 
     return ax
 
 
-def plot_differences(contest: Contest, ax: Axes | None) -> Axes:
+def plot_differences(model_comparison: ModelComparison, ax: Axes | None) -> Axes:
     """The difference in each figure that has a bounded range, with its interval."""
     from prcbook.display.plots.interval_plots import Dot, plot_dots
 
-    every = [(name, gap) for name, gaps in contest.gaps.items() for gap in gaps]
+    every = [(name, gap) for name, gaps in model_comparison.gaps.items() for gap in gaps]
     bounded = [(name, gap) for name, gap in every if math.isfinite(gap.query.metric.range[1])]
     dots = [
         Dot(
-            gap.query.title if len(contest.others) == 1 else f"{name}: {gap.query.title}",
+            gap.query.title if len(model_comparison.others) == 1 else f"{name}: {gap.query.title}",
             gap.difference,
             gap.interval,
-            _TONES.get(gap.verdict, "plain") if contest.is_comparable(name, gap.query) else "plain",
+            _TONES.get(gap.verdict, "plain")
+            if model_comparison.is_comparable(name, gap.query)
+            else "plain",
         )
         for name, gap in bounded or every
     ]
-    label = f"Difference, with its {formatting.percent(contest.level)} interval"
-    return plot_dots(dots, (0.0, f"same as {formatting.named(contest.first)}"), label, False, ax)
+    label = f"Difference, with its {formatting.percent(model_comparison.level)} interval"
+    return plot_dots(
+        dots, (0.0, f"same as {formatting.named(model_comparison.first)}"), label, False, ax
+    )

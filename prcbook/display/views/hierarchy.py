@@ -12,7 +12,7 @@ from prcbook.core.tally.counts import divide
 from prcbook.display import theme
 from prcbook.display.blocks import Card, Cards, Cell, Lead, Picture, Table, Text, View
 from prcbook.display.theme import Tone
-from prcbook.uncertainty.hierarchical import NAMES, Kinship
+from prcbook.uncertainty.hierarchical import NAMES, HierarchicalMetrics
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,13 +28,13 @@ _MOST_PARENTS = 20
 _BLOCK = 0.45
 
 
-def hierarchy_sentence(kinship: Kinship) -> str:
-    right, near, far, _ = kinship.outcomes.sum(axis=0)
+def hierarchy_sentence(hierarchical: HierarchicalMetrics) -> str:
+    right, near, far, _ = hierarchical.outcomes.sum(axis=0)
     answered = right + near + far
     if not answered:
         return "No item is classified."
     what, wrong = "answers", "plain wrong"
-    if kinship.is_multilabel:
+    if hierarchical.is_multilabel:
         what, wrong = "true parent labels", "missed"
     return (
         f"{formatting.rate(right, answered)} of the {what} are exactly right, "
@@ -43,29 +43,32 @@ def hierarchy_sentence(kinship: Kinship) -> str:
     )
 
 
-def hierarchy_view(kinship: Kinship) -> View:
-    summary = hierarchy_sentence(kinship)
+def hierarchy_view(hierarchical: HierarchicalMetrics) -> View:
+    summary = hierarchy_sentence(hierarchical)
     cards = []
     for name, title in zip(NAMES, _TITLES, strict=True):
         figure, show = (
-            kinship.figure(name),
+            hierarchical.figure(name),
             formatting.decimal if "f1" in name else formatting.percent,
         )
         ends = [] if np.isnan(figure.value) else [" to ".join(map(show, figure.interval()))]
         hint = "Each answer gets credit for every level of the tree that it has right."
         cards.append(Card(title, show(figure.value), ends, hint))
-    view: View = [Lead(summary), Cards(cards), *_by_parent(kinship)]
-    size = len(kinship.tree.paths)
-    if kinship.is_multilabel or size > _MOST_IN_A_PICTURE:
+    view: View = [Lead(summary), Cards(cards), *_by_parent(hierarchical)]
+    size = len(hierarchical.tree.paths)
+    if hierarchical.is_multilabel or size > _MOST_IN_A_PICTURE:
         return view
     key = "Cells in a parent's amber block have the right class but the wrong subclass."
     if size <= _MOST_IN_A_TABLE:
-        return [*view, _grouped_matrix(kinship), Text(key, muted=True)]
-    return [*view, Picture(lambda ax: plot_grouped(kinship, ax), f"{summary} {key}", (6.2, 5.6))]
+        return [*view, _grouped_matrix(hierarchical), Text(key, muted=True)]
+    return [
+        *view,
+        Picture(lambda ax: plot_grouped(hierarchical, ax), f"{summary} {key}", (6.2, 5.6)),
+    ]
 
 
-def _by_parent(kinship: Kinship) -> View:
-    outcomes, parents = kinship.outcomes, kinship.tree.parents
+def _by_parent(hierarchical: HierarchicalMetrics) -> View:
+    outcomes, parents = hierarchical.outcomes, hierarchical.tree.parents
     width = 4 if outcomes[:, 3].any() else 3
 
     def row(name: str, sizes: Array) -> list[Cell]:
@@ -78,7 +81,9 @@ def _by_parent(kinship: Kinship) -> View:
 
     order = np.argsort(divide(outcomes[:, 0], outcomes.sum(axis=1)), kind="stable")
     rows = [row(str(parents[k]), outcomes[k]) for k in order[:_MOST_PARENTS] if outcomes[k].any()]
-    head = ["Missed" if kinship.is_multilabel and name == "Wrong" else name for name in _OUTCOMES]
+    head = [
+        "Missed" if hierarchical.is_multilabel and name == "Wrong" else name for name in _OUTCOMES
+    ]
     table = Table(["True class", *head[:width]], rows, foot=[row("All", outcomes.sum(axis=0))])
     if len(parents) <= _MOST_PARENTS:
         return [table]
@@ -86,9 +91,9 @@ def _by_parent(kinship: Kinship) -> View:
     return [table, Text(some, muted=True)]
 
 
-def _grouped(kinship: Kinship) -> tuple[Array, Array, Array, Array]:
+def _grouped(hierarchical: HierarchicalMetrics) -> tuple[Array, Array, Array, Array]:
     """The subclasses in order of parent, and their cells' weights, outcomes and strengths."""
-    confusion, parent_of = kinship.decisions.confusion, kinship.tree.parent_of
+    confusion, parent_of = hierarchical.decisions.confusion, hierarchical.tree.parent_of
     order = np.argsort(parent_of, kind="stable")
     columns = np.append(order, len(order)) if confusion.unclassified.any() else order
     outcomes = np.full((len(order), len(columns)), 3)
@@ -103,9 +108,9 @@ def _grouped(kinship: Kinship) -> tuple[Array, Array, Array, Array]:
     )
 
 
-def _grouped_matrix(kinship: Kinship) -> Table:
-    order, table, outcomes, strengths = _grouped(kinship)
-    tree, labels = kinship.tree, kinship.decisions.predictions.labels
+def _grouped_matrix(hierarchical: HierarchicalMetrics) -> Table:
+    order, table, outcomes, strengths = _grouped(hierarchical)
+    tree, labels = hierarchical.tree, hierarchical.decisions.predictions.labels
     names = [str(labels[k]) for k in order]
     across = [*names, "Unable to classify"][: table.shape[1]]
     turned = len(across) * max(map(len, across)) > 56
@@ -139,17 +144,17 @@ def _grouped_matrix(kinship: Kinship) -> Table:
     )
 
 
-def plot_grouped(kinship: Kinship, ax: Axes | None) -> Axes:
+def plot_grouped(hierarchical: HierarchicalMetrics, ax: Axes | None) -> Axes:
     """The matrix of subclasses, with a box around each parent's block."""
     from matplotlib.colors import to_rgb
     from matplotlib.patches import Rectangle
 
     from prcbook.display.plots import figures
 
-    _, _, outcomes, strengths = _grouped(kinship)
+    _, _, outcomes, strengths = _grouped(hierarchical)
     palette = np.array([to_rgb(theme.COLORS[tone]) for tone in _TONES], np.float32)
     opacity = np.where(strengths > 0, 0.15 + 0.8 * strengths, 0).astype(np.float32)
-    sizes = np.bincount(kinship.tree.parent_of)
+    sizes = np.bincount(hierarchical.tree.parent_of)
     starts = np.cumsum(sizes) - sizes - 0.5
     with figures.drawing(ax, (6.2, 5.6)) as ax:
         image = 1 - (1 - palette[outcomes]) * opacity[..., None]
@@ -159,7 +164,7 @@ def plot_grouped(kinship: Kinship, ax: Axes | None) -> Axes:
         for outcome in np.unique(outcomes):
             ax.plot([], [], "s", color=palette[outcome], label=_OUTCOMES[outcome].lower())
         largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_NAMED])
-        names = [figures.short_name(kinship.tree.parents[k], 20, 1) for k in largest]
+        names = [figures.short_name(hierarchical.tree.parents[k], 20, 1) for k in largest]
         middles = (starts + sizes / 2)[largest]
         ax.set_xticks(middles, names, rotation=45, ha="right", rotation_mode="anchor")
         ax.set_yticks(middles, names)
@@ -168,11 +173,11 @@ def plot_grouped(kinship: Kinship, ax: Axes | None) -> Axes:
     return ax
 
 
-def plot_outcomes(kinship: Kinship, ax: Axes | None) -> Axes:
+def plot_outcomes(hierarchical: HierarchicalMetrics, ax: Axes | None) -> Axes:
     """Each parent's share of every outcome, for tasks that have no single matrix."""
     from prcbook.display.plots import figures
 
-    outcomes = kinship.outcomes
+    outcomes = hierarchical.outcomes
     shares = np.nan_to_num(divide(outcomes, outcomes.sum(axis=1, keepdims=True)))
     order = np.argsort(shares[:, 0], kind="stable")[:_MOST_NAMED]
     with figures.drawing(ax, (5.6, 1.3 + 0.25 * len(order))) as ax:
@@ -185,7 +190,7 @@ def plot_outcomes(kinship: Kinship, ax: Axes | None) -> Axes:
                 }
                 left, name = shares[order, :k].sum(axis=1), _OUTCOMES[k].lower()
                 ax.barh(range(len(order)), shares[order, k], left=left, label=name, **look)
-        names = [figures.short_name(kinship.tree.parents[k], 24, 1) for k in order]
+        names = [figures.short_name(hierarchical.tree.parents[k], 24, 1) for k in order]
         ax.set_yticks(range(len(order)), names)
         ax.set_ylim(len(order) - 0.4, -0.6)
         figures.share_axis(ax, "x", "Items that have the parent label")

@@ -6,7 +6,7 @@ from prcbook._utils import formatting
 from prcbook._utils.formatting import joined, named, percent
 from prcbook.core.metrics.query import Query
 from prcbook.display.views.slices import in_sentence, is_percentage
-from prcbook.uncertainty.comparison import Contest, Gap
+from prcbook.uncertainty.comparison import Difference, ModelComparison
 
 _MOST_VERDICTS = 3
 
@@ -33,7 +33,7 @@ def change_text(query: Query, value: float, unit: bool = True) -> str:
     return signed(100 * value, 1) + " points" * unit
 
 
-def range_text(gap: Gap) -> str:
+def range_text(gap: Difference) -> str:
     if math.isnan(gap.interval[0]):
         return ""
     return " to ".join(change_text(gap.query, end, unit=False) for end in gap.interval)
@@ -45,21 +45,21 @@ def p_text(p_value: float) -> str:
     return "<0.001" if p_value < 0.001 else f"{p_value:.{3 if p_value < 0.1 else 2}f}"
 
 
-def headline(contest: Contest) -> str:
+def headline(model_comparison: ModelComparison) -> str:
     """The verdict on each model or, of many, on the best."""
-    if len(contest.others) <= _MOST_VERDICTS:
-        return " ".join(verdict(contest, name) for name in contest.others)
-    gaps = {name: gaps[0] for name, gaps in contest.gaps.items()}
+    if len(model_comparison.others) <= _MOST_VERDICTS:
+        return " ".join(verdict(model_comparison, name) for name in model_comparison.others)
+    gaps = {name: gaps[0] for name, gaps in model_comparison.gaps.items()}
     best = max(gaps, key=lambda name: (not math.isnan(gaps[name].gain), gaps[name].gain))
     verdicts = [gap.verdict for gap in gaps.values()]
     return (
-        f"Of {len(gaps)} models, {verdicts.count('better')} beat {named(contest.first)} and "
-        f"{verdicts.count('worse')} trail it by more than noise. {verdict(contest, best)}"
+        f"Of {len(gaps)} models, {verdicts.count('better')} beat {named(model_comparison.first)} and "
+        f"{verdicts.count('worse')} trail it by more than noise. {verdict(model_comparison, best)}"
     )
 
 
-def verdict(contest: Contest, name: str) -> str:
-    gap, new, old = contest.gaps[name][0], named(name), named(contest.first)
+def verdict(model_comparison: ModelComparison, name: str) -> str:
+    gap, new, old = model_comparison.gaps[name][0], named(name), named(model_comparison.first)
     figure, query = in_sentence(gap.query), gap.query
     values = f"{query.format(gap.after)} against {query.format(gap.before)}"
     said = {
@@ -70,17 +70,17 @@ def verdict(contest: Contest, name: str) -> str:
             f"{new} and {old} do not clearly differ on {figure}: {values}, which could be noise."
         ),
     }.get(gap.verdict)
-    if gap.beyond_noise and not contest.is_comparable(name, query):
+    if gap.beyond_noise and not model_comparison.is_comparable(name, query):
         said = f"{new} has {figure} {values} for {old}, but their items are not comparable."
     said = said or f"{new} is {gap.verdict} than {old} on {figure}: {values}, more than noise."
     # Of several models, only the bad news is worth a longer headline.
-    ways = ["worse", "better"] if len(contest.others) == 1 else ["worse"]
-    return " ".join([said, *findings(contest, name, ways)])
+    ways = ["worse", "better"] if len(model_comparison.others) == 1 else ["worse"]
+    return " ".join([said, *findings(model_comparison, name, ways)])
 
 
-def findings(contest: Contest, name: str, ways: list[str]) -> list[str]:
+def findings(model_comparison: ModelComparison, name: str, ways: list[str]) -> list[str]:
     """The other figures that clearly differ, those that agree with the verdict first."""
-    found, first = contest.other_findings(name), contest.gaps[name][0].verdict
+    found, first = model_comparison.other_findings(name), model_comparison.gaps[name][0].verdict
     sentences = []
     for way in ways:
         figures = [in_sentence(gap.query) for gap in found if gap.verdict == way]
@@ -90,13 +90,13 @@ def findings(contest: Contest, name: str, ways: list[str]) -> list[str]:
     return sentences[::-1] if first == "better" else sentences
 
 
-def share_warnings(contest: Contest) -> list[str]:
+def share_warnings(model_comparison: ModelComparison) -> list[str]:
     """Why precision cannot be compared, for each model whose class shares differ."""
     warnings = []
-    for name, shifts in contest.shifts.items():
+    for name, shifts in model_comparison.shifts.items():
         if not shifts:
             continue
-        shift, old, new = shifts[0], named(contest.first), named(name)
+        shift, old, new = shifts[0], named(model_comparison.first), named(name)
         more = formatting.counted(len(shifts) - 1, "other class", "other classes")
         text = (
             f"The class shares differ, so precision is not comparable: {named(shift.label)} is "
@@ -112,10 +112,10 @@ def share_warnings(contest: Contest) -> list[str]:
     return warnings
 
 
-def worse_classes(contest: Contest, name: str) -> str:
-    gaps = contest.class_gaps(name)
+def worse_classes(model_comparison: ModelComparison, name: str) -> str:
+    gaps = model_comparison.class_gaps(name)
     fell = [gap for gap in gaps if gap.gain < -1e-12]
-    multilabel = contest.baseline.predictions.task == "multilabel"
+    multilabel = model_comparison.baseline.predictions.task == "multilabel"
     one, many = ("label", "labels") if multilabel else ("class", "classes")
     figure = in_sentence(Query(gaps[0].query.metric))
     if not fell:

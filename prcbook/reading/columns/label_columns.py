@@ -7,7 +7,7 @@ from prcbook.core.data import names
 from prcbook.core.data.classes import infer_positive
 from prcbook.core.data.labels import tidy
 from prcbook.core.data.spelling import fold, spell
-from prcbook.reading.columns.profile import Survey
+from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.score_columns import Group
 from prcbook.reading.values.classes import typed
 
@@ -31,97 +31,99 @@ def only(candidates: Sequence[Group], role: str) -> Group:
     return candidates[0] if candidates else ()
 
 
-def find_truth(survey: Survey, free: list[str], pred: Group) -> Group:
+def find_truth(profile: ColumnProfile, free: list[str], pred: Group) -> Group:
     """The truth among the `free` columns: by its name, or else by the classes it holds."""
-    pointed = {fold(truth) for name in survey.keys if (truth := names.truth_named_in(name))}
+    pointed = {fold(truth) for name in profile.keys if (truth := names.truth_named_in(name))}
     if pointed_at := [(name,) for name in free if fold(name) in pointed]:
         return only(pointed_at, "truth")
-    named = survey.named(names.TRUTH, free)
-    found: list[Group] = [(name,) for name in named if not survey.is_fractional(name)]
-    found += _indicator_families(survey, free)
-    found = found or [(name,) for name in named or survey.named(names.TRUTH_AT_A_PINCH, free)]
-    if found := found or _named_by_scores(survey, free):
+    named = profile.named(names.TRUTH, free)
+    found: list[Group] = [(name,) for name in named if not profile.is_fractional(name)]
+    found += _indicator_families(profile, free)
+    found = found or [(name,) for name in named or profile.named(names.TRUTH_AT_A_PINCH, free)]
+    if found := found or _named_by_scores(profile, free):
         return only(found, "truth")
-    alike, telling = _holding_the_classes(survey, pred, free)
+    alike, telling = _holding_the_classes(profile, pred, free)
     if len(alike) == 1 and telling:
         return (alike[0],)
     hint = f", perhaps {listing(alike)}" if alike else ""
-    if len(survey.keys) == 1 and survey.table.sep:
+    if len(profile.keys) == 1 and profile.table.sep:
         hint += ", or give the `sep=` between cells"
     raise InputError(
         f"No column is named like the truth (such as truth, label or y_true); the columns are "
-        f"{listing(survey.keys, 20)}. Name it with `truth=`{hint}."
+        f"{listing(profile.keys, 20)}. Name it with `truth=`{hint}."
     )
 
 
-def _indicator_families(survey: Survey, free: list[str]) -> list[Group]:
+def _indicator_families(profile: ColumnProfile, free: list[str]) -> list[Group]:
     """Columns true_<c>. One that holds something else still belongs if a score_<c> exists."""
     scored = {
         fold(text)
-        for family, members in survey.families.items()
+        for family, members in profile.families.items()
         if family not in names.TRUTH_FAMILIES
         for text in members.values()
     }
     found = []
-    for family in sorted(names.TRUTH_FAMILIES & survey.families.keys()):
+    for family in sorted(names.TRUTH_FAMILIES & profile.families.keys()):
         group = tuple(
             name
-            for name, text in survey.families[family].items()
+            for name, text in profile.families[family].items()
             if name in free
-            and survey.keys[name] not in names.TRUTH | names.PRED | names.SCORE
-            and (fold(text) in scored or survey.is_indicator(name))
+            and profile.keys[name] not in names.TRUTH | names.PRED | names.SCORE
+            and (fold(text) in scored or profile.is_indicator(name))
         )
-        if len(group) > 1 and any(map(survey.is_indicator, group)):
+        if len(group) > 1 and any(map(profile.is_indicator, group)):
             found.append(group)
     return found
 
 
-def _named_by_scores(survey: Survey, free: list[str]) -> list[Group]:
+def _named_by_scores(profile: ColumnProfile, free: list[str]) -> list[Group]:
     """Beside score_spam, a column spam or true_spam of 0 and 1 is its truth."""
     plain = {fold(name): name for name in free}
-    for family in names.TRUTH_FAMILIES & survey.families.keys():
+    for family in names.TRUTH_FAMILIES & profile.families.keys():
         plain |= {
-            fold(text): name for name, text in survey.families[family].items() if name in free
+            fold(text): name for name, text in profile.families[family].items() if name in free
         }
     found = []
-    for family, members in survey.families.items():
+    for family, members in profile.families.items():
         twins = tuple(plain.get(fold(text), "") for text in members.values())
         if (
             family not in names.TRUTH_FAMILIES
             and all(twins)
-            and all(map(survey.is_indicator, twins))
+            and all(map(profile.is_indicator, twins))
         ):
             found.append(twins)
     return list({frozenset(group): group for group in found}.values())
 
 
-def _holding_the_classes(survey: Survey, pred: Group, free: list[str]) -> tuple[list[str], bool]:
+def _holding_the_classes(
+    profile: ColumnProfile, pred: Group, free: list[str]
+) -> tuple[list[str], bool]:
     """Columns of the predicted classes, and whether those are too unusual for a feature."""
-    preds = pred or pred_candidates(survey, free)
-    classes = [spell(label) for name in preds[:1] for label in survey.labels(name)] or [
+    preds = pred or pred_candidates(profile, free)
+    classes = [spell(label) for name in preds[:1] for label in profile.labels(name)] or [
         text
-        for members in survey.families.values()
-        if len(members) > 1 and survey.sum_to_one(list(members))
+        for members in profile.families.values()
+        if len(members) > 1 and profile.sum_to_one(list(members))
         for text in members.values()
     ]
     wanted = set(map(fold, classes))
     alike = []
     for name in free:
         if name not in preds and not names.sounds_predicted(name):
-            found = {fold(spell(cell)) for cell in survey.cells(name) if tidy(cell) is not None}
+            found = {fold(spell(cell)) for cell in profile.cells(name) if tidy(cell) is not None}
             if 2 * len(found & wanted) > max(len(found), len(wanted)):
                 alike.append(name)
     words = all(isinstance(label, str) and len(label) > 1 for label in typed(classes).values())
     return alike, words and infer_positive(classes) is None
 
 
-def pred_candidates(survey: Survey, free: Sequence[str], truth: Group = ()) -> list[str]:
+def pred_candidates(profile: ColumnProfile, free: Sequence[str], truth: Group = ()) -> list[str]:
     """Fractions are scores, unless the truth looks the same, as 1,2 for two labels does."""
-    alike = len(truth) == 1 and survey.is_fractional(truth[0])
+    alike = len(truth) == 1 and profile.is_fractional(truth[0])
     return [
         name
         for name in free
-        if (survey.keys[name] in names.PRED or names.truth_named_in(name))
-        and (alike or not survey.is_fractional(name))
-        and not survey.has_score_vectors(name)
+        if (profile.keys[name] in names.PRED or names.truth_named_in(name))
+        and (alike or not profile.is_fractional(name))
+        and not profile.has_score_vectors(name)
     ]

@@ -28,7 +28,7 @@ _PEEK = 50
 _LONGEST_LIST = 2**20
 
 
-class Survey:
+class ColumnProfile:
     """Answers questions about columns, each at most once."""
 
     def __init__(self, table: Table) -> None:

@@ -14,7 +14,7 @@ from prcbook.core.data.origin import ColumnsNote
 from prcbook.core.data.spelling import fold, spell
 from prcbook.reading.columns.label_columns import DESCRIPTIONS, find_truth, only, pred_candidates
 from prcbook.reading.columns.long_tables import check_one_row_each
-from prcbook.reading.columns.profile import Survey
+from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.score_columns import Group, Search, is_confidence
 from prcbook.reading.request import ROLES, Request, find_columns
 from prcbook.reading.table import Table
@@ -60,7 +60,7 @@ def find_roles(
     *,
     classes: Sequence[Any] = (),
     label_sep: str | None = None,
-    survey: Survey | None = None,
+    profile: ColumnProfile | None = None,
 ) -> Roles:
     """The roles in a table, or in a sample of one. `classes` adds any that the sample lacks.
 
@@ -69,39 +69,39 @@ def find_roles(
     >>> find_roles(table, Request()).sentence
     "Columns used: 'Label' as the truth; 'prob_b' as the scores."
     """
-    survey = survey or Survey(table)
+    profile = profile or ColumnProfile(table)
     roles = asked_roles(table, request)
     if not roles.truth:
-        roles = replace(roles, truth=find_truth(survey, _free(survey, roles), roles.pred))
-    roles = with_pred(survey, roles)
-    roles = _with_task(survey, roles, label_sep)
+        roles = replace(roles, truth=find_truth(profile, _free(profile, roles), roles.pred))
+    roles = with_pred(profile, roles)
+    roles = _with_task(profile, roles, label_sep)
     if not roles.multilabel:
         for name in (*roles.truth, *roles.pred):
-            survey.check_variety(name)
-    roles = with_scores(survey, roles, request, classes)
-    check_one_row_each(survey, _free(survey, roles), roles.truth, roles.score)
+            profile.check_variety(name)
+    roles = with_scores(profile, roles, request, classes)
+    check_one_row_each(profile, _free(profile, roles), roles.truth, roles.score)
     if request.sample_weight is None:
-        roles = _without_weights(survey, roles)
-    return _noting_counts(survey, roles)
+        roles = _without_weights(profile, roles)
+    return _noting_counts(profile, roles)
 
 
-def _without_weights(survey: Survey, roles: Roles) -> Roles:
+def _without_weights(profile: ColumnProfile, roles: Roles) -> Roles:
     """Weights are never assumed, and a column that is plainly weights is never passed over."""
-    free = _free(survey, roles)
-    check_no_weights(map(survey.table.written, free))
-    unused = list(filter(survey.is_numeric, survey.named(names.PERHAPS_WEIGHTS, free)))
+    free = _free(profile, roles)
+    check_no_weights(map(profile.table.written, free))
+    unused = list(filter(profile.is_numeric, profile.named(names.PERHAPS_WEIGHTS, free)))
     if not unused:
         return roles
     note = f"Rows count equally. If {quote(unused[0])} weights them, give it as `sample_weight=`."
     return replace(roles, notes=(*roles.notes, note))
 
 
-def _noting_counts(survey: Survey, roles: Roles) -> Roles:
+def _noting_counts(profile: ColumnProfile, roles: Roles) -> Roles:
     """A table of counts read as one item a row would give wrong figures without a sign."""
-    unused = survey.named(names.COUNTS, _free(survey, roles))
-    if roles.counts or roles.sample_weight or not unused or survey.is_fractional(unused[0]):
+    unused = profile.named(names.COUNTS, _free(profile, roles))
+    if roles.counts or roles.sample_weight or not unused or profile.is_fractional(unused[0]):
         return roles
-    if _is_tally(survey, roles, unused[0]):
+    if _is_tally(profile, roles, unused[0]):
         raise InputError(
             f"The table seems to have a row for each pair of classes, counted in "
             f"{quote(unused[0])}. Give that column as `counts=` or, if each row is one item, "
@@ -111,14 +111,14 @@ def _noting_counts(survey: Survey, roles: Roles) -> Roles:
     return replace(roles, notes=(*roles.notes, note))
 
 
-def _is_tally(survey: Survey, roles: Roles, counts: str) -> bool:
+def _is_tally(profile: ColumnProfile, roles: Roles, counts: str) -> bool:
     """Whether rows are a matrix's cells, perhaps for each slice: no two are alike, without ids."""
-    others = [name for name in _free(survey, roles) if name != counts]
+    others = [name for name in _free(profile, roles) if name != counts]
     if roles.score or roles.top_score or roles.multilabel or len(others) > 2:
         return False
-    if not (survey.numbers(counts) > 1).any() or any(map(survey.lists, others)):
+    if not (profile.numbers(counts) > 1).any() or any(map(profile.lists, others)):
         return False
-    frame = survey.table.frame
+    frame = profile.table.frame
     slices = [name for name in others if 2 * frame[name].nunique() <= len(frame)]
     return not frame.duplicated([*roles.truth, *roles.pred, *slices]).any()
 
@@ -143,23 +143,23 @@ def asked_roles(table: Table, request: Request) -> Roles:
     return roles
 
 
-def _free(survey: Survey, roles: Roles) -> list[str]:
+def _free(profile: ColumnProfile, roles: Roles) -> list[str]:
     used = {name for columns in roles.by_role.values() for name in columns}
-    return [name for name in survey.table.columns if name not in used]
+    return [name for name in profile.table.columns if name not in used]
 
 
-def with_pred(survey: Survey, roles: Roles) -> Roles:
+def with_pred(profile: ColumnProfile, roles: Roles) -> Roles:
     """The roles with the column of predicted classes found, if there is one."""
     if roles.pred:
         return roles
-    free = _free(survey, roles)
-    found = pred_candidates(survey, free, roles.truth)
+    free = _free(profile, roles)
+    found = pred_candidates(profile, free, roles.truth)
     if not found and len(roles.truth) == 1:
-        classes = survey.labels(roles.truth[0])
-        for name in survey.named(names.PRED_AT_A_PINCH, free):
-            given = [spell(label) for label in survey.labels(name)]
+        classes = profile.labels(roles.truth[0])
+        for name in profile.named(names.PRED_AT_A_PINCH, free):
+            given = [spell(label) for label in profile.labels(name)]
             found += [name] if 2 * len(match_names(given, classes)) >= len(given) > 0 else []
-    if found and roles.score and (rivals := _rivals(survey, free, roles.score)):
+    if found and roles.score and (rivals := _rivals(profile, free, roles.score)):
         note = (
             f"{listing(found)} was not used, as it may belong with {listing(rivals)} and not with "
             "the scores that were named. To use it, give it as `pred=`."
@@ -168,25 +168,25 @@ def with_pred(survey: Survey, roles: Roles) -> Roles:
     return replace(roles, pred=only([(name,) for name in found], "pred"))
 
 
-def _rivals(survey: Survey, free: Sequence[str], chosen: Group) -> list[str]:
+def _rivals(profile: ColumnProfile, free: Sequence[str], chosen: Group) -> list[str]:
     """Another model's scores."""
-    rivals = [x for x in free if names.kind_of(x) == "score" and survey.is_fractional(x)]
-    return [] if survey.sum_to_one([*chosen, *rivals]) else rivals
+    rivals = [x for x in free if names.kind_of(x) == "score" and profile.is_fractional(x)]
+    return [] if profile.sum_to_one([*chosen, *rivals]) else rivals
 
 
-def _with_task(survey: Survey, roles: Roles, label_sep: str | None) -> Roles:
+def _with_task(profile: ColumnProfile, roles: Roles, label_sep: str | None) -> Roles:
     lone = [group[0] for group in (roles.truth, roles.pred) if len(group) == 1]
-    frame = survey.table.frame
-    if len(roles.truth) > 1 or any(holds_lists(frame[x]) or survey.lists(x) for x in lone):
-        joined = [x for x in lone if not holds_lists(frame[x]) and not survey.lists(x)]
-        if label_sep != "" or not survey.table.spelled or len(joined) == len(lone):
+    frame = profile.table.frame
+    if len(roles.truth) > 1 or any(holds_lists(frame[x]) or profile.lists(x) for x in lone):
+        joined = [x for x in lone if not holds_lists(frame[x]) and not profile.lists(x)]
+        if label_sep != "" or not profile.table.spelled or len(joined) == len(lone):
             roles, lone = replace(roles, multilabel=True), joined
     if label_sep is not None:
         return replace(roles, multilabel=roles.multilabel or bool(label_sep), label_sep=label_sep)
-    cells = [x for name in lone if not survey.lists(name) for x in survey.labels(name)]
+    cells = [x for name in lone if not profile.lists(name) for x in profile.labels(name)]
     cells = [cell for cell in cells if isinstance(cell, str)]
-    named = {fold(text) for members in survey.families.values() for text in members.values()}
-    mark = find_separator(cells, named | set(map(fold, survey.keys)), survey.table.sep == ";")
+    named = {fold(text) for members in profile.families.values() for text in members.values()}
+    mark = find_separator(cells, named | set(map(fold, profile.keys)), profile.table.sep == ";")
     if mark is not None:
         note = (
             f"Cells such as {quote(next(cell for cell in cells if mark in cell))} were read as "
@@ -201,52 +201,54 @@ def _with_task(survey: Survey, roles: Roles, label_sep: str | None) -> Roles:
     return roles
 
 
-def _classes_seen(survey: Survey, roles: Roles, more: Sequence[Any]) -> list[Any]:
+def _classes_seen(profile: ColumnProfile, roles: Roles, more: Sequence[Any]) -> list[Any]:
     if len(roles.truth) > 1:
-        return classes_of_columns([survey.table.written(x) for x in roles.truth], ()) or []
+        return classes_of_columns([profile.table.written(x) for x in roles.truth], ()) or []
     lone = [group[0] for group in (roles.truth, roles.pred) if len(group) == 1]
-    seen = [label for name in lone for label in survey.labels(name)]
+    seen = [label for name in lone for label in profile.labels(name)]
     if mark := roles.label_sep:
         seen = [label for cell in seen for label in split_labels(spell(cell), mark)]
     seen = list(dict.fromkeys([*seen, *(x for x in map(tidy, more) if x is not None)]))
-    if not survey.table.spelled:
+    if not profile.table.spelled:
         return seen
     texts = list(dict.fromkeys(map(spell, seen)))
-    named = [text for members in survey.families.values() for text in members.values()]
-    headed = set(map(fold, [*named, *survey.keys, *map(str, more)]))
+    named = [text for members in profile.families.values() for text in members.values()]
+    headed = set(map(fold, [*named, *profile.keys, *map(str, more)]))
     gaps, _ = find_gaps([texts], [x for x in texts if fold(x) in headed], lone_score=False)
     return list(dict.fromkeys(typed([text for text in texts if text not in gaps]).values()))
 
 
-def with_scores(survey: Survey, roles: Roles, request: Request, more: Sequence[Any]) -> Roles:
+def with_scores(
+    profile: ColumnProfile, roles: Roles, request: Request, more: Sequence[Any]
+) -> Roles:
     """The roles with the scores found, and each score column matched to its class."""
-    free = _free(survey, roles)
-    classes = _classes_seen(survey, roles, [*more, *(request.labels or ())])
+    free = _free(profile, roles)
+    classes = _classes_seen(profile, roles, [*more, *(request.labels or ())])
     closed = request.labels is not None
-    search = Search(survey, free, classes, roles.truth, roles.pred, roles.multilabel, closed)
+    search = Search(profile, free, classes, roles.truth, roles.pred, roles.multilabel, closed)
     if roles.multilabel and not roles.pred:
-        families = sorted(names.PRED_FAMILIES & survey.families.keys())
+        families = sorted(names.PRED_FAMILIES & profile.families.keys())
         found = [group for family in families if (group := search.family(family, indicators=True))]
         roles = replace(roles, pred=only(found, "pred"))
     if not roles.score and not roles.top_score:
         roles = _with_found_scores(search, roles, request)
-    vector = len(roles.score) == 1 and bool(survey.lists(roles.score[0]))
+    vector = len(roles.score) == 1 and bool(profile.lists(roles.score[0]))
     named = None
     if roles.score and not vector:
-        written = [survey.table.written(name) for name in roles.score]
+        written = [profile.table.written(name) for name in roles.score]
         named = classes_of_columns(written, classes, request.labels)
     return replace(roles, score_is_vector=vector, score_classes=tuple(named) if named else None)
 
 
 def _with_found_scores(search: Search, roles: Roles, request: Request) -> Roles:
-    survey = search.survey
+    profile = search.profile
     found = search.candidates()
     confidence = [
-        (name,) for name in survey.named(names.CONFIDENCE, search.free) if survey.is_numeric(name)
+        (name,) for name in profile.named(names.CONFIDENCE, search.free) if profile.is_numeric(name)
     ]
-    if not roles.multilabel and all(len(x) == 1 and not survey.lists(x[0]) for x in found):
+    if not roles.multilabel and all(len(x) == 1 and not profile.lists(x[0]) for x in found):
         found += confidence
-    if found and request.pred and (rivals := pred_candidates(survey, search.free)):
+    if found and request.pred and (rivals := pred_candidates(profile, search.free)):
         note = (
             f"{listing(found[0])} was not used, as it may belong with {listing(rivals)} and not "
             "with the predictions that were named. To use it, give `score=` or `top_score=`."
@@ -255,12 +257,12 @@ def _with_found_scores(search: Search, roles: Roles, request: Request) -> Roles:
     score = only(found, "score")
     if not score:
         return _without_scores(search, roles)
-    lone = len(score) == 1 and not survey.lists(score[0]) and not roles.multilabel
-    if lone and classes_of_columns([survey.table.written(score[0])], search.classes) is None:
+    lone = len(score) == 1 and not profile.lists(score[0]) and not roles.multilabel
+    if lone and classes_of_columns([profile.table.written(score[0])], search.classes) is None:
         if len(roles.pred) == 1:
-            if is_confidence(survey, score[0], roles.pred[0], search.classes, request.pos_label):
+            if is_confidence(profile, score[0], roles.pred[0], search.classes, request.pos_label):
                 return replace(roles, top_score=score[0])
-        elif score in confidence and not (survey.numbers(score[0]) < 0.5).any():
+        elif score in confidence and not (profile.numbers(score[0]) < 0.5).any():
             raise InputError(
                 f"Column {quote(score[0])} looks like the confidence in a predicted class, but no "
                 "column holds that class. Name it with `pred=` or, if this is the positive "
@@ -275,7 +277,7 @@ def _without_scores(search: Search, roles: Roles) -> Roles:
         hint = f" The scores may be in {listing(alike)}." if alike else ""
         raise InputError(
             "No column is named like scores or predictions (such as score, prob_<class> or pred); "
-            f"the columns are {listing(search.survey.keys, 20)}. Name the scores with `score=`, "
+            f"the columns are {listing(search.profile.keys, 20)}. Name the scores with `score=`, "
             f"or predicted classes with `pred=`.{hint}"
         )
     classes = {alike[at] for at in match_names(alike, search.classes)}

@@ -13,7 +13,7 @@ from prcbook.core.data import names
 from prcbook.core.data.class_columns import match_by_convention, match_names
 from prcbook.core.data.classes import infer_positive
 from prcbook.core.data.spelling import whole_number
-from prcbook.reading.columns.profile import Survey
+from prcbook.reading.columns.profile import ColumnProfile
 
 Group = tuple[str, ...]
 
@@ -22,7 +22,7 @@ Group = tuple[str, ...]
 class Search:
     """The columns still `free`, and the `classes` that they might score."""
 
-    survey: Survey
+    profile: ColumnProfile
     free: Sequence[str]
     classes: Sequence[Any]
     truth: Group
@@ -32,10 +32,10 @@ class Search:
 
     def candidates(self) -> list[Group]:
         """Each set of columns with a claim to be the scores. A logit yields to a probability."""
-        survey = self.survey
+        profile = self.profile
         groups = {
             family: group
-            for family in survey.families
+            for family in profile.families
             if family not in names.TRUTH_FAMILIES and (group := self.family(family))
         }
         strong = [group for family, group in groups.items() if family not in names.LOGIT_FAMILIES]
@@ -45,7 +45,7 @@ class Search:
         lone = [name for name in self.free if name not in taken and self._is_lone_score(name)]
         lone = [name for name in lone if not any(self._repeats(name, each) for each in strong)]
         strong += [(name,) for name in lone]
-        pinch = [(name,) for name in survey.named(names.SCORE_AT_A_PINCH, self.free)]
+        pinch = [(name,) for name in profile.named(names.SCORE_AT_A_PINCH, self.free)]
         return strong or [*groups.values(), *pinch] or self._unmatched()
 
     def lookalikes(self) -> list[str]:
@@ -53,32 +53,32 @@ class Search:
         return [
             name
             for name in self.free
-            if self.survey.is_fractional(name)
-            and (self.survey.is_probability(name) or names.kind_of(name) == "score")
+            if self.profile.is_fractional(name)
+            and (self.profile.is_probability(name) or names.kind_of(name) == "score")
         ]
 
     def family(self, family: str, indicators: bool = False) -> Group:
         """The columns of a family such as prob_<c>, if some are named after the classes."""
-        survey = self.survey
+        profile = self.profile
         members = {
-            name: text for name, text in survey.families[family].items() if name in self._free
+            name: text for name, text in profile.families[family].items() if name in self._free
         }
         columns, texts = list(members), list(members.values())
         found = match_names(texts, self.classes) or match_by_convention(texts, self.classes)
         matched = [name for at, name in enumerate(columns) if at in found]
         could_be_either = self.multilabel and family in names.PRED_FAMILIES
-        if could_be_either and indicators == any(map(survey.is_fractional, matched)):
+        if could_be_either and indicators == any(map(profile.is_fractional, matched)):
             return ()
-        if not any(survey.is_numeric(name) or indicators for name in matched):
+        if not any(profile.is_numeric(name) or indicators for name in matched):
             return ()
-        if family in ("p_", "p#") and len(matched) == 1 and not survey.is_probability(matched[0]):
+        if family in ("p_", "p#") and len(matched) == 1 and not profile.is_probability(matched[0]):
             return ()
         others = [
             name
             for at, name in enumerate(columns)
             if at not in found
             and names.key(members[name]) not in names.NOT_CLASSES
-            and (survey.is_numeric(name) or indicators)
+            and (profile.is_numeric(name) or indicators)
         ]
         extra = self._absent_classes(family, matched, others)
         chosen = {*matched, *extra}
@@ -90,19 +90,19 @@ class Search:
 
     def _absent_classes(self, family: str, matched: list[str], others: list[str]) -> list[str]:
         """Which of a family's other columns score a class that happens not to occur."""
-        survey = self.survey
-        if all(map(survey.is_probability, matched)):
-            others = list(filter(survey.is_probability, others))
+        profile = self.profile
+        if all(map(profile.is_probability, matched)):
+            others = list(filter(profile.is_probability, others))
         if not others or (self.multilabel and len(self.truth) > 1):
             return []
-        if self.multilabel or survey.sum_to_one([*matched, *others]):
+        if self.multilabel or profile.sum_to_one([*matched, *others]):
             return others
-        if self.closed or survey.sum_to_one(matched):
+        if self.closed or profile.sum_to_one(matched):
             return []
         if len(matched) > 1 and family not in names.VAGUE_FAMILIES:
             return others
         if len(matched) > 1 and all(
-            whole_number(survey.families[family][x]) is not None for x in others
+            whole_number(profile.families[family][x]) is not None for x in others
         ):
             return others
         raise InputError(
@@ -113,24 +113,24 @@ class Search:
 
     def _bare(self, beside_others: bool) -> Group:
         """Columns named just as the classes are. Features can be too, so the values must agree."""
-        survey = self.survey
-        written = [survey.table.written(name) for name in self.free]
+        profile = self.profile
+        written = [profile.table.written(name) for name in self.free]
         found = match_names(written, self.classes)
-        matched = [self.free[at] for at in sorted(found) if survey.is_numeric(self.free[at])]
+        matched = [self.free[at] for at in sorted(found) if profile.is_numeric(self.free[at])]
         if not matched:
             return ()
-        if not any(map(survey.is_fractional, matched)) and (
+        if not any(map(profile.is_fractional, matched)) and (
             beside_others or not self._are_hard_scores(matched, found)
         ):
             return ()
-        numbered = {name for name in self.free if re.fullmatch(r"x?\d+", survey.keys[name])}
+        numbered = {name for name in self.free if re.fullmatch(r"x?\d+", profile.keys[name])}
         by_number = all(name in numbered for name in matched)
-        if not all(map(survey.is_probability, matched)):
+        if not all(map(profile.is_probability, matched)):
             complete = len(matched) == len(self.classes) > 1
             alone = complete and not by_number and not beside_others
             return tuple(matched) if alone and self._explain_pred(matched) else ()
         group = matched if self.multilabel else self._completed(matched)
-        if survey.sum_to_one(group):
+        if profile.sum_to_one(group):
             return tuple(group)
         if by_number and len(numbered) > len(matched):
             return ()
@@ -141,64 +141,64 @@ class Search:
         """Whether the highest of these columns is nearly always the predicted class, if any."""
         if len(self.pred) != 1 or len(group) < 2 or self.multilabel:
             return True
-        top = np.argmax([self.survey.numbers(name) for name in group], axis=0)
-        written = [self.survey.table.written(name) for name in group]
-        return bool((match_each(self.survey.cells(self.pred[0]), written) == top).mean() >= 0.8)
+        top = np.argmax([self.profile.numbers(name) for name in group], axis=0)
+        written = [self.profile.table.written(name) for name in group]
+        return bool((match_each(self.profile.cells(self.pred[0]), written) == top).mean() >= 0.8)
 
     def _are_hard_scores(self, matched: list[str], found: dict[int, Any]) -> bool:
         """A tree gives probabilities of only 0 and 1, but so does a one-hot copy of the truth."""
-        if self.multilabel or len(matched) < 2 or not self.survey.sum_to_one(matched):
+        if self.multilabel or len(matched) < 2 or not self.profile.sum_to_one(matched):
             return False
         if not self.truth:
             return True
-        top = np.argmax([self.survey.numbers(name) for name in matched], axis=0)
-        pairs = set(zip(map(str, self.survey.cells(self.truth[0])), top.tolist(), strict=True))
+        top = np.argmax([self.profile.numbers(name) for name in matched], axis=0)
+        pairs = set(zip(map(str, self.profile.cells(self.truth[0])), top.tolist(), strict=True))
         return len(pairs) > len({label for label, _ in pairs})
 
     def _completed(self, matched: list[str]) -> list[str]:
         """With the columns of absent classes, if those bring every row's sum to 1."""
-        survey = self.survey
-        total = survey.total(matched)
+        profile = self.profile
+        total = profile.total(matched)
         usable = np.isfinite(total)
         if not usable.any() or (1 - total[usable]).mean() < 1e-4:
             return matched
         first, chosen = self.free.index(matched[0]), set(matched)
         places = {name: abs(at - first) for at, name in enumerate(self.free) if name not in chosen}
         for name in sorted(places, key=places.__getitem__):
-            if survey.is_probability(name) and survey.is_fractional(name):
-                more = total + np.nan_to_num(survey.numbers(name))
+            if profile.is_probability(name) and profile.is_fractional(name):
+                more = total + np.nan_to_num(profile.numbers(name))
                 closer = np.abs(1 - more[usable]).sum() < np.abs(1 - total[usable]).sum()
                 if closer and more[usable].max() <= 1.02:
                     total = more
                     chosen.add(name)
         group = [name for name in self.free if name in chosen]
-        return group if survey.sum_to_one(group) else matched
+        return group if profile.sum_to_one(group) else matched
 
     def _is_lone_score(self, name: str) -> bool:
-        survey = self.survey
-        key = survey.keys[name]
+        profile = self.profile
+        key = profile.keys[name]
         if key in names.PRED:
-            return survey.is_fractional(name) or survey.has_score_vectors(name)
-        return key in names.SCORE or survey.has_scored_labels(name)
+            return profile.is_fractional(name) or profile.has_score_vectors(name)
+        return key in names.SCORE or profile.has_scored_labels(name)
 
     def _repeats(self, name: str, group: Group) -> bool:
         """Whether a lone column only repeats one of the group's, or their maximum."""
-        values = np.array([self.survey.numbers(member) for member in group])
+        values = np.array([self.profile.numbers(member) for member in group])
         copies = (*values, values.max(axis=0))
-        lone = self.survey.numbers(name)
+        lone = self.profile.numbers(name)
         return len(group) > 1 and any(
             np.allclose(lone, copy, rtol=0, atol=1e-4, equal_nan=True) for copy in copies
         )
 
     def _unmatched(self) -> list[Group]:
         """Probabilities whose names are not the classes'; an error or `labels` follows."""
-        survey, found = self.survey, []
-        subject = {survey.keys[name].removeprefix("is") for name in self.truth}
-        for family, members in survey.families.items():
+        profile, found = self.profile, []
+        subject = {profile.keys[name].removeprefix("is") for name in self.truth}
+        for family, members in profile.families.items():
             group = tuple(name for name in members if name in self._free)
-            if family in names.TRUTH_FAMILIES or not all(map(survey.is_fractional, group)):
+            if family in names.TRUTH_FAMILIES or not all(map(profile.is_fractional, group)):
                 continue
-            if (len(group) > 1 and survey.sum_to_one(group)) or (
+            if (len(group) > 1 and profile.sum_to_one(group)) or (
                 len(group) == 1 and names.key(members[group[0]]) in names.POSITIVE | subject
             ):
                 found.append(group)
@@ -206,23 +206,23 @@ class Search:
 
 
 def is_confidence(
-    survey: Survey, score: str, pred: str, classes: Sequence[Any], pos_label: Any
+    profile: ColumnProfile, score: str, pred: str, classes: Sequence[Any], pos_label: Any
 ) -> bool:
     """Whether a lone score is the confidence in the predicted class, or one class's score.
 
     A class's score puts one predicted class wholly above the other. The confidence in one of two
     classes is at least a half.
     """
-    by_name = survey.keys[score] in names.CONFIDENCE
+    by_name = profile.keys[score] in names.CONFIDENCE
     if len(classes) > 2:
         return True
-    scores = survey.numbers(score)
-    given = match_each(survey.cells(pred), classes)
+    scores = profile.numbers(score)
+    given = match_each(profile.cells(pred), classes)
     sides = [scores[(given == at) & np.isfinite(scores)] for at in range(len(classes))]
     filled = [at for at, side in enumerate(sides) if len(side)]
     if filled and 50 <= np.nanmin(scores) <= np.nanmax(scores) <= 100:
         sides = [side / 100 for side in sides]
-    elif not filled or not survey.is_probability(score):
+    elif not filled or not profile.is_probability(score):
         return by_name
     positive = infer_positive(classes)
     if pos_label is not None:

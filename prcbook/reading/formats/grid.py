@@ -16,7 +16,7 @@ from prcbook.core.data.spelling import fold
 from prcbook.reading.formats.margins import BLANK, FRACTION, NUMBER, find_margins
 from prcbook.reading.limits import MAX_HEADER_LINE
 
-Rows = NDArray[np.intp]
+ItemRows = NDArray[np.intp]
 
 _RULE = r"^\s*(?:[-=:+]{3,})?\s*$"
 
@@ -87,7 +87,7 @@ def title_note(above: Sequence[Sequence[str]], where: str) -> list[str]:
 class Body:
     """The rows and columns below a header that hold data; `aside` are rows of units and totals."""
 
-    rows: Rows
+    rows: ItemRows
     aside: list[int]
     columns: list[int]
     header: list[str]
@@ -118,7 +118,7 @@ def find_body(
 
 def filled_rows(
     header: Sequence[str], columns: Sequence[pa.ChunkedArray], at_top: bool
-) -> tuple[Rows, Rows]:
+) -> tuple[ItemRows, ItemRows]:
     """The rows that are not blank, a rule below the header or the header again; and those last."""
     every = np.arange(len(columns[0]))
     keep = np.ones(len(every), dtype=bool)
@@ -144,9 +144,9 @@ def _matches(cells: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
 
 def _rows_where(
     columns: Sequence[pa.ChunkedArray],
-    rows: Rows,
+    rows: ItemRows,
     test: Callable[[int, pa.ChunkedArray], pa.ChunkedArray],
-) -> Rows:
+) -> ItemRows:
     """The rows whose every cell passes. Few survive the first column, so this is quick."""
     for at, cells in enumerate(columns):
         if not len(rows):

@@ -16,7 +16,7 @@ from prcbook.core.data.labels import tidy
 from prcbook.core.metrics.registry import definition_of
 from prcbook.display.blocks import Bullets, Code, Lead, View
 from prcbook.teaching.advice.questions import QUESTIONS, Classes, Costlier, Needs, Use, Weighting
-from prcbook.teaching.advice.rules import Plan, plan_for
+from prcbook.teaching.advice.rules import Recipe, plan_for
 from prcbook.teaching.arguments import number, one_of
 
 if TYPE_CHECKING:
@@ -130,7 +130,7 @@ class Recommendation(Displayable):
         )
 
     @cached_property
-    def _plan(self) -> Plan:
+    def _plan(self) -> Recipe:
         return plan_for(self.needs, self.target)
 
     @property

@@ -13,7 +13,7 @@ _FEWEST_KEPT = 10
 
 
 @dataclass
-class Plan:
+class Recipe:
     """`figures` maps each metric, the main one first, to its keyword arguments."""
 
     chooser: str | None = None
@@ -30,8 +30,8 @@ class Plan:
             self.reasons.append(because)
 
 
-def plan_for(needs: Needs, target: float) -> Plan:
-    plan = Plan()
+def plan_for(needs: Needs, target: float) -> Recipe:
+    plan = Recipe()
     if needs.classes == "one":
         _one_class(plan, needs, target)
     elif needs.task == "binary":
@@ -55,7 +55,7 @@ def plan_for(needs: Needs, target: float) -> Plan:
     return plan
 
 
-def _one_class(plan: Plan, needs: Needs, target: float) -> None:
+def _one_class(plan: Recipe, needs: Needs, target: float) -> None:
     plan.reasons.append(
         "Only one class matters, so leave out the true negatives, which swell accuracy when the "
         "class is rare. There are no other classes to weigh it against."
@@ -72,7 +72,7 @@ def _one_class(plan: Plan, needs: Needs, target: float) -> None:
         )
 
 
-def _both_classes(plan: Plan, needs: Needs, target: float) -> None:
+def _both_classes(plan: Recipe, needs: Needs, target: float) -> None:
     if needs.abstain:
         _band(plan, needs, target, "npv")
     elif needs.costlier == "neither":
@@ -102,7 +102,7 @@ def _both_classes(plan: Plan, needs: Needs, target: float) -> None:
         )
 
 
-def _many_classes(plan: Plan, needs: Needs, target: float) -> None:
+def _many_classes(plan: Recipe, needs: Needs, target: float) -> None:
     equal = needs.weighting == "equal"
     if needs.abstain:
         own = {"per_class": True, "min_count": _FEWEST_KEPT} if equal else {}
@@ -140,7 +140,7 @@ def _many_classes(plan: Plan, needs: Needs, target: float) -> None:
         )
 
 
-def _many_labels(plan: Plan, needs: Needs, target: float) -> None:
+def _many_labels(plan: Recipe, needs: Needs, target: float) -> None:
     average = _average(needs)
     if needs.abstain:
         _band(plan, needs, target, "recall", average=average)
@@ -169,7 +169,7 @@ def _many_labels(plan: Plan, needs: Needs, target: float) -> None:
         )
 
 
-def _threshold(plan: Plan, needs: Needs, target: float, **options: Any) -> None:
+def _threshold(plan: Recipe, needs: Needs, target: float, **options: Any) -> None:
     if needs.costlier == "false_positive":
         plan.choose("choose_threshold", precision=target)
         reason = "False alarms cost more, so fix the precision. The better model has more recall."
@@ -184,7 +184,7 @@ def _threshold(plan: Plan, needs: Needs, target: float, **options: Any) -> None:
         plan.watch("f1", "precision", "recall", because=reason, **options)
 
 
-def _band(plan: Plan, needs: Needs, target: float, against_misses: str, **options: Any) -> None:
+def _band(plan: Recipe, needs: Needs, target: float, against_misses: str, **options: Any) -> None:
     targets = dict.fromkeys(("precision", against_misses), target)
     reason = "A band keeps both errors in check, so the better model covers more."
     if needs.costlier != "neither":
@@ -196,7 +196,7 @@ def _band(plan: Plan, needs: Needs, target: float, against_misses: str, **option
     plan.watch(*targets, **options)
 
 
-def _accuracy(plan: Plan, needs: Needs) -> None:
+def _accuracy(plan: Recipe, needs: Needs) -> None:
     if needs.weighting == "popularity":
         reason = "Every item counts the same, as in accuracy. Always read it against chance."
         plan.watch("accuracy", "chance", because=reason)
