@@ -12,7 +12,7 @@ from prcbook.core.policy.policies import Policy
 from prcbook.core.policy.target import Target
 from prcbook.core.tally.tally import Tally
 
-# Rungs kept for the estimate of how many more items a guarantee would take.
+# Thresholds kept for the estimate of how many more items a guarantee would take.
 ESTIMATE_CUTS = 2000
 _LARGEST_SCALE = 1000
 

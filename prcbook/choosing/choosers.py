@@ -11,7 +11,8 @@ import numpy as np
 from prcbook._utils import formatting
 from prcbook._utils.errors import InputError, quote
 from prcbook.choosing import choice
-from prcbook.choosing.binary import BandChooser, BinaryChooser, ThresholdChooser
+from prcbook.choosing.band.chooser import BandChooser
+from prcbook.choosing.binary import BinaryChooser
 from prcbook.choosing.choice import Choice, LabelChoice, paragraph
 from prcbook.choosing.costs import Costs
 from prcbook.choosing.min_score.chooser import MinScoreChooser
@@ -19,6 +20,7 @@ from prcbook.choosing.min_score.coverage_table import CoverageTables
 from prcbook.choosing.min_score.search import Aim
 from prcbook.choosing.objective import Objective, query_to_maximize
 from prcbook.choosing.targets import TargetTest, demands
+from prcbook.choosing.threshold.chooser import ThresholdChooser
 from prcbook.core.data.multilabel import AnyPredictions, MultilabelPredictions
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.metrics.metric import Metric

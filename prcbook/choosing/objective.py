@@ -1,4 +1,4 @@
-"""What a search makes as good as it can: a metric, or the total cost."""
+"""What a search optimises: a metric, or the total cost."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -70,7 +70,7 @@ class Objective:
         return 1 if isinstance(self.aim, Query) and self.aim.metric.higher_is_better else -1
 
     def value(self, counts: Counts) -> Any:
-        """The figure at one or many operating points."""
+        """The metric or cost at one or many operating points."""
         if isinstance(self.aim, Prices):
             return self.aim.of(counts)
         if self.aim.metric.kind == "class" and not self.aim.average:
@@ -78,7 +78,7 @@ class Objective:
         return value_from_counts(self.aim, counts.both_classes(self.positive))
 
     def objective_value(self, counts: Counts) -> Any:
-        """The figure, turned so that more is better."""
+        """The value, signed so that more is better."""
         return self.sign * self.value(counts)
 
     def terms(self, counts: Counts) -> tuple[Any, Any]:

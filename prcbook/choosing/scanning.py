@@ -1,4 +1,4 @@
-"""Going through the allowed cuts of a long ranking in blocks, so that memory stays flat."""
+"""Scan the allowed cuts of a long ranking in blocks, to bound memory."""
 
 from collections.abc import Callable, Iterator
 
@@ -7,7 +7,7 @@ import numpy as np
 from prcbook._utils.chunking import blocks
 from prcbook._utils.types import Array
 
-# A figure at each of some rising positions.
+# A value at each of some ascending positions.
 AtCuts = Callable[[Array], Array]
 
 
@@ -32,7 +32,7 @@ def winner(allowed: Array, best: Callable[[Array], int], pieces: list[slice] | N
 
 
 def spread_over(allowed: Array, mass: AtCuts, most: int) -> tuple[Array, float]:
-    """About `most` allowed positions spread over a rising mass, and the mass between two marks."""
+    """About `most` allowed positions spread over a cumulative mass, and the mass between two marks."""
     if np.count_nonzero(allowed) <= most:
         return np.flatnonzero(allowed), 0.0
     low, high = mass(np.array([allowed.argmax(), last_allowed(allowed)]))

@@ -29,7 +29,7 @@ def holds(name: str, part: Any, whole: Any, level: float) -> Any:
 
 @dataclass(frozen=True)
 class TargetTest:
-    """The standard of proof: the sample alone, or a test that errs with probability `risk`.
+    """Whether a target is met: on the sample alone, or by a test with error rate `risk`.
 
     `scale` pretends that the sample is so many times larger, to tell how much more is needed.
     `dropped` are the positives and the negatives without a score, which no threshold gets right.

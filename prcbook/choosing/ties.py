@@ -1,4 +1,4 @@
-"""Comparing sums that carry rounding dust, and the rule that breaks ties."""
+"""Compare floating-point sums within a relative tolerance, and break ties."""
 
 from typing import Any
 
@@ -16,9 +16,9 @@ def reaches(part: Any, whole: Any, target: float) -> Any:
 
 
 def best_of(objective_value: Array, errors: Array) -> int:
-    """The position of the highest merit; ties go to fewer errors, then to the first.
+    """The position of the best objective value; ties go to fewer errors, then to the first.
 
-    An undefined merit loses to any other.
+    An undefined value loses to any other.
 
     >>> best_of(np.array([np.nan, 0.3, 0.1 + 0.2, 0.3]), np.array([0, 2, 2, 1]))
     3

@@ -10,11 +10,12 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from prcbook._utils import chunking
-from prcbook.choosing import judging, threshold
+from prcbook.choosing import judging
 from prcbook.choosing.band import search
 from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold
 from prcbook.choosing.costs import Costs
 from prcbook.choosing.min_score import knapsack
+from prcbook.choosing.threshold import search as threshold
 from prcbook.core.data.validation import build_predictions
 from prcbook.core.metrics.metric import Metric
 from prcbook.core.policy.decisions import Decisions

@@ -22,7 +22,7 @@ from prcbook.core.policy.target import Target
 from prcbook.core.tally.counts import Counts
 from prcbook.core.tally.tally import Tally
 
-# A metric with no structure to use is tried on at most this many cuts a side.
+# A metric with no exact search is tried on at most this many cuts a side.
 GRID = 1000
 _ROUNDING = 1e-14
 
@@ -59,10 +59,10 @@ class BandSearch:
             uppers = uppers[self.tp[uppers] > 0]
             missable = self.tp[uppers] * (1 / max(target.recall - TOLERANCE, TOLERANCE) - 1)
             first = np.maximum(uppers, np.searchsorted(-self.fn, -missable))
-        reach = self.load[uppers] + review_allowance(target.max_review, self.load[-1])
+        limit = self.load[uppers] + review_allowance(target.max_review, self.load[-1])
         # From here on, a window's ends are positions in `lowers`.
         first = np.searchsorted(lowers, first)
-        last = np.searchsorted(self.load[lowers], reach, side="right") - 1
+        last = np.searchsorted(self.load[lowers], limit, side="right") - 1
         is_open = first <= last
         self.uppers, self.lowers = uppers[is_open], lowers
         self.first, self.last = first[is_open], last[is_open]

@@ -21,7 +21,7 @@ from prcbook.core.tally.tally import Tally
 # A long tally is first searched at the ends of this many stretches, which rules most of them out.
 STRETCHES = 1000
 NARROW_FROM = 50_000
-# A metric with no structure to use is searched at this many cuts a side, then around the best.
+# A metric with no exact search is searched at this many cuts a side, then around the best.
 THINNED = 50_000
 _MARGIN = 1e-9
 _COVERAGE = Prices(0, 0, 0, 0, 1)
@@ -134,7 +134,7 @@ def _narrow_to_no_review(tally: Tally, target: Target, uppers: Array, lowers: Ar
 def _narrow(
     tally: Tally, target: Target, objective: Objective, uppers: Array, lowers: Array
 ) -> None:
-    """Strike out each stretch of cuts that, even at its best, loses to a band already found."""
+    """Branch and bound: drop each stretch of cuts whose bound loses to a band already found."""
     upper_ends, lower_ends = _stretch_ends(uppers), _stretch_ends(lowers)
     sampled = np.zeros((2, len(uppers)), bool)
     sampled[0, upper_ends] = sampled[1, lower_ends] = True

@@ -16,12 +16,12 @@ from prcbook.core.policy.target import Target
 
 
 def most_precise(allowed: Array, precision: AtCuts) -> int:
-    """The allowed rung with the best precision. Ties go to the one that keeps most."""
+    """The allowed index with the best precision. Ties go to the one that keeps most."""
     return winner(allowed, lambda some: np.flatnonzero(near_top(precision(some)))[-1])
 
 
 def best_overall(tables: CoverageTables, target: Target) -> int | None:
-    """The shared rung with the best precision within the other targets, if any is."""
+    """The shared index with the best precision within the other targets, if any is."""
     allowed = affordable_indices(tables.overall, target) & large_enough(tables.overall, target)
     return most_precise(allowed, tables.overall.precision) if allowed.any() else None
 
@@ -31,10 +31,10 @@ def best_in_every_class(tables: CoverageTables, target: Target) -> int | None:
 
     def weakest(indices: Array) -> Array:
         scores, lowest = tables.overall.scores(indices), np.ones(len(indices))
-        for coverage_table in tables.classes:
-            own, places = coverage_table.steps_between(scores)
+        for table in tables.classes:
+            own, places = table.steps_between(scores)
             runs = np.diff(places, prepend=0, append=len(indices))
-            np.fmin(lowest, np.repeat(coverage_table.precision(own), runs), out=lowest)
+            np.fmin(lowest, np.repeat(table.precision(own), runs), out=lowest)
         return lowest
 
     allowed = shared_indices(tables, replace(target, precision=None), TargetTest())
@@ -55,15 +55,15 @@ def best_for_each_class(classes: list[CoverageTable], target: Target) -> tuple[f
     return float(levels[order[enough.argmax()]]), int(closest)
 
 
-def _peaks(coverage_table: CoverageTable, target: Target) -> tuple[Array, Array]:
-    """The rungs more precise than all later ones, and their precisions; -1 if too small."""
-    precision = by_blocks(lambda rows: coverage_table.precision(np.r_[rows]), len(coverage_table))
-    precision[~large_enough(coverage_table, target)] = -1
+def _peaks(table: CoverageTable, target: Target) -> tuple[Array, Array]:
+    """The indices more precise than all later ones, and their precisions; -1 if too small."""
+    precision = by_blocks(lambda rows: table.precision(np.r_[rows]), len(table))
+    precision[~large_enough(table, target)] = -1
     best_later = np.append(np.maximum.accumulate(precision[:1:-1])[::-1], -np.inf)
     indices = np.flatnonzero(precision[1:] > best_later) + 1
     return indices, precision[indices]
 
 
-def large_enough(coverage_table: CoverageTable, target: Target) -> Array:
-    """Which rungs keep enough items, whatever their precision."""
-    return precise_indices(coverage_table, replace(target, precision=None), TargetTest())
+def large_enough(table: CoverageTable, target: Target) -> Array:
+    """Which indices keep enough items, whatever their precision."""
+    return precise_indices(table, replace(target, precision=None), TargetTest())

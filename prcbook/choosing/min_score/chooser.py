@@ -42,10 +42,10 @@ class MinScoreChooser:
 
     def choose(self, aim: Aim) -> Choice:
         """The best policy, or `Abstain` with the reasons why there is none."""
-        target_test = self._standard()
+        target_test = self._target_test()
         found = self._find(self.target, aim, target_test)
         used = self.tables.classes if self.target.per_class else [self.tables.overall]
-        grid = choice.grid_sentence(coverage_table.tally for coverage_table in used)
+        grid = choice.grid_sentence(table.tally for table in used)
         if found is None:
             return Choice(Abstain(), paragraph([*self._why_not(target_test), grid]), reached=False)
         if self.target.per_class:
@@ -65,7 +65,7 @@ class MinScoreChooser:
         partial = self.target.per_class and bool(unanswered)
         return Choice(policy, paragraph(sentences), partial=partial)
 
-    def _standard(self) -> TargetTest:
+    def _target_test(self) -> TargetTest:
         if self.target.per_class:
             return TargetTest.of(
                 self.target, sum(len(one.tally) > 0 for one in self.tables.classes)
@@ -140,30 +140,29 @@ class MinScoreChooser:
         ]
 
     def _shortfall(self, index: int, target_test: TargetTest) -> str:
-        coverage_table, target = self.tables.classes[index], self.target
-        if not len(coverage_table.tally):
+        table, target = self.tables.classes[index], self.target
+        if not len(table.tally):
             return "the model never predicts it"
-        if precise_indices(coverage_table, target, target_test).any():
+        if precise_indices(table, target, target_test).any():
             return "its items are better left to review"
-        sized = large_enough(coverage_table, target)
+        sized = large_enough(table, target)
         if not sized.any():
-            made = formatting.counted(
-                coverage_table.size(len(coverage_table) - 1, in_items=True), "prediction"
-            )
+            made = formatting.counted(table.size(len(table) - 1, in_items=True), "prediction")
             return f"it has {made}, fewer than the {target.min_count:,} required"
-        plain = precise_indices(coverage_table, target, TargetTest())
+        plain = precise_indices(table, target, TargetTest())
         if not plain.any():
-            return f"its best precision is {_rate(coverage_table, most_precise(sized, coverage_table.precision))}"
+            best = most_precise(sized, table.precision)
+            return f"its best precision is {_rate(table, best)}"
 
         def clearest(indices: Array) -> int:
-            lead = coverage_table.precision(indices) - (target.precision or 0)
-            return int((lead * np.sqrt(coverage_table.size(indices))).argmax())
+            lead = table.precision(indices) - (target.precision or 0)
+            return int((lead * np.sqrt(table.size(indices))).argmax())
 
-        reached = _rate(coverage_table, winner(plain, clearest))
-        tally = thinned(coverage_table.tally, choice.ESTIMATE_CUTS)
+        reached = _rate(table, winner(plain, clearest))
+        tally = thinned(table.tally, choice.ESTIMATE_CUTS)
         rough = CoverageTable(tally, tally)
         extra = choice.items_needed(
-            coverage_table.tally.total,
+            table.tally.total,
             lambda scale: bool(
                 precise_indices(rough, target, replace(target_test, scale=scale)).any()
             ),
@@ -202,7 +201,7 @@ class MinScoreChooser:
         ]
 
     def _trade_offs(self, target: Target) -> list[str | None]:
-        """The best precision within the budget, the budget it needs, and the class to blame."""
+        """The best precision within the budget, the budget it needs, and the limiting class."""
         unlimited = replace(target, max_review=None)
         lenient = self._find(unlimited, "coverage", TargetTest())
         if target.precision is None:
@@ -224,8 +223,8 @@ class MinScoreChooser:
 
     def _best_shared(self, target: Target) -> tuple[str | None, str | None]:
         tables, overall = self.tables, self.tables.overall
-        best_reach = best_in_every_class if target.every_class else best_overall
-        if (index := best_reach(tables, target)) is None:
+        search = best_in_every_class if target.every_class else best_overall
+        if (index := search(tables, target)) is None:
             return None, None
         steps = list(zip(tables.classes, tables.class_indices(index), strict=True))
         at = f"at {formatting.score(overall.score(index) or 0.0)}"
@@ -263,8 +262,8 @@ class MinScoreChooser:
         return f"in each answered class is {formatting.percent(level)}", blame
 
 
-def _rate(coverage_table: CoverageTable, index: int) -> str:
-    return formatting.rate(coverage_table.outcomes(index)[0], coverage_table.size(index))
+def _rate(table: CoverageTable, index: int) -> str:
+    return formatting.rate(table.outcomes(index)[0], table.size(index))
 
 
 def _gap_sentence(gap: float, aim: Aim) -> str | None:

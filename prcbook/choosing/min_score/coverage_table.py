@@ -19,9 +19,9 @@ from prcbook.core.tally.tally import Tally, rank_of
 
 
 class CoverageTable:
-    """Rung `r` keeps the `r` highest distinct top scores, so rung 0 keeps nothing.
+    """Index `i` keeps the items with the `i` highest distinct top scores; 0 keeps nothing.
 
-    A figure of every rung would outweigh the tally, so searches read some rungs at a time.
+    A value for every index would take more memory than the tally, so searches read blocks.
     """
 
     def __init__(self, tally: Tally, items: Tally) -> None:
@@ -31,12 +31,12 @@ class CoverageTable:
         return len(self.tally) + 1
 
     def outcomes(self, indices: Array | int) -> tuple[Any, Any]:
-        """The weight of right and of wrong answers at some rungs."""
+        """The weight of right and of wrong answers at some indices."""
         right, wrong = self.tally.at(indices)
         return 1.0 * right, 1.0 * wrong
 
     def size(self, indices: Array | int, in_items: bool = False) -> Any:
-        """The weight, or the number of items, that some rungs keep."""
+        """The weight, or the number of items, that some indices keep."""
         return np.add(*(self._items if in_items else self.tally).at(indices), dtype=np.float64)
 
     def precision(self, indices: Array | int) -> Any:
@@ -48,28 +48,28 @@ class CoverageTable:
         return np.asarray(if_right * right + if_wrong * wrong)
 
     def queue(self, indices: Array | int) -> Any:
-        """The weight that some rungs leave to review."""
+        """The weight that some indices leave to review."""
         return self.size(len(self) - 1) - self.size(indices)
 
     def where(self, holds: Callable[[Array], Array]) -> Array:
-        """Which rungs pass a test."""
+        """Which indices pass a test."""
         return by_blocks(lambda rows: holds(np.r_[rows]), len(self))
 
     def score(self, index: int) -> float | None:
-        """The minimum score of a rung."""
+        """The minimum score of an index."""
         return float(self.tally.thresholds[index - 1]) if index else None
 
     def scores(self, indices: Array) -> Array:
-        """The minimum scores of some rising rungs, with infinity for rung 0."""
+        """The minimum scores of some ascending indices, with infinity for index 0."""
         lowest_first = np.flip(indices)  # In memory, as a tally's thresholds are.
         return np.flip(np.where(lowest_first > 0, self.tally.thresholds[lowest_first - 1], np.inf))
 
     def steps_between(self, scores: Array) -> tuple[Array, Array]:
-        """The rungs at some falling minimum scores, and where each but the first one starts."""
+        """The indices at some descending minimum scores, and where each but the first one starts."""
         first, last = self.tally.passing(scores[[0, -1]])
         if 4 * (last - first) > len(scores):
             return self.tally.passing(scores), np.arange(1, len(scores))
-        # One of many classes moves at few of the scores, so look up its own in place of all.
+        # With many classes, few of these scores are this class's own, so look up only those.
         places = rank_of(scores, self.tally.thresholds[first:last], strictly=True)
         is_last = np.diff(places, append=len(scores)) > 0
         return np.r_[first, first + 1 + np.flatnonzero(is_last)], places[is_last]
@@ -77,10 +77,10 @@ class CoverageTable:
 
 @dataclass(frozen=True, eq=False)
 class CoverageTables:
-    """The ladders of some predictions, each built when it is first read.
+    """The coverage tables, overall and by predicted class, each built on first use.
 
     Items are counted apart from weights only with `count_items`. `thin` keeps about that many
-    rungs of each ladder, for estimates. `is_grid` says that the rows stand for cells of scores.
+    entries of each table, for estimates. `is_grid` says that the rows stand for cells of scores.
     """
 
     predictions: Predictions
@@ -89,7 +89,7 @@ class CoverageTables:
     is_grid: bool = False
 
     def with_true_classes(self) -> "CoverageTables":
-        """Ladders that know what each mistake truly was, which the tallies do not record.
+        """Tables that know the true class of each mistake, which the tallies do not record.
 
         A table on an engine gives that for the cells of a grid, and these stand in for its rows.
         """
@@ -122,12 +122,12 @@ class CoverageTables:
         )
 
     def class_indices(self, indices: Any) -> list[Any]:
-        """Each class's own rungs under one shared minimum score, or under each of several."""
+        """Each class's own indices under one shared minimum score, or under each of several."""
         scores = self.overall.scores(indices)
         return [one.tally.passing(scores) for one in self.classes]
 
     def add_up(self, by_class: list[AtCuts], indices: Array) -> Array:
-        """The sum over classes, at some rising overall rungs, of a figure of each class's rungs."""
+        """The sum over classes, at some ascending overall indices, of a value at each class's indices."""
         scores, steps = self.overall.scores(indices), np.zeros(len(indices))
         for coverage_table, figure in zip(self.classes, by_class, strict=True):
             own, places = coverage_table.steps_between(scores)
@@ -137,7 +137,7 @@ class CoverageTables:
         return np.cumsum(steps)
 
     def class_costs(self, costs: Costs) -> list[AtCuts]:
-        """What some rungs of each class cost, beyond sending the whole class to review."""
+        """What some indices of each class cost, beyond sending the whole class to review."""
         table = costs.table(self.predictions) - costs.review
         found: list[AtCuts] = []
         for k, coverage_table in enumerate(self.classes):
@@ -154,7 +154,7 @@ class CoverageTables:
         return found
 
     def overall_costs(self, costs: Costs) -> AtCuts:
-        """What some rising overall rungs cost, beyond sending everything to review."""
+        """What some ascending overall indices cost, beyond sending everything to review."""
         table = costs.table(self.predictions) - costs.review
         right, wrong = table.diagonal(), table[~np.eye(len(table), dtype=bool)]
         if np.ptp(right) == np.ptp(wrong) == 0:
@@ -162,7 +162,7 @@ class CoverageTables:
         return partial(self.add_up, self.class_costs(costs))
 
     def counts(self, indices: Array) -> Counts:
-        """The outcomes of each class (last axis) at some rising overall rungs."""
+        """The outcomes of each class (last axis) at some ascending overall indices."""
         made = np.array([one.tally.total for one in self.classes])
         outcomes = map(CoverageTable.outcomes, self.classes, self.class_indices(indices))
         right, wrong = map(np.column_stack, zip(*outcomes, strict=True))

@@ -28,9 +28,9 @@ _SOMETHING = np.finfo(float).tiny
 
 @dataclass(frozen=True)
 class Found:
-    """The shared rung, or that of each class, and how far the search may be from the best.
+    """The shared index into the coverage table, or one for each class, with error bounds.
 
-    `spacing` is the most items between two tried rungs, and `gap` is in the units of the aim.
+    `spacing` is the most items between two tried indices, and `gap` is in the units of the aim.
     """
 
     indices: list[int]
@@ -38,33 +38,31 @@ class Found:
     gap: float = 0.0
 
 
-def precise_indices(
-    coverage_table: CoverageTable, target: Target, target_test: TargetTest
-) -> Array:
-    """Which rungs keep enough items, and are precise enough."""
+def precise_indices(table: CoverageTable, target: Target, target_test: TargetTest) -> Array:
+    """Which indices keep enough items, and are precise enough."""
     if target.min_count > 1:
-        allowed = coverage_table.where(
-            lambda indices: coverage_table.size(indices, in_items=True) >= target.min_count
+        allowed = table.where(
+            lambda indices: table.size(indices, in_items=True) >= target.min_count
         )
     else:
-        allowed = coverage_table.where(lambda indices: coverage_table.size(indices) > 0)
+        allowed = table.where(lambda indices: table.size(indices) > 0)
     if target.precision is not None:
-        tally = coverage_table.tally
+        tally = table.tally
         allowed[1:] &= target_test.precise(tally.tp, tally.fp, target.precision, tally.exact)
     return allowed
 
 
-def affordable_indices(coverage_table: CoverageTable, target: Target) -> Array:
-    """Which rungs leave no more to review than the budget allows."""
+def affordable_indices(table: CoverageTable, target: Target) -> Array:
+    """Which indices leave no more to review than the budget allows."""
     budget = target.max_review
     if budget is None:
-        return np.ones(len(coverage_table), bool)
-    most = review_allowance(budget, coverage_table.queue(0))
-    return coverage_table.where(lambda indices: coverage_table.queue(indices) <= most)
+        return np.ones(len(table), bool)
+    most = review_allowance(budget, table.queue(0))
+    return table.where(lambda indices: table.queue(indices) <= most)
 
 
 def shared_indices(tables: CoverageTables, target: Target, target_test: TargetTest) -> Array:
-    """Which overall rungs meet every target."""
+    """Which overall indices meet every target."""
     overall = tables.overall
     if not target.every_class:
         return np.asarray(
@@ -82,7 +80,7 @@ def shared_indices(tables: CoverageTables, target: Target, target_test: TargetTe
 
 
 def _in_every_class(tables: CoverageTables, allowed: list[Array]) -> Array:
-    """At which overall rungs each class is on one of its own allowed rungs."""
+    """At which overall indices each class is at one of its own allowed indices."""
 
     def counted(own: Array) -> AtCuts:
         return lambda indices: own[indices].astype(np.float64)
@@ -94,28 +92,26 @@ def _in_every_class(tables: CoverageTables, allowed: list[Array]) -> Array:
 def find_shared(
     tables: CoverageTables, target: Target, aim: Aim, target_test: TargetTest
 ) -> Found | None:
-    """The best overall rung, or None if none meets the target."""
-    coverage_table, allowed = tables.overall, shared_indices(tables, target, target_test)
+    """The best overall index, or None if none meets the target."""
+    table, allowed = tables.overall, shared_indices(tables, target, target_test)
     if isinstance(aim, Costs) and _may_keep_nothing(target):
-        allowed[0] = affordable_indices(coverage_table, target)[0]
+        allowed[0] = affordable_indices(table, target)[0]
     if not allowed.any():
         return None
     if isinstance(aim, Query):
-        tried, spacing = spread_over(
-            allowed, coverage_table.size, max(2, CELLS // len(tables.classes))
-        )
+        tried, spacing = spread_over(allowed, table.size, max(2, CELLS // len(tables.classes)))
         values = value_from_counts(aim, tables.counts(tried))
         values = values if aim.metric.higher_is_better else -values
-        return Found([int(tried[best_of(values, coverage_table.outcomes(tried)[1])])], spacing)
-    objective_value = _merit(tables, aim)
+        return Found([int(tried[best_of(values, table.outcomes(tried)[1])])], spacing)
+    objective_value = _objective_values(tables, aim)
 
     def best(indices: Array) -> int:
-        return best_of(objective_value(indices), coverage_table.outcomes(indices)[1])
+        return best_of(objective_value(indices), table.outcomes(indices)[1])
 
     return Found([winner(allowed, best)])
 
 
-def _merit(tables: CoverageTables, aim: str | Costs) -> AtCuts:
+def _objective_values(tables: CoverageTables, aim: str | Costs) -> AtCuts:
     if isinstance(aim, Costs):
         cost = tables.overall_costs(aim)
         return lambda indices: -cost(indices)
@@ -125,7 +121,7 @@ def _merit(tables: CoverageTables, aim: str | Costs) -> AtCuts:
 def find_per_class(
     tables: CoverageTables, target: Target, aim: Aim, target_test: TargetTest
 ) -> Found | None:
-    """The best rung of each class, 0 for one left unanswered; None if the target is not met."""
+    """The best index of each class, 0 for one left unanswered; None if the target is not met."""
     classes, budget = tables.classes, target.max_review
     allowed = [precise_indices(one, target, target_test) for one in classes]
     for indices in allowed:

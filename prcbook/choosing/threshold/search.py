@@ -48,7 +48,7 @@ def allowed_thresholds(tally: Tally, target: Target, target_test: TargetTest) ->
 
 
 def _promising(tally: Tally, objective: Objective, allowed: Array) -> list[slice] | None:
-    """Skip each stretch that would lose even with its last tp and its first fp."""
+    """The blocks that could hold the best threshold: their last tp and first fp are a bound."""
     size = len(tally)
     if not objective.is_monotone or size <= _STRIDE:
         return None
