@@ -1,4 +1,4 @@
-"""Whether probabilities can be taken at their word."""
+"""The calibration result: predicted probabilities against observed rates."""
 
 from __future__ import annotations
 

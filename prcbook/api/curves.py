@@ -73,19 +73,19 @@ class Curve(Displayable):
     [0.5, 1.0, 1.0]
     """
 
-    def __init__(self, trace: CurveData) -> None:
-        self._trace = trace
-        _ = trace.outline  # Missing scores are refused now, and not when the curve is shown.
+    def __init__(self, data: CurveData) -> None:
+        self._data = data
+        _ = data.outline  # Missing scores are refused now, and not when the curve is shown.
 
     @property
     def label(self) -> Label | None:
         """The class, or None for all classes together."""
-        return self._trace.label
+        return self._data.label
 
     @property
     def area(self) -> float:
         """Average precision, ROC AUC, or the area under the risk-coverage curve."""
-        return self._trace.area
+        return self._data.area
 
     def at(
         self,
@@ -99,19 +99,19 @@ class Curve(Displayable):
         """The best point that meets a target on one of this curve's two rates."""
         given = {"precision": precision, "recall": recall, "fpr": fpr, "coverage": coverage}
         targets = {name: value for name, value in given.items() if value is not None}
-        kind = self._trace.kind
+        kind = self._data.kind
         if len(targets) != 1 or not targets.keys() <= set(AXES[kind]):
             first, second = AXES[kind]
             raise InputError(f"Give one target for this curve: `{second}=` or `{first}=`.")
         ((name, value),) = targets.items()
         target = 0.0 if name == "fpr" and value == 0 else check_share(value, name)
-        return CurvePoint(read_off(kind, self._trace.tally, name, target, interpolate))
+        return CurvePoint(read_off(kind, self._data.tally, name, target, interpolate))
 
     def to_frame(self) -> pd.DataFrame:
         """The threshold, the two rates and the counts behind them."""
         import pandas as pd
 
-        return pd.DataFrame(self._trace.columns)
+        return pd.DataFrame(self._data.columns)
 
     def plot(
         self,
@@ -130,25 +130,25 @@ class Curve(Displayable):
         from prcbook.display.plots import curve_plots
 
         if x == "threshold":
-            return curve_plots.plot_against_threshold(self._trace, ax, interpolate)
-        _check_axis(x, self._trace.kind)
+            return curve_plots.plot_against_threshold(self._data, ax, interpolate)
+        _check_axis(x, self._data.kind)
         name = style.pop("label", name)
-        return curve_plots.plot_curve(self._trace, ax, name, interpolate, **style)
+        return curve_plots.plot_curve(self._data, ax, name, interpolate, **style)
 
     @property
     def _summary(self) -> str:
-        trace = self._trace
-        whose = "all classes" if trace.label is None else formatting.named(trace.label)
-        opening = f"{CURVE_NAMES[trace.kind]} of {whose}"
-        if math.isnan(trace.area):
-            return f"{opening}: undefined, since {METRICS[trace.area_name].undefined}."
-        if trace.kind == "coverage":
-            right = formatting.rate(trace.outline.positives, trace.outline.total)
+        data = self._data
+        whose = "all classes" if data.label is None else formatting.named(data.label)
+        opening = f"{CURVE_NAMES[data.kind]} of {whose}"
+        if math.isnan(data.area):
+            return f"{opening}: undefined, since {METRICS[data.area_name].undefined}."
+        if data.kind == "coverage":
+            right = formatting.rate(data.outline.positives, data.outline.total)
             return f"{opening}: precision is {right} when every item is answered."
         name, chance = (
-            ("ROC AUC", 0.5) if trace.kind == "roc" else ("average precision", trace.base_rate)
+            ("ROC AUC", 0.5) if data.kind == "roc" else ("average precision", data.base_rate)
         )
-        area, chance_area = formatting.decimal(trace.area), formatting.decimal(chance)
+        area, chance_area = formatting.decimal(data.area), formatting.decimal(chance)
         return f"{opening}: {name} {area}, against {chance_area} by chance."
 
     def _picture(self, x: str | None = None) -> Picture:
@@ -156,11 +156,11 @@ class Curve(Displayable):
         return Picture(lambda ax: self.plot(ax, x=x), alt)
 
     def _view(self) -> View:
-        trace = self._trace
+        data = self._data
         view: View = [Lead(self._summary), Row([self._picture(), self._picture("threshold")])]
-        if len(trace.tally) > _MOST_LISTED:
-            return [*view, Text(f"to_frame() has its {len(trace.tally):,} thresholds.", muted=True)]
-        columns, rates = trace.columns, AXES[trace.kind][::-1]
+        if len(data.tally) > _MOST_LISTED:
+            return [*view, Text(f"to_frame() has its {len(data.tally):,} thresholds.", muted=True)]
+        columns, rates = data.columns, AXES[data.kind][::-1]
         rows = [
             [
                 formatting.score(float(threshold)),
@@ -183,9 +183,9 @@ class Curves(Displayable, Mapping[Label, Curve]):
         self._kind, self._decisions = kind, decisions
         self._labels = decisions.predictions.labels
         decisions.predictions.rank_classes()
-        _ = next(self._traces()).outline  # Missing scores are refused now.
+        _ = next(self._curve_data()).outline  # Missing scores are refused now.
 
-    def _traces(self) -> Iterator[CurveData]:
+    def _curve_data(self) -> Iterator[CurveData]:
         return (CurveData(self._kind, self._decisions, index) for index in range(len(self)))
 
     def __getitem__(self, label: Any) -> Curve:
@@ -208,7 +208,7 @@ class Curves(Displayable, Mapping[Label, Curve]):
         """Every class's curve in one long table, with a column `label`."""
         import pandas as pd
 
-        frames = (pd.DataFrame({"label": t.label, **t.columns}) for t in self._traces())
+        frames = (pd.DataFrame({"label": t.label, **t.columns}) for t in self._curve_data())
         return pd.concat(frames, ignore_index=True)
 
     def plot(self, ax: Axes | None = None, *, x: str | None = None) -> Axes:
@@ -220,10 +220,10 @@ class Curves(Displayable, Mapping[Label, Curve]):
                 f"Thresholds are plotted for one class. Give `label=`: one of {listing(self)}."
             )
         _check_axis(x, self._kind)
-        return plot_curves(list(self._traces()), ax)
+        return plot_curves(list(self._curve_data()), ax)
 
     def _picture(self) -> Picture:
-        name = next(self._traces()).area_name
+        name = next(self._curve_data()).area_name
         mean = sentences.figure(self._decisions, name, average="macro")
         lead = (
             f"{CURVE_NAMES[self._kind]} of each class against the rest. {mean.query.title}: {mean}."

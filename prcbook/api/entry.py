@@ -1,4 +1,4 @@
-"""The ways to an evaluation from arrays and from a table."""
+"""The functions that build an evaluation from arrays or from a table."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Literal

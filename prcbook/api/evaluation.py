@@ -1,4 +1,4 @@
-"""A model's predictions beside the truth."""
+"""`Evaluation`: a model's predictions with the true labels."""
 
 import warnings
 from collections.abc import Callable
@@ -180,7 +180,7 @@ class Evaluation(BaseEvaluation):
             Lead(sentences.headline(decisions)),
             overview.context(decisions),
             overview.glance(decisions),
-            *overview.evidence(decisions),
+            *overview.details(decisions),
             *self._hierarchy_view(),
             *([Bullets(self.notes, muted=True)] if self.notes else []),
         ]

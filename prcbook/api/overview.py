@@ -81,7 +81,7 @@ def weakest_picture(decisions: Decisions, most: int) -> Picture:
     return Picture(draw, alt, rows_size(min(len(labels), most)))
 
 
-def evidence(decisions: Decisions) -> View:
+def details(decisions: Decisions) -> View:
     """The matrix and the picture, side by side while they are small."""
     pictures = [ranked_picture(decisions)] if scorecard.can_rank(decisions) else []
     if not decisions.exist:

@@ -1,4 +1,4 @@
-"""A policy at work on labelled items."""
+"""`OperatingPoint`: a policy applied to labelled items."""
 
 from typing import Any, Self, cast
 
@@ -118,7 +118,7 @@ class OperatingPoint(BaseEvaluation):
             overview.context(decisions),
             *self._status(),
             overview.glance(decisions),
-            *overview.evidence(decisions),
+            *overview.details(decisions),
             *rules.cuts_by_class(decisions),
             *self._cost_table(),
             *self._hierarchy_view(),

@@ -89,7 +89,7 @@ class PointTable(Displayable, Mapping[str, OperatingPoint]):
         for name, point in self.items():
             row = [
                 Cell(name, self._purposes.get(name, ""), header=True),
-                Cell(*rules.in_brief(point.policy), align="left"),
+                Cell(*rules.short_description(point.policy), align="left"),
                 *map(_figure, self._figures(point).values()),
             ]
             if priced:

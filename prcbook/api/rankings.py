@@ -76,7 +76,8 @@ class Mean(float):
         terms, (low, high) = self._terms, self.interval()
         ends = f" (95% interval {formatting.decimal(low)} to {formatting.decimal(high)})"
         over = formatting.counted(terms.rows.n, *terms.noun)
-        return f"{terms.title} is {formatting.decimal(self)} over {over}{'' if np.isnan(low) else ends}."
+        ends = "" if np.isnan(low) else ends
+        return f"{terms.title} is {formatting.decimal(self)} over {over}{ends}."
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each query or item."""

@@ -117,7 +117,7 @@ def findings(
     for topic, said in topics.items():
         view += [Heading(topic), Bullets(said)] if said else []
     if decisions.predictions.pos_label is not None:
-        view += overview.evidence(decisions)
+        view += overview.details(decisions)
     elif decisions.exist and decisions.counts.classified.any():
         view.append(overview.weakest_picture(decisions, _WEAKEST_SHOWN))
     rows = [(topic, text) for topic, said in {"Summary": [lead], **topics}.items() for text in said]

@@ -1,4 +1,4 @@
-"""Figures as JSON holds them. The keys are a released format: add to them, never change them."""
+"""Results as JSON. The keys are a released format: add to them, never change them."""
 
 import math
 

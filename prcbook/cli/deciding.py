@@ -1,4 +1,4 @@
-"""From the options of `report` and `metrics` to the brief that they describe."""
+"""Build a report spec from the options of `report` and `metrics`."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""What `report` and `metrics` do before and after their work."""
+"""The setup and the exit status that `report` and `metrics` share."""
 
 from pathlib import Path
 from typing import Any

@@ -1,6 +1,6 @@
 """Tables that stay where they are: Spark, DuckDB or Polars groups the rows, and counts come back.
 
-`door` finds the columns' roles in a sample and has `validation` validate every row. The result,
+`read` finds the columns' roles in a sample, and `validation` checks every row. The result,
 in `predictions`, answers from the cached queries of `scans`. Only `opening` and `files` know one
 engine from another; the rest is Narwhals.
 """

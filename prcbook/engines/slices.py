@@ -1,4 +1,4 @@
-"""Numbering a table's rows by the values of some of its columns, as core.slicing does in memory."""
+"""Numbering a table's rows by the values of some columns, as core.data.slicing does in memory."""
 
 from collections.abc import Hashable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Numbers stored as text, read on an engine by the rules of reading.numbers."""
+"""Numbers stored as text, read on an engine by the rules of reading.values.numbers."""
 
 import re
 from collections.abc import Mapping

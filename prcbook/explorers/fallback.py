@@ -1,4 +1,4 @@
-"""An explorer's still picture, for paper and for notebooks in which the widget cannot run."""
+"""An explorer's static fallback, for print and for notebooks in which the widget cannot run."""
 
 from typing import Any
 

@@ -22,7 +22,7 @@ from prcbook.explorers.formulas import POSITIVE, Figures
 from prcbook.explorers.packing import pack
 from prcbook.explorers.rows import embedded_rows
 from prcbook.explorers.stops import Stops, axes_of, choose_stops, tidy
-from prcbook.explorers.threshold_counts import TopScores, ladder
+from prcbook.explorers.threshold_counts import TopScores, threshold_counts
 from prcbook.explorers.tracing import to_json_number
 
 MOST_CLASSES = 1000
@@ -104,13 +104,15 @@ class Payload:
             most = max(_FEWEST_STOPS, int(most * min(0.8, (budget / size) ** 1.5)))
 
     @cached_property
-    def ladders(self) -> list[dict[str, Any]]:
+    def class_counts(self) -> list[dict[str, Any]]:
         size = self.size * self.predictions.n * self.predictions.has_rows
         # Each thread holds a full tally, which of a few classes would outweigh the scores.
         most = max(self.size // 4, 1)
-        return in_parallel(self._ladder, range(self.size), size, "Preparing the explorer", most)
+        return in_parallel(
+            self._class_counts, range(self.size), size, "Preparing the explorer", most
+        )
 
-    def _ladder(self, index: int) -> dict[str, Any]:
+    def _counts_of(self, index: int) -> dict[str, Any]:
         member, tally = self.member(index), self.tally(index)
         # Alone, a class can afford more stops than a hundred can, and weights take more room.
         allowed = _CLASS_STOPS // self.size // (4 if member.is_weighted else 1)
@@ -119,7 +121,7 @@ class Payload:
         positive, axes = member.positive(), axes_of(tally, member.is_probability, one_scale=False)
         own = stops.values[np.abs(stops.values - 0.5).argmin()]
         return {
-            **ladder(tally, stops, axes, self.own_answers(index, tally)),
+            **threshold_counts(tally, stops, axes, self.own_answers(index, tally)),
             "names": [str(member.labels[k]) for k in (1 - positive, positive)],
             "order": [0, 1] if positive else [1, 0],
             "opening": float(own) if member.is_probability else _best_f1(tally, stops),
@@ -169,7 +171,7 @@ class Payload:
             return MinScore(min(lowest, 0.0) if self.predictions.is_probability else lowest)
         if self.predictions.is_probability:
             return Threshold(0.5)
-        cuts = [own["opening"] for own in self.ladders]
+        cuts = [own["opening"] for own in self.class_counts]
         return Threshold(
             cuts[0] if self.kind == "binary" else dict(zip(self.labels, cuts, strict=True))
         )
@@ -186,7 +188,7 @@ class Payload:
             "carried": self._carried(predictions),
             "formulas": self.figures.described,
             "cards": {name: self.figures.cards(name) for name in ("threshold", "band", self.kind)},
-            "ladders": self.ladders or None,
+            "ladders": self.class_counts or None,
             "hasRows": predictions.has_rows,
             "rows": embedded_rows(decisions, embed_rows, self.kind, self.size, self.member),
             "notes": self._notes(),
@@ -194,7 +196,7 @@ class Payload:
         if self.kind == "multiclass":
             top, stops, data["columns"] = self.top
             axes = axes_of(top.tally, predictions.is_probability, one_scale=True)
-            data["top"] = ladder(top.tally, stops, axes)
+            data["top"] = threshold_counts(top.tally, stops, axes)
         return pack(data)
 
     def _notes(self) -> list[str]:

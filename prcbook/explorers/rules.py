@@ -69,14 +69,14 @@ def anchor_of(payload: Payload, decisions: Decisions) -> dict[str, Any]:
 
 def _pins(payload: Payload, index: int, member: Decisions) -> list[dict[str, Any]]:
     assert member.policy is not None
-    ladder, rule = payload.ladders[index], rule_of(member.policy, ())
+    counted, rule = payload.class_counts[index], rule_of(member.policy, ())
     ends = {end: float(rule[end]) for end in ("upper", "lower") if end in rule}
     ends = {end: cut for end, cut in ends.items() if math.isfinite(cut)}
-    if ladder["exceeding"] is None:
+    if counted["exceeding"] is None:
         if ends.get("lower") == ends.get("upper"):
             ends.pop("lower", None)
         return [_from_matrix(member, end, cut, rule) for end, cut in ends.items()]
-    cuts = np.array([cut for cut in ends.values() if cut not in ladder["stops"]])
+    cuts = np.array([cut for cut in ends.values() if cut not in counted["stops"]])
     if not len(cuts):
         return []
     tally = payload.tally(index)

@@ -1,4 +1,4 @@
-"""Where an explorer stands: its policy and what else the user has set, read as decisions."""
+"""An explorer's state: its policy and the user's other settings, read as decisions."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -88,7 +88,7 @@ class State:
             )
         if payload.kind == "multilabel" or label is None:
             return None if label is None else whole.members[label]
-        opening = {"kind": "threshold", "upper": payload.ladders[label]["opening"]}
+        opening = {"kind": "threshold", "upper": payload.class_counts[label]["opening"]}
         return Decisions(payload.member(label), policy_of(self.view.get("side") or opening, ()))
 
     @property

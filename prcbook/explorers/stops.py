@@ -1,4 +1,4 @@
-"""Where a handle can stop, and the axis that it moves along."""
+"""The thresholds that a slider can take, and the axis that it moves along."""
 
 import math
 from dataclasses import dataclass
@@ -95,7 +95,7 @@ def axes_of(tally: Tally, is_probability: bool, one_scale: bool) -> list[dict[st
         axes["logit"] = odds / (1 + odds), ticks
     described = []
     for kind, (rough, ticks) in axes.items():
-        edges = without_dust(rough)
+        edges = nearest_decimals(rough)
         # The outer bins take in whatever lies beyond the axis.
         sizes = -np.diff(tally.above(np.r_[-np.inf, edges[1:-1], np.inf]))
         heights, scale = bar_heights(sizes, one_scale)
@@ -125,7 +125,7 @@ def bar_heights(sizes: Array, one_scale: bool) -> tuple[Array, str]:
     return heights, ", ".join(remarks).capitalize()
 
 
-def without_dust(values: Array) -> Array:
+def nearest_decimals(values: Array) -> Array:
     """Multiples of a step as the decimals that they stand for: 0.3 and not 0.30000000000000004."""
     return np.array([float(f"{value:.14g}") for value in values.tolist()])
 
@@ -138,7 +138,7 @@ def _round_step(span: float, most: int) -> float:
 def _round_numbers(low: float, high: float, most: int) -> Array:
     step = _round_step(high - low, most)
     first, last = math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6)
-    return without_dust(np.arange(first, last + 1) * step)
+    return nearest_decimals(np.arange(first, last + 1) * step)
 
 
 def _decades(tally: Tally) -> tuple[int, int] | None:

@@ -1,4 +1,4 @@
-"""The scores with the cuts drawn in, as an image for the still picture.
+"""The score distribution with its thresholds, as an image for the static fallback.
 
 It is redrawn after each move, possibly on another thread than the user's own plotting, so it is
 drawn from a template and not with matplotlib.
@@ -18,13 +18,13 @@ from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.score_regions import (
     ScoreRegion,
     cuts_positive_score,
+    deciding_tally,
     histogram,
-    ladder_tally,
     zones,
 )
 from prcbook.core.tally.tally import Tally, in_type_of
 from prcbook.display import theme
-from prcbook.explorers.stops import bar_heights, score_range, without_dust
+from prcbook.explorers.stops import bar_heights, nearest_decimals, score_range
 
 _MOST_DRAWN_SINGLY = 30
 _BINS = 50
@@ -42,7 +42,11 @@ _TONES: dict[str, tuple[theme.Tone, theme.Tone]] = {
 
 
 def strip(decisions: Decisions) -> str:
-    predictions, tally, cut_into = decisions.predictions, ladder_tally(decisions), zones(decisions)
+    predictions, tally, cut_into = (
+        decisions.predictions,
+        deciding_tally(decisions),
+        zones(decisions),
+    )
     low, high = score_range(tally, predictions.is_probability)
     by_top_score = not cuts_positive_score(decisions)
     lanes = ["Top class right", "Top class wrong"]
@@ -50,14 +54,14 @@ def strip(decisions: Decisions) -> str:
         names = (_short(predictions.labels[k]) for k in (positive, 1 - positive))
         lanes = [f"Truly {formatting.named(name)}" for name in names]
     few = tally.exact and tally.tp.dtype.kind != "f" and tally.total <= _MOST_DRAWN_SINGLY
-    sizes = histogram(tally, without_dust(np.linspace(low, high, _BINS + 1)), cut_into)
+    sizes = histogram(tally, nearest_decimals(np.linspace(low, high, _BINS + 1)), cut_into)
     heights, scale = bar_heights(sizes.sum(axis=0), by_top_score)
     drawing = _template().render(
         theme=theme,
         place=lambda score: min(max((score - low) / (high - low), 0), 1),
         ticks=[
             (tick, f"{tick:.6g}" if abs(tick) > 1e-9 * (high - low) else "0")
-            for tick in without_dust(np.linspace(low, high, 6)).tolist()
+            for tick in nearest_decimals(np.linspace(low, high, 6)).tolist()
         ],
         lanes=lanes,
         zones=[(zone, formatting.score(zone.start)) for zone in cut_into],

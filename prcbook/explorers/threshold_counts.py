@@ -1,4 +1,4 @@
-"""The counts at each stop, in the form that js/ladder.js and js/columns.js look up."""
+"""The counts at each stop, in the form that js/tally.js and js/columns.js look up."""
 
 from dataclasses import replace
 from typing import Any
@@ -16,7 +16,7 @@ from prcbook.explorers.stops import (
 )
 
 
-def ladder(
+def threshold_counts(
     tally: Tally, stops: Stops, axes: list[dict[str, Any]], given: Tally | None = None
 ) -> dict[str, Any]:
     """`given` tallies the model's own positive answers, where a macro average depends on them."""

@@ -1,4 +1,4 @@
-"""The user's table as they would want it back, for listing rows and for slicing."""
+"""The user's original table, restored for listing rows and for slicing."""
 
 from collections.abc import Mapping
 from decimal import Decimal

@@ -12,8 +12,8 @@ from prcbook.core.metrics.metric import Metric
 from prcbook.reporting.report_data import ReportSpec, Subject
 
 
-def checked_brief(obj: Any, **options: Any) -> ReportSpec:
-    """A brief. That of a comparison is about its last model, beside the others."""
+def validated_spec(obj: Any, **options: Any) -> ReportSpec:
+    """Validate the options. A report on a comparison is about its last model."""
     if isinstance(obj, Comparison):
         if options["baseline"] is not None:
             raise InputError("A comparison has its own baseline. Leave out `baseline=`.")

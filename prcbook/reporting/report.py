@@ -1,4 +1,4 @@
-"""`pb.report`: one review, written in any of five formats, all or none."""
+"""`pb.report`: write a report in any of five formats, all files or none."""
 
 from __future__ import annotations
 
@@ -81,11 +81,11 @@ def report(
     Wrote toy.json. Failed: 1 of 1 requirement not met.
     """
     from prcbook.api.base import flatten
-    from prcbook.reporting.arguments import checked_brief
+    from prcbook.reporting.arguments import validated_spec
 
     look = Look(title, logo, color, template)
     paths = check_report(outputs, look)
-    spec = checked_brief(
+    spec = validated_spec(
         obj,
         by=[] if by is None else flatten([by]),
         require=flatten([require]),

@@ -238,6 +238,6 @@ def test_a_bundle_is_reproducible_and_needs_no_widgets():
 def test_a_stand_in_for_minus_infinity_does_not_stretch_the_axis():
     lowest = np.finfo(np.float64).min
     ev = binary(5000, lambda scores: np.r_[lowest, np.log(scores[1:])])
-    (ladder,) = unpack(data_of(ev))["ladders"]
-    assert ladder["stops"][-1] == lowest
-    assert ladder["axes"][0]["range"][0] > -200
+    (counted,) = unpack(data_of(ev))["ladders"]
+    assert counted["stops"][-1] == lowest
+    assert counted["axes"][0]["range"][0] > -200

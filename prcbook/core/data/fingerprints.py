@@ -1,4 +1,4 @@
-"""A digest of some scores, by which a policy recognises the data that chose it.
+"""A hash of some scores, by which a policy recognises the data that it was chosen on.
 
 It is made of whole-number sums and extremes, which do not depend on the order of rows or classes,
 and which a database computes to the same bit as NumPy.

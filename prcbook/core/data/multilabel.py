@@ -115,14 +115,14 @@ class MultilabelPredictions(ItemRows):
         return self.members[index].class_tally(1)
 
     def area_tally(self, index: int) -> Tally:
-        if index not in self._corners:
+        if index not in self._reduced_tallies:
             member = self.members[index]
             tally = Tally.of(member.class_scores(1), member.truth == 1, self.weights)
-            self._corners[index] = tally.drop_intermediate()
-        return self._corners[index]
+            self._reduced_tallies[index] = tally.drop_intermediate()
+        return self._reduced_tallies[index]
 
     def rank_classes(self) -> None:
-        if len(self._corners) < len(self.members):
+        if len(self._reduced_tallies) < len(self.members):
             in_parallel(self.area_tally, range(len(self.labels)), self.truth.size, "Ranking labels")
 
     def areas(self, index: int) -> Areas:
@@ -134,7 +134,7 @@ class MultilabelPredictions(ItemRows):
         return [self.areas(index) for index in range(len(self.labels))]
 
     @cached_property
-    def _corners(self) -> dict[int, Tally]:
+    def _reduced_tallies(self) -> dict[int, Tally]:
         return {}
 
     @cached_property

@@ -1,4 +1,4 @@
-"""What people and tools call their columns. Names alone; `roles` weighs them against values."""
+"""Common column names for each role. reading.columns.roles also checks the values."""
 
 import re
 from collections.abc import Iterable

@@ -20,7 +20,7 @@ from prcbook.core.data.items import ItemRows, Items
 from prcbook.core.data.model_outputs import Decider, ModelOutputs, OutputSpec
 from prcbook.core.data.slicing import positions_by_code
 from prcbook.core.tally.confusion import Confusion, add_up, cross_tabulate
-from prcbook.core.tally.ranks import corners_from_ranks
+from prcbook.core.tally.ranks import tally_from_ranks
 from prcbook.core.tally.tally import Areas, Tally
 
 _CACHE_LINE = 64
@@ -93,29 +93,29 @@ class Predictions(Items, OutputSpec):
         """One class as a binary task. The model's own decisions carry over."""
 
     def area_tally(self, index: int) -> Tally:
-        """A tally that gives one class's areas: for more than two classes, only its corners."""
-        # The corners of two classes are nearly as large as their full tallies.
+        """A tally for one class's areas. With over two classes, `drop_intermediate` reduces it."""
+        # With two classes, a reduced tally is nearly as large as the full one.
         if self.task == "binary":
             return self.class_tally(index)
-        if index not in self._corners:
-            self._corners.update(self._corners_near(index))
-        return self._corners[index]
+        if index not in self._reduced_tallies:
+            self._reduced_tallies.update(self._reduced_batch(index))
+        return self._reduced_tallies[index]
 
     def rank_classes(self) -> None:
         """Prepare every class's `area_tally` at once."""
-        if self.task != "binary" and len(self._corners) < len(self.labels):
+        if self.task != "binary" and len(self._reduced_tallies) < len(self.labels):
             self._rank_all()
 
     def _rank_all(self) -> None:
         for index in range(len(self.labels)):
             self.area_tally(index)
 
-    def _corners_near(self, index: int) -> dict[int, Tally]:
-        """The corners of one class, and of any others that cost little more."""
+    def _reduced_batch(self, index: int) -> dict[int, Tally]:
+        """The reduced tally of one class, and of any others that cost little more."""
         return {index: self.class_tally(index).drop_intermediate()}
 
     @cached_property
-    def _corners(self) -> dict[int, Tally]:
+    def _reduced_tallies(self) -> dict[int, Tally]:
         return {}
 
     @cached_property
@@ -181,8 +181,8 @@ class RowPredictions(ItemRows, ModelOutputs, Predictions):
             return 1
         return min(max(len(self.labels) // 12, 1), _CACHE_LINE // self.scores.itemsize)
 
-    def _corners_near(self, index: int) -> dict[int, Tally]:
-        """The corners of each class in the batch that holds this one."""
+    def _reduced_batch(self, index: int) -> dict[int, Tally]:
+        """The reduced tally of each class in the batch that holds this one."""
         if self.scores is None or self.weights is not None:
             return {index: self._tally_class(index).drop_intermediate()}
         first = index - index % self._batch
@@ -191,7 +191,7 @@ class RowPredictions(ItemRows, ModelOutputs, Predictions):
         for rows in blocks(len(columns), 8 * len(batch)):
             batch[:, rows] = columns[rows].T
         return {
-            k: corners_from_ranks(column, column[self.truth == k])
+            k: tally_from_ranks(column, column[self.truth == k])
             for k, column in enumerate(batch, first)
         }
 

@@ -22,7 +22,7 @@ class _SharesNote(str):
 
 
 def reweighted(predictions: AnyPredictions, class_shares: Mapping[Any, float]) -> AnyPredictions:
-    """Scale each class's weight to a share of the same total. The evidence stays as it was."""
+    """Scale each class's weight to a share of the same total. The effective sizes are kept."""
     shares = _by_position(predictions, class_shares)
     if isinstance(predictions, MultilabelPredictions):
         weighted: AnyPredictions = predictions.scaled(_raked(predictions, shares))

@@ -1,4 +1,4 @@
-"""The door: raw columns go in, validated predictions come out."""
+"""Validate raw columns and build `Predictions`."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""Whether scores mean what they say: how often items with a given probability are hits."""
+"""Calibration: how often items with a given predicted probability are positive."""
 
 from bisect import bisect_left
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Figures as a gate takes them: an item with a truth and no answer is missed, not left out.
+"""Metrics for requirements, in which an item with a truth and no answer counts as missed.
 
 Such items are dropped rows, blank predictions, and labels that a policy never answers. What a
 policy sends to review has been dealt with, and stays out of its rates.

@@ -147,7 +147,8 @@ def _on_answers(predictions: Predictions, scale: float) -> Iterator[str]:
     elif accuracy < largest and predictions.task != "binary":
         yield (
             f"On accuracy, the model is no better than chance. {right}, and always answering "
-            f"{_names(predictions, [counts.actual.argmax()])} would get {formatting.percent(largest)}."
+            f"{_names(predictions, [counts.actual.argmax()])} would get "
+            f"{formatting.percent(largest)}."
         )
 
 

@@ -1,4 +1,4 @@
-"""Which figures suit a set of decisions: for a glance, for a table and for a stored report."""
+"""Which metrics to show for a task: in a summary, in a table and in report JSON."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

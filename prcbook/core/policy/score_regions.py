@@ -1,4 +1,4 @@
-"""Items in order of score and the zones that a policy cuts them into, for pictures."""
+"""The score regions that a policy defines, and the items in each, for plots."""
 
 import math
 from dataclasses import dataclass
@@ -66,7 +66,7 @@ def zones(decisions: Decisions, predicted: int | None = None) -> list[ScoreRegio
     return [ScoreRegion("negative"), ScoreRegion("positive", threshold)]
 
 
-def ladder_tally(decisions: Decisions) -> Tally:
+def deciding_tally(decisions: Decisions) -> Tally:
     """The tally of the score that decides."""
     predictions = decisions.predictions
     assert isinstance(predictions, Predictions)

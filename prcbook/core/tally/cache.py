@@ -1,4 +1,4 @@
-"""Where full tallies wait for their next use. Each is at least twice the size of its scores."""
+"""A size-bounded cache of tallies. Each is at least twice the size of its scores."""
 
 import threading
 from collections.abc import Callable, Hashable

@@ -41,7 +41,7 @@ class Counts:
             tp=right,
             fp=predicted - right,
             fn=actual - right,
-            # Sums of weights leave rounding dust where the true value is zero.
+            # Sums of weights leave a rounding error where the true value is zero.
             tn=np.where(neither > 1e-15 * classified, neither, 0.0),
             unclassified=unclassified.sum(axis=-1, keepdims=True).astype(np.float64),
             unclassified_positives=unclassified.astype(np.float64),

@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from prcbook._utils.chunking import BLOCK, by_blocks
+from prcbook._utils import chunking
+from prcbook._utils.chunking import by_blocks
 from prcbook._utils.types import Array
 from prcbook.core.tally.counts import divide
 from prcbook.core.tally.tally import Tally
@@ -86,7 +87,7 @@ def columns_to_draw(kind: CurveKind, tally: Tally, x: str, cells: int) -> dict[s
         rows = thin(columns[x], *(columns[name] for name in AXES[kind] if name != x), cells=cells)
         return np.asarray(at[rows[rows > 0] - 1 if kind == "roc" else rows])
 
-    if len(tally) <= BLOCK:
+    if len(tally) <= chunking.BLOCK:
         at = np.arange(len(tally))
     else:
         # Each block takes the last row along, since that holds the totals.

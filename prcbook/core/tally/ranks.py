@@ -7,19 +7,21 @@ from prcbook._utils.types import Array
 from prcbook.core.tally.tally import Tally
 
 
-def corners_from_ranks(scores: Array, own: Array) -> Tally:
-    """`Tally.drop_intermediate` of unweighted scores, given the positives' `own`. Sorts both in place.
+def tally_from_ranks(scores: Array, own: Array) -> Tally:
+    """`Tally.drop_intermediate` of unweighted scores. `own` holds the positives' scores.
 
-    >>> corners_from_ranks(np.array([0.5, 0.2, 0.3, 0.5]), np.array([0.5])).fp.tolist()
+    Both arrays are sorted in place.
+
+    >>> tally_from_ranks(np.array([0.5, 0.2, 0.3, 0.5]), np.array([0.5])).fp.tolist()
     [1, 3]
     """
     scores.sort()
     own.sort()
-    # A corner is the lowest score, a positive's score, or the next one above that.
-    is_corner = np.zeros(len(scores) + 1, bool)
-    is_corner[0] = is_corner[np.searchsorted(scores, own)] = True
-    is_corner[np.searchsorted(scores, own, side="right")] = True
-    below = np.flatnonzero(is_corner[:-1])
+    # The curve bends only at the lowest score, a positive's score, or the next one above that.
+    is_kept = np.zeros(len(scores) + 1, bool)
+    is_kept[0] = is_kept[np.searchsorted(scores, own)] = True
+    is_kept[np.searchsorted(scores, own, side="right")] = True
+    below = np.flatnonzero(is_kept[:-1])
     cuts = scores[below]
     tp = len(own) - np.searchsorted(own, cuts)
     fp = len(scores) - below - tp

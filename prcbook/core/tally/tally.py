@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from prcbook._utils.chunking import BLOCK, blocks, in_parallel
+from prcbook._utils import chunking
+from prcbook._utils.chunking import blocks, in_parallel
 from prcbook._utils.types import Array
 from prcbook.core.tally import sorting
 from prcbook.core.tally.counts import Counts
@@ -33,7 +34,7 @@ class Tally:
 
     @classmethod
     def of(cls, scores: Array, positive: Array, weights: Array | None = None) -> "Tally":
-        """Tally finite scores against a boolean truth. Rows without weight leave no trace."""
+        """Tally finite scores against a boolean truth. Rows without weight are ignored."""
         # The scores are often made for this call alone, so they go before the counts come.
         if weights is None:
             keys, border = sorting.packed(scores, positive)
@@ -77,7 +78,7 @@ class Tally:
 
     def places(self, scores: Array) -> Array:
         """The first threshold that each of some unsorted scores passes, or else their number."""
-        if len(self) <= BLOCK:
+        if len(self) <= chunking.BLOCK:
             return np.asarray(self.passing(scores, strictly=True))
         places, rising = np.empty(len(scores), np.intp), self._rising
 

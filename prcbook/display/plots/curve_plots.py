@@ -21,14 +21,14 @@ _AXIS_NAMES = {
 }
 _TITLES = {"pr": "Precision and recall", "roc": "ROC curve", "coverage": "Precision and coverage"}
 _AREA_NAMES = {"pr": "AP", "roc": "AUC", "coverage": "AURC"}
-_CORNERS = {"pr": "lower left", "roc": "lower right", "coverage": "lower left"}
+_LEGEND_PLACES = {"pr": "lower left", "roc": "lower right", "coverage": "lower left"}
 _FEW_POINTS = 30
 _MOST_NAMED = 8
 _CURVE = "prcbook-curve"
 
 
 def plot_curve(
-    trace: CurveData,
+    curve: CurveData,
     ax: Axes | None,
     name: str | None = None,
     interpolate: bool = False,
@@ -38,56 +38,56 @@ def plot_curve(
     with figures.drawing(ax) as ax:
         earlier = sum(str(line.get_gid()).startswith(_CURVE) for line in ax.lines)
         if name is None:
-            name = "all classes" if trace.label is None else figures.short_name(trace.label)
-        line = _draw(ax, trace, _with_area(trace, name), interpolate, {**_series(earlier), **style})
+            name = "all classes" if curve.label is None else figures.short_name(curve.label)
+        line = _draw(ax, curve, _with_area(curve, name), interpolate, {**_series(earlier), **style})
         line.set_gid(f"{_CURVE}-{earlier}")
-        _chance(ax, trace, line.get_color() if earlier else theme.UNCLASSIFIED)
-        _mark(ax, trace, line.get_color(), "operating point")
-        _frame(ax, trace.kind)
-        if trace.kind == "coverage" and not earlier:
+        _chance(ax, curve, line.get_color() if earlier else theme.UNCLASSIFIED)
+        _mark(ax, curve, line.get_color(), "operating point")
+        _frame(ax, curve.kind)
+        if curve.kind == "coverage" and not earlier:
             lowest = np.nanmin(np.r_[line.get_ydata(), 1.0])
             figures.share_axis(ax, "y", "Precision", max(0.0, np.floor(lowest * 10 - 0.5) / 10))
     return ax
 
 
-def plot_curves(traces: Sequence[CurveData], ax: Axes | None) -> Axes:
+def plot_curves(curves: Sequence[CurveData], ax: Axes | None) -> Axes:
     """A curve for each class. Of many, the weakest are named and the others are grey."""
     with figures.drawing(ax) as ax:
-        drawn = [trace for trace in traces if not np.isnan(trace.area)]
+        drawn = [curve for curve in curves if not np.isnan(curve.area)]
         named = drawn
         if len(drawn) > _MOST_NAMED:
-            named = sorted(drawn, key=lambda trace: trace.area)[:4]
-            others = [trace for trace in drawn if trace not in named]
+            named = sorted(drawn, key=lambda curve: curve.area)[:4]
+            others = [curve for curve in drawn if curve not in named]
             # A hundred lines already show the spread, and more would only weigh.
-            others = sorted(others, key=lambda trace: trace.area)[:: -(-len(others) // 100)]
+            others = sorted(others, key=lambda curve: curve.area)[:: -(-len(others) // 100)]
             # One line with gaps is far lighter than a line for each class.
-            parts = [np.c_[_points(trace, False, 600 // len(others) + 20)] for trace in others]
+            parts = [np.c_[_points(curve, False, 600 // len(others) + 20)] for curve in others]
             x, y = np.concatenate([np.r_[part, [[np.nan] * 2]] for part in parts]).T
             rest = f"{len(drawn) - len(named):,} other classes"
-            steps = "steps-pre" if traces[0].kind == "pr" else "default"
+            steps = "steps-pre" if curves[0].kind == "pr" else "default"
             ax.plot(x, y, color="#B9C0C8", linewidth=0.7, label=rest, drawstyle=steps)
-        for number, trace in enumerate(named):
-            name = _with_area(trace, figures.short_name(trace.label, 18, 1))
-            line = _draw(ax, trace, name, False, _series(number), cells=150)
-            _mark(ax, trace, line.get_color(), None)
+        for number, curve in enumerate(named):
+            name = _with_area(curve, figures.short_name(curve.label, 18, 1))
+            line = _draw(ax, curve, name, False, _series(number), cells=150)
+            _mark(ax, curve, line.get_color(), None)
         if named and named[0].operating_point:
             ax.plot([], [], label="operating point", **_marker(theme.UNCLASSIFIED))
-        if traces[0].kind == "roc":
-            _chance(ax, traces[0], theme.UNCLASSIFIED)
+        if curves[0].kind == "roc":
+            _chance(ax, curves[0], theme.UNCLASSIFIED)
         elif named:
-            for number, trace in enumerate(named):
+            for number, curve in enumerate(named):
                 color = _series(number)["color"]
-                ax.axhline(trace.base_rate, color=color, linestyle=":", linewidth=0.7, alpha=0.7)
-            level = level_name(traces[0].kind)
+                ax.axhline(curve.base_rate, color=color, linestyle=":", linewidth=0.7, alpha=0.7)
+            level = level_name(curves[0].kind)
             ax.plot([], [], ":", color=theme.UNCLASSIFIED, linewidth=1, label=level)
-        _frame(ax, traces[0].kind, beside=True)
+        _frame(ax, curves[0].kind, beside=True)
     return ax
 
 
-def plot_against_threshold(trace: CurveData, ax: Axes | None, interpolate: bool = False) -> Axes:
+def plot_against_threshold(curve: CurveData, ax: Axes | None, interpolate: bool = False) -> Axes:
     """Both rates of a curve as the threshold moves."""
-    columns = columns_to_draw(trace.kind, trace.tally, "threshold", 300)
-    rates = AXES[trace.kind][::-1]
+    columns = columns_to_draw(curve.kind, curve.tally, "threshold", 300)
+    rates = AXES[curve.kind][::-1]
     rows = np.flatnonzero(np.isfinite(columns["threshold"]))
     with figures.drawing(ax) as ax:
         for number, name in enumerate(rates):
@@ -99,12 +99,12 @@ def plot_against_threshold(trace: CurveData, ax: Axes | None, interpolate: bool 
                 **_dots(len(rows)),
                 **_series(number),
             )
-        if trace.kind == "pr":
-            _chance(ax, trace, theme.UNCLASSIFIED)
-        for cut in trace.cuts:
+        if curve.kind == "pr":
+            _chance(ax, curve, theme.UNCLASSIFIED)
+        for cut in curve.cuts:
             ax.axvline(cut, color=theme.INK, linewidth=1, label=f"cut at {formatting.score(cut)}")
-        scale = "Minimum score" if trace.kind == "coverage" else "Threshold"
-        whose = "" if trace.label is None else f" for {figures.short_name(trace.label, 30, 1)}"
+        scale = "Minimum score" if curve.kind == "coverage" else "Threshold"
+        whose = "" if curve.label is None else f" for {figures.short_name(curve.label, 30, 1)}"
         ax.set_xlabel(scale + whose)
         figures.share_axis(ax, "y", " and ".join(_AXIS_NAMES[n] for n in rates).capitalize())
         figures.title(ax, f"Moving the {scale.lower()}")
@@ -135,49 +135,49 @@ def _marker(color: Any) -> dict[str, Any]:
     return {"marker": "D", "linestyle": "none", "color": color, "zorder": 5, **ring}
 
 
-def _with_area(trace: CurveData, name: str) -> str:
-    if trace.kind == "coverage":
+def _with_area(curve: CurveData, name: str) -> str:
+    if curve.kind == "coverage":
         return name
-    return f"{name} ({_AREA_NAMES[trace.kind]} {formatting.decimal(trace.area)})"
+    return f"{name} ({_AREA_NAMES[curve.kind]} {formatting.decimal(curve.area)})"
 
 
-def _points(trace: CurveData, interpolate: bool, cells: int) -> tuple[Array, Array]:
-    columns = columns_to_draw(trace.kind, trace.outline, AXES[trace.kind][0], cells)
-    x, y = (columns[name] for name in AXES[trace.kind])
-    if trace.kind == "roc" or interpolate or not len(x):
+def _points(curve: CurveData, interpolate: bool, cells: int) -> tuple[Array, Array]:
+    columns = columns_to_draw(curve.kind, curve.outline, AXES[curve.kind][0], cells)
+    x, y = (columns[name] for name in AXES[curve.kind])
+    if curve.kind == "roc" or interpolate or not len(x):
         return x, y
     return np.r_[0, x], np.r_[y[0], y]
 
 
 def _draw(
     ax: Axes,
-    trace: CurveData,
+    curve: CurveData,
     name: str,
     interpolate: bool,
     style: dict[str, Any],
     cells: int = 400,
 ) -> Any:
-    x, y = _points(trace, interpolate, cells)
+    x, y = _points(curve, interpolate, cells)
     # No threshold reaches the straight line between two points of these curves.
-    stepped = trace.kind != "roc" and not interpolate
+    stepped = curve.kind != "roc" and not interpolate
     dots = {**_dots(len(x)), "markevery": slice(int(stepped), None)}
     (line,) = ax.plot(x, y, **{"drawstyle": "steps-pre" if stepped else "default", **dots, **style})
     figures.label_for_legend(line, name + (", interpolated" if interpolate else ""))
     return line
 
 
-def _chance(ax: Axes, trace: CurveData, color: Any) -> None:
+def _chance(ax: Axes, curve: CurveData, color: Any) -> None:
     look: dict[str, Any] = {"linestyle": ":", "linewidth": 1.1, "zorder": 1}
-    if trace.kind == "roc":
+    if curve.kind == "roc":
         ax.plot([0, 1], [0, 1], label="chance", color=theme.UNCLASSIFIED, **look)
-    elif not np.isnan(trace.base_rate):
-        name = f"{level_name(trace.kind)} ({formatting.percent(trace.base_rate)})"
-        ax.axhline(trace.base_rate, label=name, color=color, **look)
+    elif not np.isnan(curve.base_rate):
+        name = f"{level_name(curve.kind)} ({formatting.percent(curve.base_rate)})"
+        ax.axhline(curve.base_rate, label=name, color=color, **look)
 
 
-def _mark(ax: Axes, trace: CurveData, color: Any, name: str | None) -> None:
-    if point := trace.operating_point:
-        x, y = (point[axis] for axis in AXES[trace.kind])
+def _mark(ax: Axes, curve: CurveData, color: Any, name: str | None) -> None:
+    if point := curve.operating_point:
+        x, y = (point[axis] for axis in AXES[curve.kind])
         if not np.isnan(x + y):
             ax.plot([x], [y], label=name, **_marker(color))
 
@@ -190,4 +190,4 @@ def _frame(ax: Axes, kind: CurveKind, beside: bool = False) -> None:
     if beside:
         figures.legend(ax, loc="upper left", bbox_to_anchor=(1, 1))
     else:
-        figures.legend(ax, loc=_CORNERS[kind] if kind == "roc" else "best")
+        figures.legend(ax, loc=_LEGEND_PLACES[kind] if kind == "roc" else "best")

@@ -136,7 +136,7 @@ def _fill(tone: Tone) -> dict[str, Any]:
 
 
 def _histogram(ax: Axes, decisions: Decisions) -> None:
-    predictions, tally = decisions.predictions, score_regions.ladder_tally(decisions)
+    predictions, tally = decisions.predictions, score_regions.deciding_tally(decisions)
     by_positive, zones = (
         score_regions.cuts_positive_score(decisions),
         score_regions.zones(decisions),

@@ -60,7 +60,8 @@ def comparison_view(model_comparison: ModelComparison) -> View:
 
 def _context(model_comparison: ModelComparison) -> str:
     if model_comparison.paired:
-        return f"Paired: the same {formatting.counted(model_comparison.baseline.predictions.n, 'item')}."
+        items = formatting.counted(model_comparison.baseline.predictions.n, "item")
+        return f"Paired: the same {items}."
     sizes = (
         f"{formatting.amount(side.predictions.n)} in {formatting.named(name)}"
         for name, side in model_comparison.models.items()
@@ -279,8 +280,8 @@ def plot_overlay(
     query = Query(model_comparison.queries[0].metric, index)
     with figures.drawing(ax) as ax:
         for name, side in model_comparison.models.items():
-            trace = CurveData(kind, side, model_comparison.query_for(name, query).index)
-            plot_curve(trace, ax, figures.short_name(name, 18, 1))
+            curve = CurveData(kind, side, model_comparison.query_for(name, query).index)
+            plot_curve(curve, ax, figures.short_name(name, 18, 1))
         curves = [line for line in ax.lines if line.get_gid()]
         # One key for all the dotted lines and diamonds leaves room for the models' names.
         for line in set(ax.lines) - set(curves):

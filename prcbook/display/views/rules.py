@@ -44,7 +44,7 @@ def cuts_by_class(decisions: Decisions) -> View:
     return view
 
 
-def in_brief(policy: Policy) -> tuple[str, str]:
+def short_description(policy: Policy) -> tuple[str, str]:
     """A policy's cuts, and what kind they are."""
     if isinstance(policy, Abstain):
         return "none", "never answers"

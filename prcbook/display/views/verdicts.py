@@ -53,7 +53,8 @@ def headline(model_comparison: ModelComparison) -> str:
     best = max(gaps, key=lambda name: (not math.isnan(gaps[name].gain), gaps[name].gain))
     verdicts = [gap.verdict for gap in gaps.values()]
     return (
-        f"Of {len(gaps)} models, {verdicts.count('better')} beat {named(model_comparison.first)} and "
+        f"Of {len(gaps)} models, {verdicts.count('better')} beat "
+        f"{named(model_comparison.first)} and "
         f"{verdicts.count('worse')} trail it by more than noise. {verdict(model_comparison, best)}"
     )
 

@@ -6,11 +6,11 @@ import { score } from "./wording.js";
 const logit = (value) => Math.log(value / (1 - value));
 
 export class Axis {
-  constructor(described, ladder) {
-    Object.assign(this, described, { ladder });
+  constructor(described, tally) {
+    Object.assign(this, described, { tally });
     this.warp = this.kind === "logit" ? logit : (value) => value;
     [this.start, this.end] = this.range.map(this.warp);
-    this.places = ladder.stops.map((stop) => this.place(stop));
+    this.places = tally.stops.map((stop) => this.place(stop));
   }
 
   /** From 0 at the left end to 1 at the right. */
@@ -31,7 +31,7 @@ export class Axis {
 
   /** The stop nearest to a place, or a round one that is within `slack` of being so. */
   nearest(place, slack = 0, [low, high] = [-Infinity, Infinity]) {
-    const { stops, round } = this.ladder;
+    const { stops, round } = this.tally;
     let [best, least] = [null, Infinity];
     for (let i = 0; i < stops.length; i++) {
       if (stops[i] < low || stops[i] > high) continue;
@@ -45,7 +45,7 @@ export class Axis {
   stepped(cut, event, [low, high] = [-Infinity, Infinity]) {
     const [direction, stride] = STRIDES[event.key] ?? [];
     if (!direction || event.ctrlKey || event.metaKey || event.altKey) return undefined;
-    const { stops, round, items } = this.ladder;
+    const { stops, round, items } = this.tally;
     const ahead = stops
       .map((stop, i) => ({ stop, i }))
       .filter(({ stop }) => (stop - cut) * direction > 0 && stop >= low && stop <= high);

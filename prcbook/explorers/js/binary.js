@@ -39,9 +39,9 @@ function sentence([[tn, fn], [fp, tp], left], isBand, name) {
 }
 
 /** A threshold as a band around it that is wide enough to see, or a band as its upper end. */
-export function switched(rule, kind, ladder) {
+export function switched(rule, kind, tally) {
   if (kind === rule.kind) return rule;
-  const axis = new Axis(ladder.axes[0], ladder);
+  const axis = new Axis(tally.axes[0], tally);
   const centre = Number.isFinite(rule.upper) ? axis.place(rule.upper) : 0.5;
   if (kind === "threshold")
     return { kind, upper: Number.isFinite(rule.upper) ? rule.upper : axis.nearest(centre, 1) };
@@ -50,14 +50,14 @@ export function switched(rule, kind, ladder) {
 }
 
 /** The best rule of a kind for a typed goal, and the goal as keywords for the kernel. */
-export function seekOn(ladder, text, kind, { formulas, prevalence, costs }) {
+export function seekOn(tally, text, kind, { formulas, prevalence, costs }) {
   const goal = readGoal(
     text,
     Object.values(formulas).filter((one) => one.key !== "class_coverage"),
   );
   if (goal.cut !== null) {
-    const axis = new Axis(ladder.axes.at(-1), ladder);
-    const upper = ladder.place.has(goal.cut) ? goal.cut : axis.nearest(axis.place(goal.cut));
+    const axis = new Axis(tally.axes.at(-1), tally);
+    const upper = tally.place.has(goal.cut) ? goal.cut : axis.nearest(axis.place(goal.cut));
     const isExact = upper === goal.cut;
     return {
       rule: { kind: "threshold", upper },
@@ -69,9 +69,9 @@ export function seekOn(ladder, text, kind, { formulas, prevalence, costs }) {
   const needsBand = goal.bounds.some(({ subject }) => ["review", "coverage"].includes(subject.key));
   const [used, find] = needsBand || kind === "band" ? ["band", findBand] : [kind, findThreshold];
   const cost = (table) => totalCost(table, pricing(costs, 2, true));
-  const rule = find(ladder, goal, { formulas, prevalence, cost });
+  const rule = find(tally, goal, { formulas, prevalence, cost });
   const keywords = prevalence === null ? asKeywords(goal, KEYWORDS[used]) : null;
-  return { rule, keywords, isExact: ladder.complete };
+  return { rule, keywords, isExact: tally.complete };
 }
 
 /**
@@ -80,10 +80,10 @@ export function seekOn(ladder, text, kind, { formulas, prevalence, costs }) {
  */
 export function binaryView(session, label, state, { heading, policy, signal }) {
   const { data, ofOneClass: formulas } = session;
-  const ladder = session.ladder(label);
-  const { names } = ladder;
-  const axes = ladder.axes.map((axis) => new Axis(axis, ladder));
-  const total = ladder.positives + ladder.negatives;
+  const tally = session.tally(label);
+  const { names } = tally;
+  const axes = tally.axes.map((axis) => new Axis(axis, tally));
+  const total = tally.positives + tally.negatives;
   const prevalence = () => (data.kind === "binary" ? (session.view.prevalence ?? null) : null);
 
   function move(end, cut) {
@@ -108,7 +108,7 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
   function seek(text, everywhere) {
     if (everywhere) return state.seekAll(text);
     const context = { formulas, prevalence: prevalence(), costs: state.costs() };
-    const { rule, keywords, isExact, isCut } = seekOn(ladder, text, state.rule().kind, context);
+    const { rule, keywords, isExact, isCut } = seekOn(tally, text, state.rule().kind, context);
     const isRefined = state.refines && session.hasKernel && keywords;
     state.setRule(rule, { goal: isRefined ? keywords : null });
     if (isCut) return isExact || isRefined ? "" : "At the nearest stop.";
@@ -121,23 +121,23 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
   const kinds = switcher("Policy", { threshold: "Threshold", band: "Band" }, state.setKind);
   const stretch = axisSwitch(session, axes);
   const lead = html("p.lead");
-  const scores = strip({ ladder, tones: TONES, signal, move });
+  const scores = strip({ tally, tones: TONES, signal, move });
   const isListed = canList(session, label);
   const cells = matrix({
     names,
-    order: ladder.order,
+    order: tally.order,
     isBinary: true,
     pick: isListed ? pick : null,
   });
   const figures = cards();
   const rows = rowList(session, () => session.setView({ cell: null }));
-  const curves = binaryCurves({ ladder, formulas, signal, move: moveNearest });
+  const curves = binaryCurves({ tally, formulas, signal, move: moveNearest });
   const target = targetBox({ seek, everywhere: state.seekAll && "All labels" });
   const prices = costBox("binary", state.setCosts);
   const shares =
     data.kind === "binary" &&
-    ladder.positives * ladder.negatives > 0 &&
-    prevalenceBox(ladder.positives / total, (share, moving) =>
+    tally.positives * tally.negatives > 0 &&
+    prevalenceBox(tally.positives / total, (share, moving) =>
       session.setView({ prevalence: share }, { moving }),
     );
 
@@ -169,7 +169,7 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
   /** A metric that only Python can compute is tabulated at each single threshold. */
   function fromPython(key, rule) {
     const isTabulated = rule.kind === "threshold" && prevalence() === null;
-    const tabulated = isTabulated ? ladder.tables[key]?.[ladder.place.get(rule.upper)] : undefined;
+    const tabulated = isTabulated ? tally.tables[key]?.[tally.place.get(rule.upper)] : undefined;
     return tabulated === undefined ? fromKernel(session, "one", key) : Number(tabulated);
   }
 
@@ -181,8 +181,8 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
       stretch.update(),
     ];
     const isBand = rule.kind === "band";
-    const passed = ladder.ends(rule);
-    const { table, counts } = ladder.outcome(passed, share);
+    const passed = tally.ends(rule);
+    const { table, counts } = tally.outcome(passed, share);
     const costOf = (cellCounts) => totalCost(cellCounts, pricing(costs, 2, true));
     const { cell: chosen } = session.view;
     const cell = isListed && chosen && (isBand || chosen[1] < 2) ? chosen : null;

@@ -22,7 +22,7 @@ class Column {
 
   /** By true class, the items kept down to a stop and the items below it. */
   split(stop) {
-    // Whole counts can move from the last split to this one. Weights would gather rounding dust.
+    // Whole counts can move from the last split to this one. Weights would gather rounding errors.
     if (this.last?.stop !== stop) {
       this.last = this.last && this.isWhole ? this.#moved(this.last, stop) : this.#summed(stop);
     }
@@ -72,7 +72,7 @@ export class Columns {
       kept[truth] = counts[i];
     });
     const all = this.columns[given].split(Infinity).kept;
-    // Sums of weights leave rounding dust where nothing is left.
+    // Sums of weights leave a rounding error where nothing is left.
     const left = all.map((count, k) => (count - kept[k] > 1e-11 * count ? count - kept[k] : 0));
     this.pins.set(`${given} ${cut}`, { kept, left });
   }

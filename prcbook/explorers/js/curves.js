@@ -22,13 +22,13 @@ function tradeOff(stops, counts, [x, y], titles, more) {
 }
 
 /** Some figures against the cut. */
-function byScore(ladder, axis, title, lines, more) {
-  const steps = ladder.complete ? "after" : null;
+function byScore(tally, axis, title, lines, more) {
+  const steps = tally.complete ? "after" : null;
   const x = scoreAxis(title, axis);
   return {
     x,
     y: shareAxis(""),
-    xs: ladder.stops,
+    xs: tally.stops,
     lines,
     steps,
     alongX: true,
@@ -37,14 +37,14 @@ function byScore(ladder, axis, title, lines, more) {
   };
 }
 
-function costPlan(ladder, axis, title, total) {
-  const ys = everywhere(total, ladder.stops);
-  const describe = (i) => `at ${score(ladder.stops[i])}: ${money(ys[i])}`;
-  return byScore(ladder, axis, title, [{ ys }], { y: amountAxis("", ys), describe });
+function costPlan(tally, axis, title, total) {
+  const ys = everywhere(total, tally.stops);
+  const describe = (i) => `at ${score(tally.stops[i])}: ${money(ys[i])}`;
+  return byScore(tally, axis, title, [{ ys }], { y: amountAxis("", ys), describe });
 }
 
-function charts(titles, ladder, signal, move) {
-  const pick = (stop, first) => move(ladder.stops[stop], first);
+function charts(titles, tally, signal, move) {
+  const pick = (stop, first) => move(tally.stops[stop], first);
   const made = titles.map((title) => chart({ title, signal, pick }));
   return {
     made,
@@ -57,32 +57,32 @@ function charts(titles, ladder, signal, move) {
 }
 
 /** `move(cut, first)` is called as a curve is clicked or dragged. */
-export function binaryCurves({ ladder, formulas, signal, move }) {
+export function binaryCurves({ tally, formulas, signal, move }) {
   const { precision, recall, fpr, f1 } = formulas;
   const titles = ["Precision and recall", "ROC", "By threshold", "Total cost"];
-  const { made, el } = charts(titles, ladder, signal, move);
-  const atEveryStop = remembered((prevalence) => ladder.everyThreshold(prevalence));
+  const { made, el } = charts(titles, tally, signal, move);
+  const atEveryStop = remembered((prevalence) => tally.everyThreshold(prevalence));
   const area = (name, value) => (value === null ? "" : `${name} ${decimal(value)}`);
   const prPlan = remembered((prevalence) => {
-    const share = prevalence ?? ladder.positives / (ladder.positives + ladder.negatives);
+    const share = prevalence ?? tally.positives / (tally.positives + tally.negatives);
     return tradeOff(
-      ladder.stops,
+      tally.stops,
       atEveryStop(prevalence).counts,
       [recall, precision],
       ["Recall", "Precision"],
       {
-        steps: ladder.complete ? "before" : null,
+        steps: tally.complete ? "before" : null,
         start: "level",
         chance: [
           [0, share],
           [1, share],
         ],
-        aside: prevalence === null ? area("AP", ladder.averagePrecision) : "",
+        aside: prevalence === null ? area("AP", tally.averagePrecision) : "",
       },
     );
   });
   const rocPlan = tradeOff(
-    ladder.stops,
+    tally.stops,
     atEveryStop(null).counts,
     [fpr, recall],
     [fpr.title, "Recall"],
@@ -92,32 +92,32 @@ export function binaryCurves({ ladder, formulas, signal, move }) {
         [0, 0],
         [1, 1],
       ],
-      aside: area("AUC", ladder.rocAuc),
+      aside: area("AUC", tally.rocAuc),
     },
   );
   const traced = [precision, recall, f1];
   const tracesPlan = remembered((prevalence, axis) => {
     const { counts } = atEveryStop(prevalence);
     return byScore(
-      ladder,
+      tally,
       axis,
       "Threshold",
       traced.map((one) => ({ name: one.title, ys: one.value(counts) })),
     );
   });
   const totalsPlan = remembered((prevalence, axis, _costs) =>
-    costPlan(ladder, axis, "Threshold", cost(atEveryStop(prevalence).table)),
+    costPlan(tally, axis, "Threshold", cost(atEveryStop(prevalence).table)),
   );
   let cost = null;
 
   return {
     el,
     update({ rule, axis, prevalence, costs, costOf }) {
-      const passed = ladder.ends(rule);
+      const passed = tally.ends(rule);
       // Each end of a band is marked where it would be as a threshold of its own.
       const ends = (rule.kind === "band" ? ["lower", "upper"] : ["upper"]).map((end) => ({
         end,
-        ...ladder.outcome({ upper: passed[end], lower: passed[end] }, prevalence),
+        ...tally.outcome({ upper: passed[end], lower: passed[end] }, prevalence),
       }));
       const marks = (x, ys) =>
         ends.map(({ end, counts }) => ({

@@ -111,7 +111,7 @@ export function multiclassView(session, open) {
   const policy = policyBar(session, data.carried);
   const lead = html("p.lead");
   const moveAll = (cut) => setCut(cut, { moving: true });
-  const scores = strip({ ladder: top, tones: TONES, signal, move: (_, cut) => moveAll(cut) });
+  const scores = strip({ tally: top, tones: TONES, signal, move: (_, cut) => moveAll(cut) });
   const figures = cards();
   const curves = coverageCurves({ session, move: moveAll });
   const classes = classTable({

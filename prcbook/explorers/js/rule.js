@@ -52,7 +52,7 @@ function pythonNumber(cut) {
   return /^-?\d+$/.test(String(cut)) ? `${cut}.0` : String(cut);
 }
 
-/** The line of Python that makes a rule. `carried` names the classes, as scene.py spells them. */
+/** The line of Python that makes a rule. `carried` names the classes, as payload.py spells them. */
 export function toPython(rule, labels, carried) {
   const spelled = (end) =>
     Array.isArray(end)

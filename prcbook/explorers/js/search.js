@@ -2,14 +2,14 @@
 
 import { atStop, countsOfClass, np } from "./formulas.js";
 import { GoalError, OutOfReach } from "./goals.js";
-import { picked } from "./ladder.js";
+import { picked } from "./tally.js";
 import { amount, money, percent } from "./wording.js";
 
-const DUST = 1e-12;
-const exceeds = (a, b) => a > b + (Number.isFinite(b) ? DUST * (Math.abs(b) + 1e-3) : 0);
+const TOLERANCE = 1e-12;
+const exceeds = (a, b) => a > b + (Number.isFinite(b) ? TOLERANCE * (Math.abs(b) + 1e-3) : 0);
 
 /** The best of the candidates offered so far. Ties go to fewer errors, then to the first. */
-class Contest {
+class BestCandidate {
   best = null;
 
   /** `total` is the number of all items, of which a review budget may be a share. */
@@ -33,28 +33,28 @@ class Contest {
       open = open.filter((i) => {
         const value = (bound.sign * atStop(values, i)) / bound.scale;
         if (value > bound.closest) bound.closest = value;
-        return value >= bound.sign * bound.level - DUST;
+        return value >= bound.sign * bound.level - TOLERANCE;
       });
       if (!open.length) return;
     }
-    const [merits, errors] = [figure(this.aim), np.sum(counts.fp)];
+    const [objectives, errors] = [figure(this.aim), np.sum(counts.fp)];
     for (const i of open) {
-      const value = this.aim.sign * atStop(merits, i);
-      const [merit, wrong] = [Number.isNaN(value) ? -Infinity : value, atStop(errors, i)];
+      const value = this.aim.sign * atStop(objectives, i);
+      const [objective, wrong] = [Number.isNaN(value) ? -Infinity : value, atStop(errors, i)];
       const { best } = this;
       if (
         !best ||
-        exceeds(merit, best.merit) ||
-        (!exceeds(best.merit, merit) && exceeds(best.wrong, wrong))
+        exceeds(objective, best.objective) ||
+        (!exceeds(best.objective, objective) && exceeds(best.wrong, wrong))
       ) {
-        this.best = { merit, wrong, name: name(i) };
+        this.best = { objective, wrong, name: name(i) };
       }
     }
   }
 
   get winner() {
     if (this.best) return this.best.name;
-    const missed = this.bounds.findIndex((one) => one.closest < one.sign * one.level - DUST);
+    const missed = this.bounds.findIndex((one) => one.closest < one.sign * one.level - TOLERANCE);
     const { subject, sign, closest, isShare } = this.bounds[missed];
     const format = subject.format ?? (subject.key === "cost" ? money : isShare ? percent : amount);
     const given = missed ? ", given what comes before it," : "";
@@ -67,51 +67,51 @@ const aiming = (goal, subject) => ({ ...goal, aim: goal.aim ?? { subject, sign: 
 const limitsReviewOnly = ({ bounds }) =>
   bounds.every(({ subject }) => ["review", "coverage", "class_coverage"].includes(subject.key));
 
-export function findThreshold(ladder, goal, { formulas, prevalence, cost }) {
+export function findThreshold(tally, goal, { formulas, prevalence, cost }) {
   const asksForRecall = ({ subject }) =>
     ["recall", "recall_overall", "fnr", "npv"].includes(subject.key);
   const aim = goal.bounds.every(asksForRecall) ? formulas.precision : formulas.recall;
-  const contest = new Contest(aiming(goal, aim), ladder.positives + ladder.negatives);
-  const places = ladder.scores;
-  const upper = picked(ladder.reaching, places);
-  const { table, counts } = ladder.outcome({ upper, lower: upper }, prevalence);
-  contest.offer(
+  const candidates = new BestCandidate(aiming(goal, aim), tally.positives + tally.negatives);
+  const places = tally.scores;
+  const upper = picked(tally.reaching, places);
+  const { table, counts } = tally.outcome({ upper, lower: upper }, prevalence);
+  candidates.offer(
     places.length,
     counts,
     () => cost(table),
-    (i) => ladder.stops[places[i]],
+    (i) => tally.stops[places[i]],
   );
   if (!goal.bounds.length) {
-    const none = ladder.outcome(ladder.ends({ upper: Infinity }), prevalence);
+    const none = tally.outcome(tally.ends({ upper: Infinity }), prevalence);
     if (goal.aim.subject.key === "cost")
-      contest.offer(
+      candidates.offer(
         1,
         none.counts,
         () => cost(none.table),
         () => Infinity,
       );
   }
-  return { kind: "threshold", upper: contest.winner };
+  return { kind: "threshold", upper: candidates.winner };
 }
 
-export function findBand(ladder, goal, { formulas, prevalence, cost }) {
+export function findBand(tally, goal, { formulas, prevalence, cost }) {
   const aim = limitsReviewOnly(goal) ? formulas.accuracy : formulas.coverage;
-  const contest = new Contest(aiming(goal, aim), ladder.positives + ladder.negatives);
-  const closed = Boolean(ladder.exceeding);
-  const places = ladder.scores;
-  const lowers = [...places.map((i) => ladder.stops[i]), -Infinity];
-  const passed = picked(closed ? ladder.exceeding : ladder.reaching, places);
+  const candidates = new BestCandidate(aiming(goal, aim), tally.positives + tally.negatives);
+  const closed = Boolean(tally.exceeding);
+  const places = tally.scores;
+  const lowers = [...places.map((i) => tally.stops[i]), -Infinity];
+  const passed = picked(closed ? tally.exceeding : tally.reaching, places);
   const [tp, fp] = ["tp", "fp"].map((name) =>
-    Float64Array.of(...passed[name], ladder.everything[name]),
+    Float64Array.of(...passed[name], tally.everything[name]),
   );
   [Infinity, ...lowers.slice(0, -1)].forEach((upper, place) => {
     const first = closed ? place : Math.max(0, place - 1);
     const lower = { tp: tp.subarray(first), fp: fp.subarray(first), given: NaN };
-    const { table, counts } = ladder.outcome({ upper: ladder.passing(upper), lower }, prevalence);
+    const { table, counts } = tally.outcome({ upper: tally.passing(upper), lower }, prevalence);
     const name = (i) => ({ kind: "band", upper, lower: lowers[first + i], closed });
-    contest.offer(lower.tp.length, counts, () => cost(table), name);
+    candidates.offer(lower.tp.length, counts, () => cost(table), name);
   });
-  return contest.winner;
+  return candidates.winner;
 }
 
 /** The values at some of the stops. */
@@ -128,16 +128,16 @@ function countsAt(counts, places) {
 
 export function findMinScore({ top, columns }, goal, { formulas, spent }) {
   const aim = limitsReviewOnly(goal) ? formulas.accuracy : formulas.coverage;
-  const contest = new Contest(aiming(goal, aim), top.positives + top.negatives);
+  const candidates = new BestCandidate(aiming(goal, aim), top.positives + top.negatives);
   const places = top.scores;
   const cost = () => at(np.sum(spent()), places);
-  contest.offer(
+  candidates.offer(
     places.length,
     countsAt(columns.everyStop, places),
     cost,
     (i) => top.stops[places[i]],
   );
-  return { kind: "min_score", upper: contest.winner };
+  return { kind: "min_score", upper: candidates.winner };
 }
 
 /** A minimum for each class on its own. One that cannot meet the goal is never answered. */
@@ -150,17 +150,17 @@ export function findMinScores({ top, columns }, goal, { formulas, spent, unanswe
   const costs = subjects.includes("cost") ? spent() : null;
   const places = top.scores;
   const upper = columns.columns.map((_, k) => {
-    const contest = new Contest(aiming(goal, aim), 1);
+    const candidates = new BestCandidate(aiming(goal, aim), 1);
     const counts = countsAt(countsOfClass(columns.everyStop, k), places);
-    contest.offer(
+    candidates.offer(
       places.length,
       counts,
       () => at(costs[k], places),
       (i) => top.stops[places[i]],
     );
     const isBetterUnanswered =
-      !goal.bounds.length && costs && !exceeds(unanswered(k), -contest.best.merit);
-    return contest.best && !isBetterUnanswered ? contest.best.name : null;
+      !goal.bounds.length && costs && !exceeds(unanswered(k), -candidates.best.objective);
+    return candidates.best && !isBetterUnanswered ? candidates.best.name : null;
   });
   if (goal.bounds.length && upper.every((cut) => cut === null)) {
     throw new OutOfReach("Out of reach in every class.");

@@ -2,7 +2,7 @@
 
 import { Columns } from "./columns.js";
 import { formulasFrom } from "./formulas.js";
-import { Ladder } from "./ladder.js";
+import { Tally } from "./tally.js";
 import { decoded, encoded } from "./rule.js";
 
 const SETTLES_AFTER = 200;
@@ -19,7 +19,7 @@ export class Session {
   isOnBeat = true;
   #lastBeat = -Infinity;
   #settling = 0;
-  #ladders = new Map();
+  #tallies = new Map();
   #waiting = new Map();
 
   constructor(model, data, signal) {
@@ -29,7 +29,7 @@ export class Session {
     this.ofOneClass = formulasFrom(data.formulas.one);
     this.ofAllClasses = formulasFrom(data.formulas.all);
     if (data.top) {
-      this.top = new Ladder(data.top);
+      this.top = new Tally(data.top);
       this.columns = new Columns(data.columns, data.top.stops);
     }
     this.listen("msg:custom", (reply) => {
@@ -43,16 +43,16 @@ export class Session {
     this.signal.addEventListener("abort", () => this.model.off(event, listener));
   }
 
-  ladder(k) {
-    if (!this.#ladders.has(k)) this.#ladders.set(k, new Ladder(this.data.ladders[k]));
-    return this.#ladders.get(k);
+  tally(k) {
+    if (!this.#tallies.has(k)) this.#tallies.set(k, new Tally(this.data.ladders[k]));
+    return this.#tallies.get(k);
   }
 
   /** The policy that Python last set, with the counts at those of its cuts that are no stops. */
   get anchor() {
     const anchor = this.model.get("_anchor");
     if (anchor !== this.pinned) {
-      for (const pin of anchor.pins) (this.columns ?? this.ladder(pin.ladder)).pin(pin);
+      for (const pin of anchor.pins) (this.columns ?? this.tally(pin.ladder)).pin(pin);
       this.pinned = anchor;
     }
     return anchor;

@@ -13,7 +13,7 @@ const ZONES = [0, 1, 2];
  * `tones[lane][zone]` says what an item is in the zones left of, between and right of the handles.
  * `move(end, cut)` is called as the "upper" or "lower" handle moves.
  */
-export function strip({ ladder, tones, signal, move }) {
+export function strip({ tally, tones, signal, move }) {
   const pattern = `pbx-hatching-${Math.random().toString(36).slice(2)}`;
   const canvas = svg("svg", { height: HEIGHT, "aria-hidden": "true" });
   const captions = ZONES.map(() => html("span"));
@@ -60,7 +60,7 @@ export function strip({ ladder, tones, signal, move }) {
   function draw() {
     const { axis } = frame;
     drawn = axis;
-    const shapes = ladder.items
+    const shapes = tally.items
       ? []
       : axis.heights.map((row, lane) => bars(row, width, lane ? 1 : -1));
 
@@ -78,7 +78,7 @@ export function strip({ ladder, tones, signal, move }) {
         }),
       ),
     );
-    items = ladder.items ? [0, 1].map((lane) => dots(ladder.items, lane, axis, width)) : [];
+    items = tally.items ? [0, 1].map((lane) => dots(tally.items, lane, axis, width)) : [];
     ticks = axis.ticksFor(width).map(({ place, text }) => ({
       x: place * width,
       room: 3 + 3.2 * text.length,
@@ -149,7 +149,7 @@ export function strip({ ladder, tones, signal, move }) {
       setText(size, frame.lanes[lane].size);
       setAttributes(name, { title: frame.lanes[lane].name });
     });
-    setText(scale, frame.remark || (ladder.items ? "" : frame.axis.scale));
+    setText(scale, frame.remark || (tally.items ? "" : frame.axis.scale));
     if (!width) return;
     if (drawn !== frame.axis) draw();
     const isBand = frame.lower !== undefined;

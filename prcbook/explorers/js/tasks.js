@@ -57,7 +57,7 @@ function binary(session) {
     refines: true,
     rule: () => ruleOfLabel(session.rule, 0),
     setRule: (rule, options) => session.setRule(rule, options),
-    setKind: (kind) => session.setRule(switched(state.rule(), kind, session.ladder(0))),
+    setKind: (kind) => session.setRule(switched(state.rule(), kind, session.tally(0))),
   };
   const policy = policyBar(session, session.data.carried);
   return withPolicy(session, 0, state, { policy, rule: () => session.rule });
@@ -71,12 +71,12 @@ function multiclass(session) {
       whole ??= multiclassView(session, open);
       return whole;
     }
-    const ladder = session.ladder(label);
-    const opening = { kind: "threshold", upper: ladder.opening };
+    const tally = session.tally(label);
+    const opening = { kind: "threshold", upper: tally.opening };
     const state = {
       rule: () => decoded(session.view.side ?? opening),
       setRule: (rule, options) => session.setView({ side: encoded(rule) }, options),
-      setKind: (kind) => state.setRule(switched(state.rule(), kind, ladder)),
+      setKind: (kind) => state.setRule(switched(state.rule(), kind, tally)),
       costs: () => session.view.sideCosts ?? null,
       setCosts: (sideCosts) => session.setView({ sideCosts }),
     };
@@ -84,7 +84,7 @@ function multiclass(session) {
       button(".plain", { onclick: () => open(null) }, "← All classes"),
       html("b.subject", {}, `${named(session.names[label])} against the rest`),
     ];
-    const policy = policyBar(session, ladder.carried, false);
+    const policy = policyBar(session, tally.carried, false);
     return withPolicy(session, label, state, { policy, rule: state.rule, heading, signal });
   });
 }
@@ -101,7 +101,7 @@ function multilabel(session) {
     let found = null;
     const wanted = now.map((rule, k) => {
       try {
-        found = seekOn(session.ladder(k), text, rule.kind, context);
+        found = seekOn(session.tally(k), text, rule.kind, context);
         return found.rule;
       } catch (error) {
         if (!(error instanceof OutOfReach)) throw error;
@@ -113,7 +113,7 @@ function multilabel(session) {
     const goal =
       session.hasKernel && found.keywords ? { ...found.keywords, everywhere: true } : null;
     setRules(wanted, { goal });
-    const isExact = goal || names.every((_, k) => session.ladder(k).complete);
+    const isExact = goal || names.every((_, k) => session.tally(k).complete);
     return `${reached(isExact)}${missed.length ? ` Out of reach, and left alone: ${missed.join(", ")}.` : ""}`;
   }
 
@@ -125,7 +125,7 @@ function multilabel(session) {
       rule: () => ruleOfLabel(session.rule, label),
       setRule: (rule, options) => setRules(rules().with(label, rule), options),
       setKind: (kind) =>
-        setRules(rules().map((rule, k) => switched(rule, kind, session.ladder(k)))),
+        setRules(rules().map((rule, k) => switched(rule, kind, session.tally(k)))),
     };
     const heading = html("b.subject", {}, html("bdi", {}, names[label]));
     return withPolicy(session, label, state, { policy, rule: () => session.rule, heading, signal });
@@ -142,7 +142,7 @@ function multilabel(session) {
 
   function update() {
     const now = rules();
-    const outcomes = now.map((rule, k) => session.ladder(k).outcome(session.ladder(k).ends(rule)));
+    const outcomes = now.map((rule, k) => session.tally(k).outcome(session.tally(k).ends(rule)));
     const each = outcomes.map((outcome) => countsOfClass(outcome.counts, 1));
     const counts = Object.fromEntries(
       Object.keys(each[0]).map((name) => [name, each.map((own) => own[name])]),

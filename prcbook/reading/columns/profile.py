@@ -1,4 +1,4 @@
-"""What a table's columns hold, judged from a sample, so that their names can be weighed."""
+"""Column profiles: what each column holds in a sample, used to infer the columns' roles."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property

@@ -85,7 +85,7 @@ class Boundary(LiveWidget):
         return evaluate(self._truth, y_pred=called, labels=_LABELS, pos_label="sick")
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """A still picture of the line where it is now."""
+        """A static picture of the line where it is now."""
         from prcbook.display.plots import figures
 
         sick, called = self._truth == "sick", self._called_sick

@@ -14,12 +14,12 @@ from tests.support import need
 # Each step is far longer than the delay.
 SLOW = """
 import time
-from prcbook.core import progress, work
-progress.DELAY, work._WORTH_A_BAR = 0.01, 1
-print(work.in_parallel(lambda x: time.sleep(0.3) or x * x, range(4), 10**6, "Squaring", most=2))
+from prcbook._utils import chunking, progress
+progress.DELAY, chunking._WORTH_A_BAR = 0.01, 1
+print(chunking.in_parallel(lambda x: time.sleep(0.3) or x * x, range(4), 10**6, "Squaring", most=2))
 """
 QUICK = """
-from prcbook.core import progress
+from prcbook._utils import progress
 progress.DELAY = 60
 print(list(progress.progress(range(3), "Counting")))
 """

@@ -66,7 +66,7 @@ def test_binary_scores_take_at_most_64_bytes_a_row(columns, name):
 
 
 @pytest.mark.parametrize("name", WORK)
-def test_narrow_counts_and_an_emptied_shelf_change_nothing(monkeypatch, columns, name):
+def test_narrow_counts_and_an_emptied_cache_change_nothing(monkeypatch, columns, name):
     # Given counts are tallied in 64 bits, and by the other sort.
     wide = WORK[name](pb.evaluate(*columns, counts=np.ones(ROWS, int)))
     if name == "mistakes":

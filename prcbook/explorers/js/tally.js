@@ -17,7 +17,7 @@ const cumulative = (column) =>
 const NOTHING = { tp: 0, fp: 0, given: 0 };
 
 /** `tp[i]` positives and `fp[i]` negatives score `stops[i]` or more. Stops descend. */
-export class Ladder {
+export class Tally {
   constructor(described) {
     Object.assign(this, described);
     this.place = new Map(this.stops.map((stop, i) => [stop, i]));

@@ -62,9 +62,9 @@ def test_weighted_scores_that_differ_in_their_last_bits_keep_their_order(steps, 
 
 
 @given(ROWS, FLOATS)
-def test_corners_need_no_full_tally(rows, dtype):
+def test_reduced_tallies_need_no_full_tally(rows, dtype):
     scores, positive, _ = unzip(rows, dtype)
-    found = ranks.corners_from_ranks(scores.copy(), scores[positive])
+    found = ranks.tally_from_ranks(scores.copy(), scores[positive])
     assert listed(found) == listed(Tally.of(scores, positive).drop_intermediate())
 
 
