@@ -8,17 +8,11 @@ from types import SimpleNamespace
 from typing import Any
 
 from prcbook._utils import formatting
-from prcbook._utils.errors import InputError, MissingInputError, TargetWarning
+from prcbook._utils.errors import InputError, TargetWarning
 from prcbook.api.base import BaseEvaluation
 from prcbook.api.comparison import Comparison, compare
 from prcbook.api.evaluation import Evaluation
-from prcbook.api.internals import (
-    chooser_call_of,
-    costs_of,
-    has_hierarchy,
-    outcomes_of,
-    source_of,
-)
+from prcbook.api.internals import chooser_call_of, costs_of, outcomes_of, source_of
 from prcbook.api.point import OperatingPoint
 from prcbook.api.points import side_by_side
 from prcbook.core.metrics.hierarchy import Tree, subclasses_of
@@ -58,6 +52,7 @@ class ReportData:
     spec: ReportSpec
     sources: dict[str, BaseEvaluation] = field(default_factory=dict)
     steps: list[str] = field(default_factory=list)
+    sections: dict[Any, Any] = field(default_factory=dict)  # Each section's results, once made.
 
     def __post_init__(self) -> None:
         spec = self.spec
@@ -170,12 +165,6 @@ class ReportData:
         return " · ".join(filter(None, (model, predictions.origin.name, kind)))
 
     @cached_property
-    def findings(self) -> Term:
-        others = [self.requirements, self.comparison, *self.slices]
-        chosen = {} if self.chosen is None else {"chosen": self.chosen}
-        return self.subject.call("findings", *filter(None, others), **chosen)
-
-    @cached_property
     def menu(self) -> Term | None:
         """Operating points to choose from, where none was chosen."""
         offers = self.ev.call("menu") if self.subject is self.ev else None
@@ -218,25 +207,3 @@ class ReportData:
             return {}  # These targets, or weighted items, have no guarantee.
         name = f"Guaranteed at {100 * (level or _USUAL_CONFIDENCE):g}%"
         return {"Plain": other, name: made} if level else {"Plain": made, name: other}
-
-    @cached_property
-    def calibration(self) -> Term | None:
-        predictions = decisions_of(self.ev.value).predictions
-        has_scores = predictions.has_scores or predictions.has_top_score
-        if not (has_scores and predictions.is_probability):
-            return None
-        try:
-            return self.ev.call("calibration")
-        except MissingInputError:
-            return None
-
-    @cached_property
-    def hierarchy(self) -> Term | None:
-        if (tree := self.spec.hierarchy) is not None:
-            return self.subject.call("rollup", tree).call("hierarchy")
-        return self.subject.call("hierarchy") if has_hierarchy(self.subject.value) else None
-
-    @cached_property
-    def reweighted(self) -> Term | None:
-        shares = self.spec.class_shares
-        return None if shares is None else self.subject.call("reweight", class_shares=dict(shares))

@@ -1,111 +1,127 @@
-"""The order of a report: the answer first, then the evidence, then the glossary and the source."""
+"""The list of a report's sections, which every format reads, and the notebook made of them."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from prcbook._utils.errors import MissingInputError
 from prcbook.api import overview
-from prcbook.api.internals import (
-    costs_of,
-)
+from prcbook.api.internals import costs_of, has_hierarchy
 from prcbook.api.point import OperatingPoint
 from prcbook.core.metrics.scorecard import can_rank
 from prcbook.core.policy.decisions import decisions_of
 from prcbook.display.html import to_html
 from prcbook.reporting.loading import is_in_a_file, loading_code
 from prcbook.reporting.report_data import ReportData
-from prcbook.reporting.script import Script
+from prcbook.reporting.script import Script, Term
 
 _MOST_MISTAKES = 20
+
+
+@dataclass(frozen=True)
+class ReportSection:
+    """One section. It is left out of a report for which `make` gives nothing."""
+
+    title: str
+    # Gives a result as a Term, or a list of results, Markdown and functions that write cells.
+    make: Callable[[ReportData], Any]
+    introduction: str = ""
+    key: str | None = None  # In JSON.
+    to_json: Callable[[Any], Any] = lambda result: result.to_dict()
+    # Its results' summaries go on the first page, and so into Markdown. `metrics` prints it too.
+    leads: bool = False
+
+    def of(self, review: ReportData) -> Any:
+        if self not in review.sections:
+            review.sections[self] = self.make(review)
+        return review.sections[self]
+
+    def parts(self, review: ReportData) -> list[Any]:
+        made = self.of(review)
+        return [part for part in (made if isinstance(made, list) else [made]) if part]
+
+
+def leading(review: ReportData) -> list[Term]:
+    return [part for section in SECTIONS if section.leads for part in section.parts(review)]
 
 
 def compose(review: ReportData, settings: dict[str, str], folder: Path | None) -> dict[str, Any]:
     """The notebook's JSON. Only one that is saved in a `folder` loads its predictions."""
     script = Script()
     script.run("import prcbook as pb")
-    if folder is not None:
-        columns = None if review.spec.embed_rows else review.spec.by
-        for name, source in review.sources.items():
-            code = loading_code(
-                name,
-                decisions_of(source).predictions,
-                columns if name in ("ev", "fine") else (),
-                folder,
-            )
-            script.run(code, folded=not is_in_a_file(decisions_of(source).predictions))
+    columns = None if review.spec.embed_rows else review.spec.by
+    for name, source in review.sources.items():
+        if folder is not None:
+            predictions, own = decisions_of(source).predictions, name in ("ev", "fine")
+            code = loading_code(name, predictions, columns if own else (), folder)
+            script.run(code, folded=not is_in_a_file(predictions))
     if review.steps:
         script.run("\n".join(review.steps))
-    script.heading("Summary")
-    script.show(review.findings, "contents")
-    opening = len(script.cells)
-    for chapter in (_point, _mistakes, _metrics, _curves, _choosing, _changes, _more, _appendix):
-        chapter(script, review)
+    for section in SECTIONS:
+        if (parts := section.parts(review)) and section.title:
+            script.heading(section.title, section.introduction)
+        for part in parts:
+            if isinstance(part, Term):
+                script.show(part, *["contents"] * (section is SUMMARY))
+            elif isinstance(part, str):
+                script.text(part)
+            else:
+                part(script)
     at_a_policy = review.subject is not review.ev
-    if not (at_a_policy or review.requirements or review.comparison or len(review.slices) > 1):
+    if not (at_a_policy or review.requirements or review.comparison or len(leading(review)) > 1):
         # With these the summary may run over, and a break would leave a page nearly empty.
-        script.cells[opening]["metadata"]["tags"] = ["page-break"]
+        headings = [cell for cell in script.cells if cell["cell_type"] == "markdown"]
+        headings[1]["metadata"]["tags"] = ["page-break"]
     return script.notebook(settings)
 
 
-def _point(script: Script, review: ReportData) -> None:
+def _findings(review: ReportData) -> Term:
+    chosen = {} if review.chosen is None else {"chosen": review.chosen}
+    others = filter(None, [review.requirements, *leading(review)])
+    return review.subject.call("findings", *others, **chosen)
+
+
+def _point(review: ReportData) -> list[Any]:
     if not isinstance(review.subject.value, OperatingPoint):
-        return
-    script.heading("The operating point")
-    script.show(review.subject.call("rationale"))
-    if review.choices:
-        script.text(
-            "### Will it hold?\n\nA plain choice is the best on the data that chose it. A target "
-            "that it only just meets fails on new data about half the time. A guaranteed choice "
-            "gives up some recall or coverage to hold at the stated confidence."
-        )
-        script.show(review.choices)
-    _explorer(script, review)
-
-
-def _mistakes(script: Script, review: ReportData) -> None:
-    subject = review.subject
-    if not decisions_of(subject.value).exist:
-        return
-    # With a positive class, the matrix is small enough for the summary.
-    if subject.value.pos_label is None:
-        multilabel = subject.value.task == "multilabel"
-        script.heading("Right and wrong")
-        script.show(subject.call("confusion"))
-        script.text("### Label by label" if multilabel else "### Class by class")
-        script.show(subject.call("per_class", **review.extra))
-    if review.spec.embed_rows and decisions_of(subject.value).predictions.has_rows:
-        script.heading("The most confident mistakes")
-        script.show(subject.call("mistakes", _MOST_MISTAKES))
-
-
-def _metrics(script: Script, review: ReportData) -> None:
-    script.heading("Metrics")
-    binary = review.subject.value.pos_label is not None
-    script.show(review.subject.call("metrics", **(review.extra if binary else {})))
-
-
-def _curves(script: Script, review: ReportData) -> None:
-    predictions = decisions_of(review.subject.value).predictions
-    if not (predictions.has_scores or predictions.has_top_score):
-        return
-    script.heading(
-        "Curves",
-        "Each point of a curve is a threshold that you could use. The diamond marks the decisions "
-        "in this report. A dotted line marks the level to beat, which its legend names.",
+        return []
+    holding = (
+        "### Will it hold?\n\nA plain choice is the best on the data that chose it. A target "
+        "that it only just meets fails on new data about half the time. A guaranteed choice "
+        "gives up some recall or coverage to hold at the stated confidence."
     )
-    script.show(review.subject.call("plots"))
+    rationale, choices = review.subject.call("rationale"), review.choices
+    return [rationale, choices and holding, choices, partial(_explorer, review)]
 
 
-def _choosing(script: Script, review: ReportData) -> None:
-    if review.subject is not review.ev:
-        return
-    if review.menu:
-        introduction = "No target was given, so here are some sensible choices."
-        script.heading("Choosing an operating point", introduction)
-        script.show(review.menu)
-    _explorer(script, review)
+def _classes(review: ReportData) -> list[Any]:
+    subject = review.subject
+    # With a positive class, the matrix is small enough for the summary.
+    if not decisions_of(subject.value).exist or subject.value.pos_label is not None:
+        return []
+    title = "### Label by label" if subject.value.task == "multilabel" else "### Class by class"
+    return [subject.call("confusion"), title, subject.call("per_class", **review.extra)]
 
 
-def _explorer(script: Script, review: ReportData) -> None:
+def _mistakes(review: ReportData) -> Term | None:
+    decisions = decisions_of(review.subject.value)
+    shown = review.spec.embed_rows and decisions.exist and decisions.predictions.has_rows
+    return review.subject.call("mistakes", _MOST_MISTAKES) if shown else None
+
+
+def _metrics(review: ReportData) -> Term:
+    binary = review.subject.value.pos_label is not None
+    return review.subject.call("metrics", **(review.extra if binary else {}))
+
+
+def _curves(review: ReportData) -> Term | None:
+    predictions = decisions_of(review.subject.value).predictions
+    scored = predictions.has_scores or predictions.has_top_score
+    return review.subject.call("plots") if scored else None
+
+
+def _explorer(review: ReportData, script: Script) -> None:
     from prcbook.explorers.bundle import can_explore, static_bundle
 
     subject, spec = review.subject, review.spec
@@ -129,35 +145,63 @@ def _explorer(script: Script, review: ReportData) -> None:
     script.show_bundle(f"{subject.code}.explore()", bundle, *["screen-only"] * (not is_new))
 
 
-def _changes(script: Script, review: ReportData) -> None:
-    if review.comparison:
-        script.heading("Against the baseline")
-        script.show(review.comparison)
-    if review.slices:
-        script.heading("Slices")
-    for slices in review.slices:
-        script.show(slices)
+def _calibration(review: ReportData) -> Term | None:
+    predictions = decisions_of(review.ev.value).predictions
+    scored = predictions.has_scores or predictions.has_top_score
+    try:
+        return review.ev.call("calibration") if scored and predictions.is_probability else None
+    except MissingInputError:
+        return None
 
 
-def _more(script: Script, review: ReportData) -> None:
-    if review.calibration:
-        script.heading("Calibration")
-        script.show(review.calibration)
-    if review.hierarchy:
-        script.heading("The class tree")
-        script.show(review.hierarchy)
-    if review.reweighted:
-        script.heading("At other class shares")
-        script.show(review.reweighted)
+def _hierarchy(review: ReportData) -> Term | None:
+    if (tree := review.spec.hierarchy) is not None:
+        return review.subject.call("rollup", tree).call("hierarchy")
+    return review.subject.call("hierarchy") if has_hierarchy(review.subject.value) else None
 
 
-def _appendix(script: Script, review: ReportData) -> None:
-    script.heading("Glossary")
-    script.show(review.subject.call("glossary", **review.extra))
-    script.heading("Provenance")
-    script.show(review.subject.call("provenance"))
+def _reweighted(review: ReportData) -> Term | None:
+    shares = review.spec.class_shares
+    return None if shares is None else review.subject.call("reweight", class_shares=dict(shares))
+
+
+def _provenance(review: ReportData) -> list[Any]:
+    parts: list[Any] = [review.subject.call("provenance")]
     others = {"The data that chose the policy": review.chosen, "The baseline": review.baseline}
-    for role, judged in others.items():
-        if judged is not None:
-            script.text(f"### {role}")
-            script.show(judged.call("provenance"))
+    for role, other in others.items():
+        parts += [f"### {role}", other.call("provenance")] if other else []
+    return parts
+
+
+SUMMARY = ReportSection("Summary", _findings)
+SECTIONS = [
+    SUMMARY,
+    ReportSection("The operating point", _point),
+    ReportSection("Right and wrong", _classes),
+    ReportSection("The most confident mistakes", _mistakes),
+    ReportSection("Metrics", _metrics),
+    ReportSection(
+        "Curves",
+        _curves,
+        "Each point of a curve is a threshold that you could use. The diamond marks the decisions "
+        "in this report. A dotted line marks the level to beat, which its legend names.",
+    ),
+    ReportSection(
+        "Choosing an operating point",
+        lambda review: review.menu,
+        "No target was given, so here are some sensible choices.",
+    ),
+    ReportSection("", lambda review: review.subject is review.ev and partial(_explorer, review)),
+    ReportSection("Against the baseline", lambda r: r.comparison, key="comparison", leads=True),
+    ReportSection("Slices", lambda review: review.slices, key="slices", leads=True),
+    ReportSection("Calibration", _calibration, key="calibration"),
+    ReportSection("The class tree", _hierarchy, key="hierarchy"),
+    ReportSection(
+        "At other class shares",
+        _reweighted,
+        key="reweighted",
+        to_json=lambda result: result.to_dict()["metrics"],
+    ),
+    ReportSection("Glossary", lambda review: review.subject.call("glossary", **review.extra)),
+    ReportSection("Provenance", _provenance),
+]

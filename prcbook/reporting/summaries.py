@@ -5,10 +5,7 @@ from typing import Any
 from prcbook._utils.version import __version__
 from prcbook.api import overview
 from prcbook.api.displayable import view_of
-from prcbook.api.internals import (
-    entries_of,
-    rows_of,
-)
+from prcbook.api.internals import entries_of, rows_of
 from prcbook.api.storing import number
 from prcbook.core.policy.decisions import decisions_of
 from prcbook.display import markdown
@@ -16,6 +13,17 @@ from prcbook.display.blocks import Bullets, Lead, View
 from prcbook.display.text import to_text
 from prcbook.display.views import sentences
 from prcbook.reporting.report_data import ReportData
+from prcbook.reporting.sections import SECTIONS, SUMMARY, leading
+
+
+def _stored(review: ReportData, *, leads: bool) -> dict[str, Any]:
+    stored = {}
+    for section in SECTIONS:
+        if section.key and section.leads == leads:
+            each = [section.to_json(term.value) for term in section.parts(review)]
+            several = isinstance(section.of(review), list)
+            stored[section.key] = each if several else next(iter(each), None)
+    return stored
 
 
 def figures(review: ReportData) -> dict[str, Any]:
@@ -27,9 +35,7 @@ def figures(review: ReportData) -> dict[str, Any]:
         stored["metrics"] |= {key: number(custom[key]) for key in custom}
     if review.requirements:
         stored["requirements"] = review.requirements.value.to_list()
-    stored["slices"] = [slices.value.to_dict() for slices in review.slices]
-    stored["comparison"] = review.comparison and review.comparison.value.to_dict()
-    return stored
+    return stored | _stored(review, leads=True)
 
 
 def full_figures(review: ReportData, title: str) -> dict[str, Any]:
@@ -40,11 +46,9 @@ def full_figures(review: ReportData, title: str) -> dict[str, Any]:
     return figures(review) | {
         "title": title,
         "intervals": {entry.query.key: [*map(number, entry.interval)] for entry in entries},
-        "findings": [text for _, text in rows_of(review.findings.value)],
+        "findings": [text for _, text in rows_of(SUMMARY.of(review).value)],
         "operating_points": offered.value.to_list() if offered else [],
-        "calibration": review.calibration and review.calibration.value.to_dict(),
-        "hierarchy": review.hierarchy and review.hierarchy.value.to_dict(),
-        "reweighted": review.reweighted and review.reweighted.value.to_dict()["metrics"],
+        **_stored(review, leads=False),
         "provenance": {
             "file": origin.name,
             "sha256": origin.sha256,
@@ -68,7 +72,7 @@ def plain(review: ReportData) -> str:
     shown = [subject.metrics()]
     shown += [subject.confusion()] if decisions_of(subject).exist else []
     shown += [subject.per_class()] if subject.pos_label is None else []
-    terms = (review.choices, review.comparison, *review.slices)
+    terms = (review.choices, *leading(review))
     for one in [*shown, *(term.value for term in terms if term)]:
         view += view_of(one)
     view += [Bullets(subject.notes)]
@@ -77,6 +81,5 @@ def plain(review: ReportData) -> str:
 
 def summary_markdown(review: ReportData, title: str, subtitle: str) -> str:
     """The first page, short enough for a comment."""
-    view: View = view_of(review.findings.value)
-    body = markdown.to_markdown(view)
+    body = markdown.to_markdown(view_of(SUMMARY.of(review).value))
     return f"## {markdown.literal(title)}\n\n{body}\n\n<sub>{markdown.literal(subtitle)}</sub>\n"
