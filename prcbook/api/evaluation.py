@@ -161,7 +161,7 @@ class Evaluation(BaseEvaluation):
             explanation = f"{verdict(decisions)} Among the other items: {explanation}"
         if falls_short or chosen.partial or not chosen.reached:
             warnings.warn(explanation, TargetWarning, stacklevel=3)
-        defaults = chooser.__kwdefaults__ or {}
+        defaults = getattr(Evaluation, chooser.__name__).__kwdefaults__
         given = {name: value for name, value in keywords.items() if value != defaults[name]}
         return OperatingPoint(decisions, self, explanation, chosen.costs, (chooser.__name__, given))
 

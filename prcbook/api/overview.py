@@ -8,6 +8,7 @@ from prcbook.api.matrices import LabelMatrices, matrix_of
 from prcbook.api.tables import score_entries
 from prcbook.core.metrics import scorecard
 from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.target import TARGETS
 from prcbook.display.blocks import Block, Picture, Row, Text, View
 from prcbook.display.matrix import matrix_blocks, pairs_table
 from prcbook.display.sizes import ranked_size, rows_size
@@ -19,16 +20,13 @@ if TYPE_CHECKING:
 _MOST_BESIDE_A_PICTURE = 4
 _MOST_IN_AN_OVERVIEW = 30
 _ARGUMENTS_IN_WORDS = {
+    **{name: kind.words for name, kind in TARGETS.items()},
     "confidence_level": "a confidence level",
     "counts": "the counts column",
     "encoding": "encoding",
     "label_sep": "label separator",
-    "max_review": "a review budget",
     "min_count": "the minimum count",
-    "npv": "an NPV",
-    "precision": "a precision",
     "pred": "the prediction column",
-    "recall": "a recall",
     "review": "the cost of review",
     "sample_weight": "the weight column",
     "score": "the score column",

@@ -115,9 +115,9 @@ class BinaryChooser:
     def _trade_offs(self, target: Target) -> list[str | None]:
         """The best that each target can be while the others hold."""
         label = formatting.named(self.predictions.pos_label)
-        if not self.tally.positives and (target.precision or target.recall):
+        if not self.tally.positives and target.rates_among("flagged", "positives"):
             return [f"No item here belongs to {label}."]
-        if not self.tally.negatives and (target.fpr or target.npv):
+        if not self.tally.negatives and target.rates_among("negatives", "cleared"):
             return [f"Every item here belongs to {label}."]
         found = [self._best_rate(name, _without(target, name)) for name in target.rates]
         if not any(found):

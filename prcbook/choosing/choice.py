@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from prcbook._utils import formatting
 from prcbook.choosing.costs import Costs, money
-from prcbook.choosing.targets import share
+from prcbook.choosing.targets import share, share_right
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import Policy
-from prcbook.core.policy.target import Target
+from prcbook.core.policy.target import TARGETS, Target
 from prcbook.core.tally.tally import Tally
 
 # Thresholds kept for the estimate of how many more items a guarantee would take.
@@ -73,8 +73,8 @@ def outlook(target: Target, groups: str | None = None) -> str | None:
         claim += f", in every answered {groups} at once"
     elif groups:
         claim += f", for each {groups} on its own; that some {groups} misses is more likely"
-    budget = "" if target.max_review is None else " The review budget is met on this sample only."
-    return f"{claim}.{budget}"
+    budgets = (TARGETS[name].words.partition(" ")[2] for name in target.budgets)
+    return paragraph([f"{claim}.", *(f"The {one} is met on this sample only." for one in budgets)])
 
 
 def grid_sentence(tallies: Iterable[Tally]) -> str | None:
@@ -123,7 +123,7 @@ def items_needed(size: float, suffices: Callable[[float], bool]) -> int | None:
 
 def more_items(size: int, target: Target, suffices: Callable[[float], bool]) -> str:
     """What it would take to turn a target that the sample meets into a guarantee."""
-    if any(level == 1 for name, level in target.rates.items() if name != "fpr"):
+    if any(share_right(name, level) == 1 for name, level in target.rates.items()):
         return "No sample can prove a rate of 100%; aim a little lower."
     extra = items_needed(size, suffices)
     if extra is None:

@@ -27,7 +27,7 @@ from prcbook.core.metrics.metric import Metric
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import Abstain, Band, Policy, Threshold
-from prcbook.core.policy.target import Target
+from prcbook.core.policy.target import Target, targets_of
 
 _EXPLAINED_LABELS = 3
 
@@ -35,26 +35,16 @@ _EXPLAINED_LABELS = 3
 def choose_threshold(
     predictions: AnyPredictions,
     *,
-    precision: float | None = None,
-    recall: float | None = None,
-    fpr: float | None = None,
     maximize: str | Metric | None = None,
     beta: float | None = None,
     costs: Costs | None = None,
-    confidence_level: float | None = None,
-    jointly: bool = True,
+    **targets: Any,
 ) -> Choice:
     """The best threshold of a binary task, or of each label."""
-    target = Target(
-        precision=precision,
-        recall=recall,
-        fpr=fpr,
-        confidence_level=confidence_level,
-        jointly=jointly,
-    )
+    target = Target(**targets)
     _check_binary(predictions, "A threshold")
-    _check_request(predictions, target, maximize, beta, costs, "`recall=`, `fpr=`")
-    default = "precision" if precision is None and fpr is None else "recall"
+    _check_request(predictions, target, maximize, beta, costs, "threshold")
+    default = "precision" if target.levels == target.rates_among("positives") else "recall"
     aim = costs or (default if maximize is None else maximize)
     return _choose_binary(ThresholdChooser, predictions, target, aim, beta)
 
@@ -62,28 +52,16 @@ def choose_threshold(
 def choose_band(
     predictions: AnyPredictions,
     *,
-    precision: float | None = None,
-    recall: float | None = None,
-    npv: float | None = None,
-    max_review: float | int | None = None,
     maximize: str | Metric | None = None,
     beta: float | None = None,
     costs: Costs | None = None,
-    confidence_level: float | None = None,
-    jointly: bool = True,
+    **targets: Any,
 ) -> Choice:
     """The best band of a binary task, or of each label."""
-    target = Target(
-        precision=precision,
-        recall=recall,
-        npv=npv,
-        max_review=max_review,
-        confidence_level=confidence_level,
-        jointly=jointly,
-    )
+    target = Target(**targets)
     _check_binary(predictions, "A band")
-    _check_request(predictions, target, maximize, beta, costs, "`npv=`, `recall=`, `max_review=`")
-    if recall is not None and confidence_level is not None:
+    _check_request(predictions, target, maximize, beta, costs, "band")
+    if target.recall is not None and target.confidence_level is not None:
         raise InputError(
             "A band's recall depends on both of its ends, and there is no proof of a guarantee "
             "for it. Give `npv=` in place of `recall=`, or leave out `confidence_level=`."
@@ -96,35 +74,22 @@ def choose_band(
 def choose_min_score(
     predictions: AnyPredictions,
     *,
-    precision: float | None = None,
-    per_class: bool = False,
-    every_class: bool = False,
-    min_count: int = 1,
-    max_review: float | int | None = None,
     maximize: str | Metric | None = None,
     beta: float | None = None,
     label: Any = None,
     average: str | None = None,
     costs: Costs | None = None,
-    confidence_level: float | None = None,
-    jointly: bool = True,
+    **targets: Any,
 ) -> Choice:
     """The best minimum score for the model's own decisions."""
-    target = Target(
-        precision=precision,
-        per_class=per_class,
-        every_class=every_class,
-        min_count=min_count,
-        max_review=max_review,
-        confidence_level=confidence_level,
-        jointly=jointly,
-    )
+    target = Target(**targets)
+    precision, per_class, every_class = target.precision, target.per_class, target.every_class
     if isinstance(predictions, MultilabelPredictions):
         raise InputError(
             "A minimum score gates one class for each item, but this task is multilabel. Use "
             "choose_threshold() or choose_band(), which choose for each label."
         )
-    _check_request(predictions, target, maximize, beta, costs, "`max_review=`")
+    _check_request(predictions, target, maximize, beta, costs, "min_score")
     if per_class and every_class:
         raise InputError(
             "Give `per_class=` for a minimum score in each class, or `every_class=` for one that "
@@ -140,7 +105,7 @@ def choose_min_score(
             "`label=` and `average=` go with `maximize=`. For a target in one class, use "
             "one_vs_rest()."
         )
-    tables = CoverageTables(predictions, count_items=min_count > 1)
+    tables = CoverageTables(predictions, count_items=target.min_count > 1)
     if isinstance(aim, Query) or (costs is not None and costs.matrix is not None):
         tables = tables.with_true_classes()
     chosen = MinScoreChooser(tables, target).choose(aim)
@@ -164,7 +129,7 @@ def _check_request(
     maximize: object,
     beta: object,
     costs: object,
-    other_targets: str,
+    policy: str,
 ) -> None:
     if costs is not None and not isinstance(costs, Costs):
         raise InputError(f"`costs=` is {quote(costs)}. Give pb.Costs(fp=..., fn=...).")
@@ -177,9 +142,10 @@ def _check_request(
             "`confidence_level=` guarantees a rate, and no rate is asked for. Give a target such "
             "as `precision=`, or leave it out."
         )
-    if not target.rates and target.max_review is None and costs is None and maximize is None:
+    if not target.levels and costs is None and maximize is None:
+        names = ", ".join(f"`{name}=`" for name in targets_of(policy))
         raise InputError(
-            f"Say what to aim for: a target (`precision=`, {other_targets}), a metric for "
+            f"Say what to aim for: a target ({names}), a metric for "
             "`maximize=` such as 'f1', or `costs=`."
         )
     if target.confidence_level is not None and predictions.is_weighted:
@@ -297,7 +263,7 @@ def _finish(
     costs: Costs | None,
     groups: str | None,
 ) -> Choice:
-    has_target = bool(target.rates) or target.max_review is not None or not chosen.reached
+    has_target = bool(target.levels) or not chosen.reached
     policy = chosen.policy.bound_to(predictions, target if has_target else None)
     sentences: list[str | None] = [chosen.explanation]
     if chosen.reached:

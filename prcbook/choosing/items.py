@@ -19,8 +19,8 @@ def as_items(predictions: Either) -> Either:
     return replace(rows, sample_weight=(rows.sample_weight > 0).astype(float))
 
 
-def review_allowance(max_review: float | int | None, total: float) -> float:
-    """How much of the weight `total` may go to review, under a count or a share."""
-    if max_review is None:
+def allowance(budget: float | int | None, total: float) -> float:
+    """How much of the weight `total` a budget allows, as a count or a share."""
+    if budget is None:
         return total
-    return (max_review if isinstance(max_review, int) else max_review * total) + TOLERANCE * total
+    return (budget if isinstance(budget, int) else budget * total) + TOLERANCE * total

@@ -7,14 +7,14 @@ import numpy as np
 
 from prcbook._utils import formatting
 from prcbook._utils.types import Label
-from prcbook.choosing.items import review_allowance
-from prcbook.choosing.targets import RATES, bound_of, holds, lowered, review_bound
+from prcbook.choosing.items import allowance
+from prcbook.choosing.targets import BUDGETS, RATES, bound_of, budget_bound, holds, lowered
 from prcbook.core.data.multilabel import MultilabelPredictions
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.metrics.missed import never_answers, strict_counts
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import Abstain, Cuts, MinScore
-from prcbook.core.policy.target import Target
+from prcbook.core.policy.target import TARGETS, Target
 from prcbook.core.tally.counts import divide
 
 _SHOWN_CHECKS = 3
@@ -114,7 +114,7 @@ def _binary_checks(decisions: Decisions, target: Target, label: Label | None) ->
     for name, level in target.rates.items():
         part, whole = RATES[name].function(strict_counts(decisions, name).of_class(positive))
         yield _rate_check(name, level, part, whole, label)
-    yield from _review_check(decisions, target, label)
+    yield from (_budget_check(decisions, *budget, label) for budget in target.budgets.items())
 
 
 def _min_score_checks(decisions: Decisions, target: Target) -> Iterator[Check]:
@@ -128,7 +128,7 @@ def _min_score_checks(decisions: Decisions, target: Target) -> Iterator[Check]:
         else:
             right, kept = counts.tp.sum(), counts.predicted.sum()
             yield _rate_check("precision", target.precision, right, kept, None)
-    yield from _review_check(decisions, target, None)
+    yield from (_budget_check(decisions, *budget, None) for budget in target.budgets.items())
 
 
 def _rate_check(name: str, level: float, part: float, whole: float, label: Label | None) -> Check:
@@ -144,17 +144,14 @@ def _rate_check(name: str, level: float, part: float, whole: float, label: Label
     )
 
 
-def _review_check(decisions: Decisions, target: Target, label: Label | None) -> Iterator[Check]:
-    budget = target.max_review
-    if budget is None:
-        return
+def _budget_check(decisions: Decisions, name: str, budget: float, label: Label | None) -> Check:
     assert isinstance(decisions.predictions, Predictions)
     confusion = decisions.confusion
     queue, total = float(confusion.unclassified.sum()), float(confusion.table.sum())
     if (dropped := decisions.predictions.dropped) is not None:
         lost = float(dropped.weights.sum())
         queue, total = queue + lost, total + lost
-    required, inputs = review_bound(budget), decisions.policy and decisions.policy.inputs
+    required, inputs = budget_bound(budget), decisions.policy and decisions.policy.inputs
     if (
         isinstance(budget, int)
         and inputs
@@ -162,20 +159,18 @@ def _review_check(decisions: Decisions, target: Target, label: Label | None) -> 
     ):
         # A count that was chosen on two weeks of items says nothing of one day, except as a share.
         share = min(budget / inputs.size, 1.0)
-        required, budget = (
-            f"at most {formatting.rate(min(budget, inputs.size), inputs.size)}",
-            share,
-        )
+        required = f"at most {formatting.rate(min(budget, inputs.size), inputs.size)}"
+        budget = share
     in_items = isinstance(budget, int)
-    yield Check(
-        "max_review",
+    return Check(
+        name,
         label,
-        _titled("Review queue", label),
+        _titled(BUDGETS[TARGETS[name].among].title, label),
         budget,
         queue if in_items else float(divide(queue, total)),
         required,
         formatting.counted(queue, "item") if in_items else formatting.rate(queue, total),
-        queue <= review_allowance(budget, total),
+        queue <= allowance(budget, total),
     )
 
 

@@ -32,7 +32,7 @@ def winner(allowed: Array, best: Callable[[Array], int], pieces: list[slice] | N
 
 
 def spread_over(allowed: Array, mass: AtCuts, most: int) -> tuple[Array, float]:
-    """About `most` allowed positions spread over a cumulative mass, and the mass between two marks."""
+    """About `most` allowed positions, evenly spaced in cumulative mass, and that spacing."""
     if np.count_nonzero(allowed) <= most:
         return np.flatnonzero(allowed), 0.0
     low, high = mass(np.array([allowed.argmax(), last_allowed(allowed)]))

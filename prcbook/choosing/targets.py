@@ -1,7 +1,7 @@
 """What it takes to meet a rate target, on this sample or with a guarantee, and how it reads."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,10 +11,20 @@ from prcbook._utils.types import Array
 from prcbook.choosing.ties import TOLERANCE, reaches
 from prcbook.core.metrics.query import Query
 from prcbook.core.metrics.registry import METRICS
-from prcbook.core.policy.target import RATE_TARGETS, Target
+from prcbook.core.policy.target import RATE_TARGETS, TARGETS, Target
 from prcbook.uncertainty.guarantee import sequential
 
 RATES = {name: METRICS[name] for name in RATE_TARGETS}
+
+
+class Budget(NamedTuple):
+    """The items that a budget caps: as a title, and after a number."""
+
+    title: str
+    phrase: str
+
+
+BUDGETS = {"review": Budget("Review queue", "in review")}
 
 _EFFORT_FOR_MANY = 0.4
 _EFFORT_FOR_ESTIMATES = 0.1
@@ -22,9 +32,12 @@ _EFFORT_FOR_ESTIMATES = 0.1
 
 def holds(name: str, part: Any, whole: Any, level: float) -> Any:
     """Whether a measured rate meets its target. An undefined one does not."""
-    if RATES[name].higher_is_better:
-        return reaches(part, whole, level)
-    return reaches(whole - part, whole, 1 - level)
+    return reaches(whole - part if TARGETS[name].at_most else part, whole, share_right(name, level))
+
+
+def share_right(name: str, level: float) -> float:
+    """The least share of a rate's items that its target needs decided correctly."""
+    return 1 - level if TARGETS[name].at_most else level
 
 
 @dataclass(frozen=True)
@@ -98,13 +111,13 @@ def title_of(query: Query) -> str:
 
 def bound_of(name: str, level: float) -> str:
     """The bound that a rate target sets, such as "at least 95%"."""
-    if level == 1 and RATES[name].higher_is_better:
+    if level == 1 and not TARGETS[name].at_most:
         return share(level)
-    return f"at {'least' if RATES[name].higher_is_better else 'most'} {share(level)}"
+    return f"at {'most' if TARGETS[name].at_most else 'least'} {share(level)}"
 
 
-def review_bound(budget: float | int) -> str:
-    """The bound that a review budget sets."""
+def budget_bound(budget: float | int) -> str:
+    """The bound that a budget sets."""
     size = formatting.counted(budget, "item") if isinstance(budget, int) else share(budget)
     return f"at most {size}"
 
@@ -117,11 +130,11 @@ def demands(target: Target) -> str:
     """
     each = " in each class" if target.per_class or target.every_class else ""
     parts = [
-        f"{'a ' if name == 'fpr' else ''}{spoken(name)} of {bound_of(name, level)}{each}"
+        f"{'a ' if TARGETS[name].at_most else ''}{spoken(name)} of {bound_of(name, level)}{each}"
         for name, level in target.rates.items()
     ]
     if target.min_count > 1:
         parts.append(f"at least {target.min_count:,} items kept{each and ' in each'}")
-    if target.max_review is not None:
-        parts.append(f"{review_bound(target.max_review)} in review")
+    for name, budget in target.budgets.items():
+        parts.append(f"{budget_bound(budget)} {BUDGETS[TARGETS[name].among].phrase}")
     return formatting.joined(parts)

@@ -14,16 +14,18 @@ from prcbook.cli.options import READING
 from prcbook.core.policy.decisions import decisions_of
 from prcbook.core.policy.policies import Abstain, Band, MinScore, Policy, Threshold, load_policy
 from prcbook.core.policy.policy_files import policy_to_json
+from prcbook.core.policy.target import targets_of
 from prcbook.reading.prices import read_prices
 from prcbook.reporting.report_data import ReportSpec
 
 Options = dict[str, Any]
 _FIXED = ("policy", "threshold", "band", "min_score")
-_EVERY_CHOOSER = ("precision", "maximize", "beta", "confidence_level")
+_EVERY_CHOOSER = ("maximize", "beta", "confidence_level")
+_BY_CLASS = ("per_class", "every_class", "min_count")
 _CHOOSERS = {
-    "threshold": (*_EVERY_CHOOSER, "recall", "fpr"),
-    "band": (*_EVERY_CHOOSER, "recall", "npv", "max_review"),
-    "min-score": (*_EVERY_CHOOSER, "per_class", "every_class", "min_count", "max_review"),
+    "threshold": (*targets_of("threshold"), *_EVERY_CHOOSER),
+    "band": (*targets_of("band"), *_EVERY_CHOOSER),
+    "min-score": (*targets_of("min_score"), *_EVERY_CHOOSER, *_BY_CLASS),
 }
 _TARGETS = tuple(dict.fromkeys(name for names in _CHOOSERS.values() for name in names))
 
@@ -141,8 +143,7 @@ def _choose(
 
 
 def _implied_chooser(ev: Evaluation, targets: Options, costs: Costs | None) -> str:
-    by_class = targets.keys() & {"per_class", "every_class", "min_count"}
-    if ev.task == "multiclass" or by_class:
+    if ev.task == "multiclass" or targets.keys() & _BY_CLASS:
         return "min-score"
-    reviews = targets.keys() & {"npv", "max_review"} or (costs is not None and costs.review)
+    reviews = targets.keys() - _CHOOSERS["threshold"] or (costs is not None and costs.review)
     return "band" if reviews else "threshold"

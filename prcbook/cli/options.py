@@ -8,6 +8,7 @@ import click
 
 from prcbook.cli.config import load_config, with_configured
 from prcbook.cli.paths import UserPath
+from prcbook.core.policy.target import TARGETS
 
 Decorator = Callable[[Any], Any]
 PATH = UserPath(allow_dash=True)
@@ -132,13 +133,12 @@ fixed_policy = group(
 
 targets = group(
     "Choosing a policy",
-    option("--precision", type=SHARE, help="The least precision, such as 0.95 or 95%."),
-    option("--recall", type=SHARE, help="The least recall."),
-    option("--fpr", type=SHARE, help="The highest false positive rate."),
-    option("--npv", type=SHARE, help="The least negative predictive value; makes a band."),
+    *(
+        option(f"--{name.replace('_', '-')}", type=_Budget() if x.is_budget else SHARE, help=x.help)
+        for name, x in TARGETS.items()
+    ),
     option("--maximize", metavar="METRIC", help="The metric to make best, such as f1."),
     option("--beta", type=float, help="The beta of --maximize fbeta."),
-    option("--max-review", type=_Budget(), help="The largest review queue: 200 items, or 10%."),
     option("--per-class", is_flag=True, help="A minimum score for each predicted class."),
     option("--every-class", is_flag=True, help="One minimum score at which every class passes."),
     option("--min-count", type=int, metavar="N", help="Drop a class that keeps fewer items."),

@@ -6,6 +6,7 @@ from prcbook._utils.errors import InputError
 from prcbook.choosing.choice import Choice
 from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold
 from prcbook.core.policy.policies import Band, MinScore, Policy, Threshold
+from prcbook.explorers.payload import goals_of
 from prcbook.explorers.rules import Rule, rule_of
 from prcbook.explorers.state import State, costs_of
 
@@ -28,8 +29,9 @@ def _chosen(state: State, predictions: Any, rule: Rule, goal: dict[str, Any]) ->
     if "cut" in goal:
         return (MinScore if is_minimum else Threshold)(goal["cut"]).bound_to(predictions)
     keywords = dict(goal)
-    if review := keywords.pop("review", None):
-        keywords["max_review"] = (float if review["isShare"] else int)(review["level"])
+    for key, name in goals_of(rule["kind"]).items():
+        if key != name and (budget := keywords.pop(key, None)):
+            keywords[name] = (float if budget["isShare"] else int)(budget["level"])
     if (aim := keywords.pop("aim", None)) == "cost":
         keywords["costs"] = costs_of(state.view["costs"], not is_minimum)
     elif aim is not None:

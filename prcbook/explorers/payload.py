@@ -16,6 +16,7 @@ from prcbook.core.metrics.registry import METRICS
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import Band, MinScore, Policy, Threshold
 from prcbook.core.policy.policy_files import policy_to_dict
+from prcbook.core.policy.target import TARGETS, targets_of
 from prcbook.core.tally.counts import Counts
 from prcbook.core.tally.tally import Tally
 from prcbook.explorers.formulas import POSITIVE, Figures
@@ -55,6 +56,11 @@ def kind_of(decisions: Decisions) -> str:
     has_positive = predictions.pos is not None and predictions.has_scores
     by_threshold = has_positive and not isinstance(policy, MinScore)
     return "binary" if by_threshold or isinstance(policy, Threshold | Band) else "multiclass"
+
+
+def goals_of(policy: str) -> dict[str, str]:
+    """The targets of a kind of policy, by the page's names: a budget goes by what it caps."""
+    return {TARGETS[x].among if TARGETS[x].is_budget else x: x for x in targets_of(policy)}
 
 
 class Payload:
@@ -112,7 +118,7 @@ class Payload:
             self._class_counts, range(self.size), size, "Preparing the explorer", most
         )
 
-    def _counts_of(self, index: int) -> dict[str, Any]:
+    def _class_counts(self, index: int) -> dict[str, Any]:
         member, tally = self.member(index), self.tally(index)
         # Alone, a class can afford more stops than a hundred can, and weights take more room.
         allowed = _CLASS_STOPS // self.size // (4 if member.is_weighted else 1)
@@ -189,6 +195,7 @@ class Payload:
             "formulas": self.figures.described,
             "cards": {name: self.figures.cards(name) for name in ("threshold", "band", self.kind)},
             "ladders": self.class_counts or None,
+            "targets": {kind: list(goals_of(kind)) for kind in ("threshold", "band", "min_score")},
             "hasRows": predictions.has_rows,
             "rows": embedded_rows(decisions, embed_rows, self.kind, self.size, self.member),
             "notes": self._notes(),

@@ -14,7 +14,7 @@ import numpy as np
 from prcbook._utils.types import Array
 from prcbook.choosing.band.windows import Windows
 from prcbook.choosing.costs import Prices
-from prcbook.choosing.items import review_allowance
+from prcbook.choosing.items import allowance
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.scanning import spread_over
 from prcbook.choosing.ties import TOLERANCE, best_of, near_top
@@ -59,7 +59,7 @@ class BandSearch:
             uppers = uppers[self.tp[uppers] > 0]
             missable = self.tp[uppers] * (1 / max(target.recall - TOLERANCE, TOLERANCE) - 1)
             first = np.maximum(uppers, np.searchsorted(-self.fn, -missable))
-        limit = self.load[uppers] + review_allowance(target.max_review, self.load[-1])
+        limit = self.load[uppers] + allowance(target.max_review, self.load[-1])
         # From here on, a window's ends are positions in `lowers`.
         first = np.searchsorted(lowers, first)
         last = np.searchsorted(self.load[lowers], limit, side="right") - 1

@@ -9,7 +9,7 @@ from prcbook._utils.chunking import by_blocks
 from prcbook._utils.types import Array
 from prcbook.choosing.band.pairs import BandSearch
 from prcbook.choosing.costs import Prices
-from prcbook.choosing.items import review_allowance
+from prcbook.choosing.items import allowance
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.scanning import spread_over, winner
 from prcbook.choosing.targets import TargetTest
@@ -185,8 +185,8 @@ def _may_win(
     best_case = Counts(*np.broadcast_arrays(tp, fp, fn, tn, between, search.tp[-1] - tp - fn))
     size = abs(prices.review) * search.total if objective.is_cost else 0.0
     hopeless = objective.objective_value(best_case) < to_beat - _MARGIN * (1 + size + abs(to_beat))
-    allowance = review_allowance(target.max_review, search.load[-1])
-    hopeless |= (above[0] > below[1]) | (search.load[below[0]] > search.load[above[1]] + allowance)
+    most = allowance(target.max_review, search.load[-1])
+    hopeless |= (above[0] > below[1]) | (search.load[below[0]] > search.load[above[1]] + most)
     if target.recall is not None:
         found = search.tp[above[1]]
         hopeless |= ~reaches(found, found + search.fn[below[1]], target.recall - _MARGIN)

@@ -6,7 +6,7 @@ import numpy as np
 
 from prcbook._utils.chunking import by_blocks
 from prcbook._utils.types import Array
-from prcbook.choosing.items import review_allowance
+from prcbook.choosing.items import allowance
 from prcbook.choosing.min_score.coverage_table import CoverageTable, CoverageTables
 from prcbook.choosing.min_score.search import affordable_indices, precise_indices, shared_indices
 from prcbook.choosing.scanning import AtCuts, winner
@@ -50,7 +50,7 @@ def best_for_each_class(classes: list[CoverageTable], target: Target) -> tuple[f
     levels = np.concatenate(precisions)
     order = np.argsort(-levels)
     kept = np.cumsum(np.concatenate([np.diff(load, prepend=0) for load in loads])[order])
-    enough = kept[-1] - kept <= review_allowance(budget, kept[-1])
+    enough = kept[-1] - kept <= allowance(budget, kept[-1])
     closest = np.argmax([own.max(initial=-1) for own in precisions])
     return float(levels[order[enough.argmax()]]), int(closest)
 

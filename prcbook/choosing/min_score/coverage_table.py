@@ -65,7 +65,7 @@ class CoverageTable:
         return np.flip(np.where(lowest_first > 0, self.tally.thresholds[lowest_first - 1], np.inf))
 
     def steps_between(self, scores: Array) -> tuple[Array, Array]:
-        """The indices at some descending minimum scores, and where each but the first one starts."""
+        """The indices at some descending scores, and where each but the first one starts."""
         first, last = self.tally.passing(scores[[0, -1]])
         if 4 * (last - first) > len(scores):
             return self.tally.passing(scores), np.arange(1, len(scores))
@@ -127,7 +127,7 @@ class CoverageTables:
         return [one.tally.passing(scores) for one in self.classes]
 
     def add_up(self, by_class: list[AtCuts], indices: Array) -> Array:
-        """The sum over classes, at some ascending overall indices, of a value at each class's indices."""
+        """The sum over classes of a value of each class's index, at ascending overall indices."""
         scores, steps = self.overall.scores(indices), np.zeros(len(indices))
         for coverage_table, figure in zip(self.classes, by_class, strict=True):
             own, places = coverage_table.steps_between(scores)

@@ -9,7 +9,7 @@ import numpy as np
 
 from prcbook._utils.types import Array
 from prcbook.choosing.costs import Costs
-from prcbook.choosing.items import review_allowance
+from prcbook.choosing.items import allowance
 from prcbook.choosing.min_score.coverage_table import CoverageTable, CoverageTables
 from prcbook.choosing.min_score.knapsack import Options, Packing, cheapest, shortlist
 from prcbook.choosing.scanning import AtCuts, last_allowed, spread_over, winner
@@ -57,7 +57,7 @@ def affordable_indices(table: CoverageTable, target: Target) -> Array:
     budget = target.max_review
     if budget is None:
         return np.ones(len(table), bool)
-    most = review_allowance(budget, table.queue(0))
+    most = allowance(budget, table.queue(0))
     return table.where(lambda indices: table.queue(indices) <= most)
 
 
@@ -127,7 +127,7 @@ def find_per_class(
     for indices in allowed:
         indices[0] = True
     total = sum(one.queue(0) for one in classes)
-    need = total - review_allowance(budget, total)
+    need = total - allowance(budget, total)
     if not (isinstance(aim, Costs) and _may_keep_nothing(target)):
         need = max(need, _SOMETHING)
     best = list(map(last_allowed, allowed))

@@ -39,7 +39,7 @@ class ThresholdChooser(BinaryChooser):
         objective_values = np.array(
             [objective.objective_value(best.counts), objective.objective_value(self._idle)]
         )
-        allowed = target.precision is None and target.recall is None
+        allowed = not target.rates_among("flagged", "positives")
         return (
             allowed and not np.isnan(objective_values).any() and not near_top(objective_values)[0]
         )
@@ -47,7 +47,7 @@ class ThresholdChooser(BinaryChooser):
     def describe(self, best: Candidate, objective: Objective) -> list[str | None]:
         if best.policy == Threshold(math.inf):
             return ["Flagging nothing is cheaper than any threshold: the model does not pay here."]
-        shown = ["precision", "recall", *(["fpr"] if self.target.fpr else [])]
+        shown = ["precision", "recall", *self.target.rates_among("negatives")]
         cut = formatting.score(best.policy.rule["threshold"])
         proven = " that can be guaranteed," if self.target.confidence_level else ""
         opening = f"Of all thresholds{proven or ','} {cut} has"

@@ -5,9 +5,9 @@ import numpy as np
 from prcbook._utils.types import Array
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.scanning import winner
-from prcbook.choosing.targets import TargetTest
+from prcbook.choosing.targets import TargetTest, share_right
 from prcbook.choosing.ties import best_of
-from prcbook.core.policy.target import Target
+from prcbook.core.policy.target import TARGETS, Target
 from prcbook.core.tally.counts import Counts
 from prcbook.core.tally.tally import Tally
 
@@ -34,16 +34,16 @@ def allowed_thresholds(tally: Tally, target: Target, target_test: TargetTest) ->
     if not target.rates:
         return np.broadcast_to(True, len(tally))
     allowed = np.ones(len(tally), bool)
-    if target.precision is not None:
-        allowed &= target_test.precise(tally.tp, tally.fp, target.precision, tally.exact)
-    if target.recall is not None:
-        positives = tally.positives + target_test.dropped[0]
-        allowed &= tally.tp >= positives - target_test.most_missed(positives, target.recall)
-    if target.fpr is not None:
-        lost = target_test.dropped[1]
-        allowed &= (
-            tally.fp <= target_test.most_missed(tally.negatives + lost, 1 - target.fpr) - lost
-        )
+    for name, level in target.rates.items():
+        among, least = TARGETS[name].among, share_right(name, level)
+        if among == "flagged":
+            allowed &= target_test.precise(tally.tp, tally.fp, least, tally.exact)
+        elif among == "positives":
+            positives = tally.positives + target_test.dropped[0]
+            allowed &= tally.tp >= positives - target_test.most_missed(positives, least)
+        else:
+            lost = target_test.dropped[1]
+            allowed &= tally.fp <= target_test.most_missed(tally.negatives + lost, least) - lost
     return allowed
 
 

@@ -11,7 +11,7 @@ from prcbook._utils.errors import InputError, listing, quote
 from prcbook._utils.files import PathLike, write_files
 from prcbook.core.policy.base_policy import AnyPolicy, BasePolicy
 from prcbook.core.policy.inputs import INPUT_ROLES, Inputs
-from prcbook.core.policy.target import Target
+from prcbook.core.policy.target import TARGETS, Target
 
 FORMAT = 2
 _LARGEST_FILE = 64 << 20
@@ -20,15 +20,16 @@ _FIX = "Restore the file, or choose the policy again and save it."
 
 
 def policy_to_dict(policy: BasePolicy) -> dict[str, Any]:
-    """The JSON object of a policy. Without `inputs`, format 1 holds all of it."""
+    """The JSON object of a policy. It has the oldest format that holds all of it."""
     target = policy.target and {
         part.name: value
         for part in fields(Target)
         if (value := getattr(policy.target, part.name)) != part.default
     }
-    inputs = {} if policy.inputs is None else {"inputs": _plain(vars(policy.inputs))}
+    version = FORMAT if policy.inputs else _oldest_format(policy.target)
+    inputs = {"inputs": policy.inputs and _plain(vars(policy.inputs))} if version > 1 else {}
     return {
-        "format": FORMAT if inputs else 1,
+        "format": version,
         "kind": policy.kind,
         **{name: _encode(value) for name, value in policy.rule.items()},
         "labels": None if policy.labels is None else list(policy.labels),
@@ -37,6 +38,10 @@ def policy_to_dict(policy: BasePolicy) -> dict[str, Any]:
         "chosen_on": policy.chosen_on,
         **inputs,
     }
+
+
+def _oldest_format(target: Target | None) -> int:
+    return max((TARGETS[name].since for name in (target.levels if target else ())), default=1)
 
 
 def policy_to_json(policy: BasePolicy) -> str:
@@ -100,15 +105,19 @@ def _build(stored: dict[str, Any], kinds: dict[str, type[AnyPolicy]]) -> AnyPoli
             raise InputError(f"Its positive class {quote(pos_label)} is not among its labels.")
     if target is not None:
         _check_keys(target, {part.name for part in fields(Target)})
+        target = Target(**target)
+        if _oldest_format(target) > stored["format"]:
+            raise InputError(f"Its target is not one of format {stored['format']}.")
     if not isinstance(stored.get("chosen_on"), str | None):
         raise InputError("Its chosen_on is not text.")
+    has_inputs = stored["format"] > 1 and stored.get("inputs", {}) is not None
     return kinds[name](
         **{key: _decode(stored[key]) for key in rule},
         labels=None if labels is None else tuple(labels),
         pos_label=None if pos_label is None else _label(pos_label),
-        target=None if target is None else Target(**target),
+        target=target,
         chosen_on=stored.get("chosen_on"),
-        inputs=None if stored["format"] == 1 else _inputs(stored.get("inputs"), labels),
+        inputs=_inputs(stored.get("inputs"), labels) if has_inputs else None,
     )
 
 

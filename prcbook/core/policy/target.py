@@ -1,11 +1,33 @@
-"""What a policy was chosen to achieve."""
+"""What a policy was chosen to achieve, and the table of targets that can be asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
+from typing import Any, Literal
 
 from prcbook._utils.errors import InputError, quote
 
-RATE_TARGETS = ("precision", "recall", "fpr", "npv")
+
+@dataclass(frozen=True)
+class TargetKind:
+    """One row of the table of targets.
+
+    A rate bounds the metric of its name, which is a share of the items in `among`. A budget caps
+    how many those items are. `policies` are the kinds that can aim at it, `words` name it in a
+    sentence, and `since` is the first policy format that holds it.
+    """
+
+    among: Literal["flagged", "cleared", "positives", "negatives", "review"]
+    policies: tuple[str, ...]
+    words: str
+    help: str
+    at_most: bool = False
+    is_budget: bool = False
+    since: int = 1
+
+
+def _row(among: Any, policies: str, words: str, help: str, **more: Any) -> Any:
+    kind = TargetKind(among, tuple(policies.split()), words, help, **more)
+    return field(default=None, metadata={"kind": kind})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,11 +39,23 @@ class Target:
     its own.
     """
 
-    precision: float | None = None
-    recall: float | None = None
-    fpr: float | None = None
-    npv: float | None = None
-    max_review: float | int | None = None
+    precision: float | None = _row(
+        "flagged", "threshold band min_score", "a precision", "The least precision: 0.95 or 95%."
+    )
+    recall: float | None = _row("positives", "threshold band", "a recall", "The least recall.")
+    fpr: float | None = _row(
+        "negatives", "threshold", "an FPR", "The highest false positive rate.", at_most=True
+    )
+    npv: float | None = _row(
+        "cleared", "band", "an NPV", "The least negative predictive value; makes a band."
+    )
+    max_review: float | int | None = _row(
+        "review",
+        "band min_score",
+        "a review budget",
+        "The largest review queue: 200 items, or 10%.",
+        is_budget=True,
+    )
     min_count: int = 1
     per_class: bool = False
     every_class: bool = False
@@ -29,12 +63,10 @@ class Target:
     jointly: bool = True
 
     def __post_init__(self) -> None:
-        for name in (*RATE_TARGETS, "confidence_level"):
-            value = getattr(self, name)
-            if value is not None:
-                object.__setattr__(self, name, check_share(value, name))
-        if self.max_review is not None:
-            object.__setattr__(self, "max_review", _check_budget(self.max_review))
+        for name in (*TARGETS, "confidence_level"):
+            check = _check_budget if name in self.budgets else check_share
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, check(value, name))
         if not _is_whole(self.min_count) or self.min_count < 1:
             raise InputError(
                 f"`min_count=` is {quote(self.min_count)}. Give a whole number from 1."
@@ -46,9 +78,30 @@ class Target:
             object.__setattr__(self, name, bool(getattr(self, name)))
 
     @property
+    def levels(self) -> dict[str, Any]:
+        """The targets that are set."""
+        return {name: value for name in TARGETS if (value := getattr(self, name)) is not None}
+
+    @property
     def rates(self) -> dict[str, float]:
-        """The rate targets that are set."""
-        return {name: value for name in RATE_TARGETS if (value := getattr(self, name)) is not None}
+        return {name: x for name, x in self.levels.items() if not TARGETS[name].is_budget}
+
+    @property
+    def budgets(self) -> dict[str, float | int]:
+        return {name: x for name, x in self.levels.items() if TARGETS[name].is_budget}
+
+    def rates_among(self, *items: str) -> dict[str, float]:
+        """The rates that are shares of any of these items."""
+        return {name: x for name, x in self.rates.items() if TARGETS[name].among in items}
+
+
+TARGETS: dict[str, TargetKind] = {f.name: f.metadata["kind"] for f in fields(Target) if f.metadata}
+RATE_TARGETS = tuple(name for name, kind in TARGETS.items() if not kind.is_budget)
+
+
+def targets_of(policy: str) -> list[str]:
+    """The targets that a kind of policy can aim at."""
+    return [name for name, kind in TARGETS.items() if policy in kind.policies]
 
 
 def check_share(value: object, name: str) -> float:
@@ -69,12 +122,12 @@ def _is_whole(value: object) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool)
 
 
-def _check_budget(value: float) -> float | int:
+def _check_budget(value: Any, name: str) -> float | int:
     if _is_whole(value) and value >= 0:
         return int(value)
     if isinstance(value, Real) and not isinstance(value, bool) and 0 <= value <= 1:
         return float(value)
     raise InputError(
-        f"`max_review=` is {quote(value)}. Give a share of all items as a float from 0 to 1, "
+        f"`{name}=` is {quote(value)}. Give a share of all items as a float from 0 to 1, "
         "or a number of items as an int."
     )

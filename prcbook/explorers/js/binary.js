@@ -17,10 +17,6 @@ const TONES = [
   ["wrong", "unclassified", "right"],
   ["right", "unclassified", "wrong"],
 ];
-const KEYWORDS = {
-  threshold: ["precision", "recall", "fpr"],
-  band: ["precision", "recall", "npv", "review"],
-};
 const EXAMPLES = {
   threshold: ["precision at least 95%", "recall at least 90%", "best F1", "lowest cost"],
   band: ["precision at least 95% and NPV at least 95%", "review at most 10%", "lowest cost"],
@@ -50,7 +46,7 @@ export function switched(rule, kind, tally) {
 }
 
 /** The best rule of a kind for a typed goal, and the goal as keywords for the kernel. */
-export function seekOn(tally, text, kind, { formulas, prevalence, costs }) {
+export function seekOn(tally, text, kind, { formulas, prevalence, costs, targets }) {
   const goal = readGoal(
     text,
     Object.values(formulas).filter((one) => one.key !== "class_coverage"),
@@ -70,7 +66,7 @@ export function seekOn(tally, text, kind, { formulas, prevalence, costs }) {
   const [used, find] = needsBand || kind === "band" ? ["band", findBand] : [kind, findThreshold];
   const cost = (table) => totalCost(table, pricing(costs, 2, true));
   const rule = find(tally, goal, { formulas, prevalence, cost });
-  const keywords = prevalence === null ? asKeywords(goal, KEYWORDS[used]) : null;
+  const keywords = prevalence === null ? asKeywords(goal, targets[used]) : null;
   return { rule, keywords, isExact: tally.complete };
 }
 
@@ -107,7 +103,8 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
   }
   function seek(text, everywhere) {
     if (everywhere) return state.seekAll(text);
-    const context = { formulas, prevalence: prevalence(), costs: state.costs() };
+    const [costs, { targets }] = [state.costs(), data];
+    const context = { formulas, prevalence: prevalence(), costs, targets };
     const { rule, keywords, isExact, isCut } = seekOn(tally, text, state.rule().kind, context);
     const isRefined = state.refines && session.hasKernel && keywords;
     state.setRule(rule, { goal: isRefined ? keywords : null });

@@ -72,7 +72,7 @@ function seek(session, text) {
     spent,
     unanswered,
   });
-  const keywords = session.hasKernel ? asKeywords(goal, ["precision", "review"]) : null;
+  const keywords = session.hasKernel ? asKeywords(goal, session.data.targets.min_score) : null;
   session.setRule(rule, { goal: keywords });
   const dropped = isEach ? names.filter((_, k) => rule.upper[k] === null) : [];
   if (!dropped.length) return reached(top.complete || keywords);

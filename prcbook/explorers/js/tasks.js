@@ -96,7 +96,8 @@ function multilabel(session) {
   const setRules = (wanted, options) => session.setRule(joinedRule(wanted), options);
 
   function seekAll(text) {
-    const context = { formulas: ofOneClass, prevalence: null, costs: session.view.costs };
+    const [{ costs }, { targets }] = [session.view, data];
+    const context = { formulas: ofOneClass, prevalence: null, costs, targets };
     const [now, missed] = [rules(), []];
     let found = null;
     const wanted = now.map((rule, k) => {
