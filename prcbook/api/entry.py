@@ -36,21 +36,10 @@ def evaluate(
     >>> evaluate(["cat", "dog", "fox"], y_pred=["cat", "dog", "dog"]).metric("recall", label="fox")
     0.0
     """
+    arguments = dict(locals())
     from prcbook.reading.arrays import from_arrays
 
-    predictions = from_arrays(
-        y_true,
-        y_score,
-        y_pred=y_pred,
-        top_score=top_score,
-        data=data,
-        labels=labels,
-        pos_label=pos_label,
-        sample_weight=sample_weight,
-        counts=counts,
-        drop_missing=drop_missing,
-    )
-    return Evaluation(Decisions(predictions))
+    return Evaluation(Decisions(from_arrays(**arguments)))
 
 
 def read(
@@ -83,24 +72,8 @@ def read(
     >>> read(frame).metric("recall")
     0.5
     """
-    return read_for(
-        None,
-        path_or_frame,
-        truth=truth,
-        score=score,
-        pred=pred,
-        top_score=top_score,
-        labels=labels,
-        pos_label=pos_label,
-        sample_weight=sample_weight,
-        counts=counts,
-        drop_missing=drop_missing,
-        sheet=sheet,
-        sep=sep,
-        decimal=decimal,
-        encoding=encoding,
-        label_sep=label_sep,
-    )
+    options = dict(locals())
+    return read_for(None, options.pop("path_or_frame"), **options)
 
 
 def read_for(policy: Policy | None, source: Any, **options: Any) -> Evaluation:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from prcbook.api.matrices import LabelMatrices, matrix_of
 from prcbook.api.tables import score_entries
+from prcbook.core.data.column_roles import CARRIED
 from prcbook.core.metrics import scorecard
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.target import TARGETS
@@ -21,14 +22,13 @@ _MOST_BESIDE_A_PICTURE = 4
 _MOST_IN_AN_OVERVIEW = 30
 _ARGUMENTS_IN_WORDS = {
     **{name: kind.words for name, kind in TARGETS.items()},
+    **{name: f"the {role.flag or name.replace('_', ' ')} column" for name, role in CARRIED.items()},
     "confidence_level": "a confidence level",
-    "counts": "the counts column",
     "encoding": "encoding",
     "label_sep": "label separator",
     "min_count": "the minimum count",
     "pred": "the prediction column",
     "review": "the cost of review",
-    "sample_weight": "the weight column",
     "score": "the score column",
     "top_score": "the top-score column",
 }

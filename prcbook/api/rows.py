@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from prcbook._utils import formatting
 from prcbook._utils.errors import InputError
 from prcbook._utils.types import Array
-from prcbook.core.data.labels import position
+from prcbook.core.data.labels import Coded, position
 from prcbook.core.policy import listing
 from prcbook.core.policy.decisions import Decisions
 
@@ -38,8 +38,8 @@ def frame_of(decisions: Decisions, rows: Array) -> pd.DataFrame:
     predictions, added = decisions.predictions.need_rows(), listing.describe(decisions, rows)
     if predictions.data is None:
         frame = pd.DataFrame(index=pd.Index(listing.input_positions(predictions, rows), name="row"))
-        given = {"sample_weight": predictions.sample_weight, "counts": predictions.counts}
-        added |= {name: column[rows] for name, column in given.items() if column is not None}
+        for role, given in predictions.carried_columns.items():
+            added[role] = given.spelled_out(rows) if isinstance(given, Coded) else given[rows]
     else:
         frame = predictions.table.iloc[rows].copy()
     for name, values in added.items():

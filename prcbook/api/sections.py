@@ -15,6 +15,7 @@ from prcbook.api.displayable import Displayable
 from prcbook.api.requirements import Requirements
 from prcbook.api.rows import frame_of
 from prcbook.choosing import judging
+from prcbook.core.data.column_roles import ROLES
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.data.origin import ColumnsNote
 from prcbook.core.metrics import scorecard
@@ -58,21 +59,13 @@ _ABSTENTION = {
     "Unable to classify": "An item that the policy leaves to people. Coverage, overall recall and "
     "figures of scores count it; other rates leave it out."
 }
-_ROLES = {
-    "truth": "Truth",
-    "score": "Scores",
-    "pred": "Predictions",
-    "top_score": "Top score",
-    "sample_weight": "Weights",
-    "counts": "Counts",
-}
 
 
 class Section(Displayable):
     """A display with nothing more to ask of it than its table.
 
     >>> import prcbook as pb
-    >>> pb.read(pb.datasets.toy_binary()).provenance().to_frame().loc["ItemRows", "value"]
+    >>> pb.read(pb.datasets.toy_binary()).provenance().to_frame().loc["Rows", "value"]
     '8'
     """
 
@@ -235,7 +228,7 @@ def provenance(decisions: Decisions) -> Section:
         "Task": f"{predictions.task}, {len(predictions.labels):,} {_NOUNS[multilabel]}",
         "Positive class": None if predictions.pos_label is None else str(predictions.pos_label),
         **{
-            _ROLES[role]: formatting.joined(map(formatting.named, columns), 6)
+            ROLES[role].title: formatting.joined(map(formatting.named, columns), 6)
             for role, columns in origin.roles.items()
         },
         "Options": _cut_short(options) or "none",

@@ -57,8 +57,8 @@ def apply(
     from prcbook._utils.formatting import counted, rate
     from prcbook.core.policy.policies import load_policy
     from prcbook.reading.labelling import label_table
+    from prcbook.reading.options import Dialect
     from prcbook.reading.request import Request
-    from prcbook.reading.table import Dialect
     from prcbook.reading.writing import format_of
 
     piped = str(output) == "-"

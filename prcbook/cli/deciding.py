@@ -10,11 +10,12 @@ from prcbook.api.entry import read_for
 from prcbook.api.evaluation import Evaluation
 from prcbook.api.point import OperatingPoint
 from prcbook.choosing.costs import Costs
-from prcbook.cli.options import READING
+from prcbook.core.data.column_roles import ROLES
 from prcbook.core.policy.decisions import decisions_of
 from prcbook.core.policy.policies import Abstain, Band, MinScore, Policy, Threshold, load_policy
 from prcbook.core.policy.policy_files import policy_to_json
 from prcbook.core.policy.target import targets_of
+from prcbook.reading.options import OPTIONS
 from prcbook.reading.prices import read_prices
 from prcbook.reporting.report_data import ReportSpec
 
@@ -88,20 +89,24 @@ def _given(options: Options, names: Any) -> Options:
 
 
 def _read(path: Path, options: Options, policy: Policy | None = None) -> Evaluation:
-    keywords = _given(options, READING)
-    if _declines_weights(options):
-        keywords["sample_weight"] = False
-    return read_for(policy, path, **keywords)
+    return read_for(policy, path, **reading_keywords(options))
 
 
-def _declines_weights(options: Options) -> bool:
+def reading_keywords(options: Options) -> Options:
+    """The arguments of `read` that the flags stand for."""
+    names = [*ROLES, *(part.name for part in OPTIONS)]
+    declined = [name for name in names if options.get(f"no_{name}") and _declines(options, name)]
+    return _given(options, [x for x in names if x in options]) | dict.fromkeys(declined, False)
+
+
+def _declines(options: Options, name: str) -> bool:
     """Of --weight and --no-weight, one that is typed wins over one in a configuration."""
-    if not options["no_weight"] or options["sample_weight"] is None:
-        return bool(options["no_weight"])
+    if options.get(name) is None:
+        return True
     source = click.get_current_context().get_parameter_source
-    if source("no_weight") == source("sample_weight"):
-        raise InputError("`sample_weight=` and `sample_weight=False` disagree. Give one.")
-    return source("no_weight") is click.core.ParameterSource.COMMANDLINE
+    if source(f"no_{name}") == source(name):
+        raise InputError(f"`{name}=` and `{name}=False` disagree. Give one.")
+    return source(f"no_{name}") is click.core.ParameterSource.COMMANDLINE
 
 
 def _fixed_policy(options: Options) -> Policy | None:

@@ -4,13 +4,12 @@ import re
 
 import click
 
+from prcbook.core.data.column_roles import ROLES
+
 _ARGUMENT = re.compile(r"`(\w+)=(False)?`")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FLAGS = {
-    "sample_weight": "weight",
-    "y_pred": "pred",
-    "y_score": "score",
-    "y_true": "truth",
+    **{role.argument or name: role.flag or name for name, role in ROLES.items()},
     "fp": "cost-fp",
     "fn": "cost-fn",
     "review": "cost-review",

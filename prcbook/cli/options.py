@@ -1,14 +1,16 @@
 """The options that `report` and `metrics` share, in the groups that their help shows."""
 
 import csv
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import click
 
 from prcbook.cli.config import load_config, with_configured
 from prcbook.cli.paths import UserPath
+from prcbook.core.data.column_roles import ROLES
 from prcbook.core.policy.target import TARGETS
+from prcbook.reading.options import OPTIONS
 
 Decorator = Callable[[Any], Any]
 PATH = UserPath(allow_dash=True)
@@ -78,50 +80,26 @@ SHARE = _Share()
 _COLUMN: dict[str, Any] = {"metavar": "COLUMN"}
 _PRICE: dict[str, Any] = {"type": float, "metavar": "PRICE"}
 
-reading = group(
-    "Reading",
-    option("--truth", multiple=True, help="The true class; repeat for multilabel.", **_COLUMN),
-    option("--score", multiple=True, help="The score; repeat for each class.", **_COLUMN),
-    option("--pred", multiple=True, help="The predicted class.", **_COLUMN),
-    option("--top-score", help="The confidence in the predicted class.", **_COLUMN),
-    option("--weight", "sample_weight", help="Each row's importance.", **_COLUMN),
-    option("--no-weight", is_flag=True, help="Ignore a column that is named like weights."),
-    option("--counts", help="How many items each row stands for.", **_COLUMN),
-    option(
-        "--labels",
-        multiple=True,
-        callback=_split_labels,
-        metavar="A,B,...",
-        help="Every class, in order: with commas, or repeated.",
-    ),
-    option("--pos-label", metavar="CLASS", help="The positive class of a binary task."),
-    option(
-        "--drop-missing",
-        is_flag=True,
-        help="Leave out rows with a missing value. Requirements count them as missed.",
-    ),
-    option("--sheet", metavar="NAME", help="The sheet of a workbook."),
-    option("--sep", metavar="CHAR", help="The column separator, if it is not recognised."),
-    option("--decimal", metavar="CHAR", help="The decimal mark, if it is not recognised."),
-    option("--encoding", metavar="NAME", help="The text encoding, if it is not recognised."),
-    option("--label-sep", metavar="CHAR", help="What parts the labels in a multilabel cell."),
-)
-READING = [
-    "truth",
-    "score",
-    "pred",
-    "top_score",
-    "sample_weight",
-    "counts",
-    "labels",
-    "pos_label",
-    "drop_missing",
-    "sheet",
-    "sep",
-    "decimal",
-    "encoding",
-    "label_sep",
-]
+_FORMS: dict[str | None, dict[str, Any]] = {
+    None: {},
+    "commas": {"multiple": True, "callback": _split_labels},
+}
+
+
+def _reading_flags() -> Iterator[tuple[tuple[str, ...], dict[str, Any]]]:
+    for name, role in ROLES.items():
+        flag = (role.flag or name).replace("_", "-")
+        yield option(f"--{flag}", name, multiple=role.is_group, help=role.help, **_COLUMN)
+        if role.declining:
+            yield option(f"--no-{flag}", f"no_{name}", is_flag=True, help=role.declining)
+    for part in OPTIONS:
+        settings, name = dict(part.metadata), f"no_{part.name}" if part.default else part.name
+        settings |= _FORMS[settings.pop("form", None)]
+        settings |= {} if settings["metavar"] else {"is_flag": True}
+        yield option(f"--{name.replace('_', '-')}", **settings)
+
+
+reading = group("Reading", *_reading_flags())
 
 fixed_policy = group(
     "Using a fixed policy",

@@ -18,7 +18,7 @@ import pyarrow as pa
 from prcbook._utils.errors import InputError
 from prcbook.engines.folders import is_parquet, parquet_files, partitions
 from prcbook.reading import limits
-from prcbook.reading.table import Dialect
+from prcbook.reading.options import Dialect
 
 # Past this many cells DuckDB is the better reader, if installed: loading would take gigabytes.
 LARGE_CELLS = 100_000_000

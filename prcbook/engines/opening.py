@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from prcbook._utils.errors import InputError, quote
 from prcbook.engines import files
-from prcbook.reading.table import Dialect
+from prcbook.reading.options import Dialect
 
 Frame = nw.LazyFrame[Any]
 

@@ -1,7 +1,7 @@
 """From a table on an engine to predictions, by the same rules as a table in memory."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
@@ -12,6 +12,7 @@ from prcbook._utils.errors import InputError, listing
 from prcbook._utils.formatting import counted
 from prcbook._utils.limits import MAX_CLASSES, PROBABILITY_SLACK
 from prcbook.core.data.class_columns import classes_of_keys
+from prcbook.core.data.column_roles import CARRIED
 from prcbook.core.data.labels import Coded, tidy
 from prcbook.core.data.names import kind_of, split_name
 from prcbook.core.data.origin import Origin
@@ -30,9 +31,9 @@ from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.roles import Roles, find_roles
 from prcbook.reading.frames import from_arrow
 from prcbook.reading.limits import check_shape
+from prcbook.reading.options import Dialect
 from prcbook.reading.read import overruled_note, parse_options
 from prcbook.reading.request import Request
-from prcbook.reading.table import Dialect
 from prcbook.reading.values.unanswered import blanks_note
 
 _SAMPLE_ROWS = MAX_CLASSES + 2_000
@@ -63,7 +64,7 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
     low, high = validation.score_range
     is_probability = low >= -PROBABILITY_SLACK and high <= 1 + PROBABILITY_SLACK
     model = _stand_in(validation, request, is_probability)
-    weighted, dtype = roles.sample_weight is not None, validation.numbers.dtype
+    weighted, dtype = "sample_weight" in roles.carried, validation.numbers.dtype
     scale = Scale(low, high, is_probability)
     if model.scores is not None and is_probability and len(validation.numbers.scores) < 2:
         # The other class's scores, 1 - s, are ranked on the same grid.
@@ -71,7 +72,7 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
     frame = _coded(validation, model, dtype)
     weights = ("weight", "squared") if weighted else ("weight",)
     scans = Scans(
-        table, frame, validation.kept, scale, weights, weighted or roles.counts is not None
+        table, frame, validation.kept, scale, weights, weighted or "counts" in roles.carried
     )
     notes = [roles.sentence, *table.notes, *roles.notes, *validation.numbers.notes]
     if dropped := validation.rows - validation.kept:
@@ -79,12 +80,11 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
             f"Dropped {counted(dropped, 'row')} of {validation.rows:,} "
             "for a missing or unreadable value."
         )
-    spellings = {name: value for name, value in asdict(dialect).items() if value is not None}
     origin = Origin(
         name=f"a {table.engine.name} table" if table.path is None else table.path.name,
         path=None if table.path is None else str(table.path.absolute()),
         roles=roles.by_role,
-        options=request.options | spellings,
+        options=request.given | dialect.given,
         dropped=dropped,
     )
     predictions = EnginePredictions(
@@ -172,6 +172,11 @@ def _roles_in(
             f"This is a multilabel table ({listing(roles.truth)}), which needs its rows in memory. "
             "Load or sample it as a pandas DataFrame, or read one label at a time by naming its "
             "`truth=` and `score=` columns."
+        )
+    if refused := [role for role in roles.carried if not CARRIED[role].on_engine]:
+        raise InputError(
+            f"`{refused[0]}=` needs the rows in memory, and {table.engine.name} gives only counts. "
+            "Load the table as a pandas DataFrame."
         )
     if len(roles.pred) > 1:
         raise InputError(f"`pred=` takes one column of classes, not {listing(roles.pred)}.")

@@ -22,7 +22,7 @@ from prcbook.reading.formats.margins import find_margins
 from prcbook.reading.formats.pieces import DelimitedPieces, whole_lines
 from prcbook.reading.formats.records import looks_like_json, record_pieces
 from prcbook.reading.limits import check_shape
-from prcbook.reading.table import Dialect
+from prcbook.reading.options import Dialect
 
 PIECE_BYTES = 2**24
 _MOST_EMPTY_FIELDS = 50_000_000

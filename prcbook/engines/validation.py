@@ -218,7 +218,7 @@ class TableValidation:
     def _scan(self) -> pa.Table:
         sums = {"rows": nw.len(), "ragged": nw.col("ragged").cast(nw.Int32).max()}
         sources = self.numbers.sources
-        if scores := [column for column in sources if column not in _AMOUNTS]:
+        if scores := [column for column in sources if column in (*self.numbers.scores, "top")]:
             ends = row_extremes(scores)
             sums |= {"low": ends["low"].min(), "high": ends["high"].max()}
         for column in _AMOUNTS.keys() & sources.keys():

@@ -10,6 +10,7 @@ import numpy as np
 from narwhals.dtypes import DType
 
 from prcbook._utils.errors import InputError, listing, quote
+from prcbook.core.data.column_roles import ROLES
 from prcbook.core.data.labels import Coded, factorize
 from prcbook.engines.opening import Frame, LazyTable
 from prcbook.engines.spellings import from_text, with_numbers, with_percent_headings
@@ -72,9 +73,8 @@ class NumberColumns:
             found = [(name, nw.col(self.inner(name)), self.kind(name)) for name in roles.score]
         self.scores = [f"s{at}" for at in range(len(found))]
         columns = dict(zip(self.scores, found, strict=True))
-        lone = {"top": roles.top_score, "importance": roles.sample_weight, "items": roles.counts}
-        for column, name in lone.items():
-            if name is not None:
+        for role, (name, *_) in roles.by_role.items():
+            if column := ROLES[role].on_engine:
                 columns[column] = (name, nw.col(self.inner(name)), self.kind(name))
         kinds = [columns[column][2] for column in (*self.scores, "top") if column in columns]
         if kinds and all(kind == nw.Float32 for kind in kinds):

@@ -9,6 +9,7 @@ import numpy as np
 from prcbook._utils.errors import InputError, listing, quote
 from prcbook._utils.types import Array
 from prcbook.core.data.class_columns import classes_of_columns, classes_of_keys
+from prcbook.core.data.column_roles import ROLES, argument_of
 from prcbook.core.data.labels import factorize, tidy
 from prcbook.core.data.multilabel import AnyRows
 from prcbook.core.data.names import check_no_weights
@@ -16,6 +17,7 @@ from prcbook.core.data.numbers import as_numbers, headings
 from prcbook.core.data.origin import Origin
 from prcbook.reading.assembling import assemble
 from prcbook.reading.objects import check_indexes, is_columnar, is_frame, is_pandas, to_numpy
+from prcbook.reading.options import LabelOptions
 from prcbook.reading.snapshot import copy_columns, copy_frame
 from prcbook.reading.values import vectors
 from prcbook.reading.values.role_values import LISTS, Column, Columns, LabelSets, Numbers, labels_in
@@ -24,17 +26,7 @@ _PEEK = 64
 
 
 def from_arrays(
-    y_true: Any,
-    y_score: Any = None,
-    *,
-    y_pred: Any = None,
-    top_score: Any = None,
-    data: Any = None,
-    labels: Sequence[Any] | None = None,
-    pos_label: Any = None,
-    sample_weight: Any = None,
-    counts: Any = None,
-    drop_missing: bool = False,
+    y_true: Any, y_score: Any = None, *, data: Any = None, labels: Any = None, **arguments: Any
 ) -> AnyRows:
     """Validate what `evaluate` was given. Beside `data`, any argument may name its columns.
 
@@ -47,36 +39,25 @@ def from_arrays(
         raise InputError("y_true is None. Give the true class of each item.")
     labels = as_label_list(labels)
     frame = None if data is None else _as_frame(data)
-    arguments = {
-        "truth": y_true,
-        "score": y_score,
-        "pred": y_pred,
-        "top_score": top_score,
-        "sample_weight": None if sample_weight is False else sample_weight,
-        "counts": counts,
-    }
-    given = {role: value for role, value in arguments.items() if value is not None}
+    arguments |= {"y_true": y_true, "y_score": y_score}
+    given = {x: value for x in ROLES if (value := arguments.pop(argument_of(x), None)) is not None}
+    declined = [role for role in given if given[role] is False and ROLES[role].declining]
+    given = {role: value for role, value in given.items() if role not in declined}
+    options = LabelOptions(labels=None if labels is None else tuple(labels), **arguments)
     roles = {role: names for role in given if (names := _column_names(given[role], frame, role))}
     for role, names in roles.items():
         given[role] = _select(frame, names)
-    if frame is not None and "truth" in roles and sample_weight is None:
+    if frame is not None and "truth" in roles and "sample_weight" not in (*given, *declined):
         used = {name for names in roles.values() for name in names}
         check_no_weights(str(name) for name in frame.columns if name not in used)
-    options = {"labels": labels, "pos_label": pos_label, "drop_missing": drop_missing or None}
     origin = Origin(
         roles={role: tuple(map(str, names)) for role, names in roles.items()},
-        options={name: value for name, value in options.items() if value is not None},
+        options=options.given,
         passed={role: tuple(map(str, headings(value))) for role, value in given.items()},
     )
     check_indexes({**{origin.what(role): value for role, value in given.items()}, "data": data})
-    return assemble(
-        copy_columns(_columns(given, labels, origin)),
-        labels=labels,
-        pos_label=pos_label,
-        data=None if frame is None else copy_frame(frame),
-        origin=origin,
-        drop_missing=drop_missing,
-    )
+    columns = copy_columns(_columns(given, labels, origin))
+    return assemble(columns, options, None if frame is None else copy_frame(frame), origin)
 
 
 def as_label_list(labels: Any) -> list[Any] | None:
@@ -110,7 +91,7 @@ def _column_names(value: Any, frame: Any, role: str) -> list[Any]:
     elif frame is not None and isinstance(value, list | tuple) and value:
         names = list(value)
         is_text = len(names) <= frame.shape[1] and all(isinstance(name, str) for name in names)
-        if not is_text or (role in ("truth", "pred") and len(names) == len(frame)):
+        if not is_text or (ROLES[role].holds in ("classes", "ids") and len(names) == len(frame)):
             return []
     else:
         return []
@@ -131,7 +112,10 @@ def _select(frame: Any, names: list[Any]) -> Any:
 def _columns(given: dict[str, Any], labels: list[Any] | None, origin: Origin) -> Columns:
     plain = {role: _unwrap(value, origin.what(role)) for role, value in given.items()}
     sides: dict[str, Any] = {role: plain.pop(role) for role in ("truth", "pred") if role in plain}
-    found: dict[str, Any] = {role: _numbers(value, role, origin) for role, value in plain.items()}
+    found: dict[str, Any] = {
+        role: (_ids if ROLES[role].holds == "ids" else _numbers)(value, role, origin)
+        for role, value in plain.items()
+    }
     found |= _label_columns(sides, found.get("score"), origin)
     for role in ("truth", "pred", "score"):
         column = found.get(role)
@@ -140,7 +124,13 @@ def _columns(given: dict[str, Any], labels: list[Any] | None, origin: Origin) ->
             known = labels_in(*(others if role == "score" else others[: role == "pred"]))
             match = classes_of_keys if column.keyed else classes_of_columns
             found[role] = replace(column, classes=match(column.classes, known, labels))
-    return Columns(**found)
+    return Columns.of(found)
+
+
+def _ids(value: Any, role: str, origin: Origin) -> Column:
+    if isinstance(ids := _label_column(value, role, origin), Numbers):
+        raise InputError(f"{origin.what(role)} must be one column, with an id for each row.")
+    return ids
 
 
 def _unwrap(value: Any, what: str) -> Any:

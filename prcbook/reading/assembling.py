@@ -19,6 +19,7 @@ from prcbook.core.data.origin import Origin
 from prcbook.core.data.validation import build_predictions
 from prcbook.reading.dropping import amounts, class_positions, with_more
 from prcbook.reading.limits import check_shape
+from prcbook.reading.options import LabelOptions
 from prcbook.reading.values.answers import check_answers
 from prcbook.reading.values.role_values import (
     Column,
@@ -33,22 +34,15 @@ from prcbook.reading.values.vector_order import order_from_predictions, order_no
 
 
 def assemble(
-    columns: Columns,
-    *,
-    labels: Sequence[Any] | None,
-    pos_label: Any,
-    data: Any,
-    origin: Origin,
-    drop_missing: bool,
-    notes: Sequence[str] = (),
+    columns: Columns, options: LabelOptions, data: Any, origin: Origin, notes: Sequence[str] = ()
 ) -> AnyRows:
     """Validate the columns as whichever task their truth describes."""
     assert columns.truth is not None
-    rows = len(columns.truth)
+    rows, labels, pos_label = len(columns.truth), options.labels, options.pos_label
     for role, column in {**columns.given, "data": data}.items():
         if column is not None:
             numbers.check_length(column, rows, role, origin)
-    kept = complete_rows(columns, origin) if drop_missing and rows else None
+    kept = complete_rows(columns, origin) if options.drop_missing and rows else None
     if kept is None:
         return _build(columns, labels, pos_label, data, origin, notes)
     dropped = np.flatnonzero(~kept)
@@ -82,7 +76,7 @@ def _dropped(columns: Columns, mask: Array, built: AnyRows, data: Any) -> Droppe
     else:
         order = with_more(built.labels, () if isinstance(truth, Numbers) else labels_in(truth))
         codes = line_up(truth, order, "truth", built.origin) == 1
-    counts, importance = amounts(columns.counts, rows), amounts(columns.sample_weight, rows)
+    counts, importance = (amounts(columns.numbers(x), rows) for x in ("counts", "sample_weight"))
     return Dropped(codes, counts, importance, None if data is None else data.iloc[rows])
 
 
@@ -99,10 +93,6 @@ def complete_rows(columns: Columns, origin: Origin) -> Array | None:
     return None if keep.all() else keep
 
 
-def _values(column: Numbers | None) -> Array | None:
-    return None if column is None else column.values
-
-
 def _build(
     columns: Columns,
     labels: Sequence[Any] | None,
@@ -112,7 +102,25 @@ def _build(
     notes: Sequence[str],
 ) -> AnyRows:
     built = _as_task(with_scores_filled(columns), labels, pos_label, data, origin, notes)
+    # Weights and counts are part of the task, and have been validated with it.
+    others = {
+        x: each for x, each in columns.carried.items() if x not in ("sample_weight", "counts")
+    }
+    if others:
+        built = replace(built, carried={x: _checked(each, x, origin) for x, each in others.items()})
     return with_blanks_noted(built, columns, origin)
+
+
+def _checked(column: Numbers | Coded, role: str, origin: Origin) -> Array | Coded:
+    if isinstance(column, Numbers):
+        numbers.finite_range(column.values, role, origin)
+        return numbers.as_column(column.values, len(column), role, origin)
+    if (missing := column.codes < 0).any():
+        raise InputError(
+            f"{origin.what(role)} has no id at {origin.where(int(missing.argmax()))}. Fill it in, "
+            "or leave such rows out with `drop_missing=`."
+        )
+    return column
 
 
 def _as_task(
@@ -124,8 +132,8 @@ def _as_task(
     notes: Sequence[str],
 ) -> AnyRows:
     shared: dict[str, Any] = {
-        "sample_weight": _values(columns.sample_weight),
-        "counts": _values(columns.counts),
+        "sample_weight": columns.numbers("sample_weight"),
+        "counts": columns.numbers("counts"),
         "data": data,
         "origin": origin,
     }
@@ -143,9 +151,9 @@ def _as_task(
                 score, notes = replace(score, classes=order), [*notes, order_note(order, origin)]
         return build_predictions(
             truth,
-            _values(score),
+            columns.numbers("score"),
             y_pred=pred,
-            top_score=_values(columns.top_score),
+            top_score=columns.numbers("top_score"),
             score_names=None if score is None else score.classes,
             labels=labels,
             pos_label=pos_label,

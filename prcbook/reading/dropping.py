@@ -7,7 +7,6 @@ import numpy as np
 
 from prcbook._utils.types import Array, Label
 from prcbook.core.data.labels import Coded, spelled_like
-from prcbook.reading.values.role_values import Numbers
 
 
 def with_more(labels: Sequence[Label], seen: Sequence[Any]) -> list[Label]:
@@ -21,10 +20,10 @@ def class_positions(truth: Coded, labels: Sequence[Label]) -> Array:
     return np.array(positions, np.intp)[truth.codes]
 
 
-def amounts(column: Numbers | None, rows: Array) -> Array:
+def amounts(column: Array | None, rows: Array) -> Array:
     """The weights or counts of some rows. An unusable one is taken as the largest of all."""
     if column is None:
         return np.ones(len(rows))
-    values = column.values.reshape(-1).astype(np.float64)
+    values = column.reshape(-1).astype(np.float64)
     usable = np.isfinite(values) & (values >= 0)
     return np.where(usable[rows], values[rows], values[usable].max())

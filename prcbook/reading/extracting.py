@@ -10,6 +10,7 @@ from prcbook._utils.errors import InputError, listing, quote
 from prcbook._utils.formatting import counted
 from prcbook._utils.types import Array
 from prcbook.core.data.class_columns import classes_of_columns, classes_of_keys
+from prcbook.core.data.column_roles import ROLES
 from prcbook.core.data.labels import Coded, factorize, tidy
 from prcbook.core.data.numbers import as_numbers
 from prcbook.core.data.origin import Origin
@@ -53,12 +54,9 @@ class Extractor:
     ) -> None:
         self._profile, self._table, self._roles = profile, profile.table, roles
         self._origin, self._labels = origin, labels
-        self._lone = {
-            role: roles.by_role[role][0]
-            for role in ("top_score", "sample_weight", "counts")
-            if role in roles.by_role
-        }
-        self._numbers = NumberReader(self._table, [*roles.score, *self._lone.values()], decimal)
+        self._lone = {x: names[0] for x, names in roles.by_role.items() if not ROLES[x].is_group}
+        numeric = [name for role, name in self._lone.items() if ROLES[role].holds != "ids"]
+        self._numbers = NumberReader(self._table, [*roles.score, *numeric], decimal)
         self.notes: list[str] = []
 
     def columns(self, classes: Sequence[Any] = ()) -> Columns:
@@ -66,13 +64,16 @@ class Extractor:
         score = self._scores()
         found: dict[str, Any] = self._sides(score)
         for role, name in self._lone.items():
-            found[role] = Numbers(self._numbers.read(name, whole=role == "counts"))
+            if (holds := ROLES[role].holds) == "ids":
+                found[role] = self._profile.coded(name)
+            else:
+                found[role] = Numbers(self._numbers.read(name, whole=holds == "whole numbers"))
         if score is not None and score.classes is not None and score.keyed:
             known = list(classes) or labels_in(found.get("truth"), found.get("pred"))
             score = replace(score, classes=classes_of_keys(score.classes, known, self._labels))
         if percent := self._numbers.percent_columns:
             self.notes.append(f"Read {listing(percent)} as percentages.")
-        return self._best_of_few(Columns(score=score, **found))
+        return self._best_of_few(Columns.of(found | {"score": score}))
 
     def check_complete(self, columns: Columns) -> None:
         """Refuse the first cell that is missing or unreadable, and count the rows like it."""
@@ -93,7 +94,7 @@ class Extractor:
         cell = self._table.frame[names[at]].iloc[row]
         is_label = role in ("truth", "pred")
         noun = "label" if is_label else "score" if "score" in role else "number"
-        problem = f"is missing a {noun}"
+        problem = "is missing an id" if ROLES[role].holds == "ids" else f"is missing a {noun}"
         fix = "Fill in the value"
         if tidy(cell) is not None:
             problem, fix = f"has {quote(cell)}, which is not a {noun},", "Correct it"

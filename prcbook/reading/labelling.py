@@ -25,9 +25,9 @@ from prcbook.reading.columns.roles import Roles, asked_roles, with_pred, with_sc
 from prcbook.reading.columns.score_columns import match_each
 from prcbook.reading.extracting import Extractor
 from prcbook.reading.labelled import Labelled
+from prcbook.reading.options import Dialect
 from prcbook.reading.request import Request
 from prcbook.reading.sources import load_table
-from prcbook.reading.table import Dialect
 from prcbook.reading.values.classes import typed
 from prcbook.reading.values.role_values import Columns
 

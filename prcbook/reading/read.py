@@ -1,6 +1,6 @@
 """Files and tables to Predictions."""
 
-from dataclasses import asdict, fields, replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -16,11 +16,12 @@ from prcbook.reading.columns.policy_columns import with_policy_class, with_polic
 from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.roles import Roles, find_roles
 from prcbook.reading.extracting import Extractor
+from prcbook.reading.options import Dialect
 from prcbook.reading.own_table import users_table
 from prcbook.reading.request import Request
 from prcbook.reading.snapshot import copy_columns, copy_frame
 from prcbook.reading.sources import load_table
-from prcbook.reading.table import Dialect, Table
+from prcbook.reading.table import Table
 from prcbook.reading.values.role_values import Columns
 
 
@@ -39,8 +40,10 @@ def read_predictions(source: Any, **options: Any) -> AnyRows:
 
 def parse_options(*, policy: Policy | None = None, **options: Any) -> tuple[Request, Dialect]:
     """The keyword arguments of `read`, as the columns asked for and the way a file is written."""
-    dialect = Dialect(**{part.name: options.pop(part.name, None) for part in fields(Dialect)})
-    return replace(Request.of(**options), policy=policy), dialect
+    dialect = Dialect(
+        **{part.name: options.pop(part.name, part.default) for part in fields(Dialect)}
+    )
+    return Request.of(policy=policy, **options), dialect
 
 
 def _from_table(table: Table, request: Request, dialect: Dialect) -> AnyRows:
@@ -48,8 +51,7 @@ def _from_table(table: Table, request: Request, dialect: Dialect) -> AnyRows:
     request = with_policy_columns(request, table.columns)
     roles = find_roles(table, request, label_sep=dialect.label_sep, profile=profile)
     request = with_policy_class(request, roles)
-    spellings = {name: value for name, value in asdict(dialect).items() if value is not None}
-    origin = replace(table.origin, roles=roles.by_role, options=request.options | spellings)
+    origin = replace(table.origin, roles=roles.by_role, options=request.given | dialect.given)
     extractor = Extractor(profile, roles, origin, request.labels, dialect.decimal)
     columns = extractor.columns()
     if not request.drop_missing:
@@ -59,15 +61,8 @@ def _from_table(table: Table, request: Request, dialect: Dialect) -> AnyRows:
     data = users_table(table, _score_columns(roles, columns))
     if table.sha256 is None:  # the caller's own table, not bytes that were parsed here
         columns, data = copy_columns(columns), copy_frame(data)
-    predictions = assemble(
-        columns,
-        labels=request.labels,
-        pos_label=request.pos_label,
-        data=data,
-        origin=origin,
-        drop_missing=request.drop_missing,
-        notes=[roles.sentence, *table.notes, *roles.notes, *extractor.notes],
-    )
+    notes = [roles.sentence, *table.notes, *roles.notes, *extractor.notes]
+    predictions = assemble(columns, request, data, origin, notes)
     return replace(predictions, notes=(*predictions.notes, *_overruled(predictions)))
 
 

@@ -1,82 +1,59 @@
 """What the caller of `read` asked for, and finding the columns that they named."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from prcbook._utils.errors import InputError, listing, quote
+from prcbook.core.data.column_roles import ROLES
 from prcbook.core.data.labels import clean
 from prcbook.core.data.spelling import fold, spell, words
 from prcbook.core.policy.policies import Policy
 from prcbook.reading.arrays import as_label_list
-
-ROLES = ("truth", "score", "pred", "top_score", "sample_weight", "counts")
+from prcbook.reading.options import LabelOptions
 
 
 @dataclass(frozen=True)
-class Request:
-    """Column names as they were typed. An empty tuple or None means "work it out".
+class Request(LabelOptions):
+    """The options, and for each role the column names as they were typed.
 
-    A `sample_weight` of False says that there are no weights, whatever the columns are called.
-    A `policy` that will be applied settles what the caller left open.
+    A role that is not `named` is worked out, unless it is `declined`: then no column plays it,
+    whatever the columns are called. A `policy` that will be applied settles what was left open.
     """
 
-    truth: tuple[str, ...] = ()
-    score: tuple[str, ...] = ()
-    pred: tuple[str, ...] = ()
-    top_score: str | None = None
-    sample_weight: str | Literal[False] | None = None
-    counts: str | None = None
-    labels: tuple[Any, ...] | None = None
-    pos_label: Any = None
-    drop_missing: bool = False
+    named: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    declined: tuple[str, ...] = ()
     policy: Policy | None = None
 
     @classmethod
-    def of(
-        cls, *, labels: Any = None, pos_label: Any = None, drop_missing: bool = False, **roles: Any
-    ) -> "Request":
+    def of(cls, *, labels: Any = None, **options: Any) -> "Request":
         """From the keyword arguments of `read`."""
-        if unweighted := roles.get("sample_weight") is False:
-            del roles["sample_weight"]
-        named: dict[str, Any] = {role: _names(value, role) for role, value in roles.items()}
-        for role in named.keys() - {"truth", "score", "pred"}:
-            if len(named[role]) > 1:
+        given = {role: options.pop(role, None) for role in ROLES}
+        declined = tuple(x for x in ROLES if given[x] is False and ROLES[x].declining)
+        named = {role: _names(given[role], role) for role in ROLES if role not in declined}
+        for role, names in named.items():
+            if len(names) > 1 and not ROLES[role].is_group:
                 raise InputError(f"`{role}=` takes the name of one column, not a list of values.")
-            named[role] = named[role][0] if named[role] else None
-        if unweighted:
-            named["sample_weight"] = False
-        listed = as_label_list(labels)
-        return cls(
-            labels=tuple(listed) if listed else None,
-            pos_label=pos_label,
-            drop_missing=bool(drop_missing),
-            **named,
-        )
+        listed = tuple(as_label_list(labels) or ()) or None
+        return cls(named=named, declined=declined, labels=listed, **options)
 
     def names(self, role: str) -> tuple[str, ...]:
-        value = getattr(self, role)
-        return (value,) if isinstance(value, str) else value or ()
+        return self.named.get(role, ())
 
     @property
     def wanted(self) -> list[str]:
         return [name for role in ROLES for name in self.names(role)]
 
     @property
-    def options(self) -> dict[str, object]:
-        """The arguments that were given, in a form that `read` takes again."""
-        given: dict[str, object] = {}
-        for part in fields(self):
-            value = getattr(self, part.name)
-            if isinstance(value, tuple):
-                if value:
-                    lone = len(value) == 1 and part.name != "labels"
-                    given[part.name] = value[0] if lone else list(value)
-            elif value is not part.default and part.name != "policy":
-                given[part.name] = value.item() if isinstance(value, np.generic) else value
-        return given
+    def given(self) -> dict[str, Any]:
+        roles: dict[str, Any] = {}
+        for role in ROLES:
+            if names := self.names(role):
+                roles[role] = names[0] if len(names) == 1 else list(names)
+        return roles | dict.fromkeys(self.declined, False) | super().given
 
 
 def _names(value: Any, role: str) -> tuple[str, ...]:

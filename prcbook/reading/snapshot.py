@@ -14,8 +14,7 @@ _CONTAINERS = (list, tuple, set, dict, bytearray, np.ndarray)
 
 def copy_columns(columns: Columns) -> Columns:
     """The values of each role, in memory of their own."""
-    copies: dict[str, Any] = {role: _copy_column(each) for role, each in columns.given.items()}
-    return replace(columns, **copies)
+    return Columns.of({role: _copy_column(each) for role, each in columns.given.items()})
 
 
 def _copy_column(column: Column) -> Column:

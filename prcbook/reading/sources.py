@@ -20,7 +20,8 @@ from prcbook._utils.files import expanded
 from prcbook.reading import limits
 from prcbook.reading.formats.decoding import decode
 from prcbook.reading.frames import from_memory
-from prcbook.reading.table import Dialect, Table
+from prcbook.reading.options import Dialect
+from prcbook.reading.table import Table
 
 _CHUNK = 2**22
 _FENCE = re.compile(r"\s*```[\w-]*[ \t]*(?=[\r\n])")

@@ -22,30 +22,6 @@ PERCENT_HEADING = re.compile(r"\s?(?:\(\s?%\s?\)|\[\s?%\s?\]|\s%)$")
 
 
 @dataclass(frozen=True)
-class Dialect:
-    """What the user said about a file's spelling; None means "work it out"."""
-
-    sheet: str | int | None = None
-    sep: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    label_sep: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.sep in ("\\t", "tab"):
-            object.__setattr__(self, "sep", "\t")
-        if self.sep is not None and not (
-            isinstance(self.sep, str) and len(self.sep) == 1 and self.sep not in '"\r\n\0'
-        ):
-            raise InputError(f"`sep=` must be one character, or 'tab'; got {self.sep!r}.")
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"`decimal=` must be '.' or ','; got {self.decimal!r}.")
-        for name in ("encoding", "label_sep"):
-            if not isinstance(getattr(self, name), str | None):
-                raise InputError(f"`{name}=` must be text; got {getattr(self, name)!r}.")
-
-
-@dataclass(frozen=True)
 class Table:
     """Columns under distinct text names, and where each row came from.
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from prcbook.core.data.dropped import Dropped
+from prcbook.core.data.labels import Coded
 from prcbook.core.data.multilabel import AnyPredictions, AnyRows
 from prcbook.core.data.predictions import Predictions
 from prcbook.reporting.script import code_of
@@ -54,8 +55,7 @@ def _packed(name: str, predictions: AnyRows, columns: Sequence[Any] | None) -> s
         "y_true": predictions.truth,
         "y_score": predictions.scores,
         "y_pred": predictions.pred,
-        "sample_weight": predictions.sample_weight,
-        "counts": predictions.counts,
+        **{role: _storable(each) for role, each in predictions.carried_columns.items()},
     }
     if isinstance(predictions, Predictions) and predictions.top is not None:
         arrays |= {"y_score": None, "top_score": predictions.top}
@@ -105,6 +105,13 @@ def _packed(name: str, predictions: AnyRows, columns: Sequence[Any] | None) -> s
             ")",
         ]
     )
+
+
+def _storable(column: Any) -> Any:
+    """Ids are private, so only their ranks are packed. Equal sets of ids get equal ranks."""
+    if not isinstance(column, Coded):
+        return column
+    return np.unique(column.spelled_out().astype(str), return_inverse=True)[1]
 
 
 def _with_dropped(arrays: dict[str, Any], dropped: Dropped) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 from prcbook._utils.chunking import blocks
 from prcbook._utils.types import Array
 from prcbook.core.data.dropped import Dropped
+from prcbook.core.data.labels import Coded
 from prcbook.core.data.origin import Origin
 from prcbook.core.data.slicing import group_rows
 from prcbook.core.tally.cache import TallyCache
@@ -90,6 +91,7 @@ class ItemRows(Items):
 
     `data` is the user's own table as a pandas DataFrame; read it through `table`. Where these are
     only some of the rows, `row_numbers` are their positions in the input and `data_rows` in `data`.
+    `carried` has the numbers or ids of each further role in `column_roles.CARRIED`.
     """
 
     has_rows = True
@@ -97,10 +99,22 @@ class ItemRows(Items):
     truth: Array
     sample_weight: Array | None = None
     counts: Array | None = None
+    carried: Mapping[str, Array | Coded] = field(default_factory=dict)
     data: Any = None
     row_numbers: Array | None = None
     data_rows: Array | None = None
     tally_cache: TallyCache = field(default_factory=TallyCache)
+
+    @property
+    def carried_columns(self) -> dict[str, Array | Coded]:
+        """`carried`, with the weights and the counts."""
+        own = {x: getattr(self, x) for x in ("sample_weight", "counts")}
+        return {x: each for x, each in own.items() if each is not None} | dict(self.carried)
+
+    def ids(self, role: str) -> Coded | None:
+        """The column of a role that holds ids, if one was given."""
+        column = self.carried.get(role)
+        return column if isinstance(column, Coded) else None
 
     @cached_property
     def table(self) -> Any:
@@ -181,6 +195,10 @@ class ItemRows(Items):
         }
         positions = {"row_numbers": self.row_numbers, "data_rows": self.data_rows}
         return {
+            "carried": {
+                role: each.take(index) if isinstance(each, Coded) else each[index]
+                for role, each in self.carried.items()
+            },
             **{name: None if column is None else column[index] for name, column in columns.items()},
             **{
                 name: index if column is None else column[index]

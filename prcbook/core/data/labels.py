@@ -30,6 +30,14 @@ class Coded:
     def __len__(self) -> int:
         return len(self.codes)
 
+    def take(self, rows: Array) -> "Coded":
+        """Some of the rows. `values` may then hold some that no row has."""
+        return Coded(self.codes[rows], self.values)
+
+    def spelled_out(self, rows: Array | slice = slice(None)) -> Array:
+        """Each row's value, or None, as an array of objects."""
+        return np.asarray(np.array([*self.values, None], object)[self.codes[rows]])
+
 
 def code_type(classes: int) -> np.dtype[Any]:
     """The smallest signed type that holds every class, and one more for "unable to classify"."""

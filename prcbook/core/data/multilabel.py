@@ -85,6 +85,7 @@ class MultilabelPredictions(ItemRows):
                 is_probability=self.is_probability,
                 sample_weight=self.sample_weight,
                 counts=self.counts,
+                carried=self.carried,
                 data=self.data,
                 row_numbers=self.row_numbers,
                 data_rows=self.data_rows,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from prcbook._utils.errors import quote
 from prcbook._utils.types import Array
+from prcbook.core.data.column_roles import argument_of
 
 
 class ColumnsNote(str):
@@ -15,8 +16,7 @@ class ColumnsNote(str):
 class Origin:
     """The source of some predictions.
 
-    `roles` maps an argument of `read` (truth, score, pred, top_score, sample_weight, counts) to
-    the columns that played it, and `options` holds the arguments that the caller gave.
+    `roles` has the columns that played each role, and `options` the caller's arguments.
     `passed` has the roles that came as arguments of `evaluate`, with any names that they bore.
     `line_of` turns a row's position in the input into its line (or other `unit`) in the file.
     `kept` is set only while the rows left after dropping are validated: their input positions.
@@ -57,4 +57,4 @@ class Origin:
         columns = self.roles.get(role)
         if columns:
             return f"column {quote(columns[min(column, len(columns) - 1)])}"
-        return {"truth": "y_true", "score": "y_score", "pred": "y_pred"}.get(role, role)
+        return argument_of(role)

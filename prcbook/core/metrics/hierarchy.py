@@ -120,11 +120,11 @@ def _path(label: Label, links: dict[Label, Label], classes: set[Label]) -> Path:
 class _WithSubclasses:
     """Predictions of parent classes that remember the decisions they came from.
 
-    Under the policy `carried`, they make the same decisions as `fine`.
+    Under the policy `inherited`, they make the same decisions as `fine`.
     """
 
     fine: Decisions
-    carried: Policy | None
+    inherited: Policy | None
     tree: Tree
 
     def _fine_rows(self, index: Array) -> Decisions:
@@ -148,7 +148,7 @@ def subclasses_of(decisions: Decisions) -> tuple[Decisions, Tree] | None:
     rolled = decisions.predictions
     if not isinstance(rolled, RolledUp | RolledUpLabels) or rolled.labels != rolled.tree.parents:
         return None
-    if decisions.policy != rolled.carried:
+    if decisions.policy != rolled.inherited:
         return None
     fine = rolled.fine.predictions.need_rows()
     if rolled.sample_weight is fine.sample_weight:
@@ -186,7 +186,7 @@ def roll_up(decisions: Decisions, tree: Tree) -> Decisions:
         pred=parent_of[fine.answers if policy is None else fine.decided],
         scores=scores,
         top=top,
-        carried=policy,
+        inherited=policy,
         **shared,
     )
     return Decisions(rolled, policy)
@@ -229,7 +229,7 @@ def _roll_up_labels(
         truth=_by_parent(np.maximum, fine.truth, tree),
         pred=None if pred is None else _SURENESS[_by_parent(np.maximum, _SURENESS[pred], tree)],
         scores=None if fine.scores is None else _by_parent(np.maximum, fine.scores, tree),
-        carried=policy,
+        inherited=policy,
         **shared,
     )
     return Decisions(rolled, policy)

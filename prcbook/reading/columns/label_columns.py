@@ -5,20 +5,12 @@ from collections.abc import Sequence
 from prcbook._utils.errors import InputError, listing
 from prcbook.core.data import names
 from prcbook.core.data.classes import infer_positive
+from prcbook.core.data.column_roles import ROLES
 from prcbook.core.data.labels import tidy
 from prcbook.core.data.spelling import fold, spell
 from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.score_columns import Group
 from prcbook.reading.values.classes import typed
-
-DESCRIPTIONS = {
-    "truth": "the truth",
-    "score": "the scores",
-    "pred": "the predictions",
-    "top_score": "the confidence in them",
-    "sample_weight": "weights",
-    "counts": "counts",
-}
 
 
 def only(candidates: Sequence[Group], role: str) -> Group:
@@ -26,7 +18,7 @@ def only(candidates: Sequence[Group], role: str) -> Group:
     if len(candidates) > 1:
         shown = " or ".join(listing(group, 4) for group in candidates[:6])
         raise InputError(
-            f"More than one column could be {DESCRIPTIONS[role]}: {shown}. Choose with `{role}=`."
+            f"More than one column could be {ROLES[role].noun}: {shown}. Choose with `{role}=`."
         )
     return candidates[0] if candidates else ()
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from prcbook.core.data.classes import infer_positive
 from prcbook.core.data.spelling import fold
@@ -16,7 +15,7 @@ def with_policy_columns(request: Request, columns: Sequence[str]) -> Request:
     """The request with the columns of its policy, unless the caller named others."""
     policy = request.policy
     inputs = None if policy is None else policy.inputs
-    if policy is None or inputs is None or request.score or request.top_score:
+    if policy is None or inputs is None or request.names("score") or request.names("top_score"):
         return request
     present = set(map(fold, columns))
 
@@ -28,15 +27,15 @@ def with_policy_columns(request: Request, columns: Sequence[str]) -> Request:
         if inputs.named:
             raise missing_columns(inputs, columns)
         return request
-    found: dict[str, Any] = {inputs.score_role: own if inputs.score_role == "score" else own[0]}
+    named = {**request.named, inputs.score_role: tuple(own)}
     pred = inputs.columns.get("pred", ())
-    if not request.pred and has(pred) and not set(pred) & set(request.truth):
-        found["pred"] = pred
+    if not request.names("pred") and has(pred) and not set(pred) & set(request.names("truth")):
+        named["pred"] = tuple(pred)
     classes = model_classes(policy)
     has_every_class = inputs.score_role == "score" and inputs.score_class is None
     if has_every_class and request.labels is None and not are_named_after(own, classes):
-        found["labels"] = tuple(classes)
-    return replace(request, **found)
+        request = replace(request, labels=tuple(classes))
+    return replace(request, named=named)
 
 
 def with_policy_class(request: Request, roles: Roles) -> Request:

@@ -1,22 +1,23 @@
 """Which column is the truth, which the scores and which the predictions."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from prcbook._utils.errors import InputError, listing, quote
 from prcbook.core.data import names
 from prcbook.core.data.class_columns import classes_of_columns, match_names
+from prcbook.core.data.column_roles import CARRIED, ROLES
 from prcbook.core.data.labels import tidy
 from prcbook.core.data.names import check_no_weights
 from prcbook.core.data.origin import ColumnsNote
 from prcbook.core.data.spelling import fold, spell
-from prcbook.reading.columns.label_columns import DESCRIPTIONS, find_truth, only, pred_candidates
+from prcbook.reading.columns.label_columns import find_truth, only, pred_candidates
 from prcbook.reading.columns.long_tables import check_one_row_each
 from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.score_columns import Group, Search, is_confidence
-from prcbook.reading.request import ROLES, Request, find_columns
+from prcbook.reading.request import Request, find_columns
 from prcbook.reading.table import Table
 from prcbook.reading.values.classes import find_gaps, holds_lists, typed
 from prcbook.reading.values.lists import find_separator, split_labels
@@ -34,8 +35,7 @@ class Roles:
     score: Group = ()
     pred: Group = ()
     top_score: str | None = None
-    sample_weight: str | None = None
-    counts: str | None = None
+    carried: Mapping[str, str] = field(default_factory=dict)
     score_classes: tuple[Any, ...] | None = None
     score_is_vector: bool = False
     multilabel: bool = False
@@ -44,13 +44,13 @@ class Roles:
 
     @property
     def by_role(self) -> dict[str, Group]:
-        given = {role: getattr(self, role) for role in ROLES}
+        given = {x: self.carried.get(x) if x in CARRIED else getattr(self, x) for x in ROLES}
         return {role: x if isinstance(x, tuple) else (x,) for role, x in given.items() if x}
 
     @property
     def sentence(self) -> str:
         """Which columns were used as what."""
-        parts = [f"{listing(x, 6)} as {DESCRIPTIONS[role]}" for role, x in self.by_role.items()]
+        parts = [f"{listing(x, 6)} as {ROLES[role].noun}" for role, x in self.by_role.items()]
         return ColumnsNote(f"Columns used: {'; '.join(parts)}.")
 
 
@@ -80,7 +80,7 @@ def find_roles(
             profile.check_variety(name)
     roles = with_scores(profile, roles, request, classes)
     check_one_row_each(profile, _free(profile, roles), roles.truth, roles.score)
-    if request.sample_weight is None:
+    if "sample_weight" not in (*roles.carried, *request.declined):
         roles = _without_weights(profile, roles)
     return _noting_counts(profile, roles)
 
@@ -99,7 +99,8 @@ def _without_weights(profile: ColumnProfile, roles: Roles) -> Roles:
 def _noting_counts(profile: ColumnProfile, roles: Roles) -> Roles:
     """A table of counts read as one item a row would give wrong figures without a sign."""
     unused = profile.named(names.COUNTS, _free(profile, roles))
-    if roles.counts or roles.sample_weight or not unused or profile.is_fractional(unused[0]):
+    is_weighted = roles.carried.keys() & {"counts", "sample_weight"}
+    if is_weighted or not unused or profile.is_fractional(unused[0]):
         return roles
     if _is_tally(profile, roles, unused[0]):
         raise InputError(
@@ -130,13 +131,14 @@ def asked_roles(table: Table, request: Request) -> Roles:
         columns = [
             x for name in request.names(role) for x in find_columns(name, table.columns, role)
         ]
-        if role in ("truth", "score", "pred"):
+        if ROLES[role].is_group:
             found[role] = tuple(columns)
         elif len(columns) > 1:
             raise InputError(f"`{role}=` takes one column, not {listing(columns)}. Name one.")
         elif columns:
             found[role] = columns[0]
-    roles = Roles(**found)
+    carried = {role: found.pop(role) for role in CARRIED if role in found}
+    roles = Roles(carried=carried, **found)
     uses = Counter(name for columns in roles.by_role.values() for name in columns)
     if twice := [name for name, times in uses.items() if times > 1]:
         raise InputError(f"The column {quote(twice[0])} is named twice. Give it one role.")
@@ -248,7 +250,7 @@ def _with_found_scores(search: Search, roles: Roles, request: Request) -> Roles:
     ]
     if not roles.multilabel and all(len(x) == 1 and not profile.lists(x[0]) for x in found):
         found += confidence
-    if found and request.pred and (rivals := pred_candidates(profile, search.free)):
+    if found and request.names("pred") and (rivals := pred_candidates(profile, search.free)):
         note = (
             f"{listing(found[0])} was not used, as it may belong with {listing(rivals)} and not "
             "with the predictions that were named. To use it, give `score=` or `top_score=`."

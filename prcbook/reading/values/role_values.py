@@ -1,7 +1,7 @@
 """The forms that a role's values take on their way from a file or an array to Predictions."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from prcbook._utils.errors import InputError, quote
 from prcbook._utils.types import Array
+from prcbook.core.data.column_roles import CARRIED, ROLES
 from prcbook.core.data.labels import Coded, factorize, tidy
 
 LISTS = (list, tuple, set, frozenset, np.ndarray)
@@ -72,13 +73,21 @@ class Columns:
     score: Numbers | None = None
     pred: Column | None = None
     top_score: Numbers | None = None
-    sample_weight: Numbers | None = None
-    counts: Numbers | None = None
+    carried: Mapping[str, Numbers | Coded] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, found: Mapping[str, Any]) -> "Columns":
+        carried = {role: found[role] for role in CARRIED if role in found}
+        return cls(carried=carried, **{x: found[x] for x in found.keys() - carried.keys()})
 
     @property
     def given(self) -> dict[str, Column]:
-        found = {role.name: getattr(self, role.name) for role in fields(self)}
+        found = {role: getattr(self, role, self.carried.get(role)) for role in ROLES}
         return {role: column for role, column in found.items() if column is not None}
+
+    def numbers(self, role: str) -> Array | None:
+        column = self.given.get(role)
+        return column.values if isinstance(column, Numbers) else None
 
     def with_classes(self, classes: Sequence[Any]) -> "Columns":
         """Name the columns of every matrix that has one for each of these classes.
@@ -88,7 +97,8 @@ class Columns:
         named: dict[str, Any] = {}
         positions = set(range(len(classes)))
         is_text = all(isinstance(label, str) for label in classes)
-        for role, column in self.given.items():
+        for role in ("truth", "score", "pred"):
+            column = getattr(self, role)
             if isinstance(column, Numbers):
                 if column.classes is None and column.values.shape[1:] == (len(classes),):
                     named[role] = replace(column, classes=classes)
@@ -98,8 +108,7 @@ class Columns:
 
     def keeping(self, keep: Array) -> "Columns":
         """Only the rows that a mask selects."""
-        kept: dict[str, Any] = {role: _keeping(each, keep) for role, each in self.given.items()}
-        return Columns(**kept)
+        return Columns.of({role: _keeping(each, keep) for role, each in self.given.items()})
 
 
 def missing_rows(column: Column) -> Array:
