@@ -223,7 +223,7 @@ class ClassTable(Displayable):
         remarks = [
             self._level and f"Below each figure is its {formatting.percent(self._level)} interval.",
             small and f"{tables.TOO_SMALL} Fewer than {FEWEST_ITEMS} items: too few to judge.",
-            any(column.metric.builtin == "coverage" for column in self._columns)
+            any(column.metric.of_class for column in self._columns)
             and not multilabel
             and "Coverage is that of the items predicted as the class.",
             self._decisions.optimistic and sentences.OPTIMISTIC,

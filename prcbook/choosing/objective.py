@@ -11,27 +11,6 @@ from prcbook.core.metrics.metric import Metric
 from prcbook.core.metrics.query import Query, resolve
 from prcbook.core.tally.counts import Counts
 
-# One sum of outcomes over another, which is what makes an exact band search fast.
-_RATIOS_OF_SUMS = frozenset(
-    [
-        "accuracy",
-        "coverage",
-        "f1",
-        "fbeta",
-        "fdr",
-        "fnr",
-        "fpr",
-        "jaccard",
-        "npv",
-        "precision",
-        "recall",
-        "recall_overall",
-        "specificity",
-    ]
-)
-# At full coverage, these never get worse with one more true or one fewer false positive.
-_MONOTONE = _RATIOS_OF_SUMS | {"balanced_accuracy"}
-
 
 @dataclass(frozen=True)
 class Objective:
@@ -53,16 +32,20 @@ class Objective:
         return self.aim.metric.name
 
     @property
+    def _search(self) -> str | None:
+        return None if isinstance(self.aim, Prices) or self.aim.average else self.aim.metric.search
+
+    @property
     def is_cost(self) -> bool:
         return isinstance(self.aim, Prices)
 
     @property
     def is_monotone(self) -> bool:
-        return self.name in _MONOTONE
+        return self._search is not None
 
     @property
     def is_ratio_of_sums(self) -> bool:
-        return self.name in _RATIOS_OF_SUMS
+        return self._search == "ratio_of_sums"
 
     @property
     def sign(self) -> int:
@@ -84,10 +67,9 @@ class Objective:
     def terms(self, counts: Counts) -> tuple[Any, Any]:
         """The numerator and denominator of a ratio of sums."""
         assert isinstance(self.aim, Query)
-        if self.name == "accuracy":
-            return counts.tp + counts.tn, counts.classified
-        if self.name == "coverage":
-            return counts.classified, counts.classified + counts.unclassified
+        if self.aim.metric.kind == "overall":
+            right, wrong = counts.tp + counts.tn, counts.fp + counts.fn
+            counts = Counts.of_answers(right, wrong, counts.unclassified)
         part, whole = self.aim.metric.function(counts, **self.aim.parameters)
         return part, whole
 

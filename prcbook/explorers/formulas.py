@@ -9,7 +9,7 @@ import numpy as np
 
 from prcbook._utils.errors import InputError, quote
 from prcbook.core.data.multilabel import AnyPredictions
-from prcbook.core.metrics.measure import fraction_from_counts, value_from_counts
+from prcbook.core.metrics.measure import class_members, fraction_from_counts, value_from_counts
 from prcbook.core.metrics.metric import Metric
 from prcbook.core.metrics.query import AVERAGES, Query, resolve
 from prcbook.core.metrics.registry import METRICS, definition_of
@@ -124,14 +124,13 @@ def _described(query: Query, pooled: bool) -> dict[str, Any]:
     if query.average:
         forms = ("{0} {1}", "{1} {0}", "{0}, {1}")
         names = [form.format(name, query.average) for name in names for form in forms]
-    is_percent = query.format(0.5).endswith("%")
     formula = f"{metric.title} = {metric.formula}" if metric.formula else ""
     return {
         "title": query.title,
         "names": names,
         "hint": " ".join(filter(None, [metric.meaning, formula])),
         "undefined": metric.undefined,
-        "style": "percent" if is_percent else "custom" if metric.is_custom else "decimal",
+        "style": "custom" if metric.is_custom else metric.style,
         "isRate": metric.range == (0.0, 1.0),
         "isBetter": 1 if metric.higher_is_better else -1,
         **_traced(query, pooled),
@@ -148,13 +147,15 @@ def _traced(query: Query, pooled: bool) -> dict[str, Any]:
     except UntraceableError:
         return {"steps": None}
     if query.average in ("macro", "weighted"):
+        if query.metric.averaging == "defined":
+            return steps
         return steps | {"zeroed": trace(lambda counts: _undefined_members(query, counts))}
     if not query.metric.is_share:
         return steps
 
     def fraction(counts: Counts) -> Any:
         # Every class sees all items, so one of them gives the fraction of the coverage.
-        once = query.metric.name == "coverage" and query.index is None and not pooled
+        once = query.metric.of_class and query.index is None and not pooled
         return fraction_from_counts(query, counts.of_class(0) if once else counts)
 
     return steps | {
@@ -165,9 +166,8 @@ def _traced(query: Query, pooled: bool) -> dict[str, Any]:
 
 def _undefined_members(query: Query, counts: Counts) -> Any:
     """How many classes an average counts as 0, which its card has to say."""
-    counts = counts.over_labels() if query.over_labels else counts
-    counted = counts.occurs if query.average == "macro" else counts.actual > 0
-    return (counted & np.isnan(query.metric.compute(counts))).sum(axis=-1)
+    members, weights = class_members(query, counts)
+    return ((weights > 0) & np.isnan(members)).sum(axis=-1)
 
 
 def _as_plain_arithmetic(query: Query) -> Any:
@@ -177,4 +177,4 @@ def _as_plain_arithmetic(query: Query) -> Any:
         value = with_branches(query.metric.function, counts)
         return np.where(np.isfinite(value), value, np.nan)
 
-    return replace(query.metric, name="custom", function=finite, is_custom=False)
+    return replace(query.metric, name="custom", function=finite, form="value")

@@ -12,7 +12,6 @@ from prcbook.core.data.labels import code_type
 from prcbook.core.data.slicing import numbered
 from prcbook.core.metrics.measure import item_terms, measure
 from prcbook.core.metrics.query import Query
-from prcbook.core.metrics.registry import METRICS
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.confusion import add_up
 from prcbook.core.tally.counts import Counts
@@ -70,7 +69,7 @@ class Differences:
 
     def _estimated(self, gap: float, queries: Queries) -> Estimate:
         metric = queries[0].metric
-        is_auc = metric is METRICS["roc_auc"]
+        is_auc = metric.interval == "delong"
         if is_auc or is_too_large_to_resample(self._sides[0], queries[0]):
             first, second = zip((side.predictions for side in self._sides), queries, strict=True)
             method = "DeLong" if is_auc else "delta method"
@@ -154,10 +153,10 @@ def _trials(decisions: Decisions, query: Query) -> tuple[Array, Array] | None:
     if metric.kind == "item":
         return item_terms(query, decisions.item_counts)
     answered = decisions.given != len(predictions.labels)
-    if metric.name == "accuracy":
-        return decisions.given == predictions.truth, answered
-    if metric.name == "coverage" and query.index is None:
-        return answered, np.ones_like(answered)
+    if metric.kind == "overall" and metric.search == "ratio_of_sums" and query.index is None:
+        right = decisions.given == predictions.truth
+        part, whole = metric.function(Counts.of_answers(right, answered & ~right, ~answered))
+        return part > 0, whole > 0
     if metric.kind != "class" or query.index is None:
         return None
     real, given = predictions.truth == query.index, decisions.given == query.index

@@ -66,7 +66,7 @@ class Influence:
         tally = self._tally
         tp, fp = tally.tp[steps], tally.fp[steps]
         positives, negatives = tally.positives, tally.negatives
-        if self.query.metric.name == "roc_auc":
+        if self.query.metric.interval == "delong":
             tp_before, fp_before = tally.at(steps)
             up = (1 - (fp_before + fp) / 2 / negatives - tally.roc_auc) / positives
             down = ((tp_before + tp) / 2 / positives - tally.roc_auc) / negatives

@@ -26,7 +26,6 @@ from prcbook.uncertainty.resampling import DRAWS, SEED, ResamplingPlan
 FEWEST_ITEMS = 30
 _MOST_RESAMPLED_SCORES = 500_000
 _MOST_RESAMPLED_CLASSES = 200
-_SAME_AS_A_SHARE_WHEN_POOLED = ("precision", "recall", "recall_overall", "fnr", "fdr")
 
 
 def interval(
@@ -92,11 +91,11 @@ def too_small(decisions: Decisions) -> Array:
 def is_share_of_items(decisions: Decisions, query: Query) -> bool:
     """Whether a figure is a proportion to which each item adds at most one trial."""
     metric = query.metric
-    if not metric.is_share:
+    if metric.interval not in ("wilson", "class_wilson"):
         return False
     if decisions.predictions.task == "multilabel":
-        return query.index is not None or metric.name in ("exact_match", "accuracy")
-    pooled = metric.name in _SAME_AS_A_SHARE_WHEN_POOLED
+        return query.index is not None or metric.kind == "item"
+    pooled = metric.interval == "wilson"
     return query.average is None or (query.average == "micro" and pooled)
 
 
@@ -139,11 +138,16 @@ class Uncertainty:
             return estimates.unknown(value, "the figure is undefined")
         if is_share_of_items(self._decisions, query):
             return self._evidence.share(query)
-        if query.metric is METRICS["f1"] and query.index is not None:
+        is_f1 = query.metric.interval == "jaccard"
+        if is_f1 and query.index is not None:
             # F1 rises with the Jaccard index, which is a proportion.
             overlap = self._evidence.share(replace(query, metric=METRICS["jaccard"]))
             return overlap.through(lambda share: 2 * share / (1 + share), value)
-        if query.metric is METRICS["f1"] and query.average == "micro" and not self._is_multilabel:
+        if (
+            query.metric.interval == "jaccard"
+            and query.average == "micro"
+            and not self._is_multilabel
+        ):
             return self._evidence.share(replace(query, metric=METRICS["precision"]))
         spread = self._estimated(value, query)
         low, high = spread.bounds(2.0)
@@ -159,7 +163,7 @@ class Uncertainty:
         predictions, metric = self._decisions.predictions, query.metric
         if metric.kind not in ("ranking", "top", "loss"):
             return self._of_counts(value, query)
-        if metric is METRICS["roc_auc"]:
+        if metric.interval == "delong":
             method, variance = "DeLong", influence.area_variance(predictions, query)
         elif is_too_large_to_resample(self._decisions, query):
             method, variance = "delta method", influence.area_variance(predictions, query)
@@ -170,32 +174,26 @@ class Uncertainty:
             method, variance = _variance_of_mean(losses, value, predictions.need_rows(), self._plan)
         else:
             method, variance = "bootstrap", estimates.variance_of(self._draws(query))
-        highest = self._range(query)[1]
+        highest = metric.range_in(predictions.task)[1]
         spread = estimates.skewed(value, variance, method, highest)
         if math.isfinite(highest) and not (variance > 1e-24 and 0 < value < highest):
             return self._without_variation(value, query)
         mistake = scarcity.one_mistake(predictions, query)
         spread = scarcity.with_unseen_mistake(spread, variance, mistake, highest)
-        if metric is METRICS["average_precision"]:
+        if metric.interval == "debiased_bootstrap":
             return scarcity.without_own_hits(spread, predictions, query)
         return spread
 
     def _of_counts(self, value: float, query: Query) -> Estimate:
         metric, draws = query.metric, self._draws(query)
         spread = estimates.from_draws(value, draws)
-        if metric.is_custom:
+        if metric.interval == "bootstrap":
             return spread
-        if query.average == "macro" or metric.name == "balanced_accuracy":
+        if query.average == "macro" or metric.interval == "recalls_bootstrap":
             return scarcity.with_small_classes(spread, draws, self._evidence, query)
-        if metric.name in ("mcc", "kappa") and not self._is_multilabel:
+        if metric.interval == "cells_bootstrap" and not self._is_multilabel:
             return scarcity.with_empty_cells(spread, self._evidence, query)
         return spread
-
-    def _range(self, query: Query) -> tuple[float, float]:
-        one_error = (
-            query.metric is METRICS["brier"] and self._decisions.predictions.task != "multiclass"
-        )
-        return (0.0, 1.0) if one_error else query.metric.range
 
     def _draws(self, query: Query) -> Array:
         predictions, kind = self._decisions.predictions, query.metric.kind
@@ -219,7 +217,7 @@ class Uncertainty:
 
     def _without_variation(self, value: float, query: Query) -> Estimate:
         """A flawless or constant sample is not certainty: treat the figure as a proportion."""
-        lowest, highest = self._range(query)
+        lowest, highest = query.metric.range_in(self._decisions.predictions.task)
         if math.isinf(highest - lowest):
             return estimates.unknown(value, "it is the same in every resample")
         items = scarcity.items_behind(self._decisions.predictions, query)

@@ -27,11 +27,11 @@ def items_behind(predictions: AnyPredictions, query: Query) -> float:
     metric = query.metric
     if metric.kind == "top" and query.index is not None:
         return in_all * tally_behind(predictions, query).total / float(predictions.support.sum())
-    if metric.name == "roc_auc":
+    if metric.interval == "delong":
         sizes = np.minimum(sizes, np.maximum(predictions.n - sizes, 1))
     if metric.kind == "ranking" and query.index is not None:
         return float(sizes[query.index])
-    if query.average in ("macro", "ovo") or metric.name == "balanced_accuracy":
+    if query.average in ("macro", "ovo") or metric.interval == "recalls_bootstrap":
         sizes = sizes[sizes > 0]
         return float(len(sizes) ** 2 / (1 / sizes).sum()) if len(sizes) else in_all
     return in_all
@@ -45,11 +45,10 @@ def one_mistake(predictions: AnyPredictions, query: Query) -> float:
         sizes = effective_items(predictions)
         moves = 1 / sizes[sizes > 0]
         items = min(items, float(len(moves) * moves.sum() / (moves @ moves)))
-    cost = {
-        "roc_auc": 0.5,  # An item ranked at random loses half of its pairs.
-        "log_loss": math.log(items + 1),  # An outcome that was given one chance in the sample.
-    }
-    return cost.get(query.metric.name, 1.0) / items
+    if query.metric.interval == "delong":
+        return 0.5 / items  # An item ranked at random loses half of its pairs.
+    # A loss with no top is that of an outcome which was given one chance in the sample.
+    return (math.log(items + 1) if math.isinf(query.metric.range[1]) else 1.0) / items
 
 
 def with_unseen_mistake(
@@ -120,7 +119,7 @@ def with_small_classes(
     method of variance estimates recovery (MOVER).
     """
     values, items, undefined = _members(evidence, query)
-    is_f = query.metric.name in ("f1", "fbeta")
+    is_f = query.metric.interval in ("jaccard", "f_bootstrap")
     # F1 rises with the Jaccard index, which is a proportion.
     shares = values / (2 - values) if is_f else values
     slopes = 2 / (1 + shares) ** 2 if is_f else 1.0
@@ -178,7 +177,7 @@ def _joined(value: float, bounds: Bounds, below: float, above: float) -> Bounds:
 def _members(evidence: EffectiveSize, query: Query) -> tuple[Array, Array, Array]:
     """Each averaged class's figure, its effective items, and whether the figure is undefined."""
     counts, squared, metric = evidence.decisions.counts, evidence.squared.counts, query.metric
-    if metric.name == "balanced_accuracy":
+    if metric.interval == "recalls_bootstrap":
         values, counted = divide(counts.tp, counts.actual), counts.support > 0
     else:
         values, counted = metric.compute(counts, **query.parameters), counts.occurs
@@ -186,7 +185,7 @@ def _members(evidence: EffectiveSize, query: Query) -> tuple[Array, Array, Array
 
     def whole(c: Counts) -> Array:
         involved = c.support + c.fp + np.nan_to_num(c.withheld)
-        if metric.name == "balanced_accuracy":
+        if metric.interval == "recalls_bootstrap":
             trials = c.actual
         else:
             trials = metric.function(c)[1] if metric.is_share else c.tp + c.fp + c.fn

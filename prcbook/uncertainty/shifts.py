@@ -17,7 +17,6 @@ from prcbook.uncertainty.estimates import z_of
 _MATERIAL_ODDS = 1.2
 _PLAINLY_LARGE = 0.1
 _FALSE_ALARMS = 0.01
-_WITHIN_A_TRUE_CLASS = ("recall", "recall_overall", "fnr", "specificity", "fpr")
 
 
 @dataclass(frozen=True)
@@ -69,11 +68,7 @@ def _shift(second: Decisions, label: Label, before: float, after: float) -> Shif
 
 def moves_with_shares(query: Query) -> bool:
     """Whether a figure changes when only the classes' shares do."""
-    if query.metric.is_custom:
-        return True
-    if query.metric.name in ("balanced_accuracy", "roc_auc"):
-        return query.average in ("micro", "weighted")
-    return query.metric.name not in _WITHIN_A_TRUE_CLASS or query.average not in (None, "macro")
+    return query.metric.moves_with_prevalence or query.average in ("micro", "weighted", "samples")
 
 
 def grows_with_items(decisions: Decisions, query: Query) -> bool:

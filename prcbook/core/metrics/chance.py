@@ -26,30 +26,33 @@ def chance_level(decisions: Decisions, query: Query) -> float:
     """
     decisions, query = within_label(decisions, query)
     predictions, metric = decisions.predictions, query.metric
-    if query.average == "samples" or metric.builtin in ("coverage", "chance"):
+    if query.average == "samples" or metric.chance is None:
         return math.nan
-    if metric is METRICS["accuracy"]:
+    if metric.chance == "largest_class":
         return float(METRICS["chance"].compute(decisions.counts))
-    if metric.kind in ("class", "overall"):
-        return float(value_from_counts(query, decisions.counts.by_chance()))
-    if metric.kind == "item":
-        return _for_items(decisions, metric.name)
-    if metric.kind == "top":
+    if metric.chance == "shuffled" and metric.kind == "top":
         assert isinstance(predictions, Predictions)
         tally = top_tally_of(predictions, query.index)
         return float(divide(tally.negatives, tally.total))
+    if metric.chance == "shuffled":
+        return float(value_from_counts(query, decisions.counts.by_chance()))
+    if metric.chance == "commonest_set":
+        return _commonest_set(decisions)
+    if metric.chance == "commonest_label":
+        counts = decisions.counts.over_labels()
+        rarer = np.minimum(counts.actual, counts.fp + counts.tn)
+        return float(divide(rarer.sum(), counts.classified.sum()))
     shares = predictions.support / decisions.members[0].predictions.support.sum()
-    if metric.builtin == "roc_auc":
+    if metric.chance == "half":
         return _pooled_roc_auc(shares) if query.average == "micro" else 0.5
-    if metric.builtin == "average_precision":
+    if metric.chance == "prevalence":
         if query.average == "micro":
             return _pooled_average_precision(shares)
         if query.average in ("macro", "weighted"):
             return float(average_areas(query, np.where(shares > 0, shares, np.nan), shares))
         return float(shares.mean() if query.index is None else shares[query.index])
-    if predictions.task == "multilabel":
-        return float(np.mean([_loss(query, np.array([share, 1 - share])) for share in shares]))
-    return _loss(query, shares)
+    tasks = np.c_[shares, 1 - shares] if predictions.task == "multilabel" else [shares]
+    return float(np.mean([metric.chance(task, **query.parameters) for task in tasks]))
 
 
 def _pooled_steps(shares: Array) -> tuple[Array, Array]:
@@ -73,24 +76,10 @@ def _pooled_average_precision(shares: Array) -> float:
     return float(divide(positives @ precision, positives.sum()))
 
 
-def _loss(query: Query, shares: Array) -> float:
-    if query.metric.builtin == "top_k_accuracy":
-        return float(np.sort(shares)[::-1][: query.parameters["k"]].sum())
-    if query.metric.builtin == "brier":
-        return float(1 - (shares**2).sum()) / (2 if len(shares) == 2 else 1)
-    present = shares[shares > 0]
-    return float(-(present * np.log(present)).sum())
-
-
-def _for_items(decisions: Decisions, name: str) -> float:
-    """Always giving the commonest answer, for the label or for the whole set."""
-    counts, predictions = decisions.counts, decisions.predictions.need_rows()
-    if name == "hamming_loss":
-        counts = counts.over_labels()
-        rarer = np.minimum(counts.actual, counts.fp + counts.tn)
-        return float(divide(rarer.sum(), counts.classified.sum()))
+def _commonest_set(decisions: Decisions) -> float:
+    predictions = decisions.predictions.need_rows()
     answered = decisions.item_counts.unclassified == 0
-    if name == "set_accuracy" or not answered.any():
+    if not answered.any():
         return math.nan
     packed = np.ascontiguousarray(np.packbits(predictions.truth[answered], axis=1))
     sets = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]

@@ -58,25 +58,32 @@ def value_from_counts(query: Query, counts: Counts) -> Any:
     """
     metric = query.metric
     if query.average in ("macro", "weighted"):
-        counts = counts.over_labels() if query.over_labels else counts
-        members = np.nan_to_num(metric.compute(counts, **query.parameters))
-        sizes = counts.support if metric.builtin == "recall_overall" else counts.actual
-        weights = counts.occurs if query.average == "macro" else sizes
-        mean = divide((members * weights).sum(axis=-1), weights.sum(axis=-1))
-        anything = (counts.classified.sum(axis=-1) > 0) | (metric.builtin == "recall_overall")
+        members, weights = class_members(query, counts)
+        if metric.averaging == "defined":
+            weights = weights * ~np.isnan(members)
+        terms = np.where(np.isnan(members) | (weights == 0), 0.0, members) * weights
+        mean = divide(terms.sum(axis=-1), weights.sum(axis=-1))
+        anything = (counts.classified.sum(axis=-1) > 0) | (metric.averaging == "support")
         return np.where(anything, mean, np.nan)[()]
-    if metric.builtin == "coverage" and query.index is not None:
-        return divide(*_class_coverage(counts.of_class(query.index)))
+    if metric.of_class and query.index is not None:
+        return divide(*metric.of_class(counts.of_class(query.index)))
     return metric.compute(_pick(query, counts), **query.parameters)
+
+
+def class_members(query: Query, counts: Counts) -> tuple[Any, Any]:
+    """Each class's figure, and its weight in a macro or weighted average."""
+    counts = counts.over_labels() if query.over_labels else counts
+    sizes = counts.support if query.metric.averaging == "support" else counts.actual
+    weights = counts.occurs if query.average == "macro" else sizes
+    return query.metric.compute(counts, **query.parameters), weights
 
 
 def fraction_from_counts(query: Query, counts: Counts) -> tuple[Any, Any] | None:
     """The part and the whole behind a share, or None if the figure is no share of items."""
     if not query.metric.is_share or query.average in ("macro", "weighted"):
         return None
-    if query.metric.builtin == "coverage" and query.index is not None:
-        return _class_coverage(counts.of_class(query.index))
-    part, whole = query.metric.function(_pick(query, counts))
+    function = (query.index is not None and query.metric.of_class) or query.metric.function
+    part, whole = function(_pick(query, counts))
     return part, whole
 
 
@@ -101,10 +108,6 @@ def top_tally_of(predictions: Predictions, index: int | None) -> Tally:
     return predictions.top_tally if index is None else predictions.top_tallies[index]
 
 
-def _class_coverage(counts: Counts) -> tuple[Any, Any]:
-    return counts.predicted, counts.predicted + counts.withheld
-
-
 def _pick(query: Query, counts: Counts) -> Counts:
     if query.average == "micro":
         counts = counts.over_labels() if query.over_labels else counts
@@ -118,11 +121,11 @@ def _from_counts(decisions: Decisions, query: Query) -> Measurement:
     counts = decisions.counts
     value = float(value_from_counts(query, counts))
     reason = None
-    if query.metric.builtin == "coverage" and query.index is not None:
+    if query.metric.of_class and query.index is not None:
         reason = "the model itself gives this class to no item"
         if np.isnan(counts.withheld).any():
             reason = "it is not known which class the unclassified items would have been given"
-    elif query.metric.builtin == "coverage" and decisions.predictions.task != "multilabel":
+    elif query.metric.of_class and decisions.predictions.task != "multilabel":
         # Every class sees all items, so one of them gives the fraction.
         counts = counts.map(lambda part: part[:1])
     elif not counts.classified.any():
@@ -135,16 +138,15 @@ def _from_counts(decisions: Decisions, query: Query) -> Measurement:
 def _average_note(decisions: Decisions, query: Query) -> str | None:
     if query.average not in ("macro", "weighted"):
         return None
-    counts, labels = decisions.counts, decisions.predictions.labels
-    counts = counts.over_labels() if query.over_labels else counts
-    counted = counts.occurs if query.average == "macro" else counts.actual > 0
-    undefined = counted & np.isnan(query.metric.compute(counts, **query.parameters))
-    if not undefined.any() or not counts.classified.any():
+    members, weights = class_members(query, decisions.counts)
+    undefined, labels = (weights > 0) & np.isnan(members), decisions.predictions.labels
+    if not undefined.any() or not decisions.counts.classified.any():
         return None
     names = formatting.joined(
         formatting.named(labels[index]) for index in np.flatnonzero(undefined)
     )
-    return f"{query.title} counts {names} as 0, being undefined: {query.metric.undefined}."
+    done = f"leaves out {names}" if query.metric.averaging == "defined" else f"counts {names} as 0"
+    return f"{query.title} {done}, being undefined: {query.metric.undefined}."
 
 
 def _from_items(decisions: Decisions, query: Query) -> Measurement:

@@ -14,6 +14,33 @@ from prcbook.core.tally.counts import Counts, divide
 #   ranking  the Tally of one class           top      the Tally of top scores
 #   loss     a mean over rows of their scores item     the Counts of each multilabel item
 Kind = Literal["class", "overall", "ranking", "top", "loss", "item"]
+# What its function gives: a part and a whole of the same items, any other numerator and
+# denominator, the value itself, or whatever a user's function gives.
+Form = Literal["share", "ratio", "value", "custom"]
+# The model without skill; see chance.py. A loss gives its formula of the class shares instead.
+Chance = Literal[
+    "shuffled", "largest_class", "commonest_set", "commonest_label", "half", "prevalence"
+]
+Interval = Literal[
+    "wilson",  # Each item is one trial, even in a micro average.
+    "class_wilson",  # The same within a class. Averages are bootstrapped.
+    "jaccard",  # Wilson's interval of the Jaccard index, transformed.
+    "delong",
+    "bootstrap",
+    "f_bootstrap",  # These four widen the bootstrap for few items; see scarcity.py.
+    "recalls_bootstrap",
+    "cells_bootstrap",
+    "debiased_bootstrap",
+]
+# An undefined class counts as 0 ("zero") or is left out ("defined"). "support" is "zero" with
+# unclassified items in the weights, and "pairs" is "defined" with a one-against-one form.
+Averaging = Literal["zero", "support", "defined", "pairs"]
+# What a gate makes of an item without an answer; see missed.py. "alarm" also counts it against
+# the other classes, "class" gives it a class of its own, and "worst" the worst score.
+Unanswered = Literal["miss", "alarm", "class", "worst", "ignored"]
+# At full coverage, a "monotone" metric never gets worse with one more true or one fewer false
+# positive. So does one sum of outcomes over another, which also makes a band search fast.
+Search = Literal["ratio_of_sums", "monotone"]
 
 
 @dataclass(frozen=True)
@@ -45,37 +72,61 @@ class Metric:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Definition(Metric):
-    """A metric with all that prcbook knows of it.
+class Definition:
+    """All that prcbook knows of a metric. No field has a default, so none can be overlooked.
 
-    With `is_ratio`, the function gives a numerator and a denominator. With `is_share`, these are
-    a part and a whole of the same items, so it shows as a percentage with its fraction.
+    `of_class` is the function for one class of a metric that is not of kind "class". `variants`
+    names the metric that is meant with an average, or in a "multilabel" task.
     """
 
+    name: str
     title: str
-    kind: Kind = "class"
-    synonyms: tuple[str, ...] = ()
-    range: tuple[float, float] = (0.0, 1.0)
-    is_ratio: bool = False
-    is_share: bool = False
-    is_custom: bool = False
-    undefined: str = "no item was classified"
-    parameters: Mapping[str, float | None] = field(default_factory=dict, compare=False)
+    synonyms: tuple[str, ...]
+    function: Callable[..., Any]
+    formula: str
+    meaning: str
+    undefined: str
+    kind: Kind
+    form: Form
+    range: tuple[float, float]
+    better: Literal["higher", "lower"] | None
+    style: Literal["percent", "decimal", "amount"]
+    chance: Chance | Callable[..., Any] | None
+    interval: Interval
+    averaging: Averaging | None
+    moves_with_prevalence: bool
+    unanswered: Unanswered
+    search: Search | None
+    parameters: tuple[str, ...]
+    of_class: Callable[..., Any] | None
+    variants: Mapping[str, str] = field(compare=False)
 
     @property
-    def builtin(self) -> str | None:
-        """Which of our metrics this is. A user's own is none of them, whatever its name."""
-        return None if self.is_custom else self.name
+    def is_share(self) -> bool:
+        return self.form == "share"
+
+    @property
+    def is_custom(self) -> bool:
+        return self.form == "custom"
+
+    @property
+    def higher_is_better(self) -> bool:
+        return self.better != "lower"
+
+    def range_in(self, task: str) -> tuple[float, float]:
+        """A bounded loss counts an error in each class, but two classes share theirs."""
+        is_shared = self.kind == "loss" and task != "multiclass" and np.isfinite(self.range[1])
+        return (0.0, 1.0) if is_shared else self.range
 
     def compute(self, source: Any, **parameters: float) -> Any:
         """The value, or an array of them, from what this kind of metric is computed from."""
         if self.is_custom:
             return _call_custom(self, source)
         result = self.function(source, **parameters)
-        return divide(*result) if self.is_ratio else result
+        return result if self.form == "value" else divide(*result)
 
 
-def _call_custom(metric: Metric, counts: Counts) -> Any:
+def _call_custom(metric: Definition, counts: Counts) -> Any:
     counts = counts.map(lambda part: part[()])
     shape = np.shape(counts.tp)
     with np.errstate(all="ignore"):
@@ -90,7 +141,7 @@ def _call_custom(metric: Metric, counts: Counts) -> Any:
     return np.where(np.isfinite(values), values, np.nan)[()]
 
 
-def _call_once(metric: Metric, counts: Counts, index: tuple[int, ...]) -> float:
+def _call_once(metric: Definition, counts: Counts, index: tuple[int, ...]) -> float:
     try:
         value = metric.function(Counts(*(part[index] for part in counts.parts)))
     except ZeroDivisionError:

@@ -24,14 +24,11 @@ from prcbook.core.metrics.measure import (
     value_from_counts,
     within_label,
 )
+from prcbook.core.metrics.metric import Definition
 from prcbook.core.metrics.query import Query
+from prcbook.core.metrics.registry import definition_of
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import Counts, divide
-
-# These are not shares of the truth, so an unanswered item cannot be missed in them.
-_NOT_MISSABLE = ("coverage", "npv", "chance")
-# In these, an unanswered item outside the class is a failure to clear it.
-_MUST_CLEAR = ("specificity", "fpr")
 
 
 def readings(decisions: Decisions, query: Query, at_most: bool) -> list[Measurement]:
@@ -44,8 +41,8 @@ def readings(decisions: Decisions, query: Query, at_most: bool) -> list[Measurem
         found = [_from_items(decisions, inner, at_most)]
     elif metric.kind in ("class", "overall"):
         # A user's formula may count either kind of outcome against the model.
-        names = ("custom", "coverage") if metric.is_custom else (metric.name,)
-        found = [_from_counts(strict_counts(decisions, name), inner, at_most) for name in names]
+        both = [metric, replace(metric, unanswered="ignored")] if metric.is_custom else [metric]
+        found = [_from_counts(strict_counts(decisions, one), inner, at_most) for one in both]
     elif dropped is not None and dropped.weights.any():
         found = [(_from_scores(decisions, inner, dropped, plain.value), None)]
     strict = []
@@ -71,8 +68,9 @@ def never_answers(decisions: Decisions) -> bool:
     return not rule or (rule.get("lower"), rule.get("upper")) == (-np.inf, np.inf)
 
 
-def strict_counts(decisions: Decisions, name: str) -> Counts:
-    """Each class's counts as the metric of this name must see them in a gate."""
+def strict_counts(decisions: Decisions, metric: str | Definition) -> Counts:
+    """Each class's counts as this metric must see them in a gate."""
+    metric = definition_of(metric)
     counts, dropped = decisions.counts.map(np.asarray), decisions.predictions.dropped
     size, total = len(counts.tp), 0.0 if dropped is None else dropped.weights.sum()
     lost = np.zeros(size) if dropped is None else dropped.support(size)
@@ -81,17 +79,17 @@ def strict_counts(decisions: Decisions, name: str) -> Counts:
     counts.tn[size:], counts.unclassified[size:] = counts.classified[0], counts.unclassified[0]
     positives = lost + blank * counts.unclassified_positives
     negatives = np.maximum(total + blank * counts.unclassified - positives, 0)
-    if name in _NOT_MISSABLE:
+    if metric.unanswered == "ignored":
         return replace(
             counts,
             unclassified=counts.unclassified + total,
             unclassified_positives=counts.unclassified_positives + lost,
             withheld=counts.withheld + lost,
         )
-    strict = _missing(counts, blank, positives, negatives, name in _MUST_CLEAR)
-    if name == "custom":
+    strict = _missing(counts, blank, positives, negatives, metric.unanswered == "alarm")
+    if metric.is_custom:
         return replace(strict, tn=counts.tn)
-    if name != "mcc":
+    if metric.unanswered != "class":
         return strict
     # "No answer" is one more predicted class, which no item belongs to.
     nobody = Counts(0, positives.sum(), 0, counts.classified[0]).parts
@@ -128,17 +126,17 @@ def _from_counts(counts: Counts, query: Query, at_most: bool) -> tuple[Any, Any]
 def _for_undefined(members: Counts, weights: Array, query: Query, at_most: bool) -> float:
     """An average takes an undefined member as 0, which is its best value under an upper bound."""
     undefined = weights[np.isnan(query.metric.compute(members, **query.parameters))].sum()
-    if undefined and query.metric.is_custom:
+    if undefined and (query.metric.is_custom or query.metric.averaging == "defined"):
         return math.nan
     return float(undefined / weights.sum()) if undefined and at_most else 0.0
 
 
 def _from_items(decisions: Decisions, query: Query, at_most: bool) -> tuple[Any, Any]:
-    predictions, name = decisions.predictions.need_rows(), query.metric.builtin
+    predictions, way = decisions.predictions.need_rows(), query.metric.unanswered
     items = decisions.item_counts.map(np.asarray)
-    alarms = name in _MUST_CLEAR or query.metric.kind == "item"
+    alarms = way == "alarm"
     weights = np.ones(len(items.tp)) if predictions.weights is None else predictions.weights
-    if name not in _NOT_MISSABLE:
+    if way != "ignored":
         # `item_counts` has already counted the labels that are never answered.
         blank = (decisions.given == 2) & _blanks(decisions) & ~decisions.counts.never_answered
         positives = (blank & (predictions.truth == 1)).sum(axis=1)
@@ -162,24 +160,24 @@ def _from_items(decisions: Decisions, query: Query, at_most: bool) -> tuple[Any,
 
 def _from_scores(decisions: Decisions, query: Query, dropped: Dropped, value: float) -> Any:
     """A figure of the scores, if the dropped items had the worst scores that they could."""
-    predictions, name = decisions.predictions, query.metric.name
+    predictions, metric = decisions.predictions, query.metric
     kept, lost = _total(decisions), float(dropped.weights.sum())
     if query.metric.kind == "ranking":
         return _area(decisions, query, dropped, value)
-    if name == "aurc":
+    if metric.kind == "top":
         assert isinstance(predictions, Predictions)
         if query.index is not None:
             return value
         worst = (predictions.top_tally.negatives + lost) / (kept + lost)
     else:
-        brier = 2.0 if predictions.task == "multiclass" else 1.0
-        worst = {"log_loss": -math.log(EPSILON), "brier": brier, "top_k_accuracy": 0.0}[name]
+        lowest, highest = metric.range_in(predictions.task)
+        worst = lowest if metric.higher_is_better else min(highest, -math.log(EPSILON))
     return (value * kept + worst * lost) / (kept + lost)
 
 
 def _area(decisions: Decisions, query: Query, dropped: Dropped, value: float) -> Any:
     """A dropped item loses every pair that it is in, and is never found."""
-    predictions, is_auc = decisions.predictions, query.metric.name == "roc_auc"
+    predictions, is_auc = decisions.predictions, query.metric.averaging == "pairs"
     size = len(predictions.labels)
     lost = dropped.support(size)
     positives = np.pad(predictions.support.astype(np.float64), (0, len(lost) - size))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -59,15 +59,15 @@ class Query:
 
     def format(self, value: float) -> str:
         """A value of this figure as it is shown."""
-        if self.metric.is_share or self.metric.builtin in ("balanced_accuracy", "set_accuracy"):
+        if self.metric.style == "percent":
             return formatting.percent(value)
-        whole = self.metric.is_custom and float(value).is_integer()
+        whole = self.metric.style == "amount" and float(value).is_integer()
         return formatting.amount(value) if whole else formatting.decimal(value)
 
 
 def resolve(
     predictions: AnyPredictions,
-    metric: str | Metric,
+    metric: str | Metric | Definition,
     label: Any = None,
     average: str | None = None,
     **parameters: Any,
@@ -79,18 +79,19 @@ def resolve(
             metric, average = stem, ending.casefold()
     definition = definition_of(metric)
     multilabel = predictions.task == "multilabel"
-    if multilabel and definition.builtin == "accuracy" and label is None:
-        definition = _MULTILABEL_ACCURACY
-    if definition.builtin == "accuracy" and average in ("macro", "micro"):
-        definition = METRICS["balanced_accuracy"] if average == "macro" else definition
-        average = None
+    if multilabel and label is None and "multilabel" in definition.variants:
+        meant = METRICS[definition.variants["multilabel"]]
+        title = f"{definition.title} ({meant.title.lower()})"
+        definition = replace(meant, name=definition.name, title=title)
+    if average in AVERAGES and average in definition.variants:
+        definition, average = METRICS[definition.variants[average]], None
     checked = _check_parameters(definition, parameters)
     if label is not None and average is not None:
         raise InputError(
             "Give `label=` for one class or `average=` for all of them, not both.", argument="label"
         )
     index = None if label is None else position(label, predictions.labels)
-    if definition.kind in ("class", "ranking"):
+    if definition.averaging:
         if average is not None:
             _check_average(definition, average, multilabel)
         elif index is None:
@@ -99,11 +100,6 @@ def resolve(
         _check_whole(definition, index, average, multilabel)
     name = None if index is None else predictions.labels[index]
     return Query(definition, index, name, average, checked, multilabel and average is not None)
-
-
-_MULTILABEL_ACCURACY = Definition(
-    **{**vars(METRICS["exact_match"]), "name": "accuracy", "title": "Accuracy (exact match)"}
-)
 
 
 def _implied_class(predictions: AnyPredictions, metric: Definition) -> int:
@@ -116,8 +112,8 @@ def _implied_class(predictions: AnyPredictions, metric: Definition) -> int:
             f"as in {metric.name}_macro.",
             argument="label",
         )
-    if metric.builtin == "roc_auc":
-        first, second = (areas.roc_auc for areas in predictions.class_areas)
+    if metric.averaging == "pairs":
+        first, second = (metric.compute(areas) for areas in predictions.class_areas)
         if math.isnan(first) or abs(first - second) < 1e-12:
             return 1
     raise MissingInputError(
@@ -129,9 +125,9 @@ def _implied_class(predictions: AnyPredictions, metric: Definition) -> int:
 
 def _check_average(metric: Definition, average: str, multilabel: bool) -> None:
     allowed = ["macro", "micro", "weighted"]
-    if multilabel and metric.kind == "class":
+    if multilabel and metric.averaging in ("zero", "support"):
         allowed.append("samples")
-    if not multilabel and metric.builtin == "roc_auc":
+    if not multilabel and metric.averaging == "pairs":
         allowed.append("ovo")
     if average not in allowed:
         raise InputError(
@@ -144,21 +140,21 @@ def _check_whole(
     metric: Definition, index: int | None, average: str | None, multilabel: bool
 ) -> None:
     name = metric.name
-    if multilabel and (metric.kind == "top" or name == "top_k_accuracy"):
+    if multilabel and (metric.kind == "top" or (metric.kind == "loss" and metric.is_share)):
         raise MissingInputError(
             f"{name} needs one class for each item, but this task is multilabel. For rankings of "
             "labels, use pb.precision_at_k() or pb.map_at_k()."
         )
     if not multilabel and metric.kind == "item":
         raise MissingInputError(f"{name} is for multilabel tasks. Use accuracy here.")
-    by_label = name in ("coverage", "aurc") or (multilabel and metric.kind != "item")
+    by_label = metric.of_class or metric.kind == "top" or (multilabel and metric.kind != "item")
     if average is not None or (index is not None and not by_label):
         raise InputError(
             f"{name} is one figure for all classes. Leave out `label=` and `average=`, or use "
             "one_vs_rest() for one class.",
             argument="label",
         )
-    if multilabel and metric.kind == "overall" and name != "coverage" and index is None:
+    if multilabel and metric.kind == "overall" and not metric.of_class and index is None:
         raise InputError(
             f"In a multilabel task, {name} is a figure of one label. Give `label=`.",
             argument="label",

@@ -1,7 +1,7 @@
 """Every metric, declared once. Tables, the glossary, requirements and tests all read this."""
 
-from collections.abc import Callable
 from difflib import get_close_matches
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -46,290 +46,283 @@ def _set_accuracy(c: Counts) -> tuple[Any, Any]:
     return np.nan_to_num(divide(c.tp, c.tp + c.fp + c.fn), nan=1.0) * answered, answered
 
 
-def _share(name: str, function: Callable[..., Any], **details: Any) -> Definition:
-    return Definition(name, function, is_ratio=True, is_share=True, **details)
+def _coverage(c: Counts) -> tuple[Any, Any]:
+    return _total(c.classified), _total(c.classified + c.unclassified)
 
 
-def _ratio(name: str, function: Callable[..., Any], **details: Any) -> Definition:
-    return Definition(name, function, is_ratio=True, **details)
+def _top_k(predictions: Any, k: int) -> tuple[Any, Any]:
+    return predictions.mean_loss("top_k_accuracy", k=k), 1.0
 
 
-def _loss(name: str, **details: Any) -> Definition:
-    return Definition(
-        name, lambda p, **options: p.mean_loss(name, **options), kind="loss", **details
-    )
+def _entropy(shares: Any) -> Any:
+    return -(shares[shares > 0] * np.log(shares[shares > 0])).sum()
 
 
+def _gini(shares: Any) -> Any:
+    return (1 - (shares**2).sum()) / (2 if len(shares) == 2 else 1)
+
+
+def _largest_classes(shares: Any, k: int) -> Any:
+    return np.sort(shares)[::-1][:k].sum()
+
+
+# Most metrics have one form and no parameter, and every share is a percentage from 0 to 1.
+_metric = partial(Definition, parameters=(), of_class=None, variants={})
+_share = partial(_metric, form="share", range=(0.0, 1.0), style="percent")
+
+_NO_ANSWERS = "no item was classified"
 _NEVER_GIVEN = "no item was given this class"
 _NO_POSITIVES = "no classified item belongs to this class"
 _NO_NEGATIVES = "every classified item belongs to this class"
 _NOWHERE = "the class is in neither the truth nor the answers"
 
+# fmt: off
 _DECLARED = (
     _share(
-        "accuracy",
-        lambda c: (_total(c.tp), _total(c.actual)),
-        kind="overall",
-        title="Accuracy",
-        synonyms=("micro_accuracy",),
-        formula="right answers / all answers",
-        meaning="The share of answers that are right.",
+        name="accuracy", title="Accuracy", synonyms=("micro_accuracy",),
+        function=lambda c: (_total(c.tp), _total(c.actual)), formula="right answers / all answers",
+        variants={"macro": "balanced_accuracy", "micro": "accuracy", "multilabel": "exact_match"},
+        meaning="The share of answers that are right.", undefined=_NO_ANSWERS,
+        kind="overall", better="higher", chance="largest_class", interval="wilson", averaging=None,
+        moves_with_prevalence=True, unanswered="miss", search="ratio_of_sums",
     ),
-    _ratio(
-        "balanced_accuracy",
-        _balanced_accuracy,
-        kind="overall",
-        title="Balanced accuracy",
-        synonyms=("macro_accuracy",),
-        formula="mean of each true class's recall",
-        meaning="Accuracy if every class were equally common.",
+    _metric(
+        name="balanced_accuracy", title="Balanced accuracy", synonyms=("macro_accuracy",),
+        function=_balanced_accuracy, formula="mean of each true class's recall",
+        meaning="Accuracy if every class were equally common.", undefined=_NO_ANSWERS,
+        kind="overall", form="ratio", range=(0.0, 1.0), style="percent", better="higher",
+        chance="shuffled", interval="recalls_bootstrap", averaging=None,
+        moves_with_prevalence=False, unanswered="miss", search="monotone",
     ),
     _share(
-        "chance",
-        lambda c: (np.max(c.actual, axis=-1), _total(c.actual)),
-        kind="overall",
-        title="Chance",
+        name="chance", title="Chance", synonyms=(),
+        function=lambda c: (np.max(c.actual, axis=-1), _total(c.actual)),
         formula="largest class / all answers",
-        meaning="The accuracy of always naming the largest class.",
+        meaning="The accuracy of always naming the largest class.", undefined=_NO_ANSWERS,
+        kind="overall", better="higher", chance=None, interval="wilson", averaging=None,
+        moves_with_prevalence=True, unanswered="ignored", search=None,
     ),
     _share(
-        "precision",
-        lambda c: (c.tp, c.predicted),
-        title="Precision",
-        synonyms=("ppv", "positive_predictive_value"),
-        formula="TP / (TP + FP)",
+        name="precision", title="Precision", synonyms=("ppv", "positive_predictive_value"),
+        function=lambda c: (c.tp, c.predicted), formula="TP / (TP + FP)",
         meaning="Of the items given the class, the share that belong to it.",
         undefined=_NEVER_GIVEN,
+        kind="class", better="higher", chance="shuffled", interval="wilson", averaging="zero",
+        moves_with_prevalence=True, unanswered="miss", search="ratio_of_sums",
     ),
     _share(
-        "recall",
-        lambda c: (c.tp, c.actual),
-        title="Recall",
+        name="recall", title="Recall",
         synonyms=("tpr", "sensitivity", "true_positive_rate", "hit_rate"),
-        formula="TP / (TP + FN)",
+        function=lambda c: (c.tp, c.actual), formula="TP / (TP + FN)",
         meaning="Of the classified items in the class, the share that were found.",
         undefined=_NO_POSITIVES,
+        kind="class", better="higher", chance="shuffled", interval="wilson", averaging="zero",
+        moves_with_prevalence=False, unanswered="miss", search="ratio_of_sums",
     ),
     _share(
-        "recall_overall",
-        lambda c: (c.tp, c.support),
-        title="Overall recall",
+        name="recall_overall", title="Overall recall", synonyms=(),
+        function=lambda c: (c.tp, c.support),
         formula="TP / (TP + FN + unclassified items of the class)",
         meaning="Recall when an unclassified item counts as missed.",
         undefined="no item belongs to this class",
+        kind="class", better="higher", chance="shuffled", interval="wilson", averaging="support",
+        moves_with_prevalence=False, unanswered="miss", search="ratio_of_sums",
     ),
     _share(
-        "specificity",
-        lambda c: (c.tn, c.tn + c.fp),
-        title="Specificity",
+        name="specificity", title="Specificity",
         synonyms=("tnr", "true_negative_rate", "selectivity"),
-        formula="TN / (TN + FP)",
+        function=lambda c: (c.tn, c.tn + c.fp), formula="TN / (TN + FP)",
         meaning="Of the classified items outside the class, the share that were cleared.",
         undefined=_NO_NEGATIVES,
+        kind="class", better="higher", chance="shuffled", interval="class_wilson", averaging="zero",
+        moves_with_prevalence=False, unanswered="alarm", search="ratio_of_sums",
     ),
     _share(
-        "npv",
-        lambda c: (c.tn, c.tn + c.fn),
-        title="NPV",
-        synonyms=("negative_predictive_value",),
-        formula="TN / (TN + FN)",
+        name="npv", title="NPV", synonyms=("negative_predictive_value",),
+        function=lambda c: (c.tn, c.tn + c.fn), formula="TN / (TN + FN)",
         meaning="Of the items cleared, the share that really are outside the class.",
         undefined="no item was cleared",
+        kind="class", better="higher", chance="shuffled", interval="class_wilson", averaging="zero",
+        moves_with_prevalence=True, unanswered="ignored", search="ratio_of_sums",
     ),
     _share(
-        "fnr",
-        lambda c: (c.fn, c.actual),
-        title="False negative rate",
-        synonyms=("miss_rate", "false_negative_rate"),
-        higher_is_better=False,
-        formula="FN / (TP + FN)",
+        name="fnr", title="False negative rate", synonyms=("miss_rate", "false_negative_rate"),
+        function=lambda c: (c.fn, c.actual), formula="FN / (TP + FN)",
         meaning="Of the classified items in the class, the share that were missed.",
         undefined=_NO_POSITIVES,
+        kind="class", better="lower", chance="shuffled", interval="wilson", averaging="zero",
+        moves_with_prevalence=False, unanswered="miss", search="ratio_of_sums",
     ),
     _share(
-        "fpr",
-        lambda c: (c.fp, c.tn + c.fp),
-        title="False positive rate",
+        name="fpr", title="False positive rate",
         synonyms=("fall_out", "fallout", "false_positive_rate"),
-        higher_is_better=False,
-        formula="FP / (FP + TN)",
+        function=lambda c: (c.fp, c.tn + c.fp), formula="FP / (FP + TN)",
         meaning="Of the classified items outside the class, the share that raised a false alarm.",
         undefined=_NO_NEGATIVES,
+        kind="class", better="lower", chance="shuffled", interval="class_wilson", averaging="zero",
+        moves_with_prevalence=False, unanswered="alarm", search="ratio_of_sums",
     ),
     _share(
-        "fdr",
-        lambda c: (c.fp, c.predicted),
-        title="False discovery rate",
-        synonyms=("false_discovery_rate",),
-        higher_is_better=False,
-        formula="FP / (TP + FP)",
+        name="fdr", title="False discovery rate", synonyms=("false_discovery_rate",),
+        function=lambda c: (c.fp, c.predicted), formula="FP / (TP + FP)",
         meaning="Of the items given the class, the share that are false alarms.",
         undefined=_NEVER_GIVEN,
+        kind="class", better="lower", chance="shuffled", interval="wilson", averaging="zero",
+        moves_with_prevalence=True, unanswered="miss", search="ratio_of_sums",
     ),
-    _ratio(
-        "f1",
-        lambda c: _fbeta(c, 1.0),
-        title="F1",
-        synonyms=("f1_score", "f_measure", "dice"),
-        formula="2 TP / (2 TP + FP + FN)",
+    _metric(
+        name="f1", title="F1", synonyms=("f1_score", "f_measure", "dice"),
+        function=lambda c: _fbeta(c, 1.0), formula="2 TP / (2 TP + FP + FN)",
         meaning="One figure that is high only if precision and recall both are.",
         undefined=_NOWHERE,
+        kind="class", form="ratio", range=(0.0, 1.0), style="decimal", better="higher",
+        chance="shuffled", interval="jaccard", averaging="zero", moves_with_prevalence=True,
+        unanswered="miss", search="ratio_of_sums",
     ),
-    _ratio(
-        "fbeta",
-        _fbeta,
-        title="F-beta",
-        synonyms=("f_beta", "fbeta_score"),
-        parameters={"beta": None},
-        formula="(1 + β²) TP / ((1 + β²) TP + FP + β² FN)",
-        meaning="Like F1, with recall counting β times as much as precision.",
-        undefined=_NOWHERE,
+    _metric(
+        name="fbeta", title="F-beta", synonyms=("f_beta", "fbeta_score"), function=_fbeta,
+        formula="(1 + β²) TP / ((1 + β²) TP + FP + β² FN)", parameters=("beta",),
+        meaning="Like F1, with recall counting β times as much as precision.", undefined=_NOWHERE,
+        kind="class", form="ratio", range=(0.0, 1.0), style="decimal", better="higher",
+        chance="shuffled", interval="f_bootstrap", averaging="zero", moves_with_prevalence=True,
+        unanswered="miss", search="ratio_of_sums",
     ),
     _share(
-        "jaccard",
-        lambda c: (c.tp, c.tp + c.fp + c.fn),
-        title="Jaccard index",
-        synonyms=("iou", "jaccard_score"),
-        formula="TP / (TP + FP + FN)",
-        meaning="The overlap of what was predicted and what is true.",
-        undefined=_NOWHERE,
+        name="jaccard", title="Jaccard index", synonyms=("iou", "jaccard_score"),
+        function=lambda c: (c.tp, c.tp + c.fp + c.fn), formula="TP / (TP + FP + FN)",
+        meaning="The overlap of what was predicted and what is true.", undefined=_NOWHERE,
+        kind="class", better="higher", chance="shuffled", interval="class_wilson", averaging="zero",
+        moves_with_prevalence=True, unanswered="miss", search="ratio_of_sums",
     ),
-    _ratio(
-        "mcc",
-        _mcc,
-        kind="overall",
-        title="Matthews correlation",
-        synonyms=("matthews_corrcoef", "phi"),
-        range=(-1.0, 1.0),
-        formula="correlation of the answers with the truth",
+    _metric(
+        name="mcc", title="Matthews correlation", synonyms=("matthews_corrcoef", "phi"),
+        function=_mcc, formula="correlation of the answers with the truth",
         meaning="1 is perfect and 0 is guessing, however uneven the classes.",
         undefined="the truth or the answers have one class only",
+        kind="overall", form="ratio", range=(-1.0, 1.0), style="decimal", better="higher",
+        chance="shuffled", interval="cells_bootstrap", averaging=None, moves_with_prevalence=True,
+        unanswered="class", search=None,
     ),
-    _ratio(
-        "kappa",
-        _kappa,
-        kind="overall",
-        title="Cohen's kappa",
-        synonyms=("cohen_kappa", "cohens_kappa"),
-        range=(-1.0, 1.0),
-        formula="(accuracy − expected) / (1 − expected)",
+    _metric(
+        name="kappa", title="Cohen's kappa", synonyms=("cohen_kappa", "cohens_kappa"),
+        function=_kappa, formula="(accuracy − expected) / (1 − expected)",
         meaning="How much of the way from lucky agreement to perfect the model gets.",
         undefined="the truth and the answers are all the same class",
+        kind="overall", form="ratio", range=(-1.0, 1.0), style="decimal", better="higher",
+        chance="shuffled", interval="cells_bootstrap", averaging=None, moves_with_prevalence=True,
+        unanswered="miss", search=None,
     ),
     _share(
-        "coverage",
-        lambda c: (_total(c.classified), _total(c.classified + c.unclassified)),
-        kind="overall",
-        title="Coverage",
+        name="coverage", title="Coverage", synonyms=(), function=_coverage,
         formula="classified items / all items",
+        of_class=lambda c: (c.predicted, c.predicted + c.withheld),
         meaning="The share of all items (or label decisions) that get an answer.",
         undefined="there are no items",
+        kind="overall", better="higher", chance=None, interval="wilson", averaging=None,
+        moves_with_prevalence=True, unanswered="ignored", search="ratio_of_sums",
     ),
-    Definition(
-        "roc_auc",
-        lambda tally: tally.roc_auc,
-        kind="ranking",
-        title="ROC AUC",
-        synonyms=("auc", "auroc"),
+    _metric(
+        name="roc_auc", title="ROC AUC", synonyms=("auc", "auroc"),
+        function=lambda tally: tally.roc_auc,
         formula="area under recall against the false positive rate",
         meaning="How often an item in the class outscores one outside it.",
         undefined="the truth has one class only, so there is nothing to rank it against",
+        kind="ranking", form="value", range=(0.0, 1.0), style="decimal", better="higher",
+        chance="half", interval="delong", averaging="pairs", moves_with_prevalence=False,
+        unanswered="worst", search=None,
     ),
-    Definition(
-        "average_precision",
-        lambda tally: tally.average_precision,
-        kind="ranking",
-        title="Average precision",
-        synonyms=("ap", "auprc", "pr_auc"),
+    _metric(
+        name="average_precision", title="Average precision", synonyms=("ap", "auprc", "pr_auc"),
+        function=lambda tally: tally.average_precision,
         formula="sum of precision × gain in recall, over thresholds",
         meaning="Precision averaged over every level of recall.",
         undefined="no item belongs to this class",
+        kind="ranking", form="value", range=(0.0, 1.0), style="decimal", better="higher",
+        chance="prevalence", interval="debiased_bootstrap", averaging="defined",
+        moves_with_prevalence=True, unanswered="worst", search=None,
     ),
-    Definition(
-        "aurc",
-        lambda tally: tally.aurc,
-        kind="top",
-        title="Area under risk-coverage",
-        higher_is_better=False,
+    _metric(
+        name="aurc", title="Area under risk-coverage", synonyms=(),
+        function=lambda tally: tally.aurc,
         formula="sum of error rate × gain in coverage, over minimum scores",
         meaning="The error rate averaged over every coverage, surest items first.",
         undefined="there are no items",
+        kind="top", form="value", range=(0.0, 1.0), style="decimal", better="lower",
+        chance="shuffled", interval="bootstrap", averaging=None, moves_with_prevalence=True,
+        unanswered="worst", search=None,
     ),
-    _loss(
-        "log_loss",
-        title="Log loss",
-        synonyms=("cross_entropy", "logloss"),
-        higher_is_better=False,
-        range=(0.0, np.inf),
+    _metric(
+        name="log_loss", title="Log loss", synonyms=("cross_entropy", "logloss"),
+        function=lambda p: p.mean_loss("log_loss"),
         formula="mean of −ln(probability of the true class)",
-        meaning="A penalty that is steep for being confident and wrong.",
+        meaning="A penalty that is steep for being confident and wrong.", undefined=_NO_ANSWERS,
+        kind="loss", form="value", range=(0.0, np.inf), style="decimal", better="lower",
+        chance=_entropy, interval="bootstrap", averaging=None, moves_with_prevalence=True,
+        unanswered="worst", search=None,
     ),
-    _loss(
-        "brier",
-        title="Brier score",
-        synonyms=("brier_score",),
-        higher_is_better=False,
-        range=(0.0, 2.0),
+    _metric(
+        name="brier", title="Brier score", synonyms=("brier_score",),
+        function=lambda p: p.mean_loss("brier"),
         formula="mean squared gap between probability and truth",
-        meaning="How far the probabilities are from what happened.",
-    ),
-    _loss(
-        "top_k_accuracy",
-        title="Top-k accuracy",
-        parameters={"k": None},
-        is_share=True,
-        formula="items whose class is among the k best scores / all items",
-        meaning="How often the true class is on the model's shortlist.",
+        meaning="How far the probabilities are from what happened.", undefined=_NO_ANSWERS,
+        kind="loss", form="value", range=(0.0, 2.0), style="decimal", better="lower", chance=_gini,
+        interval="bootstrap", averaging=None, moves_with_prevalence=True, unanswered="worst",
+        search=None,
     ),
     _share(
-        "exact_match",
-        lambda c: ((c.fp + c.fn + c.unclassified) == 0, c.unclassified == 0),
-        kind="item",
-        title="Exact match",
-        synonyms=("subset_accuracy",),
+        name="top_k_accuracy", title="Top-k accuracy", synonyms=(), function=_top_k,
+        formula="items whose class is among the k best scores / all items", parameters=("k",),
+        meaning="How often the true class is on the model's shortlist.", undefined=_NO_ANSWERS,
+        kind="loss", better="higher", chance=_largest_classes, interval="wilson", averaging=None,
+        moves_with_prevalence=True, unanswered="worst", search=None,
+    ),
+    _share(
+        name="exact_match", title="Exact match", synonyms=("subset_accuracy",),
+        function=lambda c: ((c.fp + c.fn + c.unclassified) == 0, c.unclassified == 0),
         formula="items with every label right / items with every label answered",
-        meaning="The share of items whose whole set of labels is right.",
+        meaning="The share of items whose whole set of labels is right.", undefined=_NO_ANSWERS,
+        kind="item", better="higher", chance="commonest_set", interval="wilson", averaging=None,
+        moves_with_prevalence=True, unanswered="alarm", search=None,
     ),
     _share(
-        "hamming_loss",
-        lambda c: (c.fp + c.fn, c.classified),
-        kind="item",
-        title="Hamming loss",
-        higher_is_better=False,
+        name="hamming_loss", title="Hamming loss", synonyms=(),
+        function=lambda c: (c.fp + c.fn, c.classified),
         formula="wrong label decisions / all label decisions",
-        meaning="The share of yes-or-no label decisions that are wrong.",
+        meaning="The share of yes-or-no label decisions that are wrong.", undefined=_NO_ANSWERS,
+        kind="item", better="lower", chance="commonest_label", interval="bootstrap", averaging=None,
+        moves_with_prevalence=True, unanswered="alarm", search=None,
     ),
-    _ratio(
-        "set_accuracy",
-        _set_accuracy,
-        kind="item",
-        title="Set-based accuracy",
-        synonyms=("jaccard_accuracy",),
+    _metric(
+        name="set_accuracy", title="Set-based accuracy", synonyms=("jaccard_accuracy",),
+        function=_set_accuracy,
         formula="mean of shared labels / labels in either set; 1 if both are empty",
         meaning="Accuracy with partial credit for getting some labels right.",
+        undefined=_NO_ANSWERS,
+        kind="item", form="ratio", range=(0.0, 1.0), style="percent", better="higher", chance=None,
+        interval="bootstrap", averaging=None, moves_with_prevalence=True, unanswered="alarm",
+        search=None,
     ),
 )
+# fmt: on
 
 METRICS = {metric.name: metric for metric in _DECLARED}
 _BY_NAME = {name: metric for metric in _DECLARED for name in (metric.name, *metric.synonyms)}
 
 
-def definition_of(metric: str | Metric) -> Definition:
+def definition_of(metric: str | Metric | Definition) -> Definition:
     """Look up a name or synonym, or wrap a user's metric."""
     if isinstance(metric, Definition):
         return metric
     if isinstance(metric, Metric):
-        return Definition(
-            metric.name,
-            metric.function,
-            title=metric.name,
-            higher_is_better=metric.higher_is_better,
-            meaning=metric.meaning,
-            formula=metric.formula,
-            range=(-np.inf, np.inf),
-            is_custom=True,
+        return _metric(
+            name=metric.name, title=metric.name, synonyms=(), function=metric.function,
+            formula=metric.formula, meaning=metric.meaning,
             undefined="its formula gives no number for these counts",
-        )
+            kind="class", form="custom", range=(-np.inf, np.inf), style="amount",
+            better="higher" if metric.higher_is_better else "lower", chance="shuffled",
+            interval="bootstrap", averaging="zero", moves_with_prevalence=True, unanswered="miss",
+            search=None,
+        )  # fmt: skip
     if not isinstance(metric, str):
         raise InputError(f"{quote(metric)} is not a metric. Give a name or a pb.Metric.")
     key = metric.strip().casefold().replace(" ", "_").replace("-", "_")

@@ -11,6 +11,7 @@ from prcbook.core.policy.policies import Threshold
 
 _RATES = ("precision", "recall", "f1")
 _AREAS = ("roc_auc", "average_precision")
+_OF_TOP_SCORES = ("aurc",)
 _AGREEMENT = ("accuracy", "balanced_accuracy", "mcc", "kappa")
 
 
@@ -95,7 +96,7 @@ def stored_queries(decisions: Decisions) -> list[Query]:
         decided += _averaged((*_RATES, "jaccard"), ["samples"])
     else:
         decided += ["chance"]
-        scored += ["aurc"] if predictions.has_top_score else []
+        scored += _OF_TOP_SCORES if predictions.has_top_score else []
     if predictions.pos is not None:
         decided += ["fdr", "recall_overall"]
     elif predictions.task == "binary":
@@ -124,7 +125,7 @@ def _area_names(decisions: Decisions) -> list[str]:
 def _queries(decisions: Decisions, decided: list[str], scored: list[str]) -> list[Query]:
     predictions, queries = decisions.predictions, []
     for name in [*(decided if decisions.exist else []), *scored]:
-        if name in scored and name != "aurc" and not predictions.has_scores:
+        if name in scored and name not in _OF_TOP_SCORES and not predictions.has_scores:
             continue
         try:
             queries.append(resolve(predictions, name))

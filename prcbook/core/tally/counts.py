@@ -48,6 +48,11 @@ class Counts:
             withheld=withheld.astype(np.float64),
         )
 
+    @classmethod
+    def of_answers(cls, right: Any, wrong: Any, unclassified: Any) -> "Counts":
+        """All classes as one, which is enough for a ratio of sums over the classes."""
+        return cls(right, False, wrong, False, unclassified).map(lambda part: part[..., None])
+
     @property
     def actual(self) -> Any:
         """Classified items that belong to the class."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from prcbook._utils import formatting
 from prcbook._utils.types import Label
+from prcbook.core.metrics.registry import METRICS
 from prcbook.core.metrics.scorecard import Entry
 from prcbook.display.blocks import Bullets, Card, Cards, Cell, Table, View
 
@@ -39,7 +40,7 @@ def _card(entry: Entry) -> Card:
         details.append(f"chance {query.format(entry.chance)}")
     if entry.measurement.reason:
         details = [entry.measurement.reason]
-    pooled = query.average == "micro" and query.metric.builtin == "precision"
+    pooled = query.average == "micro" and query.metric is METRICS["precision"]
     title = "Precision, overall" if pooled else query.title
     return Card(title, query.format(entry.value), [*filter(None, details)], meaning(entry))
 

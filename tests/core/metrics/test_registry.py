@@ -3,6 +3,7 @@
 A new metric is tested as soon as it is declared, in every form that each kind of task accepts.
 """
 
+from dataclasses import MISSING, fields
 from functools import cache
 from statistics import NormalDist
 
@@ -10,6 +11,7 @@ import numpy as np
 import pytest
 
 import prcbook as pb
+from prcbook.core.metrics.metric import Definition
 from prcbook.core.metrics.registry import METRICS
 
 TASKS = ("binary", "multiclass", "multilabel")
@@ -17,6 +19,7 @@ LABELS = {"binary": [0, 1], "multiclass": [0, 1, 2, 3], "multilabel": [0, 1, 2]}
 FORMS = ("{}{}", "{}{}[1]", *(f"{{}}_{a}{{}}" for a in ("macro", "micro", "weighted", "samples")))
 FORMS += ("{}_ovo{}",)
 PARAMETERS = {"beta": 2, "k": 2}
+POLICIES = dict.fromkeys(TASKS, pb.Band(0.47, 0.53)) | {"multiclass": pb.MinScore(0.4)}
 ROWS, COPIES, RESAMPLES = 1200, 40, 250
 Z = NormalDist().inv_cdf(0.975)
 
@@ -131,11 +134,27 @@ def test_chance_is_what_a_model_without_skill_gets(name):
     assert stated == pytest.approx(simulated, abs=0.01, rel=0.02, nan_ok=True)
 
 
+def test_no_field_of_a_metric_has_a_default():
+    assert {(one.default, one.default_factory) for one in fields(Definition)} == {(MISSING,) * 2}
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_a_metric_says_whether_it_moves_with_prevalence(name):
+    task, figure = figures(name)[0]
+    task, figure = ("multiclass", figure) if "k" in METRICS[name].parameters else (task, figure)
+    truth, scores = sample(task)
+    weights = np.where(truth.reshape(ROWS, -1)[:, 0] == 1, 5.0, 1.0)
+    before, after = (
+        value(evaluate(task, truth, scores, sample_weight=one).at(POLICIES[task]), figure)
+        for one in (None, weights)
+    )
+    assert METRICS[name].moves_with_prevalence == (abs(before - after) > 1e-9)
+
+
 def with_a_review_queue(task, rows, weighted):
     truth, scores = sample(task)
     weights = np.random.default_rng(2).uniform(0.2, 2, ROWS)[rows] if weighted else None
-    policy = pb.MinScore(0.4) if task == "multiclass" else pb.Band(0.47, 0.53)
-    return evaluate(task, truth[rows], scores[rows], sample_weight=weights).at(policy)
+    return evaluate(task, truth[rows], scores[rows], sample_weight=weights).at(POLICIES[task])
 
 
 @cache
