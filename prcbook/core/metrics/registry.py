@@ -74,6 +74,7 @@ _NO_ANSWERS = "no item was classified"
 _NEVER_GIVEN = "no item was given this class"
 _NO_POSITIVES = "no classified item belongs to this class"
 _NO_NEGATIVES = "every classified item belongs to this class"
+_ONE_SIDED = "the classified items are all inside the class, or all outside it"
 _NOWHERE = "the class is in neither the truth nor the answers"
 
 # fmt: off
@@ -193,6 +194,16 @@ _DECLARED = (
         meaning="The overlap of what was predicted and what is true.", undefined=_NOWHERE,
         kind="class", better="higher", chance="shuffled", interval="class_wilson", averaging="zero",
         moves_with_prevalence=True, unanswered="miss", search="ratio_of_sums",
+    ),
+    _metric(
+        name="youden", title="Youden's index", synonyms=("youden_j", "informedness"),
+        function=lambda c: (c.tp * c.tn - c.fp * c.fn, c.actual * (c.fp + c.tn)),
+        formula="TP / (TP + FN) − FP / (FP + TN)",
+        meaning="How much more often the class is given inside it than outside it.",
+        undefined=_ONE_SIDED,
+        kind="class", form="ratio", range=(-1.0, 1.0), style="decimal", better="higher",
+        chance="shuffled", interval="bootstrap", averaging="defined", moves_with_prevalence=False,
+        unanswered="alarm", search="monotone",
     ),
     _metric(
         name="mcc", title="Matthews correlation", synonyms=("matthews_corrcoef", "phi"),
