@@ -64,6 +64,7 @@ class Evaluation(BaseEvaluation):
         precision: float | None = None,
         recall: float | None = None,
         fpr: float | None = None,
+        specificity: float | None = None,
         maximize: str | Metric | None = None,
         beta: float | None = None,
         costs: Costs | None = None,
@@ -72,9 +73,9 @@ class Evaluation(BaseEvaluation):
     ) -> OperatingPoint:
         """The best threshold of a binary task, or one for each label of a multilabel task.
 
-        It has the most recall under `precision` or `fpr`, and the most precision under `recall`
-        alone. To aim at something else, give `costs`, or `maximize` a metric's name or a
-        `pb.Metric` (with `beta` for "fbeta").
+        It has the most recall under `precision`, `specificity` or `fpr`, and the most precision
+        under `recall` alone. To aim at something else, give `costs`, or `maximize` a metric's name
+        or a `pb.Metric` (with `beta` for "fbeta").
 
         With `confidence_level`, the targets hold on new data with at least that probability: for
         all labels at once, or with `jointly=False` for each on its own.

@@ -256,6 +256,7 @@ TARGETS = {
         "recall at least 90%": {"recall": 0.9},
         "recall at least 100%": {"recall": 1.0},
         "fpr at most 2%": {"fpr": 0.02},
+        "specificity at least 95%": {"specificity": 0.95},
         "precision 70% and recall 70%": {"precision": 0.7, "recall": 0.7},
         "best F1": {"maximize": "f1"},
         "best mcc": {"maximize": "mcc"},

@@ -46,6 +46,9 @@ class Target:
     fpr: float | None = _row(
         "negatives", "threshold", "an FPR", "The highest false positive rate.", at_most=True
     )
+    specificity: float | None = _row(
+        "negatives", "threshold", "a specificity", "The least specificity.", since=2
+    )
     npv: float | None = _row(
         "cleared", "band", "an NPV", "The least negative predictive value; makes a band."
     )
