@@ -146,9 +146,7 @@ def _traced(query: Query, pooled: bool) -> dict[str, Any]:
         steps = {"steps": trace(lambda counts: value_from_counts(query, counts))}
     except UntraceableError:
         return {"steps": None}
-    if query.average in ("macro", "weighted"):
-        if query.metric.averaging == "defined":
-            return steps
+    if query.average in ("macro", "weighted") and query.metric.averaging != "defined":
         return steps | {"zeroed": trace(lambda counts: _undefined_members(query, counts))}
     if not query.metric.is_share:
         return steps

@@ -143,11 +143,7 @@ class Uncertainty:
             # F1 rises with the Jaccard index, which is a proportion.
             overlap = self._evidence.share(replace(query, metric=METRICS["jaccard"]))
             return overlap.through(lambda share: 2 * share / (1 + share), value)
-        if (
-            query.metric.interval == "jaccard"
-            and query.average == "micro"
-            and not self._is_multilabel
-        ):
+        if is_f1 and query.average == "micro" and not self._is_multilabel:
             return self._evidence.share(replace(query, metric=METRICS["precision"]))
         spread = self._estimated(value, query)
         low, high = spread.bounds(2.0)

@@ -46,14 +46,6 @@ def _set_accuracy(c: Counts) -> tuple[Any, Any]:
     return np.nan_to_num(divide(c.tp, c.tp + c.fp + c.fn), nan=1.0) * answered, answered
 
 
-def _coverage(c: Counts) -> tuple[Any, Any]:
-    return _total(c.classified), _total(c.classified + c.unclassified)
-
-
-def _top_k(predictions: Any, k: int) -> tuple[Any, Any]:
-    return predictions.mean_loss("top_k_accuracy", k=k), 1.0
-
-
 def _entropy(shares: Any) -> Any:
     return -(shares[shares > 0] * np.log(shares[shares > 0])).sum()
 
@@ -224,7 +216,8 @@ _DECLARED = (
         unanswered="miss", search=None,
     ),
     _share(
-        name="coverage", title="Coverage", synonyms=(), function=_coverage,
+        name="coverage", title="Coverage", synonyms=(),
+        function=lambda c: (_total(c.classified), _total(c.classified + c.unclassified)),
         formula="classified items / all items",
         of_class=lambda c: (c.predicted, c.predicted + c.withheld),
         meaning="The share of all items (or label decisions) that get an answer.",
@@ -281,7 +274,8 @@ _DECLARED = (
         search=None,
     ),
     _share(
-        name="top_k_accuracy", title="Top-k accuracy", synonyms=(), function=_top_k,
+        name="top_k_accuracy", title="Top-k accuracy", synonyms=(),
+        function=lambda p, k: (p.mean_loss("top_k_accuracy", k=k), 1.0),
         formula="items whose class is among the k best scores / all items", parameters=("k",),
         meaning="How often the true class is on the model's shortlist.", undefined=_NO_ANSWERS,
         kind="loss", better="higher", chance=_largest_classes, interval="wilson", averaging=None,
