@@ -11,12 +11,12 @@ from nbformat import NotebookNode
 from prcbook.exporting.html import live
 from prcbook.exporting.html.code import highlight, terminal
 from prcbook.exporting.html.markdown import markdown_to_html
-from prcbook.exporting.html.maths import Macros
 from prcbook.exporting.html.offline import make_offline
 from prcbook.exporting.html.outline import Entry, number_headings, take_title
 from prcbook.exporting.html.outputs import merge_streams, render_output
 from prcbook.exporting.html.settings import Settings, read_settings
 from prcbook.exporting.html.soup import parse
+from prcbook.exporting.html.tex import Macros
 from prcbook.exporting.html.widgets import expand_widgets
 
 

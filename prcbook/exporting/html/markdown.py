@@ -6,11 +6,14 @@ import unicodedata
 import mistune
 from bs4 import Tag
 from bs4.element import NavigableString
-from mistune.plugins.table import table_in_list, table_in_quote
 
 from prcbook.exporting.html.code import highlight
-from prcbook.exporting.html.maths import Macros, formula
-from prcbook.exporting.html.soup import elements, parse
+from prcbook.exporting.html.gfm import github_flavour
+from prcbook.exporting.html.maths import formula
+from prcbook.exporting.html.offline import left_out
+from prcbook.exporting.html.problems import warn
+from prcbook.exporting.html.soup import classes, element, elements, parse
+from prcbook.exporting.html.tex import Macros
 
 # Maths is lifted out first, since Markdown would take its _, * and | for its own.
 _MATHS = re.compile(
@@ -21,8 +24,11 @@ _MATHS = re.compile(
     | \\\\\[(?P<bracketed>[^`]+?)\\\\\]
     | \\\\\((?P<parenthesised>[^`]+?)\\\\\)
     | (?P<environment>\\begin\{(?P<name>[a-zA-Z]+\*?)\}.*?\\end\{(?P=name)\})
+    | (?P<dollar>\\\\\$)
     | \\.
-    | \$(?P<inline>(?:\\.|[^\\$`\n]|\n(?![ \t]*(?:\n|[-*+|]\ )))+?)\$(?!\d)
+    # "$5 to $6" is two prices, but "$\pm$2" and "$2\times$3" hold formulas.
+    | \$(?P<formula_like>(?=\\|[^\s\d$][^$]*(?<!\s)\$|[^$\s]*\\[a-zA-Z]))?
+      (?P<inline>(?:\\.|[^\\$`\n]|\n(?![ \t]*(?:\n|[-*+|]\ )))+?)\$(?(formula_like)|(?!\d))
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
@@ -31,11 +37,27 @@ _KINDS = {
     "parenthesised": False,
 }  # fmt: skip
 _VERBATIM = ("code", "pre", "script", "style", "textarea")
+# Outputs hold data, so "($) or ($)", "$5-$6" and "$$$" must stay text.
+_MATHS_IN_HTML = re.compile(
+    r"""
+      (?<!\$)\$\$(?P<display>[^$]*[\\^_=][^$]*)\$\$
+    | \\\[(?P<bracketed>.+?)\\\]
+    | \\\((?P<parenthesised>.+?)\\\)
+    | (?P<environment>\\begin\{(?P<name>[a-zA-Z]+\*?)\}.*?\\end\{(?P=name)\})
+    | (?<![\\$])\$(?![\s)\],/])(?!\d[^$\\]*\$\d)(?P<inline>[^$]+)(?<![\s\\])\$(?!\$)
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_NOT_TYPESET = {"tex2jax_ignore", "mathjax_ignore", "prcbook"}
 
 
 class _Renderer(mistune.HTMLRenderer):
     def block_code(self, code: str, info: str | None = None) -> str:
-        return highlight(code, (info or "").strip().partition(" ")[0])
+        language = (info or "").strip().partition(" ")[0]
+        if language == "mermaid":
+            warn("A Mermaid diagram could not be drawn and is shown as its source.")
+            return f"<p>{left_out('Diagram, shown as its source')}</p>{highlight(code, '')}"
+        return highlight(code, language)
 
 
 def markdown_to_html(source: str, macros: Macros) -> Tag:
@@ -50,17 +72,16 @@ def markdown_to_html(source: str, macros: Macros) -> Tag:
     lifted: list[re.Match[str]] = []
 
     def lift(match: re.Match[str]) -> str:
-        if not any(match[kind] for kind in _KINDS):
+        if not any(match[kind] for kind in (*_KINDS, "dollar")):
             return match[0]
         lifted.append(match)
         return f"{marker}{len(lifted) - 1}x"
 
     # Links and raw HTML are vetted on the tree, where one rule covers both.
     renderer = _Renderer(escape=False, allow_harmful_protocols=True)
-    plugins = ["strikethrough", "table", "url", "task_lists"]
+    plugins = ["strikethrough", "url", "task_lists"]
     convert = mistune.create_markdown(renderer=renderer, plugins=plugins)
-    table_in_list(convert)
-    table_in_quote(convert)
+    github_flavour(convert)
     fragment = parse(str(convert(_MATHS.sub(lift, source))))
     if lifted:
         _put_back(fragment, re.compile(marker + r"(\d+)x"), lifted, macros)
@@ -86,6 +107,24 @@ def latex_to_html(source: str, macros: Macros) -> Tag:
     return fragment
 
 
+def typeset_html(fragment: Tag, macros: Macros) -> Tag:
+    """Draw the formulas in an HTML output, such as those in a DataFrame's headings."""
+    for node in list(fragment.descendants):
+        if type(node) is not NavigableString or not _MATHS_IN_HTML.search(node):
+            continue
+        if node.find_parent((*_VERBATIM, "svg", "option")) or any(
+            _NOT_TYPESET.intersection(classes(parent)) for parent in node.parents
+        ):
+            continue
+        parts: list[str | Tag] = []
+        done = 0
+        for match in _MATHS_IN_HTML.finditer(node):
+            parts += [node[done : match.start()], _formula(match, macros)]
+            done = match.end()
+        node.replace_with(*parts, node[done:])
+    return fragment
+
+
 def _put_back(
     fragment: Tag, marker: re.Pattern[str], lifted: list[re.Match[str]], macros: Macros
 ) -> None:
@@ -107,7 +146,9 @@ def _put_back(
 
 
 def _formula(match: re.Match[str], macros: Macros) -> Tag:
-    kind = next(kind for kind in _KINDS if match[kind])
+    kind = next((kind for kind in _KINDS if match[kind]), None)
+    if kind is None:
+        return element("span", "$")
     tex = match[kind]
     line = match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.start()]
     if line.lstrip().startswith(">"):

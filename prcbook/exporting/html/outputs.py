@@ -11,14 +11,22 @@ from nbformat import NotebookNode
 
 from prcbook.exporting.html import pictures
 from prcbook.exporting.html.code import highlight, terminal
-from prcbook.exporting.html.markdown import latex_to_html, markdown_to_html
-from prcbook.exporting.html.maths import Macros
+from prcbook.exporting.html.markdown import latex_to_html, markdown_to_html, typeset_html
 from prcbook.exporting.html.offline import left_out, make_offline
 from prcbook.exporting.html.problems import warn
 from prcbook.exporting.html.soup import holding, parse
+from prcbook.exporting.html.tex import Macros
 from prcbook.exporting.html.widgets import WIDGET_VIEW
 
-_NEEDS_THE_NETWORK = re.compile(r"""<script[^>]*\ssrc\s*=|["'](?:https?:)?//cdn[.j]""")
+_LOADS_A_LIBRARY = re.compile(
+    r"""<script[^>]*\ssrc\s*=|["'](?:https?:)?//cdn[.j]|\brequire(?:js)?(?:\.config\(|\(\s*\[)"""
+    r"""|\b(?:import|from)\s*\(?["']https?:"""
+)
+# Types that JupyterLab or an extension draws, and whose plain text is only a placeholder.
+_DRAWN_BY_JUPYTER = re.compile(
+    r"application/(?:pdf|geo\+json|vdom|vnd\.(?:vega|plotly|bokehjs_exec|holoviews_exec))"
+    r"|text/vnd\.mermaid|image/|video/|audio/"
+)
 _PROGRESS_BAR = re.compile(r"\[\d\d:\d\d.*(?:/s|s/it)")
 # scikit-learn's diagram is drawn by its style sheet, which paper does not have.
 _ESTIMATOR_DIAGRAM = "sk-text-repr-fallback"
@@ -50,8 +58,12 @@ def render_output(
     html = data.get("text/html", "")
     if html.strip() and (scripts or _ESTIMATOR_DIAGRAM not in html):
         fragment = make_offline(parse(html), folder, scripts=scripts, sheets=True)
-        runs = scripts and not _NEEDS_THE_NETWORK.search(html)
-        if _is_visible(fragment) or (runs and not has_image):
+        runs = scripts and not _LOADS_A_LIBRARY.search(html)
+        if _is_visible(fragment):
+            if not runs and "<script" in html and _has_empty_chart(fragment):
+                fragment.append(_image(data, {}, folder) if has_image else _interactive_only())
+            return typeset_html(fragment, macros)
+        if runs and not has_image:
             return fragment
         if not has_image:
             return _interactive_only() if re.search("<(div|canvas)", html) else None
@@ -61,6 +73,13 @@ def render_output(
         return latex_to_html(data["text/latex"], macros)
     if has_image:
         return _image(data, output.get("metadata", {}), folder)
+    if "application/pdf" in data:
+        warn("A PDF output is left out. Display it as a PNG or SVG as well.")
+        return holding(left_out("PDF output: open the notebook to see it"))
+    draws = re.search(r"\belement\b", data.get("application/javascript", ""))
+    is_loader = any(mimetype.endswith("_load.v0+json") for mimetype in data)
+    if (draws and not is_loader) or any(map(_DRAWN_BY_JUPYTER.match, data)):
+        return _interactive_only()
     if "application/json" in data:
         text = json.dumps(data["application/json"], indent=2, ensure_ascii=False)
         return parse(highlight(text, "json"))
@@ -76,6 +95,14 @@ def render_output(
 def _is_visible(fragment: Tag) -> bool:
     drawn = ("img", "svg", "table", "hr", "audio", "video")
     return any(fragment.stripped_strings) or fragment.find(drawn) is not None
+
+
+def _has_empty_chart(fragment: Tag) -> bool:
+    """Whether the output holds a place that only its script would fill."""
+    if fragment.select_one('[class*="prcbook"]'):
+        return False
+    places = fragment.select("canvas, div[id]")
+    return any(not _is_visible(place) for place in places)
 
 
 def _interactive_only() -> Tag:

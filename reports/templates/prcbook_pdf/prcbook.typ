@@ -112,10 +112,14 @@
 #let picture(body) = block(width: 100%, align(center, body))
 #let equation(body) = block(width: 100%, align(center, body))
 // A line is measured to its baseline, so only what is unusually tall or deep makes it grow.
-#let formula(body, depth: 0pt, height: 0pt) = box(
-  inset: (bottom: -depth, top: -calc.max(0pt, calc.min(3pt, height - depth - 6pt))),
-  body,
-)
+#let formula(body, depth: 0pt, height: 0pt) = {
+  let overhang = calc.min(depth, 3pt)
+  box(
+    baseline: depth - overhang,
+    inset: (bottom: -overhang, top: -calc.max(0pt, calc.min(3pt, height - depth - 6pt))),
+    body,
+  )
+}
 #let panel(fill: none, stroke: none, body) = context block(
   width: 100%, fill: fill, stroke: stroke, inset: (x: 10pt, y: 8pt), body,
   breakable: measure(body, width: 450pt).height > 140pt,
