@@ -13,13 +13,13 @@ import numpy as np
 
 from benchmarks.harness import print_table
 from prcbook.core.data.multilabel import build_multilabel
+from prcbook.core.data.resampling import ResamplingPlan
 from prcbook.core.data.validation import build_predictions
 from prcbook.core.metrics.measure import measure
 from prcbook.core.metrics.query import resolve
 from prcbook.core.policy.decisions import Decisions
 from prcbook.uncertainty.differences import Differences
 from prcbook.uncertainty.intervals import Uncertainty
-from prcbook.uncertainty.resampling import ResamplingPlan
 
 SAMPLES, FULL_SAMPLES = 400, 1000
 POPULATION = 1_000_000

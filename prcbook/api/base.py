@@ -26,6 +26,7 @@ from prcbook.choosing.judging import met
 from prcbook.core.data.labels import position
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.data.prevalence import reweighted
+from prcbook.core.data.resampling import ResamplingPlan
 from prcbook.core.metrics import hierarchy, scorecard
 from prcbook.core.metrics.curve_data import CurveData
 from prcbook.core.metrics.measure import measure
@@ -44,7 +45,6 @@ from prcbook.display.views import sentences
 from prcbook.uncertainty.hierarchical import NAMES, HierarchicalMetrics
 from prcbook.uncertainty.intervals import interval
 from prcbook.uncertainty.reliability import reliability
-from prcbook.uncertainty.resampling import ResamplingPlan
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -12,6 +12,7 @@ from prcbook.api.base import BaseEvaluation, Figures, flatten
 from prcbook.api.displayable import Displayable
 from prcbook.api.storing import FORMAT, number
 from prcbook.core.data.labels import position
+from prcbook.core.data.resampling import DRAWS, SEED, ResamplingPlan
 from prcbook.core.metrics.metric import Metric
 from prcbook.core.metrics.query import Query, resolve
 from prcbook.core.metrics.requirements import parse_figure
@@ -21,7 +22,6 @@ from prcbook.display.blocks import View
 from prcbook.display.views import comparison, verdicts
 from prcbook.uncertainty.comparison import Difference, ModelComparison
 from prcbook.uncertainty.estimates import z_of
-from prcbook.uncertainty.resampling import DRAWS, SEED, ResamplingPlan
 from prcbook.uncertainty.shifts import LABEL_OUTCOMES, matrix_change
 
 if TYPE_CHECKING:

@@ -13,11 +13,11 @@ from prcbook.api.storing import FORMAT, number
 from prcbook.core.data.items import ItemRows
 from prcbook.core.data.numbers import as_weights
 from prcbook.core.data.origin import Origin
+from prcbook.core.data.resampling import DRAWS, SEED, ResamplingPlan
 from prcbook.core.metrics.ranking import DENOMINATORS, Rankings, judge_rankings
 from prcbook.core.metrics.soft_labels import soft_losses
 from prcbook.display.blocks import Lead, Text, View
 from prcbook.uncertainty.intervals import mean_of
-from prcbook.uncertainty.resampling import DRAWS, SEED, ResamplingPlan
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,11 +6,12 @@ import numpy as np
 
 from prcbook._utils.types import Array
 from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.data.resampling import ResamplingPlan
+from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.query import Query
 from prcbook.core.tally.counts import divide
 from prcbook.core.tally.tally import Tally, rank_of
 from prcbook.uncertainty.effective_size import squared_weights, tally_behind
-from prcbook.uncertainty.resampling import Resamples, ResamplingPlan
 
 STEPS = 128
 _MOST_SCANNED = 1 << 15
@@ -57,11 +58,12 @@ class BinnedBootstrap:
         """The area in resamples of the counts at each step."""
         above = tally_behind(predictions, query).above(np.append(self.thresholds, -np.inf))
         sums = powers = np.diff(above, prepend=0).ravel()
-        if predictions.is_weighted:
+        sampling = sampling_of(predictions)
+        if sampling.is_weighted:
             powers = np.zeros(self.width)
             for scores, positive, squares in squared_weights(predictions, query):
                 powers += np.bincount(self.cells(scores, positive), squares, self.width)
-        resamples = Resamples.of_cells(sums, powers, predictions.n, plan)
+        resamples = sampling.resample_cells(sums, powers, plan)
         return self.area(resamples.sums(np.arange(self.width), self.width))
 
     def area(self, sums: Array) -> Array:

@@ -9,13 +9,14 @@ import numpy as np
 from prcbook._utils.types import Array
 from prcbook.core.data.items import ItemRows
 from prcbook.core.data.predictions import Predictions
+from prcbook.core.data.resampling import Resamples, ResamplingPlan
+from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.measure import average_areas, item_terms, value_from_counts, within_label
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import Counts, divide, stack
 from prcbook.uncertainty.binned_bootstrap import BinnedBootstrap
 from prcbook.uncertainty.effective_size import EffectiveSize, class_column, tally_behind
-from prcbook.uncertainty.resampling import Resamples, ResamplingPlan
 
 _STEPS_IN_AN_AVERAGE = 48
 _MOST_DRAWN_COUNTS = 2_000_000
@@ -32,29 +33,25 @@ def plan_for(classes: int, plan: ResamplingPlan) -> ResamplingPlan:
 def row_draws(models: Sequence[Decisions], plan: ResamplingPlan) -> list["RowDraws"]:
     """Some models of the same items, in the same resamples of their rows."""
     predictions = models[0].predictions.need_rows("This interval")
-    resamples = Resamples.of_rows(predictions, plan_for(len(predictions.labels), plan))
+    resamples = sampling_of(predictions).resample_rows(plan_for(len(predictions.labels), plan))
     return [RowDraws(model, resamples) for model in models]
 
 
-def matrix_draws(evidence: EffectiveSize, plan: ResamplingPlan) -> Counts:
+def matrix_draws(sizes: EffectiveSize, plan: ResamplingPlan) -> Counts:
     """Every class's counts in resamples of a confusion matrix's cells."""
-    confusion = evidence.decisions.confusion
+    confusion = sizes.decisions.confusion
     size = len(confusion.labels)
     if size == 2:
-        return class_draws(evidence, 1, plan).both_classes()
+        return class_draws(sizes, 1, plan).both_classes()
     filled = np.nonzero(confusion.table)
-    resamples = Resamples.of_cells(
-        confusion.table[filled],
-        evidence.squared.confusion.table[filled],
-        evidence.decisions.predictions.n,
-        plan_for(size, plan),
-    )
+    sums, squares = confusion.table[filled], sizes.squared.confusion.table[filled]
+    resamples = sizes.sampling.resample_cells(sums, squares, plan_for(size, plan))
     return _counts(resamples, filled[0], filled[1], size, confusion.withheld)
 
 
-def class_draws(evidence: EffectiveSize, index: int, plan: ResamplingPlan) -> Counts:
+def class_draws(sizes: EffectiveSize, index: int, plan: ResamplingPlan) -> Counts:
     """One class's counts in resamples of its six outcomes against the rest."""
-    one, squared = (side.counts.of_class(index) for side in (evidence.decisions, evidence.squared))
+    one, squared = (side.counts.of_class(index) for side in (sizes.decisions, sizes.squared))
     sums, squares = (
         np.array(
             [
@@ -67,8 +64,7 @@ def class_draws(evidence: EffectiveSize, index: int, plan: ResamplingPlan) -> Co
     weight = np.nan_to_num(divide(squares.sum(axis=1), sums.sum(axis=1)))[:, None]
     unseen = _UNSEEN * ((sums == 0) & [True, True, False])
     sums, squares = sums + unseen * weight, squares + unseen * weight**2
-    items = evidence.decisions.predictions.n
-    drawn = Resamples.of_cells(sums.ravel(), squares.ravel(), items, plan).sums(np.arange(6), 6)
+    drawn = sizes.sampling.resample_cells(sums.ravel(), squares.ravel(), plan).sums(np.arange(6), 6)
     tp, fn, held, fp, tn, other_held = drawn.T
     return Counts(tp, fp, fn, tn, held + other_held, held, one.withheld)
 
@@ -76,8 +72,8 @@ def class_draws(evidence: EffectiveSize, index: int, plan: ResamplingPlan) -> Co
 def mean_draws(per_row: Array, rows: ItemRows, plan: ResamplingPlan) -> Array:
     """The mean of one value for each row, in resamples of the distinct values."""
     values, cells = np.unique(per_row, return_inverse=True)
-    sums, squares = (np.bincount(cells, side.weights) for side in (rows, rows.squared))
-    resamples = Resamples.of_cells(sums, squares, rows.n, plan)
+    sampling = sampling_of(rows)
+    resamples = sampling.resample_cells(*sampling.sums_by_cell(cells), plan)
     means: Array = divide(resamples.total(values), resamples.total(1.0))
     return means
 
@@ -101,7 +97,7 @@ def row_losses(decisions: Decisions, query: Query, rows: slice = slice(None)) ->
 class RowDraws:
     """Figures in resamples of whole rows. Two models that share `resamples` are paired.
 
-    For figures of counts, the units may be groups of like rows, and `units` one row of each.
+    For figures of counts, the units may be sets of like rows, and `units` one row of each.
     """
 
     decisions: Decisions

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from prcbook._utils.errors import InputError, quote
+from prcbook.core.data.resampling import ResamplingPlan
 from prcbook.core.metrics.measure import measure
 from prcbook.core.metrics.query import Query, resolve
 from prcbook.core.metrics.registry import METRICS
@@ -14,7 +15,6 @@ from prcbook.core.metrics.scorecard import may_abstain
 from prcbook.core.policy.decisions import Decisions
 from prcbook.uncertainty.differences import Differences, holm
 from prcbook.uncertainty.estimates import Bounds, Estimate
-from prcbook.uncertainty.resampling import ResamplingPlan
 from prcbook.uncertainty.shifts import Shift, grows_with_items, moves_with_shares, share_shifts
 
 # With several models, how the risk of any false verdict is shared between three sets of tests.

@@ -9,16 +9,16 @@ import numpy as np
 
 from prcbook._utils.types import Array
 from prcbook.core.data.labels import code_type
+from prcbook.core.data.resampling import ResamplingPlan
+from prcbook.core.data.sampling import sampling_of
 from prcbook.core.data.slicing import numbered
 from prcbook.core.metrics.measure import item_terms, measure
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
-from prcbook.core.tally.confusion import add_up
 from prcbook.core.tally.counts import Counts
 from prcbook.uncertainty import bootstrap, estimates, influence
 from prcbook.uncertainty.estimates import Bounds, Estimate
 from prcbook.uncertainty.intervals import Uncertainty, is_share_of_items, is_too_large_to_resample
-from prcbook.uncertainty.resampling import Resamples, ResamplingPlan
 
 Queries = tuple[Query, Query]
 
@@ -30,6 +30,7 @@ class Differences:
         self, first: Decisions, second: Decisions, paired: bool, plan: ResamplingPlan
     ) -> None:
         self._sides, self._paired, self._plan = (first, second), paired, plan
+        self._sampling = sampling_of(first.predictions)
         self._alone = Uncertainty(first, plan), Uncertainty(second, plan)
 
     def of(self, queries: Queries) -> Estimate:
@@ -46,19 +47,19 @@ class Differences:
             return estimates.unknown(gap, "the figure is undefined")
         if (flips := self._flips(queries)) is not None:
             return replace(mcnemar(*flips), value=gap)
-        spread = self._estimated(gap, queries)
-        low, high = spread.bounds(2.0)
+        estimate = self._estimated(gap, queries)
+        low, high = estimate.bounds(2.0)
         if abs(gap) < 1e-12 and not high - low > 1e-12:
-            return estimates.normal(0.0, 0.0, spread.method)
+            return estimates.normal(0.0, 0.0, estimate.method)
         if not high - low > 1e-12:
             return self._unpaired(queries)
         lowest, highest = one.metric.range
-        spread = spread.within(lowest - highest, highest - lowest)
+        estimate = estimate.within(lowest - highest, highest - lowest)
         changed: float = self._sides[0].predictions.n
         if one.metric.kind in ("class", "overall", "item"):
             changed = self._changed_answers(one)
         # However the figure weighs them, d changed items all fall one way with chance 2 / 2**d.
-        return no_surer_than(spread, min(1.0, 2 * 0.5**changed))
+        return no_surer_than(estimate, min(1.0, 2 * 0.5**changed))
 
     @property
     def _is_multilabel(self) -> bool:
@@ -100,23 +101,20 @@ class Differences:
         keys, cells = numbered(self._combinations())
         examples = np.empty(len(keys), np.intp)
         examples[cells] = np.arange(len(cells))
-        sums, squares = (
-            add_up(cells, len(keys), p.weights) for p in (predictions, predictions.squared)
-        )
         plan = bootstrap.plan_for(len(predictions.labels), self._plan)
-        resamples = Resamples.of_cells(sums, squares, predictions.n, plan)
+        resamples = self._sampling.resample_cells(*self._sampling.sums_by_cell(cells), plan)
         return [bootstrap.RowDraws(side, resamples, examples) for side in self._sides]
 
     def _flips(self, queries: Queries) -> tuple[float, float, float] | None:
         """Items lost, gained and in all, if the figure is a share of the same items for both."""
-        predictions, query = self._sides[0].predictions.need_rows(), queries[0]
-        if predictions.is_weighted or not is_share_of_items(self._sides[0], query):
+        self._sides[0].predictions.need_rows()
+        if not self._sampling.is_simple or not is_share_of_items(self._sides[0], queries[0]):
             return None
         one, other = map(_trials, self._sides, queries)
         if one is None or other is None or (one[1] != other[1]).any():
             return None
         flags = (one[0] & ~other[0], other[0] & ~one[0], one[1])
-        lost, gained, total = (float(add_up(flag, 2, predictions.counts)[1]) for flag in flags)
+        lost, gained, total = map(self._sampling.units_in, flags)
         return lost, gained, total
 
     def _changed_answers(self, query: Query) -> float:
@@ -127,22 +125,17 @@ class Differences:
     @cached_property
     def _changes(self) -> tuple[float, Array]:
         first, second = self._sides
-        labels, weights = first.predictions.labels, first.predictions.need_rows().weights
+        labels, sampling = first.predictions.labels, self._sampling
         size, places = len(labels), {label: index for index, label in enumerate(labels)}
         if self._is_multilabel:
             order = [second.predictions.labels.index(label) for label in labels]
             changed = np.asarray((first.given != second.given[:, order]).any(axis=1))
-        else:
-            codes = [*(places.get(label, size + 1) for label in second.predictions.labels), size]
-            answers = first.given, np.array(codes, code_type(size + 1))[second.given]
-            changed = answers[0] != answers[1]
-        rows = np.flatnonzero(changed if weights is None else changed & (weights > 0))
-        counts = first.predictions.need_rows().counts
-        items = np.ones(len(rows)) if counts is None else counts[rows]
-        if self._is_multilabel:
-            return items.sum(), np.zeros(0)
-        by_class = np.add(*(add_up(answer[rows], size + 2, items) for answer in answers))
-        return items.sum(), by_class[:size] + by_class[size]
+            return sampling.units_in(changed), np.zeros(0)
+        codes = [*(places.get(label, size + 1) for label in second.predictions.labels), size]
+        answers = first.given, np.array(codes, code_type(size + 1))[second.given]
+        changed = answers[0] != answers[1]
+        by_class = np.add(*(sampling.count_units(changed, answer, size + 2) for answer in answers))
+        return sampling.units_in(changed), by_class[:size] + by_class[size]
 
 
 def _trials(decisions: Decisions, query: Query) -> tuple[Array, Array] | None:
@@ -194,14 +187,14 @@ def mcnemar(lost: float, gained: float, items: float) -> Estimate:
     return replace(no_surer_than(tango, p_value), known_p_value=p_value)
 
 
-def no_surer_than(spread: Estimate, p_value: float) -> Estimate:
+def no_surer_than(estimate: Estimate, p_value: float) -> Estimate:
     """Stretch an interval to zero at the levels where an exact test cannot rule zero out."""
 
-    def reach(z: float) -> Bounds:
-        low, high = spread.reach(z)
+    def ends(z: float) -> Bounds:
+        low, high = estimate.ends(z)
         return (min(low, 0), max(high, 0)) if estimates.two_tails(z) <= p_value else (low, high)
 
-    return Estimate(spread.value, spread.method, reach)
+    return Estimate(estimate.value, estimate.method, ends)
 
 
 def holm(p_values: Sequence[float]) -> Array:

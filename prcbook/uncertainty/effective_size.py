@@ -1,4 +1,4 @@
-"""How much evidence stands behind a figure. Counts add to it; sample weights never do."""
+"""The effective sample size of a figure, and the weighted items that it is computed from."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import numpy as np
 from prcbook._utils.types import Array
 from prcbook.core.data.multilabel import AnyPredictions, AnyRows
 from prcbook.core.data.predictions import Predictions
+from prcbook.core.data.sampling import Sampling, sampling_of
 from prcbook.core.metrics.measure import fraction_from_counts, measure, top_tally_of
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
@@ -22,16 +23,19 @@ Items = tuple[Array, Array, Array]
 
 @dataclass(frozen=True, eq=False)
 class EffectiveSize:
-    """Decisions beside their twin with squared sample weights, whose sums are variances."""
+    """Decisions, and the same with squared sample weights, whose sums are variances."""
 
     decisions: Decisions
 
     @cached_property
     def squared(self) -> Decisions:
-        predictions = self.decisions.predictions
-        if not predictions.is_weighted:
+        if not self.sampling.is_weighted:
             return self.decisions
-        return Decisions(predictions.squared, self.decisions.policy)
+        return Decisions(self.sampling.squared, self.decisions.policy)
+
+    @property
+    def sampling(self) -> Sampling[AnyPredictions]:
+        return sampling_of(self.decisions.predictions)
 
     def share(self, query: Query) -> Estimate:
         """Wilson's interval of a figure that is a share of independent items."""
@@ -77,15 +81,6 @@ def weighted_share(
     )
 
 
-def effective_items(predictions: AnyPredictions) -> Array:
-    """How many equally weighted items each class is worth: Kish's effective sample size."""
-    support = predictions.support.astype(np.float64)
-    if not predictions.is_weighted:
-        return support
-    sizes: Array = np.nan_to_num(divide(support**2, predictions.squared.support))
-    return sizes.round(9)
-
-
 def tally_behind(predictions: AnyPredictions, query: Query) -> Tally:
     """The one tally that an area of one class, a micro area or an AURC is read from."""
     if query.metric.kind == "top":
@@ -96,7 +91,7 @@ def tally_behind(predictions: AnyPredictions, query: Query) -> Tally:
 
 def squared_weights(predictions: AnyPredictions, query: Query) -> Iterator[Items]:
     """The items behind `tally_behind` with their weights squared, one class at a time."""
-    twin = predictions.squared
+    twin = sampling_of(predictions).squared
     if not twin.has_rows:
         tally = tally_behind(twin, query)
         for side, gains in zip((True, False), tally.gains(), strict=True):

@@ -1,4 +1,4 @@
-"""How far a figure could be from its true value, in a form that gives an interval at any level."""
+"""A figure with its sampling error, in a form that gives an interval at any level."""
 
 import math
 from collections.abc import Callable
@@ -35,16 +35,16 @@ def two_tails(z: float) -> float:
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure and its uncertainty. `reach` turns a number of standard errors into two ends."""
+    """A figure and its uncertainty. `ends` gives the interval at z standard errors."""
 
     value: float
     method: str
-    reach: Callable[[float], Bounds]
+    ends: Callable[[float], Bounds]
     known_p_value: float | None = None
 
     def bounds(self, z: float) -> Bounds:
         """The ends, which always hold the value itself."""
-        low, high = self.reach(z)
+        low, high = self.ends(z)
         if math.isnan(low + high + self.value):
             return math.nan, math.nan
         return float(min(low, self.value)), float(max(high, self.value))
@@ -70,20 +70,20 @@ class Estimate:
     def within(self, lowest: float, highest: float) -> "Estimate":
         """Cut off at the ends of the figure's range."""
 
-        def reach(z: float) -> Bounds:
-            low, high = self.reach(z)
+        def ends(z: float) -> Bounds:
+            low, high = self.ends(z)
             return max(low, lowest), min(high, highest)
 
-        return Estimate(self.value, self.method, reach, self.known_p_value)
+        return Estimate(self.value, self.method, ends, self.known_p_value)
 
     def through(self, rising: Callable[[float], float], value: float) -> "Estimate":
-        """The spread of `value`, which is a rising function of this figure."""
+        """The estimate of `value`, which is a rising function of this figure."""
 
-        def reach(z: float) -> Bounds:
+        def ends(z: float) -> Bounds:
             low, high = self.bounds(z)
             return rising(low), rising(high)
 
-        return Estimate(value, self.method, reach)
+        return Estimate(value, self.method, ends)
 
 
 def unknown(value: float, why: str) -> Estimate:
@@ -100,17 +100,17 @@ def wilson(part: float, whole: float) -> Estimate:
     if not whole > 0:
         return unknown(math.nan, "there are no items")
 
-    def reach(z: float) -> Bounds:
+    def ends(z: float) -> Bounds:
         centre = part + z * z / 2
         half = z * math.sqrt(max(part * (whole - part), 0) / whole + z * z / 4)
         low, high = (centre - half) / (whole + z * z), (centre + half) / (whole + z * z)
         return low if part > 0 else 0.0, high if part < whole else 1.0
 
-    return Estimate(part / whole, "Wilson", reach)
+    return Estimate(part / whole, "Wilson", ends)
 
 
 def normal(value: float, variance: float, method: str) -> Estimate:
-    """The same reach on both sides."""
+    """The symmetric normal interval."""
     error = math.sqrt(max(variance, 0))
     return Estimate(value, method, lambda z: (value - z * error, value + z * error))
 
@@ -149,24 +149,24 @@ def from_draws(value: float, draws: Array, method: str = "bootstrap") -> Estimat
     furthest = -_NORMAL.inv_cdf(_FEWEST_IN_A_TAIL / len(gaps))
     error = float(gaps.std())
 
-    def reach(z: float) -> Bounds:
+    def ends(z: float) -> Bounds:
         # Past what the draws resolve, the tails go on as a normal's would.
         tail, beyond = two_tails(min(z, furthest)) / 2, max(z - furthest, 0) * error
         low, high = np.interp([tail, 1 - tail], places, gaps)
         return value + low - beyond, value + high + beyond
 
-    return Estimate(value, method, reach)
+    return Estimate(value, method, ends)
 
 
 def gap_between(first: Estimate, second: Estimate) -> Estimate:
     """`second - first` for independent samples, by Newcombe's way of joining two intervals."""
     gap = second.value - first.value
 
-    def reach(z: float) -> Bounds:
+    def ends(z: float) -> Bounds:
         (low, high), (other_low, other_high) = first.bounds(z), second.bounds(z)
         return (
             gap - math.hypot(second.value - other_low, high - first.value),
             gap + math.hypot(other_high - second.value, first.value - low),
         )
 
-    return Estimate(gap, f"unpaired {first.method}", reach)
+    return Estimate(gap, f"unpaired {first.method}", ends)

@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from prcbook._utils.types import Array
+from prcbook.core.data.resampling import ResamplingPlan
+from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.hierarchy import Tree
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import divide
 from prcbook.uncertainty import estimates
 from prcbook.uncertainty.estimates import Estimate
-from prcbook.uncertainty.resampling import Resamples, ResamplingPlan
 
 NAMES = ("hierarchical_precision", "hierarchical_recall", "hierarchical_f1")
 OUTCOMES = ("right", "wrong_subclass", "wrong", "unclassified")
@@ -50,8 +51,9 @@ class HierarchicalMetrics:
             [3, 0, 1],
             2,
         )
-        weights = 1 if predictions.weights is None else predictions.weights
-        return np.bincount(outcome, truth.any(axis=1) * weights, len(OUTCOMES))
+        counted = np.where(truth.any(axis=1), outcome, len(OUTCOMES))
+        sums, _ = sampling_of(predictions).sums_by_cell(counted, len(OUTCOMES) + 1)
+        return sums[:-1].astype(np.float64)
 
     def figure(self, name: str, plan: ResamplingPlan | None = None) -> Estimate:
         """Nodes that the true and the given paths share, over those given, true or both.
@@ -67,9 +69,8 @@ class HierarchicalMetrics:
         if value in (0, 1):
             items = float(sums[whole > 0].sum() ** 2 / squares[whole > 0].sum())
             return estimates.wilson(value * items, items)
-        resamples = Resamples.of_cells(
-            sums, squares, self.decisions.predictions.n, plan or ResamplingPlan()
-        )
+        sampling = sampling_of(self.decisions.predictions)
+        resamples = sampling.resample_cells(sums, squares, plan or ResamplingPlan())
         draws = divide(resamples.total(shared), resamples.total(whole))
         return estimates.from_draws(value, draws).within(0, 1)
 
@@ -86,9 +87,8 @@ class HierarchicalMetrics:
         return self._kinds[0]
 
     @cached_property
-    def _weights(self) -> list[Array]:
-        predictions = self.decisions.predictions.need_rows()
-        return [np.bincount(self._kinds[1], p.weights) for p in (predictions, predictions.squared)]
+    def _weights(self) -> tuple[Array, Array]:
+        return sampling_of(self.decisions.predictions).sums_by_cell(self._kinds[1])
 
     def _nodes_of_classes(self) -> list[Array]:
         decisions, ancestors = self.decisions, self.tree.ancestors

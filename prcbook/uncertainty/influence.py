@@ -10,6 +10,7 @@ from prcbook._utils.chunking import by_blocks
 from prcbook._utils.types import Array
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.data.predictions import Predictions
+from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.query import Query
 from prcbook.core.tally.confusion import add_up
 from prcbook.core.tally.counts import divide
@@ -53,7 +54,7 @@ class Influence:
             (found, alarms), (up, down) = self._tally.gains(rows), self._at(np.r_[rows])
             return [(found * up**2 + alarms * down**2).sum()]
 
-        if not self.predictions.is_weighted:
+        if not sampling_of(self.predictions).is_weighted:
             return float(by_blocks(of_steps, len(self._tally)).sum())
         items = squared_weights(self.predictions, self.query)
         return float(sum(self.on(scores, own) ** 2 @ squares for scores, own, squares in items))
@@ -93,7 +94,7 @@ class Influence:
     def _bessel(self) -> Array:
         """For positives and negatives, the factor that gives a variance DeLong's divisor, n - 1."""
         sums = squares = np.array([self._tally.positives, self._tally.negatives])
-        if self.predictions.is_weighted:
+        if sampling_of(self.predictions).is_weighted:
             items = squared_weights(self.predictions, self.query)
             squares = np.sum([np.bincount(~own, weights, 2) for _, own, weights in items], axis=0)
         one_item = squares / sums**2
@@ -103,7 +104,7 @@ class Influence:
 def area_variance(predictions: AnyPredictions, query: Query) -> float:
     """The variance of ROC AUC or average precision, for one class or an average."""
     if query.average == "ovo":
-        return _sum_of_squares(predictions, _one_against_one(predictions), slice(None))
+        return sampling_of(predictions).variance(_one_against_one(predictions))
     if query.index is not None:
         return Influence(predictions, query).variance
     if not predictions.has_rows:
@@ -119,7 +120,7 @@ def gap_variance(
     """The variance of the difference between two models' areas on the same rows."""
     if first[1].average == "ovo":
         gaps = _one_against_one(second[0]) - _one_against_one(first[0])
-        return _sum_of_squares(first[0], gaps, slice(None))
+        return sampling_of(first[0]).variance(gaps)
     return _joint_variance([(-1, *first), (1, *second)])
 
 
@@ -156,17 +157,12 @@ def _joint_variance(models: list[tuple[int, AnyPredictions, Query]]) -> float:
                 if sampled:
                     apart += moves**2
             exact += part.variance if sampled else 0.0
-    joint = _sum_of_squares(shared, together, rows)
+    joint = sampling_of(shared).variance(together, rows)
     if not sampled:
         return joint
     # Each area's own variance is exact; the sample only says how far they add or cancel.
-    separate = _sum_of_squares(shared, np.sqrt(apart), rows)
+    separate = sampling_of(shared).variance(np.sqrt(apart), rows)
     return exact * joint / separate if separate else exact
-
-
-def _sum_of_squares(predictions: AnyPredictions, moves: Array, rows: Array | slice) -> float:
-    weights = predictions.need_rows().squared.weights
-    return float((moves**2 if weights is None else moves**2 * weights[rows]).sum())
 
 
 def _one_against_one(predictions: AnyPredictions) -> Array:

@@ -11,6 +11,8 @@ from prcbook._utils.errors import MissingInputError
 from prcbook._utils.types import Array
 from prcbook.core.data.items import ItemRows, PerRow
 from prcbook.core.data.predictions import CountsOnly
+from prcbook.core.data.resampling import DRAWS, SEED, ResamplingPlan
+from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.measure import measure, value_from_counts, within_label
 from prcbook.core.metrics.query import Query
 from prcbook.core.metrics.registry import METRICS
@@ -18,9 +20,8 @@ from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import Counts
 from prcbook.uncertainty import bootstrap, estimates, influence, scarcity
 from prcbook.uncertainty.binned_bootstrap import BinnedBootstrap
-from prcbook.uncertainty.effective_size import EffectiveSize, effective_items, tally_behind
+from prcbook.uncertainty.effective_size import EffectiveSize, tally_behind
 from prcbook.uncertainty.estimates import Bounds, Estimate
-from prcbook.uncertainty.resampling import DRAWS, SEED, ResamplingPlan
 
 # With 30 items, a 95% interval of a rate near one half still spans 34 points.
 FEWEST_ITEMS = 30
@@ -56,14 +57,14 @@ def intervals(
 
 
 def mean_of(values: Array, rows: ItemRows, highest: float, plan: ResamplingPlan) -> Estimate:
-    """The spread of the mean of one value for each row, each from 0 to `highest`."""
+    """The mean of one value for each row, each from 0 to `highest`."""
     mean = rows.mean(values.__getitem__)
     method, variance = _variance_of_mean(values.__getitem__, mean, rows, plan)
     if variance > (1e-12 * mean) ** 2:
-        spread = estimates.skewed(mean, variance, method, highest)
+        estimate = estimates.skewed(mean, variance, method, highest)
         if math.isinf(highest):
-            return spread
-        return scarcity.with_unseen_mistake(spread, variance, highest / rows.n, highest)
+            return estimate
+        return scarcity.with_unseen_mistake(estimate, variance, highest / rows.n, highest)
     if math.isinf(highest):
         return estimates.unknown(mean, "it is the same in every resample")
     return estimates.wilson(mean * rows.n, rows.n)
@@ -76,14 +77,14 @@ def _variance_of_mean(
     if len(rows.truth) <= _MOST_RESAMPLED_SCORES:
         draws = bootstrap.mean_draws(per_row(slice(None)), rows, plan)
         return "bootstrap", estimates.variance_of(draws)
-    spread = rows.squared.total(lambda some: (per_row(some) - mean) ** 2)
-    return "normal", spread / rows.total_weight**2
+    squares = sampling_of(rows).squared.total(lambda some: (per_row(some) - mean) ** 2)
+    return "normal", squares / rows.total_weight**2
 
 
 def too_small(decisions: Decisions) -> Array:
     """For each class or label, whether it has too few true items to judge."""
     try:
-        return effective_items(decisions.predictions) < FEWEST_ITEMS
+        return sampling_of(decisions.predictions).effective_sizes() < FEWEST_ITEMS
     except MissingInputError:
         return np.zeros(len(decisions.predictions.labels), dtype=bool)
 
@@ -113,11 +114,11 @@ def is_too_large_to_resample(decisions: Decisions, query: Query) -> bool:
 
 
 class Uncertainty:
-    """The spreads of one set of decisions' figures. Draws are made once and shared."""
+    """Estimates of the figures of one set of decisions. Draws are made once and shared."""
 
     def __init__(self, decisions: Decisions, plan: ResamplingPlan | None = None) -> None:
         self._decisions, self._plan = decisions, plan or ResamplingPlan()
-        self._evidence = EffectiveSize(decisions)
+        self._sizes = EffectiveSize(decisions)
 
     def if_known(self, query: Query) -> Estimate:
         """As `of`, but with no interval in place of an error where it would take the rows."""
@@ -137,19 +138,19 @@ class Uncertainty:
         if math.isnan(value):
             return estimates.unknown(value, "the figure is undefined")
         if is_share_of_items(self._decisions, query):
-            return self._evidence.share(query)
+            return self._sizes.share(query)
         is_f1 = query.metric.interval == "jaccard"
         if is_f1 and query.index is not None:
             # F1 rises with the Jaccard index, which is a proportion.
-            overlap = self._evidence.share(replace(query, metric=METRICS["jaccard"]))
+            overlap = self._sizes.share(replace(query, metric=METRICS["jaccard"]))
             return overlap.through(lambda share: 2 * share / (1 + share), value)
         if is_f1 and query.average == "micro" and not self._is_multilabel:
-            return self._evidence.share(replace(query, metric=METRICS["precision"]))
-        spread = self._estimated(value, query)
-        low, high = spread.bounds(2.0)
+            return self._sizes.share(replace(query, metric=METRICS["precision"]))
+        estimate = self._estimated(value, query)
+        low, high = estimate.bounds(2.0)
         if high - low <= 1e-12 * abs(value):
             return self._without_variation(value, query)
-        return spread.within(*query.metric.range)
+        return estimate.within(*query.metric.range)
 
     @property
     def _is_multilabel(self) -> bool:
@@ -171,25 +172,25 @@ class Uncertainty:
         else:
             method, variance = "bootstrap", estimates.variance_of(self._draws(query))
         highest = metric.range_in(predictions.task)[1]
-        spread = estimates.skewed(value, variance, method, highest)
+        estimate = estimates.skewed(value, variance, method, highest)
         if math.isfinite(highest) and not (variance > 1e-24 and 0 < value < highest):
             return self._without_variation(value, query)
         mistake = scarcity.one_mistake(predictions, query)
-        spread = scarcity.with_unseen_mistake(spread, variance, mistake, highest)
+        estimate = scarcity.with_unseen_mistake(estimate, variance, mistake, highest)
         if metric.interval == "debiased_bootstrap":
-            return scarcity.without_own_hits(spread, predictions, query)
-        return spread
+            return scarcity.without_own_hits(estimate, predictions, query)
+        return estimate
 
     def _of_counts(self, value: float, query: Query) -> Estimate:
         metric, draws = query.metric, self._draws(query)
-        spread = estimates.from_draws(value, draws)
+        estimate = estimates.from_draws(value, draws)
         if metric.interval == "bootstrap":
-            return spread
+            return estimate
         if query.average == "macro" or metric.interval == "recalls_bootstrap":
-            return scarcity.with_small_classes(spread, draws, self._evidence, query)
+            return scarcity.with_small_classes(estimate, draws, self._sizes, query)
         if metric.interval == "cells_bootstrap" and not self._is_multilabel:
-            return scarcity.with_empty_cells(spread, self._evidence, query)
-        return spread
+            return scarcity.with_empty_cells(estimate, self._sizes, query)
+        return estimate
 
     def _draws(self, query: Query) -> Array:
         predictions, kind = self._decisions.predictions, query.metric.kind
@@ -197,7 +198,7 @@ class Uncertainty:
             steps = BinnedBootstrap.of(tally_behind(predictions, query), is_aurc=kind == "top")
             return steps.resampled(predictions, query, self._plan)
         if kind == "class" and query.index is not None:
-            counts = bootstrap.class_draws(self._evidence, query.index, self._plan)
+            counts = bootstrap.class_draws(self._sizes, query.index, self._plan)
             return np.asarray(query.metric.compute(counts, **query.parameters))
         if kind == "ranking" or self._is_multilabel:
             return self._row_draws.of(query)
@@ -205,7 +206,7 @@ class Uncertainty:
 
     @cached_property
     def _matrix_draws(self) -> Counts:
-        return bootstrap.matrix_draws(self._evidence, self._plan)
+        return bootstrap.matrix_draws(self._sizes, self._plan)
 
     @cached_property
     def _row_draws(self) -> bootstrap.RowDraws:

@@ -9,11 +9,11 @@ import numpy as np
 
 from prcbook._utils.types import Array
 from prcbook.core.data.predictions import RowPredictions
+from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.measure import measure, value_from_counts
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import Counts
-from prcbook.uncertainty.effective_size import effective_items
 from prcbook.uncertainty.shifts import grows_with_items
 
 # Fewer numbers than this are usually codes or grades, which are best judged one by one.
@@ -52,11 +52,13 @@ def weakest_range(
         return None
     keys.sort()
     ordered = [parts[key] for key in keys]
-    sizes = _running([effective_items(part.members[0].predictions) for part in ordered])
+    sizes = _running(
+        [sampling_of(part.members[0].predictions).effective_sizes() for part in ordered]
+    )
     edges = _edges(sizes.sum(axis=1), _STEPS_BY_COUNTS if by_counts else _STEPS_BY_ROWS)
     starts, stops = (edges[side] for side in np.triu_indices(len(edges), 1))
     inside = sizes[stops] - sizes[starts]
-    outside = effective_items(whole.members[0].predictions) - inside
+    outside = sampling_of(whole.members[0].predictions).effective_sizes() - inside
     fit = is_enough(inside) & is_enough(outside)
     if not fit.any():
         return None
@@ -120,8 +122,8 @@ def _from_matrices(whole: Decisions, parts: Sequence[Decisions]) -> Decisions:
     table = np.sum([part.confusion.table for part in parts], axis=0)
     truth, given = np.nonzero(table)
     counts, weights = table[truth, given], None
-    if whole.predictions.is_weighted:
-        twins = (Decisions(part.predictions.squared, part.policy) for part in parts)
+    if sampling_of(whole.predictions).is_weighted:
+        twins = (Decisions(sampling_of(part.predictions).squared, part.policy) for part in parts)
         squares = np.sum([twin.confusion.table for twin in twins], axis=0)[truth, given]
         items = np.maximum(np.rint(counts**2 / squares), 1)
         counts, weights = items, counts / items

@@ -7,11 +7,12 @@ import numpy as np
 
 from prcbook._utils.types import Array, Label
 from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.data.resampling import DRAWS, SEED
+from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.calibration import Bins, bin_edges, calibration_tallies, in_bins
 from prcbook.core.tally.counts import divide
 from prcbook.uncertainty.effective_size import weighted_share
 from prcbook.uncertainty.estimates import z_of
-from prcbook.uncertainty.resampling import DRAWS, SEED
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +45,10 @@ def reliability(
     z = z_of(level)
     tallies = calibration_tallies(predictions, index)
     sums = squares = in_bins(predictions, index, tallies, bin_edges(tallies, bins, strategy))
-    if predictions.is_weighted:
+    sampling = sampling_of(predictions)
+    if sampling.is_weighted:
         del tallies  # The squared weights take as much memory again.
-        squared = predictions.squared
+        squared = sampling.squared
         squares = in_bins(squared, index, calibration_tallies(squared, index), sums.edges)
     intervals = [
         weighted_share((hits, weight), (hit_squares, weight_squares)).bounds(z)

@@ -1,7 +1,7 @@
 """Widening intervals that rest on few items or few mistakes.
 
 A variance from the sample knows only the mistakes that the sample holds. A lucky sample therefore
-gets both too good a figure and too short an interval. Each allowance here fades as evidence grows.
+gets both too good a figure and too short an interval. Each allowance fades as the sample grows.
 """
 
 import math
@@ -10,9 +10,10 @@ import numpy as np
 
 from prcbook._utils.types import Array
 from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.query import Query
 from prcbook.core.tally.counts import Counts, divide
-from prcbook.uncertainty.effective_size import EffectiveSize, effective_items, tally_behind
+from prcbook.uncertainty.effective_size import EffectiveSize, tally_behind
 from prcbook.uncertainty.estimates import Bounds, Estimate
 
 _UNSEEN_MISTAKES = 0.5
@@ -21,8 +22,8 @@ _MANY_POSITIVES = 1000
 
 
 def items_behind(predictions: AnyPredictions, query: Query) -> float:
-    """The number of items in a plain proportion that has as much evidence as the figure."""
-    sizes = effective_items(predictions)
+    """The sample size of a plain proportion that is as precise as the figure."""
+    sizes = sampling_of(predictions).effective_sizes()
     in_all = float(min(sizes.sum(), predictions.n) or predictions.n)
     metric = query.metric
     if metric.kind == "top" and query.index is not None:
@@ -42,7 +43,7 @@ def one_mistake(predictions: AnyPredictions, query: Query) -> float:
     items = items_behind(predictions, query)
     if query.average in ("macro", "ovo"):
         # A small class moves the mean most, so each counts by its part in the variance.
-        sizes = effective_items(predictions)
+        sizes = sampling_of(predictions).effective_sizes()
         moves = 1 / sizes[sizes > 0]
         items = min(items, float(len(moves) * moves.sum() / (moves @ moves)))
     if query.metric.interval == "delong":
@@ -52,7 +53,7 @@ def one_mistake(predictions: AnyPredictions, query: Query) -> float:
 
 
 def with_unseen_mistake(
-    spread: Estimate, variance: float, mistake: float, highest: float
+    estimate: Estimate, variance: float, mistake: float, highest: float
 ) -> Estimate:
     """Stretch to a score interval that allows for half a mistake which the sample lacks.
 
@@ -66,28 +67,28 @@ def with_unseen_mistake(
     >>> round(with_unseen_mistake(near_one, 1e-6, 0.05, highest=1).interval()[0], 2)
     0.84
     """
-    value, unseen = spread.value, _UNSEEN_MISTAKES * mistake
+    value, unseen = estimate.value, _UNSEEN_MISTAKES * mistake
     size = (variance + unseen * mistake) / (value * (1 - value / highest) + unseen)
 
-    def reach(z: float) -> Bounds:
+    def ends(z: float) -> Bounds:
         step = z * z * size
         centre, scale = value + step / 2, 1 + step / highest
         half = math.sqrt(max(step * value * (1 - value / highest), 0) + step * step / 4)
-        low, high = spread.bounds(z)
+        low, high = estimate.bounds(z)
         return min(low, (centre - half) / scale), max(high, (centre + half) / scale)
 
-    return Estimate(value, spread.method, reach)
+    return Estimate(value, estimate.method, ends)
 
 
-def without_own_hits(spread: Estimate, predictions: AnyPredictions, query: Query) -> Estimate:
+def without_own_hits(estimate: Estimate, predictions: AnyPredictions, query: Query) -> Estimate:
     """Lower the low end of average precision by its bias.
 
     The precision at a positive counts that positive as a hit. Among the other items it is unbiased.
     """
     if query.average == "micro":
-        return spread
-    sizes, support = effective_items(predictions), predictions.support
-    shares = (support if query.average == "weighted" else support > 0).astype(np.float64)
+        return estimate
+    sizes, support = sampling_of(predictions).effective_sizes(), predictions.support
+    shares: Array = (support if query.average == "weighted" else support > 0).astype(np.float64)
     if query.index is not None:
         shares = np.arange(len(sizes)) == query.index
     bias = 0.0
@@ -99,26 +100,26 @@ def without_own_hits(spread: Estimate, predictions: AnyPredictions, query: Query
         own = np.minimum(found, support[index] / sizes[index])
         others = tp + fp - own
         # Nothing stands above the first item, so the figure itself is the best guess there.
-        fair = np.where(others > 1e-9 * own, divide(tp - own, others), spread.value)
+        fair = np.where(others > 1e-9 * own, divide(tp - own, others), estimate.value)
         bias += shares[index] * float(found @ (tp / (tp + fp) - fair)) / tally.positives
-    kept = max(1 - bias / shares.sum() / spread.value, 0)
+    kept = max(1 - bias / shares.sum() / estimate.value, 0)
 
-    def reach(z: float) -> Bounds:
-        low, high = spread.bounds(z)
+    def ends(z: float) -> Bounds:
+        low, high = estimate.bounds(z)
         return low * kept, high
 
-    return Estimate(spread.value, spread.method, reach)
+    return Estimate(estimate.value, estimate.method, ends)
 
 
 def with_small_classes(
-    spread: Estimate, draws: Array, evidence: EffectiveSize, query: Query
+    estimate: Estimate, draws: Array, sizes: EffectiveSize, query: Query
 ) -> Estimate:
     """Add to a macro average's bootstrap what each class's Wilson interval has beyond it.
 
-    A class at 7/7 or 0/2 is the same in every resample. The reaches add as squares, as in the
+    A class at 7/7 or 0/2 is the same in every resample. The half-widths add as squares, as in the
     method of variance estimates recovery (MOVER).
     """
-    values, items, undefined = _members(evidence, query)
+    values, items, undefined = _members(sizes, query)
     is_f = query.metric.interval in ("jaccard", "f_bootstrap")
     # F1 rises with the Jaccard index, which is a proportion.
     shares = values / (2 - values) if is_f else values
@@ -126,29 +127,29 @@ def with_small_classes(
     resampled = slopes**2 * shares * (1 - shares) / items
     # The F-score of a small class is too low on average, by about as much as its resamples are.
     defined = draws[np.isfinite(draws)]
-    bias = max(spread.value - defined.mean(), 0) if is_f and len(defined) else 0.0
+    bias = max(estimate.value - defined.mean(), 0) if is_f and len(defined) else 0.0
 
-    def reach(z: float) -> Bounds:
+    def ends(z: float) -> Bounds:
         half = z * np.sqrt(shares * (1 - shares) * items + z * z / 4)
-        ends = (shares * items + z * z / 2 + [[-1], [1]] * half) / (items + z * z)
-        gaps = (2 * ends / (1 + ends) if is_f else ends) - values
+        limits = (shares * items + z * z / 2 + [[-1], [1]] * half) / (items + z * z)
+        gaps = (2 * limits / (1 + limits) if is_f else limits) - values
         lacking = (gaps[:, ~undefined] ** 2 - z * z * resampled[~undefined]).sum(axis=1)
         below, above = np.sqrt(lacking.clip(0)) / len(values)
-        low, high = _joined(spread.value, spread.bounds(z), below, above)
+        low, high = _joined(estimate.value, estimate.bounds(z), below, above)
         # Undefined members count as 0, so they all err the same way and add up in full.
         return low, high + bias + np.minimum(z * z / items[undefined], 1).sum() / len(values)
 
-    return Estimate(spread.value, spread.method, reach)
+    return Estimate(estimate.value, estimate.method, ends)
 
 
-def with_empty_cells(spread: Estimate, evidence: EffectiveSize, query: Query) -> Estimate:
+def with_empty_cells(estimate: Estimate, sizes: EffectiveSize, query: Query) -> Estimate:
     """Let MCC or kappa allow for classes that were never right, or never wrong.
 
     Wilson's interval lets a count of 0 be up to z² items, which such classes share.
     """
-    counts = evidence.decisions.counts
+    counts = sizes.decisions.counts
     present = counts.actual > 0
-    weight = np.nan_to_num(divide(evidence.squared.counts.actual, counts.actual))
+    weight = np.nan_to_num(divide(sizes.squared.counts.actual, counts.actual))
     hits, misses = (
         weight * empty / max(empty.sum(), 1)
         for empty in (present & (counts.tp == 0), present & (counts.fn <= 1e-12 * counts.actual))
@@ -158,25 +159,25 @@ def with_empty_cells(spread: Estimate, evidence: EffectiveSize, query: Query) ->
     def moved(right: Array, actual: Array, predicted: Array) -> float:
         none = np.zeros(len(right))
         sums = counts.tp + right, counts.actual + actual, counts.predicted + predicted
-        return float(query.metric.compute(Counts.of_classes(*sums, none, none))) - spread.value
+        return float(query.metric.compute(Counts.of_classes(*sums, none, none))) - estimate.value
 
-    def reach(z: float) -> Bounds:
+    def ends(z: float) -> Bounds:
         below = min(moved(0 * misses, z * z * misses, z * z * alarms), 0)
         above = max(moved(z * z * hits, z * z * hits, z * z * hits), 0)
-        return _joined(spread.value, spread.bounds(z), below, above)
+        return _joined(estimate.value, estimate.bounds(z), below, above)
 
-    return Estimate(spread.value, spread.method, reach)
+    return Estimate(estimate.value, estimate.method, ends)
 
 
 def _joined(value: float, bounds: Bounds, below: float, above: float) -> Bounds:
-    """An interval with a further, independent reach on each side."""
+    """An interval with a further, independent error on each side."""
     low, high = bounds
     return value - math.hypot(value - low, below), value + math.hypot(high - value, above)
 
 
-def _members(evidence: EffectiveSize, query: Query) -> tuple[Array, Array, Array]:
+def _members(sizes: EffectiveSize, query: Query) -> tuple[Array, Array, Array]:
     """Each averaged class's figure, its effective items, and whether the figure is undefined."""
-    counts, squared, metric = evidence.decisions.counts, evidence.squared.counts, query.metric
+    counts, squared, metric = sizes.decisions.counts, sizes.squared.counts, query.metric
     if metric.interval == "recalls_bootstrap":
         values, counted = divide(counts.tp, counts.actual), counts.support > 0
     else:

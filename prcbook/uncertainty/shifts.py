@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from prcbook._utils.types import Array, Label
+from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.measure import value_from_counts
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import divide
-from prcbook.uncertainty.effective_size import effective_items
 from prcbook.uncertainty.estimates import z_of
 
 # Odds that change by a fifth move a precision near one half by five points.
@@ -34,7 +34,9 @@ def share_shifts(first: Decisions, second: Decisions) -> list[Shift]:
     """The classes whose share moved enough to move precision, the largest move first."""
     labels = list(dict.fromkeys([*first.predictions.labels, *second.predictions.labels]))
     before, after = (_shares(side, labels) for side in (first, second))
-    sizes = [effective_items(side.members[0].predictions).sum() for side in (first, second)]
+    sizes = [
+        sampling_of(side.members[0].predictions).effective_sizes().sum() for side in (first, second)
+    ]
     pooled = (before * sizes[0] + after * sizes[1]) / sum(sizes)
     error = np.sqrt(pooled * (1 - pooled) * (1 / sizes[0] + 1 / sizes[1]))
     tests = 1 if first.predictions.task == "binary" else len(labels)

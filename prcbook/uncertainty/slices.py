@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from prcbook._utils.types import Array
+from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.measure import Measurement, measure
 from prcbook.core.metrics.query import Query, resolve
 from prcbook.core.metrics.scorecard import Entry, may_abstain
 from prcbook.core.policy.decisions import Decisions
-from prcbook.uncertainty.effective_size import effective_items
 from prcbook.uncertainty.estimates import gap_between
 from prcbook.uncertainty.intervals import FEWEST_ITEMS, Uncertainty, intervals
 from prcbook.uncertainty.ranges import joined, positions, weakest_range
@@ -64,11 +64,9 @@ class SliceReview:
     ) -> None:
         self.whole, self.queries, self.level = whole, list(queries), level
         sign = 1 if queries[0].metric.higher_is_better else -1
-        objective_values = np.array(
-            [sign * measure(part, queries[0]).value for part in parts.values()]
-        )
+        values = np.array([sign * measure(part, queries[0]).value for part in parts.values()])
         keys = list(parts)
-        self.parts = {keys[k]: parts[keys[k]] for k in np.argsort(objective_values, kind="stable")}
+        self.parts = {keys[k]: parts[keys[k]] for k in np.argsort(values, kind="stable")}
         self._entries: dict[int, tuple[Decisions, list[Entry]]] = {}
 
     def entries(self, part: Decisions) -> list[Entry]:
@@ -87,7 +85,7 @@ class SliceReview:
         return self._entries[id(part)][1]
 
     def is_too_small(self, part: Decisions) -> bool:
-        return not self._is_enough(effective_items(part.members[0].predictions))
+        return not self._is_enough(sampling_of(part.members[0].predictions).effective_sizes())
 
     def _is_enough(self, sizes: Array) -> Array:
         """From the effective items of each class, on the last axis."""
@@ -130,15 +128,15 @@ class SliceReview:
 
     def _judged(self, key: Any, part: Decisions, others: Decisions, tries: int) -> Weakest:
         query = self.queries[0]
-        spreads = [Uncertainty(side).if_known(query) for side in (others, part)]
-        gap = gap_between(*spreads)
+        sides = [Uncertainty(side).if_known(query) for side in (others, part)]
+        gap = gap_between(*sides)
         is_worse = gap.value < 0 if query.metric.higher_is_better else gap.value > 0
         p_value = gap.p_value() * tries if is_worse else math.inf
         return Weakest(
             key,
             part,
             self.entries(part)[0],
-            spreads[0].value,
+            sides[0].value,
             others is not self.whole,
             p_value < 1 - self.level,
             math.inf if math.isnan(p_value) else p_value,

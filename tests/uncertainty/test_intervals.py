@@ -7,11 +7,11 @@ from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
 import prcbook as pb
+from prcbook.core.data.resampling import Resamples, ResamplingPlan
 from prcbook.core.metrics.measure import measure
 from prcbook.core.metrics.query import AVERAGES, resolve
 from prcbook.core.metrics.registry import METRICS
 from prcbook.uncertainty import influence, intervals, scarcity
-from prcbook.uncertainty.resampling import Resamples, ResamplingPlan
 from tests import review_samples
 from tests.review_samples import row_bootstrap, width
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from prcbook._utils.errors import InputError, quote
 from prcbook._utils.types import Array
-from prcbook.core.data.items import ItemRows
 
 DRAWS = 1000
 SEED = 0
@@ -56,32 +55,16 @@ class Resamples:
             counts = (counts / np.bincount(self._unit))[self._unit]
             self._weights = self._weights if weights is None else weights[self._unit]
         self._side = 1 << ((int(plan.draws) - 1).bit_length() + 1) // 2
-        self._group = random.integers(self._side**2, size=len(counts), dtype=np.int32)
+        self._bucket = random.integers(self._side**2, size=len(counts), dtype=np.int32)
         signs = 2 * random.integers(2, size=len(counts), dtype=np.int8) - 1
         swing: Array = signs if (counts == 1).all() else np.sqrt(counts) * signs
         self._mass, self._swing = counts, swing
         if weights is not None:
             self._mass, self._swing = counts * self._weights, swing * self._weights
         # Rescaling each draw to the same number of items matters to figures that are totals.
-        extra = self._toss(self._by_group(swing))
+        extra = self._toss(self._by_bucket(swing))
         extra += np.sqrt(max(items - counts.sum(), 0)) * random.standard_normal(extra.shape)
         self._scale = items / (items + extra)
-
-    @classmethod
-    def of_rows(cls, rows: ItemRows, plan: ResamplingPlan) -> "Resamples":
-        """Each row is a unit."""
-        counts = np.broadcast_to(1.0, len(rows.truth)) if rows.counts is None else rows.counts
-        return cls(counts, rows.sample_weight, rows.n, plan)
-
-    @classmethod
-    def of_cells(cls, sums: Array, squares: Array, items: int, plan: ResamplingPlan) -> "Resamples":
-        """Each cell of a table is a unit, given the sums of its items' weights and their squares.
-
-        Unequal weights act as fewer items of one weight, with the same sum and the same variance.
-        """
-        filled = (sums > 0) & (squares > 0)
-        weights = np.divide(squares, sums, out=np.ones(len(sums)), where=filled)
-        return cls(np.where(filled, sums / weights, 0), weights, items, plan)
 
     def sums(self, cells: Array, width: int) -> Array:
         """The weight in each of `width` cells in each draw, given each unit's cell."""
@@ -92,11 +75,11 @@ class Resamples:
             return drawn
         cells = cells[self._unit]
         totals = np.bincount(cells, self._mass, width)
-        places = self._group.astype(np.intp) * width + cells
+        places = self._bucket.astype(np.intp) * width + cells
         swings = np.bincount(places, self._swing, self._side**2 * width)
         drawn = self._toss(swings.reshape(-1, width))
         drawn += totals
-        drawn *= drawn > 1e-12 * totals  # Rounding dust must not make an empty cell count.
+        drawn *= drawn > 1e-12 * totals  # Rounding error must not fill an empty cell.
         drawn *= self._scale
         return drawn
 
@@ -106,14 +89,14 @@ class Resamples:
             drawn: Array = self._times @ np.broadcast_to(values, self._times.shape[1:])
             return drawn
         each = values[self._unit] if isinstance(values, np.ndarray) else values
-        each = np.broadcast_to(each, len(self._group))
-        swings = self._by_group(np.multiply(self._swing, each, dtype=np.float64))
+        each = np.broadcast_to(each, len(self._bucket))
+        swings = self._by_bucket(np.multiply(self._swing, each, dtype=np.float64))
         total = (self._mass * each).sum()
         return np.asarray((self._toss(swings) + total) * self._scale)[:, 0]
 
-    def _by_group(self, values: Array) -> Array:
-        """The sum of the coins' values in each group, as a column."""
-        return np.bincount(self._group, values, self._side**2)[:, None]
+    def _by_bucket(self, values: Array) -> Array:
+        """The sum of the coins' values in each row of the Hadamard matrix, as a column."""
+        return np.bincount(self._bucket, values, self._side**2)[:, None]
 
     def _toss(self, swings: Array) -> Array:
         """Multiply by a Hadamard matrix, as the Kronecker product of two small ones."""
