@@ -1,7 +1,7 @@
 """`Evaluation`: a model's predictions with the true labels."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from prcbook._utils.errors import InputError, TargetWarning
@@ -61,10 +61,11 @@ class Evaluation(BaseEvaluation):
     def choose_threshold(
         self,
         *,
-        precision: float | None = None,
+        precision: float | Mapping[Any, float] | None = None,
         recall: float | None = None,
         fpr: float | None = None,
         specificity: float | None = None,
+        max_flagged: float | int | None = None,
         maximize: str | Metric | None = None,
         beta: float | None = None,
         costs: Costs | None = None,
@@ -76,6 +77,9 @@ class Evaluation(BaseEvaluation):
         It has the most recall under `precision`, `specificity` or `fpr`, and the most precision
         under `recall` alone. To aim at something else, give `costs`, or `maximize` a metric's name
         or a `pb.Metric` (with `beta` for "fbeta").
+
+        `max_flagged` caps the alerts, as a share of all items (a float) or a number of items (an
+        int); given alone, it gives the most recall. For labels, `precision` may be a dict.
 
         With `confidence_level`, the targets hold on new data with at least that probability: for
         all labels at once, or with `jointly=False` for each on its own.
@@ -92,9 +96,10 @@ class Evaluation(BaseEvaluation):
     def choose_band(
         self,
         *,
-        precision: float | None = None,
+        precision: float | Mapping[Any, float] | None = None,
         recall: float | None = None,
         npv: float | None = None,
+        max_flagged: float | int | None = None,
         max_review: float | int | None = None,
         maximize: str | Metric | None = None,
         beta: float | None = None,
@@ -106,8 +111,8 @@ class Evaluation(BaseEvaluation):
 
         It has the most coverage under `precision` with `npv` or `recall`, which are over the
         classified items. `max_review` caps the queue, as a share of all items (a float) or a
-        number of items (an int); given alone, it gives the most accuracy. `costs`, `maximize`,
-        `confidence_level` and `jointly` are as in `choose_threshold`, but recall has no guarantee.
+        number of items (an int); given alone, it gives the most accuracy. The other arguments are
+        as in `choose_threshold`, but recall has no guarantee.
 
         >>> import prcbook as pb
         >>> point = pb.read(pb.datasets.toy_binary()).choose_band(precision=0.9, npv=0.75)
@@ -119,9 +124,10 @@ class Evaluation(BaseEvaluation):
     def choose_min_score(
         self,
         *,
-        precision: float | None = None,
+        precision: float | Mapping[Any, float] | None = None,
         per_class: bool = False,
         every_class: bool = False,
+        pool: Mapping[Any, Any] | None = None,
         min_count: int = 1,
         max_review: float | int | None = None,
         maximize: str | Metric | None = None,
@@ -140,6 +146,10 @@ class Evaluation(BaseEvaluation):
         that it answers must reach the precision. `min_count` is the fewest items to keep: in
         each such class, or else in all.
 
+        With either, `precision` may be a dict by class, in which "*" stands for the others. `pool`
+        maps each class to a pool, which then takes the place of its classes: they share one
+        minimum, and the precision holds for them together.
+
         `max_review`, `costs`, `maximize` (with `beta`, `label` or `average`, as in `metric`),
         `confidence_level` and `jointly` are as in `choose_band`.
 
@@ -154,7 +164,12 @@ class Evaluation(BaseEvaluation):
 
     def _choose(self, chooser: Callable[..., Choice], arguments: dict[str, Any]) -> OperatingPoint:
         """Run a chooser with the arguments of the method of the same name."""
-        keywords = {name: value for name, value in arguments.items() if name != "self"}
+        # A Series becomes a dict, which a report can write as code.
+        keywords = {
+            name: dict(value.items()) if hasattr(value, "items") else value
+            for name, value in arguments.items()
+            if name != "self"
+        }
         chosen = chooser(self._predictions, **keywords)
         decisions, explanation = Decisions(self._predictions, chosen.policy), chosen.explanation
         falls_short = chosen.reached and self._predictions.dropped and met(decisions) is False

@@ -94,11 +94,20 @@ class BinaryChooser:
                 claim += f" ({aim.format(float(objective.value(best.counts)))})"
         return f"{claim}{under(demands(self.target))}{best.rates(shown, ': ')}"
 
+    def alerts_sentence(self, best: Candidate) -> str | None:
+        if self.target.max_flagged is None:
+            return None
+        return f"It flags {formatting.counted(best.counts.predicted, 'item')}."
+
     def _why_not(self, objective: Objective, target_test: TargetTest) -> list[str | None]:
         plain = replace(self.target, confidence_level=None)
         best = None if target_test.risk is None else self.find(plain, objective, TargetTest())
         if best is None:
-            return [f"No {self.noun} has {demands(plain)}.", *self._trade_offs(plain)]
+            return [
+                f"No {self.noun} has {demands(plain)}.",
+                *self._trade_offs(plain),
+                self._alerts_needed(plain),
+            ]
         rough = replace(self, tally=thinned(self.tally, choice.ESTIMATE_CUTS))
 
         def suffices(scale: float) -> bool:
@@ -123,6 +132,21 @@ class BinaryChooser:
         if not any(found):
             found = [self._best_rate(name, Target()) for name in target.rates]
         return found
+
+    def _alerts_needed(self, target: Target) -> str | None:
+        """The least `max_flagged` that the other targets allow."""
+        if target.max_flagged is None:
+            return None
+        fewest = Objective(Prices(tp=1, fp=1, fn=0, tn=0, review=0))
+        best = self.find(replace(target, max_flagged=None), fewest, TargetTest())
+        if best is None:
+            return None
+        if not best.counts.predicted:
+            top = formatting.counted(sum(self.tally.at(1)), "item")
+            return f"The highest threshold already flags {top}."
+        part = formatting.percent(best.counts.predicted / self.tally.total)
+        needed = formatting.counted(best.counts.predicted, "item")
+        return f"The targets need {needed} flagged ({part})."
 
     def _best_rate(self, name: str, others: Target) -> str | None:
         best = self.find(others, self.objective(name), TargetTest())

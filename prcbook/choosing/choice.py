@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from prcbook._utils import formatting
 from prcbook.choosing.costs import Costs, money
-from prcbook.choosing.targets import share, share_right
+from prcbook.choosing.targets import share
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import Policy
 from prcbook.core.policy.target import TARGETS, Target
@@ -123,7 +123,7 @@ def items_needed(size: float, suffices: Callable[[float], bool]) -> int | None:
 
 def more_items(size: int, target: Target, suffices: Callable[[float], bool]) -> str:
     """What it would take to turn a target that the sample meets into a guarantee."""
-    if any(share_right(name, level) == 1 for name, level in target.rates.items()):
+    if any(x == 1 and not TARGETS[name].at_most for name, x in target.rates.items()):
         return "No sample can prove a rate of 100%; aim a little lower."
     extra = items_needed(size, suffices)
     if extra is None:

@@ -19,7 +19,7 @@ from prcbook.choosing.min_score.chooser import MinScoreChooser
 from prcbook.choosing.min_score.coverage_table import CoverageTables
 from prcbook.choosing.min_score.search import Aim
 from prcbook.choosing.objective import Objective, query_to_maximize
-from prcbook.choosing.targets import TargetTest, demands
+from prcbook.choosing.targets import TargetTest, demands, scope_of
 from prcbook.choosing.threshold.chooser import ThresholdChooser
 from prcbook.core.data.multilabel import AnyPredictions, MultilabelPredictions
 from prcbook.core.data.predictions import Predictions
@@ -66,6 +66,11 @@ def choose_band(
             "A band's recall depends on both of its ends, and there is no proof of a guarantee "
             "for it. Give `npv=` in place of `recall=`, or leave out `confidence_level=`."
         )
+    if target.levels.keys() == {"max_flagged"} and costs is None and maximize is None:
+        raise InputError(
+            "`max_flagged=` alone would let a band send nearly everything to review. Give "
+            "`max_review=` or a rate target too, or use choose_threshold()."
+        )
     default = "coverage" if target.rates else "accuracy"
     aim = costs or (default if maximize is None else maximize)
     return _choose_binary(BandChooser, predictions, target, aim, beta)
@@ -97,6 +102,7 @@ def choose_min_score(
         )
     if every_class and precision is None:
         raise InputError("`every_class=` asks for a precision in every class. Give `precision=`.")
+    pools = _checked_pools(predictions, target)
     aim: Aim = costs or ("accuracy" if precision is None else "coverage")
     if maximize is not None:
         aim = _min_score_aim(predictions, target, maximize, beta, label, average)
@@ -105,13 +111,31 @@ def choose_min_score(
             "`label=` and `average=` go with `maximize=`. For a target in one class, use "
             "one_vs_rest()."
         )
-    tables = CoverageTables(predictions, count_items=target.min_count > 1)
+    tables = CoverageTables(predictions, count_items=target.min_count > 1, pools=pools)
+    if pools is not None:
+        tables = tables.on_one_grid()
     if isinstance(aim, Query) or (costs is not None and costs.matrix is not None):
         tables = tables.with_true_classes()
     chosen = MinScoreChooser(tables, target).choose(aim)
     return _finish(
-        chosen, predictions, target, costs, "class" if per_class or every_class else None
+        chosen, predictions, target, costs, scope_of(target) if per_class or every_class else None
     )
+
+
+def _checked_pools(predictions: Predictions, target: Target) -> list[list[int]] | None:
+    """The classes of each pool, if there are pools, once the names in the target are checked."""
+    asked = [*target.by_class, *(["pool"] if target.pool else [])]
+    if asked and not (target.per_class or target.every_class):
+        raise InputError(
+            f"`{asked[0]}=` is given by class. Add `per_class=` for a minimum score in each "
+            f"{scope_of(target)}, or `every_class=` for one that they share."
+        )
+    if target.pool is not None:
+        target.pool.check_names(predictions.labels, "class")
+    pools = target.pools(predictions.labels)
+    for levels in target.by_class.values():
+        levels.check_names(list(pools), scope_of(target))
+    return None if target.pool is None else list(pools.values())
 
 
 def _check_binary(predictions: AnyPredictions, what: str) -> None:
@@ -192,9 +216,16 @@ def _choose_binary(
     )
     target_test = TargetTest.of(target, len(members))
     choices = []
-    for member in members:
+    for name, levels in target.by_class.items():
+        if not many:
+            raise InputError(
+                f"`{name}=` is given by class, but a {kind.noun} aims at the positive class alone. "
+                "Give one number, or use choose_min_score() with `per_class=`."
+            )
+        levels.check_names(predictions.labels, "label")
+    for member, own in zip(members, target.for_each(predictions.labels), strict=False):
         positive = member.positive()
-        chooser = kind(member, target, member.class_tally(positive))
+        chooser = kind(member, own, member.class_tally(positive))
         choices.append(chooser.choose(_objective(member, aim, beta, many), target_test))
     chosen = _for_all_labels(predictions, target, kind.noun, choices) if many else choices[0]
     costs = aim if isinstance(aim, Costs) else None

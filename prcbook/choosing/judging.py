@@ -1,9 +1,7 @@
 """Does a policy's target hold on these predictions? Judged anew on every data set."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-
-import numpy as np
+from dataclasses import dataclass, replace
 
 from prcbook._utils import formatting
 from prcbook._utils.types import Label
@@ -54,9 +52,11 @@ def checks(decisions: Decisions) -> list[Check]:
         return []
     predictions = decisions.predictions
     if isinstance(predictions, MultilabelPredictions):
-        members = zip(predictions.labels, decisions.members, strict=True)
-        return [check for label, one in members for check in _binary_checks(one, target, label)]
-    if isinstance(decisions.policy, MinScore) or predictions.pos is None:
+        labels = predictions.labels
+        members = zip(decisions.members, target.for_each(labels), labels, strict=True)
+        return [check for member in members for check in _binary_checks(*member)]
+    by_class = target.per_class or target.every_class
+    if isinstance(decisions.policy, MinScore) or predictions.pos is None or by_class:
         return list(_min_score_checks(decisions, target))
     return list(_binary_checks(decisions, target, None))
 
@@ -120,14 +120,18 @@ def _binary_checks(decisions: Decisions, target: Target, label: Label | None) ->
 def _min_score_checks(decisions: Decisions, target: Target) -> Iterator[Check]:
     counts, labels = decisions.counts, decisions.predictions.labels
     if target.precision is not None:
-        answered = np.flatnonzero(counts.predicted > 0)
-        if (target.per_class or target.every_class) and len(answered):
-            for k in answered:
-                right, kept = counts.tp[k], counts.predicted[k]
-                yield _rate_check("precision", target.precision, right, kept, labels[k])
+        if (target.per_class or target.every_class) and counts.predicted.any():
+            pools = target.pools(labels)
+            for (name, own), one in zip(pools.items(), target.for_each(list(pools)), strict=True):
+                if kept := counts.predicted[own].sum():
+                    check = _rate_check(
+                        "precision", one.precision, counts.tp[own].sum(), kept, name
+                    )
+                    pooled = f"Precision of the pool {formatting.named(name)}"
+                    yield replace(check, title=pooled) if target.pool else check
         else:
-            right, kept = counts.tp.sum(), counts.predicted.sum()
-            yield _rate_check("precision", target.precision, right, kept, None)
+            level = min(target.precision.values()) if target.by_class else target.precision
+            yield _rate_check("precision", level, counts.tp.sum(), counts.predicted.sum(), None)
     yield from (_budget_check(decisions, *budget, None) for budget in target.budgets.items())
 
 
@@ -147,10 +151,12 @@ def _rate_check(name: str, level: float, part: float, whole: float, label: Label
 def _budget_check(decisions: Decisions, name: str, budget: float, label: Label | None) -> Check:
     assert isinstance(decisions.predictions, Predictions)
     confusion = decisions.confusion
-    queue, total = float(confusion.unclassified.sum()), float(confusion.table.sum())
-    if (dropped := decisions.predictions.dropped) is not None:
+    used, total = float(confusion.unclassified.sum()), float(confusion.table.sum())
+    if TARGETS[name].among == "flagged":
+        used = float(decisions.counts.predicted[decisions.predictions.positive()])
+    elif (dropped := decisions.predictions.dropped) is not None:
         lost = float(dropped.weights.sum())
-        queue, total = queue + lost, total + lost
+        used, total = used + lost, total + lost
     required, inputs = budget_bound(budget), decisions.policy and decisions.policy.inputs
     if (
         isinstance(budget, int)
@@ -167,10 +173,10 @@ def _budget_check(decisions: Decisions, name: str, budget: float, label: Label |
         label,
         _titled(BUDGETS[TARGETS[name].among].title, label),
         budget,
-        queue if in_items else float(divide(queue, total)),
+        used if in_items else float(divide(used, total)),
         required,
-        formatting.counted(queue, "item") if in_items else formatting.rate(queue, total),
-        queue <= allowance(budget, total),
+        formatting.counted(used, "item") if in_items else formatting.rate(used, total),
+        used <= allowance(budget, total),
     )
 
 

@@ -11,6 +11,7 @@ from prcbook._utils.types import Array
 from prcbook.choosing.ties import TOLERANCE, reaches
 from prcbook.core.metrics.query import Query
 from prcbook.core.metrics.registry import METRICS
+from prcbook.core.policy.by_class import OTHERS, ByClass
 from prcbook.core.policy.target import RATE_TARGETS, TARGETS, Target
 from prcbook.uncertainty.guarantee import sequential
 
@@ -24,8 +25,12 @@ class Budget(NamedTuple):
     phrase: str
 
 
-BUDGETS = {"review": Budget("Review queue", "in review")}
+BUDGETS = {
+    "review": Budget("Review queue", "in review"),
+    "flagged": Budget("Alert volume", "flagged"),
+}
 
+_MOST_LEVELS = 4
 _EFFORT_FOR_MANY = 0.4
 _EFFORT_FOR_ESTIMATES = 0.1
 
@@ -122,15 +127,33 @@ def budget_bound(budget: float | int) -> str:
     return f"at most {size}"
 
 
+def scope_of(target: Target) -> str:
+    """What `per_class` and `every_class` apply to."""
+    return "class" if target.pool is None else "pool"
+
+
+def _bounds(name: str, level: float | ByClass, each: str) -> str:
+    if not isinstance(level, ByClass):
+        return bound_of(name, level) + each
+    if len(level) > _MOST_LEVELS:
+        low, high = min(level.values()), max(level.values())
+        span = "" if low == high else f" to {share(high)}"
+        return f"{bound_of(name, low)}{span}{each}, as given for each"
+    named = [f"{share(x)} for {formatting.named(k)}" for k, x in level.items() if k != OTHERS]
+    if OTHERS in level:
+        named.append(f"{share(level[OTHERS])} for each{' of the others' * bool(named)}")
+    return f"at {'most' if TARGETS[name].at_most else 'least'} {formatting.joined(named)}"
+
+
 def demands(target: Target) -> str:
     """Everything that a target asks for, as a phrase; empty if it asks for nothing.
 
     >>> demands(Target(precision=0.95, max_review=0.1))
     'precision of at least 95% and at most 10% in review'
     """
-    each = " in each class" if target.per_class or target.every_class else ""
+    each = f" in each {scope_of(target)}" if target.per_class or target.every_class else ""
     parts = [
-        f"{'a ' if TARGETS[name].at_most else ''}{spoken(name)} of {bound_of(name, level)}{each}"
+        f"{'a ' if TARGETS[name].at_most else ''}{spoken(name)} of {_bounds(name, level, each)}"
         for name, level in target.rates.items()
     ]
     if target.min_count > 1:

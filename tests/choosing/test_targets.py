@@ -3,6 +3,8 @@
 import inspect
 import json
 from dataclasses import replace
+from itertools import product
+from math import inf
 
 import numpy as np
 import pytest
@@ -11,11 +13,11 @@ from hypothesis import given
 from scipy.stats import binom
 
 import prcbook as pb
-from prcbook.choosing.choosers import choose_threshold
+from prcbook.choosing.choosers import choose_band, choose_threshold
 from prcbook.cli.main import main
 from prcbook.core.policy.target import TARGETS, targets_of
 from tests.choosing import brute
-from tests.choosing.brute import LEVELS, maybe, samples
+from tests.choosing.brute import BUDGETS, LEVELS, maybe, samples
 from tests.choosing.test_exact import assert_consistent, binary
 
 
@@ -66,3 +68,53 @@ def test_format_1_never_holds_a_later_target(toy, tmp_path):
     del stored["inputs"]
     with pytest.raises(pb.InputError, match="not one of format 1"):
         pb.load_policy(stored | {"format": 1})
+
+
+@given(samples(), BUDGETS, maybe(LEVELS), maybe(BUDGETS))
+def test_max_flagged_against_brute_force(sample, most, precision, review):
+    def recall(found):
+        return found.objective_value("recall")
+
+    def fits(upper):
+        return sample.within_budget([row for row in sample.live if row[2] >= upper], most)
+
+    predictions, targets = binary(sample), {"precision": precision}
+    if review is None:
+        chosen = choose_threshold(predictions, max_flagged=most, **targets)
+        rules = [(cut, inf) for cut in sample.scores]
+        rule = chosen.policy.rule.get("threshold"), inf
+    else:
+        request = {"max_flagged": most, "max_review": review, "maximize": "recall"}
+        chosen = choose_band(predictions, **request, **targets)
+        ends = product([inf, *sample.scores], [*sample.scores, -inf])
+        rules = [(upper, lower) for upper, lower in ends if lower < upper]
+        rule = chosen.policy.rule.get("upper"), chosen.policy.rule.get("lower")
+    outcomes = {one: brute.outcome(sample, *one) for one in rules if fits(one[0])}
+    allowed = {
+        one: recall(found)
+        for one, found in outcomes.items()
+        if found.meets(targets) and sample.within_budget(found.queue, review)
+    }
+    assert allowed.get(rule) == max(allowed.values(), default=None)
+    assert_consistent(predictions, chosen)
+
+
+def test_max_flagged_is_a_share_on_a_batch_of_another_size(columns):
+    truth, scores = columns
+    point = pb.evaluate(truth, scores).choose_threshold(max_flagged=300)
+    order = np.argsort(scores)
+    assert pb.evaluate(np.tile(truth, 3), np.tile(scores, 3)).at(point.policy).met
+    assert not pb.evaluate(truth[order[-200:]], scores[order[-200:]]).at(point.policy).met
+    assert pb.evaluate(truth[order[200:]], scores[order[200:]]).at(point.policy).met
+
+
+@pytest.mark.parametrize(
+    ("request_", "said"),
+    [
+        ({"recall": 0.75, "max_flagged": 2}, r"is 50% \(2/4\), at 0.70. The targets need 4 items"),
+        ({"max_flagged": 0}, "The highest threshold already flags 1 item."),
+    ],
+)
+def test_too_few_alerts_are_explained(toy, request_, said):
+    with pytest.warns(pb.TargetWarning, match=said):
+        assert toy.choose_threshold(**request_).met is False

@@ -47,6 +47,7 @@ class BandChooser(BinaryChooser):
             f"Of all bands{proven}, the one that is {_sides(best.policy)} has "
             f"{self.best_words(best, objective, shown)}.",
             f"It classifies {coverage} of the items and leaves {self._queue(best)} to review.",
+            self.alerts_sentence(best),
         ]
         if self.target.recall and counts.unclassified_positives:
             overall = formatting.rate(counts.tp, counts.support)

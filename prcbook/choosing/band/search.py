@@ -13,6 +13,7 @@ from prcbook.choosing.items import allowance
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.scanning import spread_over, winner
 from prcbook.choosing.targets import TargetTest
+from prcbook.choosing.threshold.search import most_flagging
 from prcbook.choosing.ties import near_top, reaches
 from prcbook.core.policy.target import Target
 from prcbook.core.tally.counts import Counts
@@ -51,6 +52,7 @@ def find_band(
         lowers[-2::-1] = target_test.precise(
             _from_below(tally.fp), _from_below(tally.tp), target.npv, tally.exact
         )
+    uppers[most_flagging(tally, target) + 1 :] = False
     if not (uppers.any() and lowers.any()):
         return None
     has_structure = objective.is_ratio_of_sums or objective.is_cost

@@ -31,7 +31,7 @@ def best_in_every_class(tables: CoverageTables, target: Target) -> int | None:
 
     def weakest(indices: Array) -> Array:
         scores, lowest = tables.overall.scores(indices), np.ones(len(indices))
-        for table in tables.classes:
+        for table in tables.units:
             own, places = table.steps_between(scores)
             runs = np.diff(places, prepend=0, append=len(indices))
             np.fmin(lowest, np.repeat(table.precision(own), runs), out=lowest)

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from prcbook._utils import formatting
-from prcbook._utils.types import Array
+from prcbook._utils.types import Array, Label
 from prcbook.choosing import choice
 from prcbook.choosing.choice import Choice, paragraph, under
 from prcbook.choosing.costs import Costs, money
@@ -24,9 +25,10 @@ from prcbook.choosing.min_score.search import (
     find_per_class,
     find_shared,
     precise_indices,
+    unit_targets,
 )
 from prcbook.choosing.scanning import winner
-from prcbook.choosing.targets import TargetTest, demands, share, title_of
+from prcbook.choosing.targets import TargetTest, demands, scope_of, share, title_of
 from prcbook.core.metrics.measure import value_from_counts
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.policies import Abstain, MinScore
@@ -44,19 +46,22 @@ class MinScoreChooser:
         """The best policy, or `Abstain` with the reasons why there is none."""
         target_test = self._target_test()
         found = self._find(self.target, aim, target_test)
-        used = self.tables.classes if self.target.per_class else [self.tables.overall]
+        used = self.tables.units if self.target.per_class else [self.tables.overall]
         grid = choice.grid_sentence(table.tally for table in used)
         if found is None:
             return Choice(Abstain(), paragraph([*self._why_not(target_test), grid]), reached=False)
         if self.target.per_class:
             scores = map(CoverageTable.score, used, found.indices)
-            policy = MinScore(dict(zip(self.tables.predictions.labels, scores, strict=True)))
+            pools = zip(self._pools.values(), scores, strict=True)
+            own = {k: score for members, score in pools for k in members}
+            policy = MinScore({x: own[k] for k, x in enumerate(self.tables.predictions.labels)})
         else:
             score = used[0].score(found.indices[0])
             policy = MinScore(math.inf if score is None else score)
         unanswered = self._unanswered(found, target_test)
         sentences = [
             self._headline(found, aim),
+            self._pool_sentence(found),
             *unanswered,
             _gap_sentence(found.gap, aim),
             choice.spacing_sentence(found.spacing),
@@ -67,22 +72,38 @@ class MinScoreChooser:
 
     def _target_test(self) -> TargetTest:
         if self.target.per_class:
-            return TargetTest.of(
-                self.target, sum(len(one.tally) > 0 for one in self.tables.classes)
-            )
-        return TargetTest.of(
-            self.target, len(self.tables.classes) if self.target.every_class else 1
-        )
+            return TargetTest.of(self.target, sum(len(one.tally) > 0 for one in self.tables.units))
+        return TargetTest.of(self.target, len(self.tables.units) if self.target.every_class else 1)
 
     def _find(self, target: Target, aim: Aim, target_test: TargetTest) -> Found | None:
         search = find_per_class if target.per_class else find_shared
         return search(self.tables, target, aim, target_test)
 
+    @cached_property
+    def _pools(self) -> dict[Label, list[int]]:
+        return self.target.pools(self.tables.predictions.labels)
+
+    @cached_property
+    def _targets(self) -> list[Target]:
+        return unit_targets(self.tables, self.target)
+
+    @property
+    def _scope(self) -> str:
+        return scope_of(self.target)
+
     def _name(self, index: int) -> str:
-        return formatting.named(self.tables.predictions.labels[index])
+        return formatting.named(list(self._pools)[index])
+
+    def _pool_sentence(self, found: Found) -> str | None:
+        if self.target.pool is None or self.target.precision is None or not any(found.indices):
+            return None
+        return (
+            "The promise is for each pool as a whole, and not for the classes in it: one of them "
+            "may fall short."
+        )
 
     def _steps(self, found: Found) -> list[tuple[CoverageTable, int]]:
-        used = self.tables.classes if self.target.per_class else [self.tables.overall]
+        used = self.tables.units if self.target.per_class else [self.tables.overall]
         return list(zip(used, found.indices, strict=True))
 
     def _figures(self, found: Found) -> str:
@@ -110,7 +131,7 @@ class MinScoreChooser:
             claim = f"the best {title_of(aim)} ({aim.format(float(value))})"
         proven = " that can be guaranteed" if self.target.confidence_level else ""
         if self.target.per_class:
-            opening = f"Of all minimum scores by class{proven}, these have"
+            opening = f"Of all minimum scores by {self._scope}{proven}, these have"
         else:
             score = formatting.score(self.tables.overall.score(found.indices[0]) or 0.0)
             opening = f"Of all minimum scores{proven}, {score} has"
@@ -121,7 +142,9 @@ class MinScoreChooser:
         if not any(found.indices) or not (self.target.per_class or self.target.every_class):
             return []
         indices = (
-            found.indices if self.target.per_class else self.tables.class_indices(found.indices[0])
+            found.indices
+            if self.target.per_class
+            else self.tables.indices_in(self.tables.units, found.indices[0])
         )
         silent = [k for k, index in enumerate(indices) if not index]
         if not silent:
@@ -131,8 +154,9 @@ class MinScoreChooser:
             return [f"No prediction of {names} scores that high, so there is nothing to judge."]
         if len(silent) > _NAMED_CLASSES:
             first = silent[0]
+            plural = "pools" if self.target.pool else "classes"
             return [
-                f"{len(silent):,} classes are never answered: {names}.",
+                f"{len(silent):,} {plural} are never answered: {names}.",
                 f"For {self._name(first)}, {self._shortfall(first, target_test)}.",
             ]
         return [
@@ -140,7 +164,7 @@ class MinScoreChooser:
         ]
 
     def _shortfall(self, index: int, target_test: TargetTest) -> str:
-        table, target = self.tables.classes[index], self.target
+        table, target = self.tables.units[index], self._targets[index]
         if not len(table.tally):
             return "the model never predicts it"
         if precise_indices(table, target, target_test).any():
@@ -178,11 +202,11 @@ class MinScoreChooser:
         if found is None:
             noun = "choice of minimum scores" if plain.per_class else "minimum score"
             return [f"No {noun} has {demands(plain)}.", *self._trade_offs(plain)]
-        classes = self.tables.classes if plain.every_class else []
+        classes = self.tables.units if plain.every_class else []
         weak = [
             self._name(k)
             for k, one in enumerate(classes)
-            if not precise_indices(one, plain, target_test).any()
+            if not precise_indices(one, self._targets[k], target_test).any()
         ]
         rough = replace(self, tables=replace(self.tables, thin=choice.ESTIMATE_CUTS))
 
@@ -193,8 +217,9 @@ class MinScoreChooser:
         return [
             f"This sample reaches {demands(plain)}, with {self._figures(found)}.",
             choice.too_little_evidence(self.target),
-            f"A shared score needs proof for every class, and {formatting.joined(weak)} "
-            f"{'has' if len(weak) == 1 else 'have'} none; a score per class can leave one out."
+            f"A shared score needs proof for every {self._scope}, and {formatting.joined(weak)} "
+            f"{'has' if len(weak) == 1 else 'have'} none; a score per {self._scope} can leave "
+            "one out."
             if weak
             else None,
             choice.more_items(self.tables.predictions.n, self.target, suffices),
@@ -207,14 +232,18 @@ class MinScoreChooser:
         if target.precision is None:
             if lenient is None:
                 return ["There are too few predictions for that; lower `min_count=`."]
-            return [f"The classes that are too small leave {self._queue(lenient)}."]
+            plural = "pools" if target.pool else "classes"
+            return [f"The {plural} that are too small leave {self._queue(lenient)}."]
         opening = "The" if target.max_review is None else "Within that budget, the"
         best, blame = (
             self._best_by_class(target, lenient) if target.per_class else self._best_shared(target)
         )
         needed = None
         if target.max_review is not None and lenient is not None:
-            needed = f"Precision of {share(target.precision)} needs {self._queue(lenient)}."
+            level = (
+                "that precision" if target.by_class else f"precision of {share(target.precision)}"
+            )
+            needed = f"{level.capitalize()} needs {self._queue(lenient)}."
         elif target.max_review is not None:
             needed = "No larger budget would be enough."
         if best is None:
@@ -226,12 +255,13 @@ class MinScoreChooser:
         search = best_in_every_class if target.every_class else best_overall
         if (index := search(tables, target)) is None:
             return None, None
-        steps = list(zip(tables.classes, tables.class_indices(index), strict=True))
+        steps = list(zip(tables.units, tables.indices_in(tables.units, index), strict=True))
         at = f"at {formatting.score(overall.score(index) or 0.0)}"
         if target.every_class:
-            precisions = [one.precision(r) for one, r in steps]
-            worst = int(np.nanargmin(precisions))
-            best = f"that every class reaches is {formatting.percent(precisions[worst])}, {at}"
+            precisions = np.array([one.precision(r) for one, r in steps])
+            levels = np.array([own.precision for own in self._targets])
+            worst, lowest = int(np.nanargmin(precisions - levels)), np.nanmin(precisions)
+            best = f"that every {self._scope} reaches is {formatting.percent(lowest)}, {at}"
         else:
             level = target.precision or 1.0
             worst = int(np.argmax([level * one.size(r) - one.outcomes(r)[0] for one, r in steps]))
@@ -239,13 +269,14 @@ class MinScoreChooser:
         rate = _rate(*steps[worst])
         return (
             best,
-            f"The class that limits it is {self._name(worst)}, with precision {rate} there.",
+            f"The {self._scope} that limits it is {self._name(worst)}, with precision "
+            f"{rate} there.",
         )
 
     def _best_by_class(
         self, target: Target, lenient: Found | None
     ) -> tuple[str | None, str | None]:
-        level, closest = best_for_each_class(self.tables.classes, target)
+        level, closest = best_for_each_class(self.tables.units, target)
         if level < 0:
             return None, None
         if lenient is None:
@@ -256,10 +287,10 @@ class MinScoreChooser:
             queues = [one.queue(r) for one, r in self._steps(lenient)]
             worst = int(np.argmax(queues))
             blame = (
-                f"The class that limits it is {self._name(worst)}, whose predictions make up "
-                f"{formatting.amount(queues[worst])} of those."
+                f"The {self._scope} that limits it is {self._name(worst)}, whose predictions "
+                f"make up {formatting.amount(queues[worst])} of those."
             )
-        return f"in each answered class is {formatting.percent(level)}", blame
+        return f"in each answered {self._scope} is {formatting.percent(level)}", blame
 
 
 def _rate(table: CoverageTable, index: int) -> str:

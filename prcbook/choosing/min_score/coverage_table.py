@@ -61,6 +61,8 @@ class CoverageTable:
 
     def scores(self, indices: Array) -> Array:
         """The minimum scores of some ascending indices, with infinity for index 0."""
+        if not len(self.tally):
+            return np.full(np.shape(indices), np.inf)
         lowest_first = np.flip(indices)  # In memory, as a tally's thresholds are.
         return np.flip(np.where(lowest_first > 0, self.tally.thresholds[lowest_first - 1], np.inf))
 
@@ -81,24 +83,30 @@ class CoverageTables:
 
     Items are counted apart from weights only with `count_items`. `thin` keeps about that many
     entries of each table, for estimates. `is_grid` says that the rows stand for cells of scores.
+    `pools` lists the classes that share a minimum score.
     """
 
     predictions: Predictions
     count_items: bool = False
     thin: int | None = None
     is_grid: bool = False
+    pools: list[list[int]] | None = None
 
     def with_true_classes(self) -> "CoverageTables":
         """Tables that know the true class of each mistake, which the tallies do not record.
 
         A table on an engine gives that for the cells of a grid, and these stand in for its rows.
         """
+        return self if len(self.predictions.labels) == 2 else self.on_one_grid()
+
+    def on_one_grid(self) -> "CoverageTables":
+        """Tables that can be added up. On an engine, each class has a grid of its own."""
         source = self.predictions
-        if source.has_rows or len(source.labels) == 2:
+        if source.has_rows:
             return self
         if self.count_items and source.is_weighted:
             source.need_rows("Counting items beside `sample_weight=`")
-        return CoverageTables(source.top_rows(), is_grid=True)
+        return CoverageTables(source.top_rows(), is_grid=True, pools=self.pools)
 
     @cached_property
     def _items(self) -> Predictions:
@@ -121,15 +129,38 @@ class CoverageTables:
             map(self._coverage_table, self.predictions.top_tallies, self._items.top_tallies)
         )
 
-    def class_indices(self, indices: Any) -> list[Any]:
-        """Each class's own indices under one shared minimum score, or under each of several."""
-        scores = self.overall.scores(indices)
-        return [one.tally.passing(scores) for one in self.classes]
+    @cached_property
+    def units(self) -> list[CoverageTable]:
+        """The table of each pool or, without pools, of each class: what a target applies to."""
+        if self.pools is None:
+            return self.classes
+        tallies = _pooled(self.predictions.top_tallies, self.pools)
+        is_same = self._items is self.predictions
+        items = tallies if is_same else _pooled(self._items.top_tallies, self.pools)
+        return list(map(self._coverage_table, tallies, items))
 
-    def add_up(self, by_class: list[AtCuts], indices: Array) -> Array:
-        """The sum over classes of a value of each class's index, at ascending overall indices."""
+    def unit_costs(self, costs: Costs) -> list[AtCuts]:
+        """`class_costs` for each of the `units`."""
+        by_class = self.class_costs(costs)
+        if self.pools is None:
+            return by_class
+
+        def cost(unit: CoverageTable, members: list[int], indices: Array) -> Array:
+            scores = unit.scores(indices)
+            parts = (by_class[k](self.classes[k].tally.passing(scores)) for k in members)
+            return np.asarray(sum(parts))
+
+        return [partial(cost, *pair) for pair in zip(self.units, self.pools, strict=True)]
+
+    def indices_in(self, parts: list[CoverageTable], indices: Any) -> list[Any]:
+        """Each part's own indices under one shared minimum score, or under each of several."""
+        scores = self.overall.scores(indices)
+        return [one.tally.passing(scores) for one in parts]
+
+    def add_up(self, parts: list[CoverageTable], by_class: list[AtCuts], indices: Array) -> Array:
+        """The sum over parts of a value of each part's index, at ascending overall indices."""
         scores, steps = self.overall.scores(indices), np.zeros(len(indices))
-        for coverage_table, figure in zip(self.classes, by_class, strict=True):
+        for coverage_table, figure in zip(parts, by_class, strict=True):
             own, places = coverage_table.steps_between(scores)
             values = figure(own)
             steps[0] += values[0]
@@ -159,12 +190,12 @@ class CoverageTables:
         right, wrong = table.diagonal(), table[~np.eye(len(table), dtype=bool)]
         if np.ptp(right) == np.ptp(wrong) == 0:
             return partial(self.overall.cost, right[0], wrong[0])
-        return partial(self.add_up, self.class_costs(costs))
+        return partial(self.add_up, self.classes, self.class_costs(costs))
 
     def counts(self, indices: Array) -> Counts:
         """The outcomes of each class (last axis) at some ascending overall indices."""
         made = np.array([one.tally.total for one in self.classes])
-        outcomes = map(CoverageTable.outcomes, self.classes, self.class_indices(indices))
+        outcomes = map(CoverageTable.outcomes, self.classes, self.indices_in(self.classes, indices))
         right, wrong = map(np.column_stack, zip(*outcomes, strict=True))
         actual = self._true_classes(indices) if len(self.classes) > 2 else right + wrong[:, ::-1]
         unclassified = self.predictions.support - actual
@@ -185,6 +216,22 @@ class CoverageTables:
     def _weights(self, rows: Array) -> Array | float:
         weights = self.predictions.need_rows().weights
         return 1.0 if weights is None else weights[rows]
+
+
+def _pooled(tallies: list[Tally], pools: list[list[int]]) -> list[Tally]:
+    """The sum of the tallies in each pool."""
+
+    def merged(own: list[Tally]) -> Tally:
+        ascending = np.unique(np.concatenate([one.thresholds for one in own]))
+
+        def total(side: int) -> Array:
+            return by_blocks(
+                lambda rows: sum(one.above(ascending[rows])[side] for one in own), len(ascending)
+            )[::-1]
+
+        return own[0] if len(own) == 1 else Tally(ascending[::-1], total(0), total(1))
+
+    return [merged([tallies[k] for k in members]) for members in pools]
 
 
 def thinned(tally: Tally, most: int) -> Tally:

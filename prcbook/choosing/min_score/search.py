@@ -52,6 +52,18 @@ def precise_indices(table: CoverageTable, target: Target, target_test: TargetTes
     return allowed
 
 
+def unit_targets(tables: CoverageTables, target: Target) -> list[Target]:
+    """The target of each class or pool."""
+    return target.for_each(list(target.pools(tables.predictions.labels)))
+
+
+def _precise_in_each(
+    tables: CoverageTables, target: Target, target_test: TargetTest
+) -> list[Array]:
+    pairs = zip(tables.units, unit_targets(tables, target), strict=True)
+    return [precise_indices(table, own, target_test) for table, own in pairs]
+
+
 def affordable_indices(table: CoverageTable, target: Target) -> Array:
     """Which indices leave no more to review than the budget allows."""
     budget = target.max_review
@@ -68,7 +80,7 @@ def shared_indices(tables: CoverageTables, target: Target, target_test: TargetTe
         return np.asarray(
             affordable_indices(overall, target) & precise_indices(overall, target, target_test)
         )
-    meeting = [precise_indices(one, target, target_test) for one in tables.classes]
+    meeting = _precise_in_each(tables, target, target_test)
     for indices in meeting:
         # A class with no answers in the sample may have some in new data, so a guarantee needs it.
         indices[0] = target_test.risk is None
@@ -86,7 +98,9 @@ def _in_every_class(tables: CoverageTables, allowed: list[Array]) -> Array:
         return lambda indices: own[indices].astype(np.float64)
 
     figures = list(map(counted, allowed))
-    return tables.overall.where(lambda indices: tables.add_up(figures, indices) == len(figures))
+    return tables.overall.where(
+        lambda indices: tables.add_up(tables.units, figures, indices) == len(figures)
+    )
 
 
 def find_shared(
@@ -122,8 +136,8 @@ def find_per_class(
     tables: CoverageTables, target: Target, aim: Aim, target_test: TargetTest
 ) -> Found | None:
     """The best index of each class, 0 for one left unanswered; None if the target is not met."""
-    classes, budget = tables.classes, target.max_review
-    allowed = [precise_indices(one, target, target_test) for one in classes]
+    classes, budget = tables.units, target.max_review
+    allowed = _precise_in_each(tables, target, target_test)
     for indices in allowed:
         indices[0] = True
     total = sum(one.queue(0) for one in classes)
@@ -147,7 +161,7 @@ def find_per_class(
         return Packing(picks, packing.cost, packing.gap)
 
     if isinstance(aim, Costs):
-        packing = pack(tables.class_costs(aim))
+        packing = pack(tables.unit_costs(aim))
         return Found(packing.picks, gap=packing.gap)
 
     # Dinkelbach's method, as for a band: charge for errors, and pay the best rate yet per item.

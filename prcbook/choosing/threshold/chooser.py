@@ -52,6 +52,7 @@ class ThresholdChooser(BinaryChooser):
         proven = " that can be guaranteed," if self.target.confidence_level else ""
         opening = f"Of all thresholds{proven or ','} {cut} has"
         sentences: list[str | None] = [f"{opening} {self.best_words(best, objective, shown)}."]
+        sentences.append(self.alerts_sentence(best))
         if not isinstance(objective.aim, Prices) and self._idle_wins(best, self.target, objective):
             idle = objective.aim.format(float(objective.value(self._idle)))
             sentences.append(f"Flagging nothing at all would do better, at {idle}.")

@@ -1,8 +1,11 @@
 """The best threshold of a tally, found a block at a time so that memory stays flat."""
 
+from bisect import bisect_right
+
 import numpy as np
 
 from prcbook._utils.types import Array
+from prcbook.choosing.items import allowance
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.scanning import winner
 from prcbook.choosing.targets import TargetTest, share_right
@@ -30,10 +33,11 @@ def find_threshold(
 
 
 def allowed_thresholds(tally: Tally, target: Target, target_test: TargetTest) -> Array:
-    """Which thresholds meet the rate targets."""
-    if not target.rates:
+    """Which thresholds meet the targets."""
+    if not target.levels:
         return np.broadcast_to(True, len(tally))
     allowed = np.ones(len(tally), bool)
+    allowed[most_flagging(tally, target) :] = False
     for name, level in target.rates.items():
         among, least = TARGETS[name].among, share_right(name, level)
         if among == "flagged":
@@ -45,6 +49,14 @@ def allowed_thresholds(tally: Tally, target: Target, target_test: TargetTest) ->
             lost = target_test.dropped[1]
             allowed &= tally.fp <= target_test.most_missed(tally.negatives + lost, least) - lost
     return allowed
+
+
+def most_flagging(tally: Tally, target: Target) -> int:
+    """How many of the highest thresholds flag no more than `max_flagged` allows."""
+    if target.max_flagged is None:
+        return len(tally)
+    most = allowance(target.max_flagged, tally.total)
+    return bisect_right(range(len(tally)), most, key=lambda k: tally.tp[k] + tally.fp[k])
 
 
 def _promising(tally: Tally, objective: Objective, allowed: Array) -> list[slice] | None:

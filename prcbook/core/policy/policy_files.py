@@ -11,7 +11,7 @@ from prcbook._utils.errors import InputError, listing, quote
 from prcbook._utils.files import PathLike, write_files
 from prcbook.core.policy.base_policy import AnyPolicy, BasePolicy
 from prcbook.core.policy.inputs import INPUT_ROLES, Inputs
-from prcbook.core.policy.target import TARGETS, Target
+from prcbook.core.policy.target import Target
 
 FORMAT = 2
 _LARGEST_FILE = 64 << 20
@@ -22,11 +22,11 @@ _FIX = "Restore the file, or choose the policy again and save it."
 def policy_to_dict(policy: BasePolicy) -> dict[str, Any]:
     """The JSON object of a policy. It has the oldest format that holds all of it."""
     target = policy.target and {
-        part.name: value
+        part.name: _encode(value, part.name)
         for part in fields(Target)
         if (value := getattr(policy.target, part.name)) != part.default
     }
-    version = FORMAT if policy.inputs else _oldest_format(policy.target)
+    version = FORMAT if policy.inputs else policy.target.since if policy.target else 1
     inputs = {"inputs": policy.inputs and _plain(vars(policy.inputs))} if version > 1 else {}
     return {
         "format": version,
@@ -38,10 +38,6 @@ def policy_to_dict(policy: BasePolicy) -> dict[str, Any]:
         "chosen_on": policy.chosen_on,
         **inputs,
     }
-
-
-def _oldest_format(target: Target | None) -> int:
-    return max((TARGETS[name].since for name in (target.levels if target else ())), default=1)
 
 
 def policy_to_json(policy: BasePolicy) -> str:
@@ -105,8 +101,8 @@ def _build(stored: dict[str, Any], kinds: dict[str, type[AnyPolicy]]) -> AnyPoli
             raise InputError(f"Its positive class {quote(pos_label)} is not among its labels.")
     if target is not None:
         _check_keys(target, {part.name for part in fields(Target)})
-        target = Target(**target)
-        if _oldest_format(target) > stored["format"]:
+        target = Target(**{key: _decode(value, key) for key, value in target.items()})
+        if target.since > stored["format"]:
             raise InputError(f"Its target is not one of format {stored['format']}.")
     if not isinstance(stored.get("chosen_on"), str | None):
         raise InputError("Its chosen_on is not text.")
@@ -183,19 +179,19 @@ def _label(value: Any) -> Any:
     return value
 
 
-def _encode(value: Any) -> Any:
+def _encode(value: Any, key: str = "score") -> Any:
     # A list of objects, since JSON keys would turn the class 1 into "1".
     if isinstance(value, Mapping):
-        return [{"label": label, "score": _encode(cut)} for label, cut in value.items()]
+        return [{"label": label, key: _encode(cut)} for label, cut in value.items()]
     return repr(value) if isinstance(value, float) and math.isinf(value) else value
 
 
-def _decode(value: Any) -> Any:
+def _decode(value: Any, key: str = "score") -> Any:
     if not isinstance(value, list):
-        return _INFINITIES.get(value, value) if isinstance(value, str) else value
-    if not all(isinstance(entry, dict) and entry.keys() == {"label", "score"} for entry in value):
-        raise InputError("Each class needs a label and a score.")
-    cuts = {_label(entry["label"]): _decode(entry["score"]) for entry in value}
+        return _INFINITIES.get(value, value) if isinstance(value, str) and key == "score" else value
+    if not all(isinstance(entry, dict) and entry.keys() == {"label", key} for entry in value):
+        raise InputError(f"Each class needs a label and a {key}.")
+    cuts = {_label(entry["label"]): _decode(entry[key], key) for entry in value}
     if len(cuts) != len(value):
         raise InputError("It names a class twice.")
     return cuts

@@ -1,10 +1,14 @@
 """What a policy was chosen to achieve, and the table of targets that can be asked for."""
 
-from dataclasses import dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any, Literal
 
 from prcbook._utils.errors import InputError, quote
+from prcbook._utils.types import Label
+from prcbook.core.data.labels import spelled_like, tidy
+from prcbook.core.policy.by_class import ByClass
 
 
 @dataclass(frozen=True)
@@ -13,7 +17,8 @@ class TargetKind:
 
     A rate bounds the metric of its name, which is a share of the items in `among`. A budget caps
     how many those items are. `policies` are the kinds that can aim at it, `words` name it in a
-    sentence, and `since` is the first policy format that holds it.
+    sentence, and `since` is the first policy format that holds it. With `by_class`, a dict may
+    give each class its own level.
     """
 
     among: Literal["flagged", "cleared", "positives", "negatives", "review"]
@@ -22,6 +27,7 @@ class TargetKind:
     help: str
     at_most: bool = False
     is_budget: bool = False
+    by_class: bool = False
     since: int = 1
 
 
@@ -36,11 +42,15 @@ class Target:
 
     `per_class` asks for the precision in each class that is answered, and `every_class` asks
     that of one shared minimum score. `jointly` is False where a guarantee covers each class on
-    its own.
+    its own. `pool` maps classes to pools, which then take their place in all of this.
     """
 
-    precision: float | None = _row(
-        "flagged", "threshold band min_score", "a precision", "The least precision: 0.95 or 95%."
+    precision: Any = _row(  # noqa: RUF009
+        "flagged",
+        "threshold band min_score",
+        "a precision",
+        "The least precision: 0.95 or 95%. By class: 'knives=0.99,*=0.9'.",
+        by_class=True,
     )
     recall: float | None = _row("positives", "threshold band", "a recall", "The least recall.")
     fpr: float | None = _row(
@@ -59,7 +69,16 @@ class Target:
         "The largest review queue: 200 items, or 10%.",
         is_budget=True,
     )
+    max_flagged: float | int | None = _row(
+        "flagged",
+        "threshold band",
+        "an alert budget",
+        "The most items to flag as positive: 200 items, or 1%.",
+        is_budget=True,
+        since=2,
+    )
     min_count: int = 1
+    pool: ByClass | None = None
     per_class: bool = False
     every_class: bool = False
     confidence_level: float | None = None
@@ -68,8 +87,13 @@ class Target:
     def __post_init__(self) -> None:
         for name in (*TARGETS, "confidence_level"):
             check = _check_budget if name in self.budgets else check_share
-            if (value := getattr(self, name)) is not None:
+            value = getattr(self, name)
+            if hasattr(value, "items") and name in TARGETS and TARGETS[name].by_class:
+                object.__setattr__(self, name, ByClass(value, name, check))
+            elif value is not None:
                 object.__setattr__(self, name, check(value, name))
+        if self.pool is not None:
+            object.__setattr__(self, "pool", ByClass(self.pool, "pool", _check_pool))
         if not _is_whole(self.min_count) or self.min_count < 1:
             raise InputError(
                 f"`min_count=` is {quote(self.min_count)}. Give a whole number from 1."
@@ -86,7 +110,7 @@ class Target:
         return {name: value for name in TARGETS if (value := getattr(self, name)) is not None}
 
     @property
-    def rates(self) -> dict[str, float]:
+    def rates(self) -> dict[str, Any]:
         return {name: x for name, x in self.levels.items() if not TARGETS[name].is_budget}
 
     @property
@@ -96,6 +120,35 @@ class Target:
     def rates_among(self, *items: str) -> dict[str, float]:
         """The rates that are shares of any of these items."""
         return {name: x for name, x in self.rates.items() if TARGETS[name].among in items}
+
+    @property
+    def by_class(self) -> dict[str, ByClass]:
+        """The rates that have a level for each class."""
+        return {name: x for name, x in self.rates.items() if isinstance(x, ByClass)}
+
+    @property
+    def since(self) -> int:
+        """The first policy format that holds this."""
+        least = 2 if self.by_class or self.pool else 1
+        return max([least, *(TARGETS[name].since for name in self.levels)])
+
+    def pools(self, labels: Sequence[Label]) -> dict[Label, list[int]]:
+        """The positions of each pool's classes. Without `pool`, each class is its own."""
+        names = labels if self.pool is None else self.pool.in_order(labels)
+        if len({isinstance(name, str) for name in names}) > 1 and self.pool is not None:
+            names = [str(name) for name in names]
+        found: dict[Label, list[int]] = {}
+        for position, name in enumerate(names):
+            found.setdefault(name, []).append(position)
+        return found
+
+    def for_each(self, names: Sequence[Label]) -> list["Target"]:
+        """The target of each of these classes, labels or pools, with one level for each rate."""
+        levels = {rate: own.in_order(names) for rate, own in self.by_class.items()}
+        if not levels:
+            return [self] * len(names)
+        plain = replace(self, pool=None)
+        return [replace(plain, **{x: levels[x][k] for x in levels}) for k in range(len(names))]
 
 
 TARGETS: dict[str, TargetKind] = {f.name: f.metadata["kind"] for f in fields(Target) if f.metadata}
@@ -119,6 +172,15 @@ def check_share(value: object, name: str) -> float:
     raise InputError(
         f"`{name}=` is {quote(value)}. Give a number above 0 and {bound}, such as 0.9."
     )
+
+
+def _check_pool(value: Any, name: str) -> Label:
+    if isinstance(value, Mapping | list | tuple | set) or tidy(value) in (None, ""):
+        raise InputError(
+            f"`{name}=` has {quote(value)} for a pool's name. Map each class to its pool, as in "
+            "{'laptops': 'electronics'}."
+        )
+    return spelled_like(value, ())
 
 
 def _is_whole(value: object) -> bool:
