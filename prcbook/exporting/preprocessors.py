@@ -19,7 +19,7 @@ from nbformat import NotebookNode
 from prcbook._utils.bundled import TEMPLATES
 from prcbook.exporting.html import live
 from prcbook.exporting.html.document import Document, build_document
-from prcbook.exporting.html.soup import classes
+from prcbook.exporting.html.soup import attribute, classes
 
 EXPLORER = "application/vnd.prcbook.explorer+json"
 _OWN_COLORS = re.compile(r"[\s;\"'{](?:background|(?:background-|bg)?color)\s*[:=]|<svg")
@@ -98,6 +98,24 @@ def _scroll_wide_tables(fragment: Tag) -> None:
         scrolls = parent is not None and "overflow" in str(parent.get("style", ""))
         if not scrolls and not any("prcbook" in classes(above) for above in table.parents):
             table.wrap(Tag(name="div", attrs={"class": "scrolls"}))
+            _mark_row_names(table)
+
+
+def _mark_row_names(table: Tag) -> None:
+    """Mark the first column, or all levels of an index, to stay in view while the rest scrolls."""
+    body = table.tbody.tr if table.tbody else None
+    headings = body.find_all("th", recursive=False) if body and body.td else []
+    levels = max(len(headings), 1)
+    taken_until = [0] * levels  # For each level, the first row that no cell above reaches.
+    for index, row in enumerate(table.find_all("tr")):
+        free = [level for level in range(levels) if taken_until[level] <= index]
+        cells = row.find_all(("th", "td"), recursive=False, limit=levels)
+        for level, cell in zip(free, cells, strict=False):
+            if attribute(cell, "colspan") not in ("", "1"):
+                break
+            rows = attribute(cell, "rowspan")
+            taken_until[level] = index + (int(rows) if rows.isdecimal() else 1)
+            cell["class"] = " ".join([*classes(cell), "row-name"])
 
 
 @cache

@@ -8,6 +8,7 @@ import pytest
 import prcbook as pb
 from tests import subjects
 from tests.explorers.lab import jupyterlab
+from tests.exporting.documents import lightness
 
 # Composites every ancestor's background and opacity, as the eye sees them.
 LOWEST_CONTRAST = """() => {
@@ -65,6 +66,8 @@ def test_legible_in_both_themes(lab, browser, outputs, trusted):
         page.wait_for_selector(f"body[data-jp-theme-name='JupyterLab {theme}']", state="attached")
         page.wait_for_selector("#jupyterlab-splash", state="detached")
         assert 4.5 <= page.evaluate(LOWEST_CONTRAST) < 21
+        chart = page.locator(".prcbook img").first.screenshot()
+        assert (lightness(chart) < 40) == (theme == "Dark")
         if folder := os.environ.get("PRCBOOK_SCREENSHOTS"):
             page.screenshot(path=f"{folder}/lab-{trusted}-{theme}.png")
     cell = page.locator("td", has_text="TP").first

@@ -78,6 +78,11 @@ def first_page_colors(pdf):
     return {color: count / area for count, color in page.getcolors(area)}
 
 
+def lightness(screenshot):
+    """The commonest grey level of a PNG, from 0 to 255."""
+    return max(Image.open(io.BytesIO(screenshot)).convert("L").getcolors())[1]
+
+
 def words_outside_the_margins(pdf):
     found = BeautifulSoup(poppler_text(pdf, "-bbox"), "html.parser")
     return [

@@ -1,10 +1,21 @@
 """The exported page in Chromium."""
 
+import io
+
 import pandas as pd
 import pytest
+from PIL import Image
 
 from prcbook.exporting.export import render
-from tests.exporting.documents import code, notebook, printed, showing
+from tests import subjects
+from tests.exporting.documents import (
+    code,
+    first_page_colors,
+    lightness,
+    notebook,
+    printed,
+    showing,
+)
 from tests.support import HOSTILE_NAMES
 
 ELSEWHERE = "https://elsewhere.invalid"
@@ -55,6 +66,40 @@ def test_a_phone_scrolls_the_table_and_not_the_page(visit):
     nb.cells.append(code("w" * 300, printed("v" * 300), tags=["show-input"]))
     page = visit(nb, viewport={"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@pytest.mark.parametrize("ours", [True, False])
+def test_a_wide_table_keeps_its_row_names_and_shows_that_there_is_more(visit, ours):
+    index = pd.MultiIndex.from_product([["europe", "asia"], ["new", "old"]])
+    html = pd.DataFrame([range(40)] * 4, index=index).to_html()
+    if ours:
+        html = subjects.many_classes(12, 600).confusion()._repr_html_()
+    page = visit(notebook(showing(html)), viewport={"width": 390, "height": 900})
+    box = page.locator("div:has(> table)").first
+
+    def places():
+        return [round(name.bounding_box()["x"]) for name in box.locator("tbody th").all()]
+
+    def has_shadow():
+        picture = Image.open(io.BytesIO(box.screenshot())).convert("L")
+        return picture.getpixel((picture.width - 2, 2)) < 220
+
+    assert has_shadow()
+    before = places()
+    assert box.evaluate("box => { box.scrollLeft = 9999; return box.scrollLeft }") > 100
+    assert places() == before
+    assert not has_shadow()
+
+
+def test_charts_follow_the_theme_and_paper_stays_light(visit, poppler):
+    nb = notebook(showing(subjects.binary()._repr_html_()))
+    page = visit(nb, color_scheme="dark")
+    chart = page.locator(".prcbook img").first
+    assert lightness(chart.screenshot()) < 40
+    assert first_page_colors(page.pdf()).get((20, 20, 20), 0) < 0.01
+    assert first_page_colors(render(nb, "pdf")).get((20, 20, 20), 0) < 0.01
+    page.click("button.theme")
+    assert lightness(chart.screenshot()) == 255
 
 
 def test_the_theme_follows_the_system_and_the_button(visit):

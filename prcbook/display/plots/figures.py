@@ -26,6 +26,12 @@ SIZE = (5.6, 3.8)
 SMALL = 8.5
 # Text stays text, and a fixed salt gives the same bytes for the same figure.
 _SVG_SETTINGS: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "prcbook"}
+# In an image, the query asks for the scheme of the page around it. Inverting lightness and keeping
+# hue suits every colour a chart may use. Typst ignores the rule, so paper stays light.
+_DARK_SCHEME = (
+    "<style>@media screen and (prefers-color-scheme:dark)"
+    "{:root{filter:invert(.92) hue-rotate(180deg)}}</style>"
+)
 _EXCESS_DIGITS = re.compile(r"(\.\d\d)\d+")
 _COORDINATES = re.compile(r'\s(?:d|x|y)="[^"]*"')
 
@@ -56,6 +62,7 @@ def svg_url(picture: Picture) -> str:
     svg = stream.getvalue()
     svg = re.sub(r"\s*\n\s*", " ", svg[svg.index("<svg") :])
     svg = _COORDINATES.sub(lambda found: _EXCESS_DIGITS.sub(r"\1", found[0]), svg)
+    svg = svg.replace("</svg>", f"{_DARK_SCHEME}</svg>")
     return "data:image/svg+xml;base64," + b64encode(svg.encode(errors="replace")).decode()
 
 

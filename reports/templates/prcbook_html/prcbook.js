@@ -23,6 +23,21 @@
   markCurrent();
   addEventListener("scroll", markCurrent, { passive: true });
 
+  // The levels of an index stay side by side, unless they would leave no room for the figures.
+  const pinRowNames = new ResizeObserver((entries) => {
+    for (const { target } of entries) {
+      const names = [...target.querySelectorAll(".row-name")];
+      for (const name of names) name.style.left = "auto";
+      const edge = target.firstElementChild.getBoundingClientRect().left;
+      const boxes = names.map((name) => name.getBoundingClientRect());
+      const fits = boxes.every((box) => box.right - edge < 0.6 * target.clientWidth);
+      names.forEach((name, index) => {
+        name.style.left = fits ? `${boxes[index].left - edge}px` : "";
+      });
+    }
+  });
+  for (const box of all(".scrolls:has(.row-name + .row-name)")) pinRowNames.observe(box);
+
   // Paper cannot be unfolded or scrolled: open what is closed and shrink what is too wide.
   const PRINTED_WIDTH = 640;
   let undo = [];
