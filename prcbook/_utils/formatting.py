@@ -41,6 +41,8 @@ def decimal(value: float, digits: int = 3) -> str:
     """A figure that is not a share, such as an area or a loss."""
     if math.isnan(value):
         return UNDEFINED
+    if math.isinf(value):
+        return score(value)
     if abs(value) >= 1000:
         return amount(value)
     return f"{round(value, digits) + 0.0:.{digits}f}"

@@ -1,11 +1,13 @@
 """The evaluation of a fitted model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from prcbook._utils.errors import InputError
 from prcbook.api.entry import evaluate
 from prcbook.api.evaluation import Evaluation
+from prcbook.core.policy.decisions import Decisions, decisions_of
 from prcbook.estimators.model_scores import model_outputs
 
 
@@ -35,7 +37,7 @@ def from_estimator(
             f"{type(model).__name__} has no predict, predict_proba or decision_function. Give a "
             "fitted classifier, or give its predictions to pb.evaluate()."
         )
-    return evaluate(
+    ev = evaluate(
         y,
         **model_outputs(model, X, y, labels),
         data=X if hasattr(X, "columns") else None,
@@ -43,3 +45,12 @@ def from_estimator(
         sample_weight=sample_weight,
         counts=counts,
     )
+    return ev if labels is not None else _without_given_order(ev)
+
+
+def _without_given_order(ev: Evaluation) -> Evaluation:
+    """A model lists its classes alphabetically, which must not pass for the order of grades."""
+    predictions = decisions_of(ev).predictions
+    options = {key: x for key, x in predictions.origin.options.items() if key != "labels"}
+    origin = replace(predictions.origin, options=options)
+    return Evaluation(Decisions(replace(predictions, origin=origin)))

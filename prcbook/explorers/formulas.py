@@ -98,7 +98,9 @@ def _queries_for(predictions: AnyPredictions, kind: str, metric: str | Metric) -
         definition, queries = query.metric, {"one" if kind == "binary" else "all": query}
     else:
         definition, queries = definition_of(metric), {}
-    if definition.kind not in ("class", "overall", "item"):
+    if definition.kind == "ordinal":
+        raise InputError(f"An explorer cannot show {definition.name}. Use 'kappa' or 'mcc'.")
+    if not definition.is_of_decisions:
         raise InputError(
             f"{definition.name} comes from the scores alone, so no handle moves it. Give "
             "`metrics=` metrics of decisions, such as 'mcc' or a pb.Metric."

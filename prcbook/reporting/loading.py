@@ -14,6 +14,7 @@ from prcbook.core.data.dropped import Dropped
 from prcbook.core.data.labels import Coded
 from prcbook.core.data.multilabel import AnyPredictions, AnyRows
 from prcbook.core.data.predictions import Predictions
+from prcbook.core.metrics.ordinal import places_of
 from prcbook.reporting.script import code_of
 
 
@@ -73,6 +74,10 @@ def _packed(name: str, predictions: AnyRows, columns: Sequence[Any] | None) -> s
             if key == "y_true" and (more := int(arrays[key].max()) + 1 - len(labels)) > 0:
                 names = f"labels + {code_of(_other_labels(labels, more))}"
             arguments[key] = f"np.array({names})[{arguments[key]}]"
+        places = places_of(predictions)
+        is_uneven = places is not None and np.diff(places, 2).any()
+        if is_uneven and labels == sorted(labels) and predictions.support.all():
+            del arguments["labels"]  # Listed, uneven grades would be one step apart.
         if predictions.pos is not None:
             arguments["pos_label"] = f"labels[{predictions.pos}]"
         if predictions.score_class not in (None, predictions.pos) and "y_score" in arrays:

@@ -11,7 +11,9 @@ from prcbook.core.data.items import ItemRows
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.data.resampling import Resamples, ResamplingPlan
 from prcbook.core.data.sampling import sampling_of
+from prcbook.core.data.slicing import numbered
 from prcbook.core.metrics.measure import average_areas, item_terms, value_from_counts, within_label
+from prcbook.core.metrics.ordinal import Grades, need_places
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import Counts, divide, stack
@@ -47,6 +49,16 @@ def matrix_draws(sizes: EffectiveSize, plan: ResamplingPlan) -> Counts:
     sums, squares = confusion.table[filled], sizes.squared.confusion.table[filled]
     resamples = sizes.sampling.resample_cells(sums, squares, plan_for(size, plan))
     return _counts(resamples, filled[0], filled[1], size, confusion.withheld)
+
+
+def grade_draws(sizes: EffectiveSize, plan: ResamplingPlan) -> Grades:
+    """The answers on their scale, in resamples of a confusion matrix's cells."""
+    matrix = sizes.decisions.confusion.counts
+    grades = Grades.of(need_places(sizes.decisions.predictions), matrix)
+    squares = sizes.squared.confusion.counts[grades.true, grades.given]
+    cells = len(squares)
+    resamples = sizes.sampling.resample_cells(grades.weights, squares, plan_for(cells, plan))
+    return replace(grades, weights=resamples.sums(np.arange(cells), cells))
 
 
 def class_draws(sizes: EffectiveSize, index: int, plan: ResamplingPlan) -> Counts:
@@ -112,6 +124,8 @@ class RowDraws:
         kind = query.metric.kind
         if kind == "item" or query.average == "samples":
             return self._ratio(*item_terms(query, self.decisions.item_counts))
+        if kind == "ordinal":
+            return np.asarray(query.metric.compute(self._grades))
         if kind == "loss":
             return self._ratio(row_losses(self.decisions, query), 1.0)
         if kind in ("ranking", "top"):
@@ -132,6 +146,17 @@ class RowDraws:
             would_be = np.where(given == size, predictions.decided[rows], size)
             withheld = self.resamples.sums(would_be, size + 1)[:, :-1]
         return _counts(self.resamples, predictions.truth[rows], given, size, withheld)
+
+    @cached_property
+    def _grades(self) -> Grades:
+        predictions = self.decisions.predictions.need_rows()
+        rows, size = slice(None) if self.units is None else self.units, len(predictions.labels)
+        truth, given = predictions.truth[rows].astype(np.int64), self.decisions.given[rows]
+        pairs, cells = numbered(truth * (size + 1) + given)
+        true, given = np.divmod(pairs, size + 1)
+        weights, answered = self.resamples.sums(cells, len(pairs)), given < size
+        places = need_places(predictions)
+        return Grades(places, true[answered], given[answered], weights[:, answered])
 
     def _ratio(self, part: Array, whole: Array | float) -> Array:
         ratios: Array = divide(self.resamples.total(part), self.resamples.total(whole))

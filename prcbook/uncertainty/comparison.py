@@ -52,6 +52,8 @@ class Difference:
             return "untested"
         if not self.beyond_noise:
             return "within noise"
+        if self.query.metric.better is None:
+            return "higher" if self.difference > 0 else "lower"
         return "better" if self.gain > 0 else "worse"
 
 

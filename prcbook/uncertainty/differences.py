@@ -45,6 +45,8 @@ class Differences:
         gap = measure(self._sides[1], other).value - measure(self._sides[0], one).value
         if math.isnan(gap):
             return estimates.unknown(gap, "the figure is undefined")
+        if math.isinf(gap):
+            return estimates.unknown(gap, "the figure is infinite")
         if (flips := self._flips(queries)) is not None:
             return replace(mcnemar(*flips), value=gap)
         estimate = self._estimated(gap, queries)
@@ -56,7 +58,7 @@ class Differences:
         lowest, highest = one.metric.range
         estimate = estimate.within(lowest - highest, highest - lowest)
         changed: float = self._sides[0].predictions.n
-        if one.metric.kind in ("class", "overall", "item"):
+        if one.metric.is_of_decisions:
             changed = self._changed_answers(one)
         # However the figure weighs them, d changed items all fall one way with chance 2 / 2**d.
         return no_surer_than(estimate, min(1.0, 2 * 0.5**changed))
@@ -75,7 +77,7 @@ class Differences:
             first, second = zip((side.predictions for side in self._sides), queries, strict=True)
             method = "DeLong" if is_auc else "delta method"
             return estimates.normal(gap, influence.gap_variance(first, second), method)
-        by_cell = metric.kind in ("class", "overall") and not self._is_multilabel
+        by_cell = metric.is_of_decisions and not self._is_multilabel
         draws = self._cell_draws if by_cell else self._row_draws
         gaps = draws[1].of(queries[1]) - draws[0].of(queries[0])
         return estimates.from_draws(gap, gaps, "paired bootstrap")

@@ -14,11 +14,12 @@ from prcbook.core.data.predictions import CountsOnly
 from prcbook.core.data.resampling import DRAWS, SEED, ResamplingPlan
 from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.measure import measure, value_from_counts, within_label
+from prcbook.core.metrics.metric import Contrast
 from prcbook.core.metrics.query import Query
 from prcbook.core.metrics.registry import METRICS
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import Counts
-from prcbook.uncertainty import bootstrap, estimates, influence, scarcity
+from prcbook.uncertainty import bootstrap, contrasts, estimates, influence, scarcity
 from prcbook.uncertainty.binned_bootstrap import BinnedBootstrap
 from prcbook.uncertainty.effective_size import EffectiveSize, tally_behind
 from prcbook.uncertainty.estimates import Bounds, Estimate
@@ -139,6 +140,10 @@ class Uncertainty:
             return estimates.unknown(value, "the figure is undefined")
         if is_share_of_items(self._decisions, query):
             return self._sizes.share(query)
+        if isinstance(query.metric.interval, Contrast) and query.index is not None:
+            return replace(self._of_two_rates(query, query.metric.interval), value=value)
+        if math.isinf(value):
+            return estimates.unknown(value, "the figure is infinite")
         is_f1 = query.metric.interval == "jaccard"
         if is_f1 and query.index is not None:
             # F1 rises with the Jaccard index, which is a proportion.
@@ -155,6 +160,14 @@ class Uncertainty:
     @property
     def _is_multilabel(self) -> bool:
         return self._decisions.predictions.task == "multilabel"
+
+    def _of_two_rates(self, query: Query, contrast: Contrast) -> Estimate:
+        rates = [replace(query, metric=METRICS[name]) for name in (contrast.first, contrast.second)]
+        correlation = 0.0  # The rates are of different items, unless those come in groups.
+        if not self._sizes.sampling.is_independent:
+            correlation = contrasts.correlation_of(*map(self._row_draws.of, rates))
+        join = contrasts.ratio if contrast.operation == "/" else contrasts.difference
+        return join(self.of(rates[0]), self.of(rates[1]), correlation)
 
     def _estimated(self, value: float, query: Query) -> Estimate:
         predictions, metric = self._decisions.predictions, query.metric
@@ -186,6 +199,14 @@ class Uncertainty:
         estimate = estimates.from_draws(value, draws)
         if metric.interval == "bootstrap":
             return estimate
+        if metric.interval == "fisher_bootstrap":
+            return scarcity.of_agreement(value, draws, self._decisions.predictions)
+        if isinstance(metric.interval, Contrast):
+            if metric.interval.operation == "/":
+                on_log = estimates.skewed(value, estimates.variance_of(draws), "bootstrap", np.inf)
+                return contrasts.with_infinite_draws(on_log, draws)
+            # A small class's own rate is the less certain of the two.
+            query = replace(query, metric=METRICS[metric.interval.first])
         if query.average == "macro" or metric.interval == "recalls_bootstrap":
             return scarcity.with_small_classes(estimate, draws, self._sizes, query)
         if metric.interval == "cells_bootstrap" and not self._is_multilabel:
@@ -197,6 +218,10 @@ class Uncertainty:
         if kind == "top" or (kind == "ranking" and query.index is not None):
             steps = BinnedBootstrap.of(tally_behind(predictions, query), is_aurc=kind == "top")
             return steps.resampled(predictions, query, self._plan)
+        if kind == "ordinal":
+            if not self._sizes.sampling.is_independent:
+                return self._row_draws.of(query)
+            return np.asarray(query.metric.compute(bootstrap.grade_draws(self._sizes, self._plan)))
         if kind == "class" and query.index is not None:
             counts = bootstrap.class_draws(self._sizes, query.index, self._plan)
             return np.asarray(query.metric.compute(counts, **query.parameters))

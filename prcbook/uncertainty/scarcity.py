@@ -14,9 +14,11 @@ from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.query import Query
 from prcbook.core.tally.counts import Counts, divide
 from prcbook.uncertainty.effective_size import EffectiveSize, tally_behind
-from prcbook.uncertainty.estimates import Bounds, Estimate
+from prcbook.uncertainty.estimates import Bounds, Estimate, skewed, variance_of
 
 _UNSEEN_MISTAKES = 0.5
+# A mistake across the scale weighs several times the mean distance by chance.
+_FAR_MISTAKE = 4.0
 # From here on, the bias of average precision is a small part of its standard error.
 _MANY_POSITIVES = 1000
 
@@ -60,7 +62,6 @@ def with_unseen_mistake(
     The figure is taken as a sum of mistakes, so its variance is their size times p (1 - p), or
     times p if it has no top. That size is the sample's own, pooled with the unseen `mistake`.
 
-    >>> from prcbook.uncertainty.estimates import skewed
     >>> near_one = skewed(0.999, 1e-6, "DeLong")
     >>> round(near_one.interval()[0], 2)
     0.99
@@ -78,6 +79,15 @@ def with_unseen_mistake(
         return min(low, (centre - half) / scale), max(high, (centre + half) / scale)
 
     return Estimate(value, estimate.method, ends)
+
+
+def of_agreement(value: float, draws: Array, predictions: AnyPredictions) -> Estimate:
+    """A weighted kappa: normal in its inverse tanh, and allowing for an unseen mistake."""
+    variance, items = variance_of(draws), sampling_of(predictions).effective_sizes().sum()
+    shifted = skewed(1 + value, variance, "bootstrap", 2.0)
+    if variance > 0:
+        shifted = with_unseen_mistake(shifted, variance, _FAR_MISTAKE / items, 2.0)
+    return shifted.through(lambda end: end - 1, value)
 
 
 def without_own_hits(estimate: Estimate, predictions: AnyPredictions, query: Query) -> Estimate:

@@ -28,6 +28,8 @@ def chance_level(decisions: Decisions, query: Query) -> float:
     predictions, metric = decisions.predictions, query.metric
     if query.average == "samples" or metric.chance is None:
         return math.nan
+    if metric.chance == "zero":
+        return 0.0
     if metric.chance == "largest_class":
         return float(METRICS["chance"].compute(decisions.counts))
     if metric.chance == "shuffled" and metric.kind == "top":

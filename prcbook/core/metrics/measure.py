@@ -10,6 +10,7 @@ from prcbook._utils import formatting
 from prcbook._utils.types import Array
 from prcbook.core.data.multilabel import MultilabelPredictions
 from prcbook.core.data.predictions import Predictions
+from prcbook.core.metrics.ordinal import Grades, need_places
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import Counts, divide
@@ -139,14 +140,20 @@ def _average_note(decisions: Decisions, query: Query) -> str | None:
     if query.average not in ("macro", "weighted"):
         return None
     members, weights = class_members(query, decisions.counts)
-    undefined, labels = (weights > 0) & np.isnan(members), decisions.predictions.labels
-    if not undefined.any() or not decisions.counts.classified.any():
-        return None
-    names = formatting.joined(
-        formatting.named(labels[index]) for index in np.flatnonzero(undefined)
-    )
-    done = f"leaves out {names}" if query.metric.averaging == "defined" else f"counts {names} as 0"
-    return f"{query.title} {done}, being undefined: {query.metric.undefined}."
+    labels, notes = decisions.predictions.labels, []
+
+    def names(mask: Array) -> str:
+        found = np.flatnonzero(mask & (weights > 0))
+        return formatting.joined(formatting.named(labels[index]) for index in found)
+
+    if infinite := names(np.isinf(members)):
+        notes.append(f"{query.title} is infinite, as it is for {infinite}.")
+    if (undefined := names(np.isnan(members))) and decisions.counts.classified.any():
+        done = "leaves out {}" if query.metric.averaging == "defined" else "counts {} as 0"
+        notes.append(
+            f"{query.title} {done.format(undefined)}, being undefined: {query.metric.undefined}."
+        )
+    return " ".join(notes) or None
 
 
 def _from_items(decisions: Decisions, query: Query) -> Measurement:
@@ -197,6 +204,12 @@ def _from_top_scores(decisions: Decisions, query: Query) -> Measurement:
     return Measurement(query, float(query.metric.compute(tally)))
 
 
+def _from_grades(decisions: Decisions, query: Query) -> Measurement:
+    grades = Grades.of(need_places(decisions.predictions), decisions.confusion.counts)
+    reason = None if len(grades.true) else "no item was classified"
+    return Measurement(query, float(query.metric.compute(grades)), reason=reason)
+
+
 def _from_losses(decisions: Decisions, query: Query) -> Measurement:
     predictions = decisions.predictions
     if not query.metric.is_share and predictions.why_not_probabilities:
@@ -216,4 +229,5 @@ _MEASURERS = {
     "ranking": _from_ranking,
     "top": _from_top_scores,
     "loss": _from_losses,
+    "ordinal": _from_grades,
 }

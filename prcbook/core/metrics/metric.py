@@ -13,13 +13,14 @@ from prcbook.core.tally.counts import Counts, divide
 #   class    the Counts of one class          overall  Counts with classes on the last axis
 #   ranking  the Tally of one class           top      the Tally of top scores
 #   loss     a mean over rows of their scores item     the Counts of each multilabel item
-Kind = Literal["class", "overall", "ranking", "top", "loss", "item"]
+#   ordinal  the Grades of the answers
+Kind = Literal["class", "overall", "ranking", "top", "loss", "item", "ordinal"]
 # What its function gives: a part and a whole of the same items, any other numerator and
 # denominator, the value itself, or whatever a user's function gives.
 Form = Literal["share", "ratio", "value", "custom"]
 # The model without skill; see chance.py. A loss gives its formula of the class shares instead.
 Chance = Literal[
-    "shuffled", "largest_class", "commonest_set", "commonest_label", "half", "prevalence"
+    "shuffled", "largest_class", "commonest_set", "commonest_label", "half", "prevalence", "zero"
 ]
 Interval = Literal[
     "wilson",  # Each item is one trial, even in a micro average.
@@ -27,6 +28,7 @@ Interval = Literal[
     "jaccard",  # Wilson's interval of the Jaccard index, transformed.
     "delong",
     "bootstrap",
+    "fisher_bootstrap",  # Normal in the inverse tanh of a figure from -1 to 1.
     "f_bootstrap",  # These four widen the bootstrap for few items; see scarcity.py.
     "recalls_bootstrap",
     "cells_bootstrap",
@@ -41,6 +43,15 @@ Unanswered = Literal["miss", "alarm", "class", "worst", "ignored"]
 # At full coverage, a "monotone" metric never gets worse with one more true or one fewer false
 # positive. So does one sum of outcomes over another, which also makes a band search fast.
 Search = Literal["ratio_of_sums", "monotone"]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The interval of a difference or a ratio of two rates, which comes from theirs."""
+
+    first: str
+    operation: Literal["-", "/"]
+    second: str
 
 
 @dataclass(frozen=True)
@@ -92,7 +103,7 @@ class Definition:
     better: Literal["higher", "lower"] | None
     style: Literal["percent", "decimal", "amount"]
     chance: Chance | Callable[..., Any] | None
-    interval: Interval
+    interval: Interval | Contrast
     averaging: Averaging | None
     moves_with_prevalence: bool
     unanswered: Unanswered
@@ -112,6 +123,11 @@ class Definition:
     @property
     def higher_is_better(self) -> bool:
         return self.better != "lower"
+
+    @property
+    def is_of_decisions(self) -> bool:
+        """Whether a policy changes it. Other metrics come from the scores alone."""
+        return self.kind not in ("ranking", "top", "loss")
 
     def range_in(self, task: str) -> tuple[float, float]:
         """A bounded loss counts an error in each class, but two classes share theirs."""

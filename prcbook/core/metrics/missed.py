@@ -25,6 +25,7 @@ from prcbook.core.metrics.measure import (
     within_label,
 )
 from prcbook.core.metrics.metric import Definition
+from prcbook.core.metrics.ordinal import Grades, need_places
 from prcbook.core.metrics.query import Query
 from prcbook.core.metrics.registry import definition_of
 from prcbook.core.policy.decisions import Decisions
@@ -43,6 +44,8 @@ def readings(decisions: Decisions, query: Query, at_most: bool) -> list[Measurem
         # A user's formula may count either kind of outcome against the model.
         both = [metric, replace(metric, unanswered="ignored")] if metric.is_custom else [metric]
         found = [_from_counts(strict_counts(decisions, one), inner, at_most) for one in both]
+    elif metric.kind == "ordinal":
+        found = [(metric.compute(_furthest_grades(decisions)), None)]
     elif dropped is not None and dropped.weights.any():
         found = [(_from_scores(decisions, inner, dropped, plain.value), None)]
     strict = []
@@ -94,6 +97,19 @@ def strict_counts(decisions: Decisions, metric: str | Definition) -> Counts:
     # "No answer" is one more predicted class, which no item belongs to.
     nobody = Counts(0, positives.sum(), 0, counts.classified[0]).parts
     return Counts(*map(np.append, strict.parts, nobody))
+
+
+def _furthest_grades(decisions: Decisions) -> Grades:
+    """The answers, with each unanswered item at the end of the scale furthest from its truth."""
+    places, confusion = need_places(decisions.predictions), decisions.confusion
+    size, dropped = len(places), decisions.predictions.dropped
+    lost = np.zeros(size) if dropped is None else dropped.support(size)
+    missed = lost[:size] + confusion.unclassified * _blanks(decisions)
+    missed[places.argmax()] += lost[size:].sum()  # Their classes have no place on the scale.
+    is_high = places - places.min() >= places.max() - places
+    matrix = confusion.counts.astype(np.float64)
+    matrix[np.arange(size), np.where(is_high, places.argmin(), places.argmax())] += missed
+    return Grades.of(places, matrix)
 
 
 def _blanks(decisions: Decisions) -> Array:

@@ -12,6 +12,7 @@ from prcbook._utils.types import Label
 from prcbook.core.data.labels import position
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.metrics.metric import Definition, Metric
+from prcbook.core.metrics.ordinal import need_places
 from prcbook.core.metrics.registry import METRICS, definition_of
 
 AVERAGES = ("macro", "micro", "weighted", "samples", "ovo")
@@ -97,6 +98,8 @@ def resolve(
         elif index is None:
             return Query(definition, _implied_class(predictions, definition), parameters=checked)
     else:
+        if definition.kind == "ordinal":
+            need_places(predictions, definition.name)
         _check_whole(definition, index, average, multilabel)
     name = None if index is None else predictions.labels[index]
     return Query(definition, index, name, average, checked, multilabel and average is not None)

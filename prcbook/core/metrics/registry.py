@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from prcbook._utils.errors import InputError, listing, quote
-from prcbook.core.metrics.metric import Definition, Metric
+from prcbook.core.metrics.metric import Contrast, Definition, Metric
 from prcbook.core.tally.counts import Counts, divide
 
 
@@ -41,6 +41,12 @@ def _kappa(c: Counts) -> tuple[Any, Any]:
     return _agreement(c), _total(c.actual * (c.fn + c.tn))
 
 
+def _likelihood_ratio(c: Counts, inside: Any, outside: Any) -> Any:
+    """Infinite for an answer that only items inside the class get."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.true_divide(inside * (c.fp + c.tn), outside * c.actual)
+
+
 def _set_accuracy(c: Counts) -> tuple[Any, Any]:
     answered = c.unclassified == 0
     return np.nan_to_num(divide(c.tp, c.tp + c.fp + c.fn), nan=1.0) * answered, answered
@@ -67,6 +73,7 @@ _NEVER_GIVEN = "no item was given this class"
 _NO_POSITIVES = "no classified item belongs to this class"
 _NO_NEGATIVES = "every classified item belongs to this class"
 _ONE_SIDED = "the classified items are all inside the class, or all outside it"
+_ALL_ALIKE = "the truth and the answers are all the same class"
 _NOWHERE = "the class is in neither the truth nor the answers"
 
 # fmt: off
@@ -92,7 +99,7 @@ _DECLARED = (
         function=lambda c: (np.max(c.actual, axis=-1), _total(c.actual)),
         formula="largest class / all answers",
         meaning="The accuracy of always naming the largest class.", undefined=_NO_ANSWERS,
-        kind="overall", better="higher", chance=None, interval="wilson", averaging=None,
+        kind="overall", better=None, chance=None, interval="wilson", averaging=None,
         moves_with_prevalence=True, unanswered="ignored", search=None,
     ),
     _share(
@@ -194,8 +201,35 @@ _DECLARED = (
         meaning="How much more often the class is given inside it than outside it.",
         undefined=_ONE_SIDED,
         kind="class", form="ratio", range=(-1.0, 1.0), style="decimal", better="higher",
-        chance="shuffled", interval="bootstrap", averaging="defined", moves_with_prevalence=False,
-        unanswered="alarm", search="monotone",
+        chance="shuffled", interval=Contrast("recall", "-", "fpr"), averaging="defined",
+        moves_with_prevalence=False, unanswered="alarm", search="monotone",
+    ),
+    _metric(
+        name="positive_likelihood_ratio", title="Positive likelihood ratio", synonyms=("lr+",),
+        function=lambda c: _likelihood_ratio(c, c.tp, c.fp),
+        formula="(TP / (TP + FN)) / (FP / (FP + TN))",
+        meaning="What being given the class multiplies an item's odds of it by.",
+        undefined=f"{_NEVER_GIVEN}, or {_ONE_SIDED}",
+        kind="class", form="value", range=(0.0, np.inf), style="decimal", better="higher",
+        chance="shuffled", interval=Contrast("recall", "/", "fpr"), averaging="defined",
+        moves_with_prevalence=False, unanswered="alarm", search=None,
+    ),
+    _metric(
+        name="negative_likelihood_ratio", title="Negative likelihood ratio", synonyms=("lr-",),
+        function=lambda c: _likelihood_ratio(c, c.fn, c.tn),
+        formula="(FN / (TP + FN)) / (TN / (FP + TN))",
+        meaning="What being cleared multiplies an item's odds of the class by.",
+        undefined=f"no item was cleared, or {_ONE_SIDED}",
+        kind="class", form="value", range=(0.0, np.inf), style="decimal", better="lower",
+        chance="shuffled", interval=Contrast("fnr", "/", "specificity"), averaging="defined",
+        moves_with_prevalence=False, unanswered="alarm", search=None,
+    ),
+    _share(
+        name="selection_rate", title="Selection rate", synonyms=("flag_rate",),
+        function=lambda c: (c.predicted, c.classified), formula="(TP + FP) / all answers",
+        meaning="The share of classified items that were given the class.", undefined=_NO_ANSWERS,
+        kind="class", better=None, chance=None, interval="class_wilson", averaging="zero",
+        moves_with_prevalence=True, unanswered="ignored", search=None,
     ),
     _metric(
         name="mcc", title="Matthews correlation", synonyms=("matthews_corrcoef", "phi"),
@@ -210,10 +244,29 @@ _DECLARED = (
         name="kappa", title="Cohen's kappa", synonyms=("cohen_kappa", "cohens_kappa"),
         function=_kappa, formula="(accuracy − expected) / (1 − expected)",
         meaning="How much of the way from lucky agreement to perfect the model gets.",
-        undefined="the truth and the answers are all the same class",
+        undefined=_ALL_ALIKE,
         kind="overall", form="ratio", range=(-1.0, 1.0), style="decimal", better="higher",
         chance="shuffled", interval="cells_bootstrap", averaging=None, moves_with_prevalence=True,
         unanswered="miss", search=None,
+    ),
+    _metric(
+        name="linear_kappa", title="Linear kappa", synonyms=(),
+        function=lambda grades: grades.kappa(1), formula="1 − mean distance / that by chance",
+        meaning="Kappa for ordered classes, where a mistake counts by its distance.",
+        undefined=_ALL_ALIKE,
+        kind="ordinal", form="ratio", range=(-1.0, 1.0), style="decimal", better="higher",
+        chance="zero", interval="fisher_bootstrap", averaging=None, moves_with_prevalence=True,
+        unanswered="worst", search=None,
+    ),
+    _metric(
+        name="quadratic_kappa", title="Quadratic kappa", synonyms=("qwk",),
+        function=lambda grades: grades.kappa(2),
+        formula="1 − mean squared distance / that by chance",
+        meaning="Kappa for ordered classes, where a mistake counts by its squared distance.",
+        undefined=_ALL_ALIKE,
+        kind="ordinal", form="ratio", range=(-1.0, 1.0), style="decimal", better="higher",
+        chance="zero", interval="fisher_bootstrap", averaging=None, moves_with_prevalence=True,
+        unanswered="worst", search=None,
     ),
     _share(
         name="coverage", title="Coverage", synonyms=(),
@@ -330,7 +383,8 @@ def definition_of(metric: str | Metric | Definition) -> Definition:
         )  # fmt: skip
     if not isinstance(metric, str):
         raise InputError(f"{quote(metric)} is not a metric. Give a name or a pb.Metric.")
-    key = metric.strip().casefold().replace(" ", "_").replace("-", "_")
+    key = metric.strip().casefold().replace(" ", "_").replace("−", "-")
+    key = key if key in _BY_NAME else key.replace("-", "_")
     if key not in _BY_NAME:
         close = get_close_matches(key[:60], _BY_NAME, n=1)
         hint = f"Did you mean {close[0]!r}?" if close else f"Use one of {listing(METRICS, 40)}."

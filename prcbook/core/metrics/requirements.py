@@ -17,7 +17,7 @@ from prcbook.core.policy.decisions import Decisions
 
 _NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
 _FIGURE = re.compile(
-    rf"(?P<name>\w[\w -]*?) *(?:\( *(?P<parameter>[a-z]+) *= *(?P<setting>{_NUMBER}) *\) *)?"
+    rf"(?P<name>\w[\w +−-]*?) *(?:\( *(?P<parameter>[a-z]+) *= *(?P<setting>{_NUMBER}) *\) *)?"
     r"(?:\[(?P<label>.+)\])?",
     re.DOTALL,
 )

@@ -12,6 +12,7 @@ from prcbook.core.policy.policies import Threshold
 _RATES = ("precision", "recall", "f1")
 _AREAS = ("roc_auc", "average_precision")
 _OF_TOP_SCORES = ("aurc",)
+DIAGNOSTIC = ("youden", "positive_likelihood_ratio", "negative_likelihood_ratio")
 _AGREEMENT = ("accuracy", "balanced_accuracy", "mcc", "kappa")
 
 
@@ -98,7 +99,7 @@ def stored_queries(decisions: Decisions) -> list[Query]:
         decided += ["chance"]
         scored += _OF_TOP_SCORES if predictions.has_top_score else []
     if predictions.pos is not None:
-        decided += ["fdr", "recall_overall"]
+        decided += ["fdr", "recall_overall", "selection_rate", *DIAGNOSTIC]
     elif predictions.task == "binary":
         scored += ["roc_auc"]
     queries = [*table_queries(decisions), *_queries(decisions, decided, scored)]

@@ -37,7 +37,7 @@ def in_sentence(query: Query) -> str:
     return f"{title.rpartition(', ')[0]} ({title.rpartition(', ')[2]})" if query.average else title
 
 
-_NAMED_AFTER_PEOPLE = ("Brier", "Cohen", "Hamming", "Jaccard", "Matthews")
+_NAMED_AFTER_PEOPLE = ("Brier", "Cohen", "Hamming", "Jaccard", "Matthews", "Youden")
 
 
 def slice_name(key: Any) -> str:

@@ -23,7 +23,9 @@ def interval_text(entry: Entry) -> str:
     """The two ends, or nothing where there is no interval."""
     low, high = entry.interval
     return (
-        "" if math.isnan(low + high) else f"{entry.query.format(low)} to {entry.query.format(high)}"
+        ""
+        if math.isnan(low) or math.isnan(high)
+        else f"{entry.query.format(low)} to {entry.query.format(high)}"
     )
 
 

@@ -45,6 +45,7 @@ export function amount(value) {
 
 export function decimal(value) {
   if (Number.isNaN(value)) return UNDEFINED;
+  if (!Number.isFinite(value)) return score(value);
   return Math.abs(value) >= 1000 ? amount(value) : fixed(rounded(value, 3), 3);
 }
 

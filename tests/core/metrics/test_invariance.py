@@ -18,9 +18,10 @@ HOW_TO_ASK = {
     "top": {},
     "loss": {},
     "item": {},
+    "ordinal": {},
 }
 # These describe the data or the policy, and not how good the model is.
-NOT_OF_THE_MODEL = {"chance", "coverage"}
+NOT_OF_THE_MODEL = {"chance", "coverage", "selection_rate"}
 every_metric = pytest.mark.parametrize("name", METRICS)
 
 

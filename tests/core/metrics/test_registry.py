@@ -108,7 +108,7 @@ OWN_NO_SKILL_MODEL = {
     "hamming_loss": class_shares_as_scores,
     "aurc": shuffled_confidence,
 }
-WITHOUT_CHANCE = {"chance", "coverage", "set_accuracy"}
+WITHOUT_CHANCE = {"chance", "coverage", "set_accuracy", "selection_rate"}
 
 
 def no_skill_model(name, task, figure):
