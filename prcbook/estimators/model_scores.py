@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from prcbook._utils.errors import InputError, listing
+from prcbook._utils.types import Array
 from prcbook.core.data.labels import position, tidy
 
 
@@ -30,10 +31,7 @@ def model_outputs(model: Any, X: Any, y: Any, labels: Sequence[Any] | None) -> d
         return {"y_score": scores, "y_pred": pred, "labels": labels}
     classes: list[Any] = [tidy(label) for label in known]
     if scores is not None:
-        scores = np.asarray(scores)
-        if scores.ndim == 1:
-            # A lone margin is for the second class, whichever class the caller calls positive.
-            scores = np.column_stack([-scores, scores])
+        scores = _of_each_class(scores)
         if labels is not None and len(labels) == len(classes):
             scores = scores[
                 :, [position(label, classes, "A class in `labels=`") for label in labels]
@@ -50,8 +48,33 @@ def model_outputs(model: Any, X: Any, y: Any, labels: Sequence[Any] | None) -> d
     }
 
 
-def _scores(model: Any, X: Any) -> Any:
-    if hasattr(model, "predict_proba"):
+def class_scores(model: Any, X: Any, method: str) -> Array:
+    """A column for each class, from `predict_proba` or `decision_function`."""
+    return _of_each_class(_scores(model, X, method))
+
+
+def label_scores(model: Any, X: Any, method: str) -> Array:
+    """A column for each label of a multilabel model."""
+    scores = _scores(model, X, method)
+    return np.asarray(
+        _of_each_label(scores, model.classes_) if isinstance(scores, list) else scores
+    )
+
+
+def is_outlier_detector(model: Any) -> bool:
+    while steps := getattr(model, "steps", None):
+        model = steps[-1][1]
+    return hasattr(model, "offset_") or hasattr(_last_step(model), "offset_")
+
+
+def _of_each_class(scores: Any) -> Array:
+    matrix: Array = np.asarray(scores)
+    # A lone margin is for the second class, whichever class the caller calls positive.
+    return np.column_stack([-matrix, matrix]) if matrix.ndim == 1 else matrix
+
+
+def _scores(model: Any, X: Any, method: str = "predict_proba") -> Any:
+    if method == "predict_proba" and hasattr(model, method):
         return model.predict_proba(X)
     if not hasattr(model, "decision_function"):
         return None
@@ -79,7 +102,7 @@ def _detects_outliers(model: Any, pred: Any) -> bool:
     if pred is None or np.ndim(pred) != 1:
         return False
     given = set(np.asarray(pred).tolist())
-    return given <= {-1, 1} and (-1 in given or hasattr(_last_step(model), "offset_"))
+    return given <= {-1, 1} and (-1 in given or is_outlier_detector(model))
 
 
 def _check_signs(y: Any, model: Any) -> None:

@@ -33,15 +33,28 @@ def apply_policy(
     """The work behind `Policy.apply`."""
     y_score, y_pred = _own_columns(policy, y_score, y_pred)
     scores = numbers.as_numbers(y_score, "score", Origin())
-    scored = _classes_by_heading(policy, numbers.headings(y_score), labels)
+    headings = numbers.headings(y_score)
+    scored, is_top = meaning_of_scores(policy, scores, headings, labels, y_pred is not None)
+    return decide(policy, scores, scored, y_pred, is_top)
+
+
+def meaning_of_scores(
+    policy: BasePolicy,
+    scores: Array,
+    headings: Sequence[Any],
+    labels: Sequence[Any] | None,
+    has_pred: bool,
+) -> tuple[list[Label] | None, bool]:
+    """The columns' classes, if anything names them, and whether they are a top score."""
+    scored = _classes_by_heading(policy, list(headings), labels)
     if scored is None and labels is not None:
         scored = classes.declared_labels(labels, model_classes(policy), "`labels=`")
     own = policy.inputs.columns if policy.inputs else {}
     # Beside predicted classes a lone score is the confidence, unless the policy knows better.
     is_class_score = "pred" in own and lone_score_class(policy) is not None
     is_lone = scores.ndim == 1 or scores.shape[1] == 1
-    is_top = y_pred is not None and is_lone and len(scored or ()) != 1 and not is_class_score
-    return decide(policy, scores, scored, y_pred, is_top)
+    is_top = has_pred and is_lone and len(scored or ()) != 1 and not is_class_score
+    return scored, is_top
 
 
 def decide(
@@ -51,25 +64,33 @@ def decide(
 
     With `is_top`, the scores are the confidence in `y_pred`.
     """
-    if scores.ndim == 2 and scores.shape[1] == 1 and not is_multilabel(policy):
-        scores = scores[:, 0]
-    is_probability = not len(scores) or numbers.are_probabilities(scores, "score", Origin())
-    if is_probability and not len(scores) and policy.inputs is not None:
-        is_probability = policy.inputs.probabilities
     if is_multilabel(policy):
         matrix = scores[:, None] if scores.ndim == 1 else scores
-        return _decide_labels(policy, matrix, scored, is_probability)
+        members = label_members(policy, matrix, scored, _are_probabilities(policy, scores))
+        marks = np.column_stack([own.decide(member) for own, member in members])
+        return np.asarray(np.array([False, True, None], dtype=object)[marks])
+    outputs, policy = match(policy, model_outputs(policy, scores, scored, y_pred, is_top))
+    return np.asarray(np.array([*outputs.labels, None], dtype=object)[policy.decide(outputs)])
+
+
+def model_outputs(
+    policy: BasePolicy, scores: Array, scored: Sequence[Label] | None, y_pred: Any, is_top: bool
+) -> ModelOutputs:
+    """The arguments of `decide` as validated outputs, for a policy that gives one class."""
+    if scores.ndim == 2 and scores.shape[1] == 1:
+        scores = scores[:, 0]
+    is_probability = _are_probabilities(policy, scores)
     if scores.ndim == 2:
         names = list(scored or _classes_by_position(policy, scores.shape[1]))
         _check_width(scores, names)
-        given = _outputs(policy, names, y_pred, len(scores), is_probability, scores=scores)
-    elif is_top:
-        given = _from_top(policy, scores, scored, y_pred, is_probability)
-    else:
-        given = _from_lone(policy, scores, scored, y_pred, is_probability)
-    outputs, policy = match(policy, given)
-    answers: Array = np.array([*outputs.labels, None], dtype=object)[policy.decide(outputs)]
-    return answers
+        return _outputs(policy, names, y_pred, len(scores), is_probability, scores=scores)
+    return (_from_top if is_top else _from_lone)(policy, scores, scored, y_pred, is_probability)
+
+
+def _are_probabilities(policy: BasePolicy, scores: Array) -> bool:
+    if len(scores):
+        return numbers.are_probabilities(scores, "score", Origin())
+    return policy.inputs is None or policy.inputs.probabilities
 
 
 def _own_columns(policy: BasePolicy, y_score: Any, y_pred: Any) -> tuple[Any, Any]:
@@ -236,9 +257,10 @@ def _class_of_unnamed(policy: BasePolicy, names: list[Label]) -> Label:
     return scored
 
 
-def _decide_labels(
+def label_members(
     policy: BasePolicy, scores: Array, scored: Sequence[Label] | None, is_probability: bool
-) -> Array:
+) -> list[tuple[BasePolicy, ModelOutputs]]:
+    """The binary policy and the scores of each label of a multilabel task."""
     names = tuple(scored or _classes_by_position(policy, scores.shape[1]))
     check_classes(policy, names)
     _check_width(scores, names)
@@ -248,7 +270,4 @@ def _decide_labels(
     )
     matched, policy = match(policy, given)
     assert isinstance(matched, MultilabelPredictions)
-    pairs = zip(policy.for_each_label(names), matched.members, strict=True)
-    marks = np.column_stack([own.decide(member) for own, member in pairs])
-    answers: Array = np.array([False, True, None], dtype=object)[marks]
-    return answers
+    return list(zip(policy.for_each_label(names), matched.members, strict=True))

@@ -17,6 +17,8 @@ from prcbook.core.policy.applying import apply_policy
 from prcbook.core.policy.base_policy import BasePolicy
 from prcbook.core.policy.inputs import inputs_of
 from prcbook.core.policy.policy_files import read_policy, save_policy
+from prcbook.core.policy.sql import policy_sql
+from prcbook.core.policy.sql_columns import ScoreColumns, sql_columns
 from prcbook.core.policy.target import Target
 from prcbook.core.tally.tally import in_type_of
 
@@ -116,6 +118,55 @@ class Policy(BasePolicy):
         [1, None, 0]
         """
         return apply_policy(self, y_score, labels, y_pred)
+
+    def to_sql(
+        self,
+        score: ScoreColumns | None = None,
+        *,
+        pred: str | None = None,
+        top_score: str | None = None,
+        labels: Sequence[Any] | None = None,
+        dialect: str = "standard",
+        dtype: Any = None,
+    ) -> str | dict[Label, str]:
+        """One CASE expression that decides as `apply` does, or a dict with one for each label.
+
+        `score` is a column, or a dict of class to column; by default, the columns that the policy
+        was chosen on. NULL stands for "unable to classify", and a NULL or NaN score gets that.
+        `dialect` is "standard", "duckdb", "sqlite" or "spark". With `dtype`, "float32" or
+        "float64", the expression need not ask for the columns' type.
+
+        >>> print(Threshold(0.5).to_sql("p", dtype="float64"))
+        CASE WHEN "p" - "p" = 0 AND ... THEN CASE WHEN "p" >= 0.5e0 THEN 1 ELSE 0 END END
+        """
+        return policy_sql(self, sql_columns(self, score, pred, top_score, labels), dialect, dtype)
+
+    def wrap(
+        self, model: Any, *, unclassified: Any = None, labels: Sequence[Any] | None = None
+    ) -> Any:
+        """A scikit-learn classifier whose `predict` is this policy on the model's scores.
+
+        It answers `unclassified` where the policy is unable to classify. `labels` gives the
+        policy's name for each of the model's `classes_`, if they differ.
+
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> model = LogisticRegression().fit([[0], [1], [2], [3]], [0, 0, 1, 1])
+        >>> Band(0.3, 0.7).wrap(model).predict([[0], [1.5], [3]]).tolist()
+        [0, None, 1]
+        """
+        if not any(hasattr(model, name) for name in ("predict_proba", "decision_function")):
+            raise InputError(
+                f"{type(model).__name__} has no predict_proba or decision_function, and a policy "
+                "needs scores. Wrap a classifier that has one, or give its scores to apply()."
+            )
+        try:
+            from prcbook.estimators.classifier import PolicyClassifier
+        except ModuleNotFoundError as error:
+            raise InputError(
+                "wrap() needs scikit-learn. Install it with `pip install scikit-learn`, or give "
+                "the model's scores to apply()."
+            ) from error
+        return PolicyClassifier(model, self, unclassified=unclassified, labels=labels)
 
     def save(self, path: PathLike) -> None:
         """Write versioned JSON that `pb.load_policy` reads; see there for an example."""
@@ -232,9 +283,13 @@ class MinScore(Policy):
 
     def decide(self, outputs: ModelOutputs) -> Array:
         size = len(outputs.labels)
-        cuts = [math.inf if cut is None else cut for cut in spread(self.min_score, outputs.labels)]
+        cuts = self.minimums(outputs.labels)
         top, given = outputs.top_score, outputs.decided.astype(code_type(size))
         return np.where(top >= in_type_of(np.array(cuts), top)[given], given, size)
+
+    def minimums(self, labels: Sequence[Label]) -> list[float]:
+        """The minimum of each class, which is infinite for one that is never answered."""
+        return [math.inf if cut is None else cut for cut in spread(self.min_score, labels)]
 
 
 @dataclass(frozen=True, repr=False)
