@@ -6,6 +6,7 @@ from prcbook.api import overview
 from prcbook.api.base import BaseEvaluation
 from prcbook.api.sections import Section
 from prcbook.choosing import judging
+from prcbook.choosing.choice import money_sentence
 from prcbook.choosing.costs import Costs, money
 from prcbook.core.metrics.scorecard import can_rank
 from prcbook.core.policy.decisions import Decisions
@@ -34,6 +35,8 @@ class OperatingPoint(BaseEvaluation):
         call: Call | None = None,
     ) -> None:
         super().__init__(decisions)
+        if isinstance(costs, Costs):
+            costs.check(decisions.predictions)
         # `call` is the chooser and its arguments, so that a report can repeat the choice.
         self._explanation, self._costs, self._call = explanation, costs, call
         # The evaluation that the policy was applied to. Its positive class may be another.
@@ -44,7 +47,8 @@ class OperatingPoint(BaseEvaluation):
         if decisions.policy is None:
             # Thresholds for each label are no rule for their parents: only the answers carry over.
             return cast("Self", source)
-        return type(self)(decisions, source, costs=self._costs)
+        costs = self._costs and self._costs.for_part(decisions.predictions, self._predictions)
+        return type(self)(decisions, source, costs=costs)
 
     @property
     def policy(self) -> Policy:
@@ -65,6 +69,22 @@ class OperatingPoint(BaseEvaluation):
     def cost(self) -> float | None:
         """The total cost of these decisions, if costs were given."""
         return None if self._costs is None else self._costs.total(self._decisions)
+
+    @property
+    def money(self) -> dict[str, float] | None:
+        """The money "caught", "missed" and "in_review", if the cost `fn` differs by item.
+
+        >>> import prcbook as pb
+        >>> ev = pb.evaluate([1, 0, 1], [0.9, 0.6, 0.3])
+        >>> ev.at(pb.Threshold(0.5), costs=pb.Costs(fn=[80, 10, 20])).money
+        {'caught': 80.0, 'missed': 20.0, 'in_review': 0.0}
+        """
+        return None if self._costs is None else self._costs.money(self._decisions)
+
+    def to_dict(self) -> dict[str, Any]:
+        """As for an evaluation, with `cost` and `money` where there are any."""
+        priced = {"cost": self.cost, "money": self.money}
+        return super().to_dict() | {key: x for key, x in priced.items() if x is not None}
 
     @property
     def explanation(self) -> str:
@@ -109,7 +129,10 @@ class OperatingPoint(BaseEvaluation):
             [name.capitalize(), money(total), money(total - own)]
             for name, total in self._costs.baselines(self._decisions).items()
         ]
-        return [Table(["Decisions", "Total cost", "This policy saves"], rows)]
+        # A chosen point's explanation has this sentence already.
+        said = None if self._explanation else money_sentence(self._costs, self._decisions)
+        table = Table(["Decisions", "Total cost", "This policy saves"], rows)
+        return [table, Text(said)] if said else [table]
 
     def _view(self) -> View:
         decisions = self._decisions

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from prcbook._utils.errors import listing, quote
@@ -14,6 +15,7 @@ from prcbook.core.metrics.requirements import parse_figure
 from prcbook.core.policy.decisions import Decisions
 from prcbook.display.blocks import View
 from prcbook.display.views import slices
+from prcbook.display.views.costs import costs_view
 from prcbook.uncertainty.estimates import z_of
 from prcbook.uncertainty.slices import SliceReview, slice_queries
 
@@ -54,17 +56,26 @@ class Slices(Displayable, Mapping[Any, Part], Generic[Part]):
         """Which slice is weakest, and whether that is more than noise."""
         return slices.slices_sentence(self._review, self._column)
 
+    @cached_property
+    def _priced(self) -> dict[Any, dict[str, float]]:
+        """The cost and the money of each slice of a point that has costs."""
+        parts: dict[Any, Any] = self._parts
+        costs = {key: getattr(part, "cost", None) for key, part in parts.items()}
+        return {k: {"cost": x, **(parts[k].money or {})} for k, x in costs.items() if x is not None}
+
     def to_frame(self) -> pd.DataFrame:
         """A row for each slice. A figure's interval is in `<name>_low` and `<name>_high`."""
         import pandas as pd
 
         review, rows = self._review, []
-        for part in review.parts.values():
+        for value, part in review.parts.items():
             row: dict[str, Any] = {"n": part.predictions.n}
             for entry in review.entries(part):
                 key, (low, high) = entry.query.key, entry.interval
                 row |= {key: entry.value, f"{key}_low": low, f"{key}_high": high}
-            rows.append({**row, "too_small": review.is_too_small(part)})
+            rows.append(
+                {**row, **self._priced.get(value, {}), "too_small": review.is_too_small(part)}
+            )
         index = pd.Index(list(self), dtype=object, name=self._column, tupleize_cols=False)
         return pd.DataFrame(rows, index)
 
@@ -76,6 +87,7 @@ class Slices(Displayable, Mapping[Any, Part], Generic[Part]):
                 "value": list(key) if isinstance(key, tuple) else key,
                 "n": part.predictions.n,
                 "too_small": review.is_too_small(part),
+                **self._priced.get(key, {}),
                 "metrics": {e.query.key: number(e.value) for e in review.entries(part)},
                 "intervals": {
                     e.query.key: [*map(number, e.interval)] for e in review.entries(part)
@@ -96,7 +108,10 @@ class Slices(Displayable, Mapping[Any, Part], Generic[Part]):
         return slices.plot_slices(self._review, ax)
 
     def _view(self) -> View:
-        return slices.slices_view(self._review, self._column)
+        return [
+            *slices.slices_view(self._review, self._column),
+            *costs_view(self._priced, self._column),
+        ]
 
 
 def slice_by(

@@ -12,6 +12,7 @@ from prcbook.choosing.min_score.coverage_table import thinned
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.targets import RATES, TargetTest, demands, spoken, title_of
 from prcbook.core.data.predictions import Predictions
+from prcbook.core.metrics.query import Query
 from prcbook.core.policy.policies import Abstain, Policy
 from prcbook.core.policy.target import Target
 from prcbook.core.tally.counts import Counts
@@ -20,11 +21,12 @@ from prcbook.core.tally.tally import Tally
 
 @dataclass(frozen=True)
 class Candidate:
-    """A policy with its outcomes. `queue` is its review load."""
+    """A policy with its outcomes. `cuts` are its ends in the tally, and `queue` its review load."""
 
     policy: Policy
     counts: Counts
     where: str
+    cuts: tuple[int, int]
     queue: float = 0.0
     spacing: float = 0.0
 
@@ -65,7 +67,7 @@ class BinaryChooser:
             return LabelChoice(Abstain(), paragraph([*reasons, grid]), reached=False)
         limits = [choice.spacing_sentence(best.spacing), grid]
         explanation = paragraph([*self.describe(best, objective), *limits])
-        objective_value = float(objective.objective_value(best.counts))
+        objective_value = float(objective.at(best.counts, *best.cuts))
         return LabelChoice(
             best.policy, explanation, objective_value=objective_value, spacing=best.spacing
         )
@@ -86,7 +88,7 @@ class BinaryChooser:
     def best_words(self, best: Candidate, objective: Objective, shown: list[str]) -> str:
         """What the policy is best at, under which targets, and the rates that follow."""
         aim = objective.aim
-        if isinstance(aim, Prices):
+        if not isinstance(aim, Query):
             claim = "the lowest cost"
         else:
             claim = f"the best {title_of(aim)}"

@@ -54,7 +54,23 @@ def under(demands: str) -> str:
 def cost_sentence(costs: Costs, decisions: Decisions) -> str:
     """The total of a policy beside the totals to beat."""
     others = (f"{money(total)} for {name}" for name, total in costs.baselines(decisions).items())
-    return f"It costs {money(costs.total(decisions))} in all, against {formatting.joined(others)}."
+    total = f"It costs {money(costs.total(decisions))} in all, against {formatting.joined(others)}."
+    return paragraph([total, money_sentence(costs, decisions)])
+
+
+def money_sentence(costs: Costs, decisions: Decisions) -> str | None:
+    """How much of the money at stake in the positives is caught, if that is known."""
+    sums = costs.money(decisions)
+    if sums is None:
+        return None
+    at_stake = sum(sums.values())
+    caught = f"catches {money(sums['caught'])}"
+    if at_stake > 0 and min(sums.values()) >= 0:
+        caught += f" ({formatting.percent(sums['caught'] / at_stake)})"
+    parts = [caught, f"misses {money(sums['missed'])}"]
+    if sums["in_review"]:
+        parts.append(f"sends {money(sums['in_review'])} to review")
+    return f"Of the {money(at_stake)} at stake in the positives, it {formatting.joined(parts)}."
 
 
 def outlook(target: Target, groups: str | None = None) -> str | None:

@@ -15,6 +15,7 @@ from prcbook.choosing.band.chooser import BandChooser
 from prcbook.choosing.binary import BinaryChooser
 from prcbook.choosing.choice import Choice, LabelChoice, paragraph
 from prcbook.choosing.costs import Costs
+from prcbook.choosing.cut_costs import CutCosts
 from prcbook.choosing.min_score.chooser import MinScoreChooser
 from prcbook.choosing.min_score.coverage_table import CoverageTables
 from prcbook.choosing.min_score.search import Aim
@@ -157,6 +158,8 @@ def _check_request(
 ) -> None:
     if costs is not None and not isinstance(costs, Costs):
         raise InputError(f"`costs=` is {quote(costs)}. Give pb.Costs(fp=..., fn=...).")
+    if costs is not None:
+        costs.check(predictions)
     if costs is not None and maximize is not None:
         raise InputError("Give `maximize=` or `costs=`, not both: each says what is best.")
     if beta is not None and maximize is None:
@@ -226,15 +229,19 @@ def _choose_binary(
     for member, own in zip(members, target.for_each(predictions.labels), strict=False):
         positive = member.positive()
         chooser = kind(member, own, member.class_tally(positive))
-        choices.append(chooser.choose(_objective(member, aim, beta, many), target_test))
+        choices.append(chooser.choose(_objective(chooser, aim, beta, many), target_test))
     chosen = _for_all_labels(predictions, target, kind.noun, choices) if many else choices[0]
     costs = aim if isinstance(aim, Costs) else None
     return _finish(chosen, predictions, target, costs, "label" if many else None)
 
 
 def _objective(
-    member: Predictions, aim: str | Metric | Costs, beta: float | None, is_label: bool
+    chooser: BinaryChooser, aim: str | Metric | Costs, beta: float | None, is_label: bool
 ) -> Objective:
+    member = chooser.predictions
+    if isinstance(aim, Costs) and aim.by_item:
+        reviews = isinstance(chooser, BandChooser)
+        return Objective(CutCosts.of(aim, member, chooser.tally, reviews), member.positive())
     if isinstance(aim, Costs):
         return Objective(aim.by_outcome(member), member.positive())
     query = query_to_maximize(member, aim, beta)

@@ -1,27 +1,36 @@
 """What each outcome costs, and what a set of decisions costs in all."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from prcbook._utils import formatting
-from prcbook._utils.errors import InputError, quote
+from prcbook._utils.chunking import blocks
+from prcbook._utils.errors import InputError, MissingInputError, quote
 from prcbook._utils.types import Array
 from prcbook.choosing.cost_matrix import CostMatrix
+from prcbook.choosing.item_prices import LARGEST, PriceArray, prices_for, rows_within
 from prcbook.core.data.multilabel import AnyPredictions, MultilabelPredictions
-from prcbook.core.data.predictions import Predictions
+from prcbook.core.data.predictions import Predictions, RowPredictions
 from prcbook.core.policy.decisions import Decisions, decisions_of
 from prcbook.core.tally.counts import Counts
 
 _OUTCOMES = ("fp", "fn", "tp", "tn")
+_PRICES = (*_OUTCOMES, "review")
+
+# The weighted cost of some rows if they get these classes. The number of classes means review.
+RowCosts = Callable[[Array | slice, Any], Array]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Costs:
     """The price of each outcome, and of sending one item to `review`. A gain is negative.
+
+    A price may differ by item: give the name of a column, or an array with one for each row.
 
     For many classes, `matrix` prices each pair of true class (row) and predicted class (column):
     nested lists in the order of the labels, or a DataFrame or dict of dicts that names them.
@@ -32,17 +41,19 @@ class Costs:
     >>> costs = pb.Costs(fp=5, fn=50)
     >>> costs.total(ev), costs.total(ev.choose_threshold(costs=costs))
     (55.0, 5.0)
+    >>> pb.Costs(fp=5, fn=[80, 0, 20, 0]).money(ev)
+    {'caught': 80.0, 'missed': 20.0, 'in_review': 0.0}
     """
 
-    fp: float = 0.0
-    fn: float = 0.0
-    tp: float = 0.0
-    tn: float = 0.0
-    review: float = 0.0
+    fp: Any = 0.0
+    fn: Any = 0.0
+    tp: Any = 0.0
+    tn: Any = 0.0
+    review: Any = 0.0
     matrix: Any = None
 
     def __post_init__(self) -> None:
-        for name in (*_OUTCOMES, "review"):
+        for name in _PRICES:
             object.__setattr__(self, name, _price(getattr(self, name), name))
         by_outcome = any(getattr(self, name) for name in _OUTCOMES)
         if self.matrix is None:
@@ -54,18 +65,48 @@ class Costs:
         object.__setattr__(self, "matrix", CostMatrix.of(self.matrix))
 
     def __repr__(self) -> str:
+        return self.written(repr)
+
+    def written(self, spell: Callable[[Any], str]) -> str:
+        """The call that makes these costs, in which `spell` writes each price."""
         given = [
-            f"{name}={price!r}".removesuffix(".0")
-            for name in (*_OUTCOMES, "review")
+            f"{name}={spell(price)}".removesuffix(".0")
+            for name in _PRICES
             if (price := getattr(self, name))
         ]
         if self.matrix is not None:
             given.append(f"matrix={self.matrix}")
         return f"Costs({', '.join(given)})"
 
+    @property
+    def by_item(self) -> dict[str, str | PriceArray]:
+        """The prices that differ by item."""
+        prices = {name: getattr(self, name) for name in _PRICES}
+        return {name: price for name, price in prices.items() if not isinstance(price, float)}
+
+    @property
+    def arrays(self) -> dict[str, PriceArray]:
+        """The prices that fit one set of rows only."""
+        return {name: x for name, x in self.by_item.items() if isinstance(x, PriceArray)}
+
+    def check(self, predictions: AnyPredictions) -> None:
+        """Refuse prices by item that these predictions lack, before any work is done."""
+        for name, price in self.by_item.items():
+            prices_for(price, name, self._rows(_members(predictions)[0]))
+
+    def for_part(self, part: AnyPredictions, whole: AnyPredictions) -> "Costs":
+        """The costs of a slice of the predictions that these were given for."""
+        if not self.arrays:
+            return self
+        rows = whole.need_rows()
+        own = rows_within(part.need_rows(), rows)
+        return replace(self, **{k: prices_for(x, k, rows)[own] for k, x in self.arrays.items()})
+
     def total(self, judged: Any) -> float:
         """The cost of all the decisions of an evaluation or an operating point."""
         decisions = decisions_of(judged)
+        if self.by_item:
+            return sum(self._total_if(one.predictions, one) for one in decisions.members)
         table = self.table(_members(decisions.predictions)[0])
         matrices = (member.confusion for member in decisions.members)
         return float(
@@ -74,6 +115,24 @@ class Costs:
                 for one in matrices
             )
         )
+
+    def money(self, judged: Any) -> dict[str, float] | None:
+        """The price of a miss, summed over the positives that are caught, missed and in review.
+
+        It is None unless `fn` differs by item and there is a positive class.
+        """
+        decisions = decisions_of(judged)
+        if "fn" not in self.by_item or _members(decisions.predictions)[0].pos is None:
+            return None
+        sums = np.zeros(3)
+        for member in decisions.members:
+            assert isinstance(member.predictions, Predictions)
+            rows = self._rows(member.predictions)
+            positive, amounts = rows.positive(), prices_for(self.fn, "fn", rows)
+            own = rows.truth == positive
+            amounts = amounts[own] * (1 if rows.weights is None else rows.weights[own])
+            sums += np.bincount(member.given[own], amounts, 3)[[positive, 1 - positive, 2]]
+        return dict(zip(("caught", "missed", "in_review"), sums.tolist(), strict=True))
 
     def baselines(self, judged: Any) -> dict[str, float]:
         """The totals to beat, by name: the default decisions, and doing without the model.
@@ -86,30 +145,74 @@ class Costs:
         totals = {}
         if predictions.has_decisions:
             totals["the default decisions"] = self.total(Decisions(predictions))
-        review_all = self.review * sum(float(member.support.sum()) for member in members)
+        review_all = sum(self._total_if(member, len(member.labels)) for member in members)
         if members[0].pos is None:
             return {**totals, "doing nothing (every item goes to review)": review_all}
         totals["doing nothing (no item is flagged)"] = sum(
-            float(member.support @ self.table(member)[:, 1 - member.positive()])
-            for member in members
+            self._total_if(member, 1 - member.positive()) for member in members
         )
         return {**totals, "reviewing every item": review_all} if self.review else totals
 
+    def _total_if(self, predictions: Any, answers: Decisions | int) -> float:
+        """The total of some decisions, or of one answer for every item."""
+        if not self.by_item:
+            assert isinstance(answers, int)
+            if answers == len(predictions.labels):
+                return float(self.review * predictions.support.sum())
+            return float(predictions.support @ self.table(predictions)[:, answers])
+        price, size = self.row_costs(predictions), len(predictions.truth)
+        given = np.broadcast_to(answers if isinstance(answers, int) else answers.given, size)
+        return math.fsum(price(rows, given[rows]).sum() for rows in blocks(size))
+
+    def _rows(self, predictions: Predictions) -> RowPredictions:
+        if self.by_item and not predictions.has_rows:
+            raise MissingInputError(
+                "An engine collects counts only, so it cannot price by item. Give each cost as one "
+                "number, such as the mean amount, or read the rows as a pandas DataFrame."
+            )
+        return predictions.need_rows()
+
+    def row_costs(self, predictions: Predictions) -> RowCosts:
+        """The cost of any decision on any row. Missing prices are refused here."""
+        rows, size = self._rows(predictions), len(predictions.labels)
+        names = np.column_stack([self._outcomes(predictions), np.full(size, len(_OUTCOMES))])
+        fixed = self._fixed_prices()[names]
+        if self.matrix is not None:
+            fixed[:, :size] = CostMatrix.of(self.matrix).in_order(predictions.labels)
+        own = {_PRICES.index(k): prices_for(price, k, rows) for k, price in self.by_item.items()}
+
+        def price(some: Array | slice, given: Any) -> Array:
+            truth = rows.truth[some]
+            found, outcomes = fixed[truth, given], names[truth, given]
+            for outcome, prices in own.items():
+                np.copyto(found, prices[some], where=outcomes == outcome)
+            return np.asarray(found if rows.weights is None else found * rows.weights[some])
+
+        return price
+
     def table(self, predictions: Predictions) -> Array:
         """The price of each pair of true and predicted class, in the order of the labels."""
-        labels = predictions.labels
+        assert not self.by_item
         if self.matrix is not None:
-            return CostMatrix.of(self.matrix).in_order(labels)
-        if len(labels) == 2 and (self.fp, self.tp) != (self.fn, self.tn):
-            table = np.array([[self.tn, self.fp], [self.fn, self.tp]])
+            return CostMatrix.of(self.matrix).in_order(predictions.labels)
+        return np.asarray(self._fixed_prices()[self._outcomes(predictions)])
+
+    def _fixed_prices(self) -> Array:
+        return np.array([0.0 if name in self.by_item else getattr(self, name) for name in _PRICES])
+
+    def _outcomes(self, predictions: Predictions) -> Array:
+        """The outcome of each pair of true and predicted class, as a position in `_OUTCOMES`."""
+        size, (fp, fn, tp, tn) = len(predictions.labels), range(len(_OUTCOMES))
+        if size == 2 and (self.fp, self.tp) != (self.fn, self.tn):
+            table = np.array([[tn, fp], [fn, tp]])
             return table if predictions.positive() else table[::-1, ::-1]
         if self.fn not in (0, self.fp) or self.tn not in (0, self.tp):
             raise InputError(
-                f"With {len(labels):,} classes, every mistake is a false positive of one class and "
+                f"With {size:,} classes, every mistake is a false positive of one class and "
                 "a false negative of another. Give the price of a wrong answer as `fp=`, or price "
                 "each pair of classes with `matrix=`."
             )
-        return np.where(np.eye(len(labels), dtype=bool), self.tp, self.fp)
+        return np.where(np.eye(size, dtype=bool), np.int8(tp), np.int8(fp))
 
     def by_outcome(self, predictions: Predictions) -> "Prices":
         """The prices of a binary task's outcomes, however they were given."""
@@ -148,7 +251,14 @@ def _members(predictions: AnyPredictions) -> Sequence[Predictions]:
     return predictions.members if isinstance(predictions, MultilabelPredictions) else [predictions]
 
 
-def _price(value: Any, name: str) -> float:
-    if isinstance(value, Real) and not isinstance(value, bool) and abs(value) < 1e100:  # type: ignore[operator]
+def _price(value: Any, name: str) -> float | str | PriceArray:
+    if isinstance(value, Real) and not isinstance(value, bool) and abs(value) < LARGEST:  # type: ignore[operator]
         return float(value)
-    raise InputError(f"The cost `{name}=` is {quote(value)}. Give a finite number, such as 5.")
+    if isinstance(value, PriceArray) or (isinstance(value, str) and any(map(str.isalpha, value))):
+        return value
+    if hasattr(value, "__len__") and not isinstance(value, str | bytes | dict):
+        return PriceArray(value, name)
+    raise InputError(
+        f"The cost `{name}=` is {quote(value)}. Give a finite number, such as 5, the name of a "
+        "column, or a price for each row."
+    )

@@ -5,6 +5,7 @@ from typing import Any
 
 from prcbook._utils.errors import InputError
 from prcbook.choosing.costs import Prices
+from prcbook.choosing.cut_costs import CutCosts
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.metrics.measure import value_from_counts
 from prcbook.core.metrics.metric import Metric
@@ -16,7 +17,7 @@ from prcbook.core.tally.counts import Counts
 class Objective:
     """The aim of a binary search. `positive` is the positive class's place in the labels."""
 
-    aim: Query | Prices
+    aim: Query | Prices | CutCosts
     positive: int = 1
 
     @classmethod
@@ -27,17 +28,19 @@ class Objective:
     @property
     def name(self) -> str | None:
         """The name of a built-in metric that is not an average, else None."""
-        if isinstance(self.aim, Prices) or self.aim.metric.is_custom or self.aim.average:
+        if not isinstance(self.aim, Query) or self.aim.metric.is_custom or self.aim.average:
             return None
         return self.aim.metric.name
 
     @property
     def _search(self) -> str | None:
-        return None if isinstance(self.aim, Prices) or self.aim.average else self.aim.metric.search
+        return (
+            self.aim.metric.search if isinstance(self.aim, Query) and not self.aim.average else None
+        )
 
     @property
     def is_cost(self) -> bool:
-        return isinstance(self.aim, Prices)
+        return not isinstance(self.aim, Query)
 
     @property
     def is_monotone(self) -> bool:
@@ -54,6 +57,7 @@ class Objective:
 
     def value(self, counts: Counts) -> Any:
         """The metric or cost at one or many operating points."""
+        assert not isinstance(self.aim, CutCosts)
         if isinstance(self.aim, Prices):
             return self.aim.of(counts)
         if self.aim.metric.kind == "class" and not self.aim.average:
@@ -63,6 +67,12 @@ class Objective:
     def objective_value(self, counts: Counts) -> Any:
         """The value, signed so that more is better."""
         return self.sign * self.value(counts)
+
+    def at(self, counts: Counts, upper: Any, lower: Any) -> Any:
+        """`objective_value` at some cuts. Costs that differ by item do not follow from counts."""
+        if isinstance(self.aim, CutCosts):
+            return -self.aim.total(upper, lower)
+        return self.objective_value(counts)
 
     def terms(self, counts: Counts) -> tuple[Any, Any]:
         """The numerator and denominator of a ratio of sums."""

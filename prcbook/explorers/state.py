@@ -32,6 +32,8 @@ def prices_of(payload: Payload, costs: Costs | None) -> dict[str, Any] | None:
         return None
     if not isinstance(costs, Costs):
         raise InputError(f"`costs=` is {quote(costs)}. Give pb.Costs(fp=..., fn=...).")
+    if costs.by_item:
+        return None
     if payload.kind != "multiclass":
         return {
             name: float(price) for name, price in vars(costs.by_outcome(payload.member(0))).items()

@@ -36,7 +36,12 @@ def validated_spec(obj: Any, **options: Any) -> ReportSpec:
         if not isinstance(chosen, OperatingPoint):
             raise InputError("`chosen=` must be an operating point, as a chooser returns it.")
         if not isinstance(obj, OperatingPoint):
-            obj = obj.at(chosen.policy, costs=costs_of(chosen))
+            if (costs := costs_of(chosen)) is not None and costs.arrays:
+                raise InputError(
+                    "`chosen=` has an array of costs, which fits its own rows only. Name a column "
+                    "in pb.Costs(), or report on test.at(chosen.policy, costs=...)."
+                )
+            obj = obj.at(chosen.policy, costs=costs)
         elif obj.policy != chosen.policy:
             raise InputError("`chosen=` has another policy. Report on test.at(chosen.policy).")
     return ReportSpec(subject=obj, **options)

@@ -10,10 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from prcbook.choosing.costs import Costs
+from prcbook.choosing.item_prices import prices_for
 from prcbook.core.data.dropped import Dropped
 from prcbook.core.data.labels import Coded
 from prcbook.core.data.multilabel import AnyPredictions, AnyRows
 from prcbook.core.data.predictions import Predictions
+from prcbook.core.data.slicing import named_column
 from prcbook.core.metrics.ordinal import places_of
 from prcbook.reporting.script import code_of
 
@@ -40,6 +43,27 @@ def loading_code(
         advice = "# The rows stayed in your engine. First set `table` to the same frame."
         return f"{advice}\n{name} = pb.read(table{options})"
     return _packed(name, predictions.need_rows(), columns)
+
+
+def prices_code(costs: Costs, predictions: AnyPredictions) -> str:
+    """Unpack the costs that were given as arrays, under the names that `code_of` has for them."""
+    lines = [
+        "# These prices came as arrays, so they are packed into this cell.",
+        "import base64, io",
+    ]
+    lines += ["import numpy as np", ""]
+    for name, price in costs.arrays.items():
+        stream = io.BytesIO()
+        np.savez_compressed(stream, prices=prices_for(price, name, predictions.need_rows()))
+        packed = f'io.BytesIO(base64.b64decode("{b64encode(stream.getvalue()).decode()}"))'
+        lines.append(f'{code_of(price)} = np.load({packed})["prices"]')
+    return "\n".join(lines)
+
+
+def cost_columns(costs: Costs | None, predictions: AnyPredictions) -> list[Any]:
+    """The columns that hold prices, under the names that the table has for them."""
+    names = [x for x in costs.by_item.values() if isinstance(x, str)] if costs else []
+    return [named_column(predictions.need_rows().data, name).name for name in names]
 
 
 def _path_from(folder: Path, file: Path) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from prcbook.api.displayable import view_of
 from prcbook.choosing.costs import Costs
+from prcbook.choosing.item_prices import PriceArray
 from prcbook.display.html import to_html
 from prcbook.display.text import to_text
 
@@ -37,7 +38,9 @@ def code_of(value: Any) -> str:
     if isinstance(value, Term):
         return value.code
     if isinstance(value, Costs):
-        return f"pb.{value!r}"
+        return f"pb.{value.written(code_of)}"
+    if isinstance(value, PriceArray):
+        return f"prices_{value.digest[:8]}"  # `prices_code` defines it.
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{code_of(k)}: {code_of(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list | tuple):

@@ -13,7 +13,7 @@ from prcbook.api.point import OperatingPoint
 from prcbook.core.metrics.scorecard import can_rank
 from prcbook.core.policy.decisions import decisions_of
 from prcbook.display.html import to_html
-from prcbook.reporting.loading import is_in_a_file, loading_code
+from prcbook.reporting.loading import cost_columns, is_in_a_file, loading_code, prices_code
 from prcbook.reporting.report_data import ReportData
 from prcbook.reporting.script import Script, Term
 
@@ -55,8 +55,15 @@ def compose(review: ReportData, settings: dict[str, str], folder: Path | None) -
     for name, source in review.sources.items():
         if folder is not None:
             predictions, own = decisions_of(source).predictions, name in ("ev", "fine")
-            code = loading_code(name, predictions, columns if own else (), folder)
+            point = {"ev": review.spec.subject, "earlier": review.spec.chosen}.get(name)
+            costs = None if point is None else costs_of(point)
+            needed = columns if own else ()
+            if needed is not None:
+                needed = list(dict.fromkeys([*needed, *cost_columns(costs, predictions)]))
+            code = loading_code(name, predictions, needed, folder)
             script.run(code, folded=not is_in_a_file(predictions))
+            if costs is not None and costs.arrays:
+                script.run(prices_code(costs, predictions), folded=True)
     if review.steps:
         script.run("\n".join(review.steps))
     for section in SECTIONS:

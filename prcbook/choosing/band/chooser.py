@@ -7,10 +7,10 @@ from prcbook._utils import formatting
 from prcbook.choosing import choice
 from prcbook.choosing.band.search import FoundBand, find_band
 from prcbook.choosing.binary import BinaryChooser, Candidate
-from prcbook.choosing.costs import Prices
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.targets import TargetTest, share, spoken
 from prcbook.choosing.threshold.search import find_threshold
+from prcbook.core.metrics.query import Query
 from prcbook.core.policy.policies import Band, Policy
 from prcbook.core.policy.target import Target
 
@@ -25,7 +25,8 @@ class BandChooser(BinaryChooser):
         if found is None:
             return None
         band = self._band(found)
-        return Candidate(band, found.counts, f"when {_sides(band)}", found.queue, found.spacing)
+        where, cuts = f"when {_sides(band)}", (found.upper, found.lower)
+        return Candidate(band, found.counts, where, cuts, found.queue, found.spacing)
 
     def _band(self, pair: FoundBand) -> Band:
         def above(cut: int) -> float:
@@ -52,7 +53,7 @@ class BandChooser(BinaryChooser):
         if self.target.recall and counts.unclassified_positives:
             overall = formatting.rate(counts.tp, counts.support)
             sentences.append(f"Counting the positives in review as missed, recall is {overall}.")
-        if isinstance(objective.aim, Prices):
+        if not isinstance(objective.aim, Query):
             if not counts.classified:
                 sentences = ["Reviewing every item is cheaper than any band."]
             if not objective.aim.review and self.target.max_review is None:

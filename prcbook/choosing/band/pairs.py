@@ -14,6 +14,7 @@ import numpy as np
 from prcbook._utils.types import Array
 from prcbook.choosing.band.windows import Windows
 from prcbook.choosing.costs import Prices
+from prcbook.choosing.cut_costs import CutCosts
 from prcbook.choosing.items import allowance
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.scanning import spread_over
@@ -82,6 +83,11 @@ class BandSearch:
         """The best band, where any is possible. Ties go to fewer errors, then to higher cuts."""
         if isinstance(objective.aim, Prices):
             return self._cheapest(objective.aim)
+        if isinstance(costs := objective.aim, CutCosts):
+            above, below = costs.above[self.cuts[self.uppers]], costs.below[self.cuts[self.lowers]]
+            return self._least(
+                self.uppers, Windows(self.first, self.last), above, below, costs.size
+            )
         if objective.name == "coverage":
             upper, lower = self.uppers, self.lowers[self.first]
             return self._best_of(objective, upper, lower)

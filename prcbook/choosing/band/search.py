@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from prcbook._utils.chunking import by_blocks
 from prcbook._utils.types import Array
 from prcbook.choosing.band.pairs import BandSearch
 from prcbook.choosing.costs import Prices
+from prcbook.choosing.cut_costs import CutCosts
 from prcbook.choosing.items import allowance
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.scanning import spread_over, winner
@@ -144,13 +146,26 @@ def _narrow(
     to_beat = -np.inf
     if coarse.is_possible:
         pair = coarse.best(objective)
-        to_beat = objective.objective_value(coarse.counts(pair.upper, pair.lower))
+        cuts = coarse.cuts[[pair.upper, pair.lower]]
+        to_beat = objective.at(coarse.counts(pair.upper, pair.lower), *cuts)
     above, below = (np.searchsorted(coarse.cuts, ends) for ends in (upper_ends, lower_ends))
-    useful = by_blocks(
-        lambda rows: _may_win(coarse, above[:, rows, None], below, target, objective, to_beat),
-        above.shape[1],
-        below.shape[1],
-    )
+    size, costs = 0.0, objective.aim
+    if isinstance(costs, CutCosts):
+        size = costs.size
+        flagging, clearing = _minima(costs.above, upper_ends), _minima(costs.below, lower_ends)
+    elif isinstance(costs, Prices):
+        size = abs(costs.review) * coarse.total
+
+    def may_win(rows: slice) -> Array:
+        some = above[:, rows, None]
+        if isinstance(costs, CutCosts):
+            bound = -(flagging[rows, None] + clearing + costs.review)
+        else:
+            bound = _best_case(coarse, some, below, objective)
+        loses = bound < to_beat - _MARGIN * (1 + size + abs(to_beat))
+        return np.asarray(~loses & _may_meet(coarse, some, below, target))
+
+    useful = by_blocks(may_win, above.shape[1], below.shape[1])
     for allowed, ends, kept in (
         (uppers, upper_ends, useful.any(axis=1)),
         (lowers, lower_ends, useful.any(axis=0)),
@@ -166,15 +181,12 @@ def _stretch_ends(allowed: Array) -> Array:
     return np.array([start + cuts[[0, -1]] for start, cuts in found if len(cuts)]).T
 
 
-def _may_win(
-    search: BandSearch,
-    above: Array,
-    below: Array,
-    target: Target,
-    objective: Objective,
-    to_beat: float,
-) -> Array:
-    """For each pair of stretches, whether some band between them might be the best."""
+def _minima(values: Array, ends: Array) -> Array:
+    return np.array([values[first : last + 1].min() for first, last in ends.T])
+
+
+def _best_case(search: BandSearch, above: Array, below: Array, objective: Objective) -> Any:
+    """For each pair of stretches, a bound on the objective value of any band between them."""
     prices = objective.aim
     if not isinstance(prices, Prices):
         prices = _COVERAGE if objective.name == "coverage" else Prices(-1, 1, 1, -1, 0)
@@ -185,10 +197,13 @@ def _may_win(
     tn = search.tn[below[int(prices.tn > prices.review)]]
     between = search.total - tp - fp - fn - tn
     best_case = Counts(*np.broadcast_arrays(tp, fp, fn, tn, between, search.tp[-1] - tp - fn))
-    size = abs(prices.review) * search.total if objective.is_cost else 0.0
-    hopeless = objective.objective_value(best_case) < to_beat - _MARGIN * (1 + size + abs(to_beat))
+    return objective.objective_value(best_case)
+
+
+def _may_meet(search: BandSearch, above: Array, below: Array, target: Target) -> Array:
+    """For each pair of stretches, whether some band between them might meet the target."""
     most = allowance(target.max_review, search.load[-1])
-    hopeless |= (above[0] > below[1]) | (search.load[below[0]] > search.load[above[1]] + most)
+    hopeless = (above[0] > below[1]) | (search.load[below[0]] > search.load[above[1]] + most)
     if target.recall is not None:
         found = search.tp[above[1]]
         hopeless |= ~reaches(found, found + search.fn[below[1]], target.recall - _MARGIN)

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from prcbook._utils.chunking import by_blocks
+from prcbook._utils.chunking import blocks, by_blocks
 from prcbook._utils.types import Array
-from prcbook.choosing.costs import Costs
+from prcbook.choosing.costs import Costs, RowCosts
 from prcbook.choosing.items import as_items
 from prcbook.choosing.scanning import AtCuts
 from prcbook.core.data.predictions import Predictions
@@ -169,27 +169,32 @@ class CoverageTables:
 
     def class_costs(self, costs: Costs) -> list[AtCuts]:
         """What some indices of each class cost, beyond sending the whole class to review."""
-        table = costs.table(self.predictions) - costs.review
+        table = None if costs.by_item else costs.table(self.predictions) - costs.review
         found: list[AtCuts] = []
-        for k, coverage_table in enumerate(self.classes):
-            mistakes = np.delete(table[:, k], k)
-            if np.ptp(mistakes) == 0:
-                found.append(partial(coverage_table.cost, table[k, k], mistakes[0]))
+        price = cache(partial(costs.row_costs, self.predictions))
+        for k, own in enumerate(self.classes):
+            if table is not None and np.ptp(mistakes := np.delete(table[:, k], k)) == 0:
+                found.append(partial(own.cost, table[k, k], mistakes[0]))
             else:
-                rows, size = self._rows_of_class[k], len(coverage_table)
-                prices = table[self.predictions.need_rows().truth[rows], k] * self._weights(rows)
-                indices = (
-                    coverage_table.tally.places(self.predictions.need_rows().top_scores(rows)) + 1
-                )
-                found.append(np.cumsum(np.bincount(indices, prices, minlength=size)[:size]).take)
+                found.append(self._summed(own, self._rows_of_class[k], price(), k).take)
         return found
+
+    def _summed(self, table: CoverageTable, rows: Array, price: RowCosts, given: int) -> Array:
+        """What each index costs, from the rows that the table tallies."""
+        predictions, steps = self.predictions.need_rows(), np.zeros(len(table) + 1)
+        for block in blocks(len(rows), times=2):
+            some = rows[block]
+            indices = table.tally.places(predictions.top_scores(some)) + 1
+            np.add.at(steps, indices, price(some, given) - price(some, len(self.classes)))
+        return np.cumsum(steps, out=steps)
 
     def overall_costs(self, costs: Costs) -> AtCuts:
         """What some ascending overall indices cost, beyond sending everything to review."""
-        table = costs.table(self.predictions) - costs.review
-        right, wrong = table.diagonal(), table[~np.eye(len(table), dtype=bool)]
-        if np.ptp(right) == np.ptp(wrong) == 0:
-            return partial(self.overall.cost, right[0], wrong[0])
+        if not costs.by_item:
+            table = costs.table(self.predictions) - costs.review
+            right, wrong = table.diagonal(), table[~np.eye(len(table), dtype=bool)]
+            if np.ptp(right) == np.ptp(wrong) == 0:
+                return partial(self.overall.cost, right[0], wrong[0])
         return partial(self.add_up, self.classes, self.class_costs(costs))
 
     def counts(self, indices: Array) -> Counts:
@@ -212,10 +217,6 @@ class CoverageTables:
     @cached_property
     def _rows_of_class(self) -> list[Array]:
         return positions_by_code(self.predictions.need_rows().decided, len(self.classes))
-
-    def _weights(self, rows: Array) -> Array | float:
-        weights = self.predictions.need_rows().weights
-        return 1.0 if weights is None else weights[rows]
 
 
 def _pooled(tallies: list[Tally], pools: list[list[int]]) -> list[Tally]:

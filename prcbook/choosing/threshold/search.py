@@ -27,7 +27,7 @@ def find_threshold(
 
     def best(places: Array) -> int:
         counts = tally.counts(places)
-        return best_of(objective.objective_value(counts), counts.fp + counts.fn)
+        return best_of(objective.at(counts, places + 1, places + 1), counts.fp + counts.fn)
 
     return winner(allowed, best, _promising(tally, objective, allowed))
 
