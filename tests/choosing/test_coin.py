@@ -7,7 +7,14 @@ import pytest
 from scipy.stats import binom
 
 from prcbook.uncertainty.guarantee import sequential
-from prcbook.uncertainty.guarantee.coin import Coin, first_stage, looks, passes, second_stage
+from prcbook.uncertainty.guarantee.coin import (
+    Coin,
+    chance_of_passing,
+    first_stage,
+    looks,
+    passes,
+    second_stage,
+)
 
 COINS = [
     Coin(0.95, 700, 0.1),
@@ -33,7 +40,7 @@ def chance_by_flips(coin, passing):
 def test_the_first_stage_spends_nearly_all_its_risk_and_no_more(coin):
     heads = first_stage(coin)
     chance = chance_by_flips(coin, lambda flips, tails: passes(heads, flips - tails, tails))
-    assert coin.chance_of_passing(coin, heads) == pytest.approx(chance, rel=1e-9)
+    assert chance_of_passing(coin, heads) == pytest.approx(chance, rel=1e-9)
     assert 0.85 * coin.risk < chance <= coin.risk
     assert (np.diff(heads) >= 0).all()
 

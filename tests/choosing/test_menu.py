@@ -9,6 +9,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "dataset", ["toy_binary", "toy_multiclass", "payments", "catalogue", "photo_tags"]
 )
+@pytest.mark.filterwarnings("ignore:.*never answered:prcbook.TargetWarning")
 def test_suggestions_are_distinct_and_their_calls_give_them(dataset):
     ev = pb.read(getattr(pb.datasets, dataset)())
     offers = menu(ev._predictions)

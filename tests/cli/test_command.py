@@ -172,7 +172,7 @@ def test_bad_configuration(content, fix):
         ("metrics two.csv --threshold 0.5 --min-score 0.5", "Give one"),
         ("metrics two.csv --save-policy p.json", "--precision"),
         ("metrics three.csv --recall 0.9", "--chooser"),
-        ("metrics three.csv --threshold 0.5", "MinScore"),
+        ("metrics three.csv --threshold 0.5", "--min-score"),
         ("metrics two.csv --policy three.csv", "not valid JSON"),
         ("metrics two.csv --cost-matrix three.csv", "one row and one column"),
         ("metrics two.csv --precision 0.9 --save-policy two.csv", "also an input"),

@@ -49,7 +49,7 @@ function rate(part, whole) {
 }
 
 function render({ model, el }) {
-  const { points, sick, centre, range, slack, rates } = model.get("_payload");
+  const { points, sick, centre, range, slack, rates } = model.get("_scene");
   const root = added(el, "div", { class: "pbt pbt-boundary" });
   root.innerHTML = LAYOUT;
   const part = (name) => root.querySelector(`[data-part=${name}]`);

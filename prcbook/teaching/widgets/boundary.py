@@ -57,7 +57,8 @@ class Boundary(LiveWidget):
     _css = _HERE / "widgets.css"
     angle = traitlets.Float(45.0).tag(sync=True)
     offset = traitlets.Float(0.0).tag(sync=True)
-    _payload = traitlets.Dict().tag(sync=True)
+    # Saved notebooks hold this trait by name.
+    _scene = traitlets.Dict().tag(sync=True)
 
     def __init__(self, patients: pd.DataFrame, *, angle: float = 45, offset: float = 0) -> None:
         self._points, self._truth = _read(patients)
@@ -72,7 +73,7 @@ class Boundary(LiveWidget):
                 [METRICS[name].title, *map(str.split, cells)] for name, cells in _RATES.items()
             ],
         }
-        super().__init__(_payload=payload, angle=angle, offset=offset)
+        super().__init__(_scene=payload, angle=angle, offset=offset)
 
     @traitlets.validate("angle", "offset")
     def _finite(self, proposal: Any) -> float:
@@ -101,10 +102,10 @@ class Boundary(LiveWidget):
                 label = f"{name} ({rows.sum()})"
                 x, y = self._points[rows].T
                 ax.scatter(x, y, s=size, linewidths=1.1, label=label, **look)
-            on_line = self._payload["centre"] + self.offset * self._direction
+            on_line = self._scene["centre"] + self.offset * self._direction
             along = self._direction[::-1] * [-1, 1]
             ax.axline(tuple(on_line), tuple(on_line + along), color=theme.INK, label="boundary")
-            limits = self._payload["range"]
+            limits = self._scene["range"]
             ax.set(xlim=limits, ylim=limits, xlabel="Marker A", ylabel="Marker B", aspect="equal")
             figures.legend(ax, loc="upper left", bbox_to_anchor=(1, 1))
         return ax
@@ -115,7 +116,7 @@ class Boundary(LiveWidget):
 
     @property
     def _called_sick(self) -> Array:
-        along: Array = (self._points - self._payload["centre"]) @ self._direction
+        along: Array = (self._points - self._scene["centre"]) @ self._direction
         return along >= self.offset - _ON_THE_LINE
 
     def _picture(self) -> str:
