@@ -22,6 +22,7 @@ def evaluate(
     pos_label: Any = None,
     sample_weight: Any = None,
     counts: Any = None,
+    groups: Any = None,
     drop_missing: bool = False,
 ) -> Evaluation:
     """Evaluate predictions given as arrays, lists or columns.
@@ -30,6 +31,8 @@ def evaluate(
     Predicted classes go in `y_pred`, and the confidence in them in `top_score`. `data` is your
     own table of the same rows, for slices and listings. `sample_weight` is importance, while
     `counts` says that a row stands for that many items. The evaluation keeps its own copy of each.
+    Rows with the same id in `groups` are not independent. By default that is a column of `data`,
+    such as customer_id, whose ids repeat; False says that the rows are independent.
 
     >>> evaluate([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.2]).metric("roc_auc")
     0.75
@@ -53,6 +56,7 @@ def read(
     pos_label: Any = None,
     sample_weight: str | Literal[False] | None = None,
     counts: str | None = None,
+    groups: str | Literal[False] | None = None,
     drop_missing: bool = False,
     sheet: str | int | None = None,
     sep: str | None = None,
@@ -66,6 +70,9 @@ def read(
     `sample_weight=False` ignores a column that is named like weights. The last five options
     settle what a file leaves open: its sheet, its separator, its decimal mark, its encoding, and
     what parts the labels in a multilabel cell.
+
+    Rows with the same id in the column `groups` are not independent. By default that is a column
+    such as customer_id whose ids repeat; False says that the rows are independent.
 
     >>> import pandas as pd
     >>> frame = pd.DataFrame({"truth": ["spam", "ham", "spam"], "p_spam": [0.9, 0.2, 0.4]})

@@ -10,12 +10,13 @@ from prcbook._utils.errors import InputError, listing, quote
 from prcbook._utils.types import Array
 from prcbook.core.data.class_columns import classes_of_columns, classes_of_keys
 from prcbook.core.data.column_roles import ROLES, argument_of
-from prcbook.core.data.labels import factorize, tidy
+from prcbook.core.data.labels import Coded, factorize, tidy
 from prcbook.core.data.multilabel import AnyRows
 from prcbook.core.data.names import check_no_weights
 from prcbook.core.data.numbers import as_numbers, headings
 from prcbook.core.data.origin import Origin
 from prcbook.reading.assembling import assemble
+from prcbook.reading.columns.group_columns import find_groups, groups_note, with_own_groups
 from prcbook.reading.objects import check_indexes, is_columnar, is_frame, is_pandas, to_numpy
 from prcbook.reading.options import LabelOptions
 from prcbook.reading.snapshot import copy_columns, copy_frame
@@ -45,6 +46,12 @@ def from_arrays(
     given = {role: value for role, value in given.items() if role not in declined}
     options = LabelOptions(labels=None if labels is None else tuple(labels), **arguments)
     roles = {role: names for role in given if (names := _column_names(given[role], frame, role))}
+    notes = []
+    if frame is not None and "groups" not in (*given, *declined):
+        used = {name for names in roles.values() for name in names}
+        found = find_groups(frame, {name: str(name) for name in frame.columns if name not in used})
+        if found is not None:
+            roles["groups"], notes = [found], [groups_note(str(found))]
     for role, names in roles.items():
         given[role] = _select(frame, names)
     if frame is not None and "truth" in roles and "sample_weight" not in (*given, *declined):
@@ -57,7 +64,10 @@ def from_arrays(
     )
     check_indexes({**{origin.what(role): value for role, value in given.items()}, "data": data})
     columns = copy_columns(_columns(given, labels, origin))
-    return assemble(columns, options, None if frame is None else copy_frame(frame), origin)
+    if notes and isinstance(ids := columns.carried["groups"], Coded):
+        ids, more = with_own_groups(ids)
+        columns, notes = replace(columns, carried={**columns.carried, "groups": ids}), notes + more
+    return assemble(columns, options, None if frame is None else copy_frame(frame), origin, notes)
 
 
 def as_label_list(labels: Any) -> list[Any] | None:

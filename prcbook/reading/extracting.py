@@ -16,6 +16,7 @@ from prcbook.core.data.numbers import as_numbers
 from prcbook.core.data.origin import Origin
 from prcbook.core.data.spelling import spell
 from prcbook.reading.arrays import as_matrices
+from prcbook.reading.columns.group_columns import with_own_groups
 from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.roles import Roles
 from prcbook.reading.values import vectors
@@ -66,6 +67,9 @@ class Extractor:
         for role, name in self._lone.items():
             if (holds := ROLES[role].holds) == "ids":
                 found[role] = self._profile.coded(name)
+                if role == "groups" and self._origin.was_guessed(role):
+                    found[role], notes = with_own_groups(found[role])
+                    self.notes += notes
             else:
                 found[role] = Numbers(self._numbers.read(name, whole=holds == "whole numbers"))
         if score is not None and score.classes is not None and score.keyed:

@@ -18,6 +18,7 @@ from prcbook.core.data.multilabel import AnyPredictions, AnyRows
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.data.slicing import named_column
 from prcbook.core.metrics.ordinal import places_of
+from prcbook.reading.columns.group_columns import may_name_groups
 from prcbook.reporting.script import code_of
 
 
@@ -116,6 +117,8 @@ def _packed(name: str, predictions: AnyRows, columns: Sequence[Any] | None) -> s
         table = table if columns is None else table[list(columns)]
         arrays["data"] = np.frombuffer(_as_parquet(table), np.uint8)
         arguments["data"] = 'pd.read_parquet(io.BytesIO(stored["data"]))'
+        if "groups" not in arguments and any(may_name_groups(str(name)) for name in table):
+            arguments["groups"] = "False"
     if dropped is not None:
         arguments["drop_missing"] = "True"
     stream = io.BytesIO()

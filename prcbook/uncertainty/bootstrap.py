@@ -8,9 +8,10 @@ import numpy as np
 
 from prcbook._utils.types import Array
 from prcbook.core.data.items import ItemRows
+from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.data.resampling import Resamples, ResamplingPlan
-from prcbook.core.data.sampling import sampling_of
+from prcbook.core.data.sampling import Sampling, sampling_of
 from prcbook.core.data.slicing import numbered
 from prcbook.core.metrics.measure import average_areas, item_terms, value_from_counts, within_label
 from prcbook.core.metrics.ordinal import Grades, need_places
@@ -32,10 +33,12 @@ def plan_for(classes: int, plan: ResamplingPlan) -> ResamplingPlan:
     return replace(plan, draws=min(plan.draws, max(_MOST_DRAWN_COUNTS // classes, _FEWEST_DRAWS)))
 
 
-def row_draws(models: Sequence[Decisions], plan: ResamplingPlan) -> list["RowDraws"]:
+def row_draws(
+    models: Sequence[Decisions], sampling: Sampling[AnyPredictions], plan: ResamplingPlan
+) -> list["RowDraws"]:
     """Some models of the same items, in the same resamples of their rows."""
     predictions = models[0].predictions.need_rows("This interval")
-    resamples = sampling_of(predictions).resample_rows(plan_for(len(predictions.labels), plan))
+    resamples = sampling.resample_rows(plan_for(len(predictions.labels), plan))
     return [RowDraws(model, resamples) for model in models]
 
 

@@ -10,13 +10,14 @@ import numpy as np
 from prcbook._utils.types import Array
 from prcbook.core.data.labels import code_type
 from prcbook.core.data.resampling import ResamplingPlan
-from prcbook.core.data.sampling import sampling_of
+from prcbook.core.data.sampling import DesignEffect, sampling_of
 from prcbook.core.data.slicing import numbered
 from prcbook.core.metrics.measure import item_terms, measure
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
-from prcbook.core.tally.counts import Counts
+from prcbook.core.tally.counts import Counts, divide
 from prcbook.uncertainty import bootstrap, estimates, influence
+from prcbook.uncertainty.design_effects import area_effect, mass_of
 from prcbook.uncertainty.estimates import Bounds, Estimate
 from prcbook.uncertainty.intervals import Uncertainty, is_share_of_items, is_too_large_to_resample
 
@@ -48,7 +49,7 @@ class Differences:
         if math.isinf(gap):
             return estimates.unknown(gap, "the figure is infinite")
         if (flips := self._flips(queries)) is not None:
-            return replace(mcnemar(*flips), value=gap)
+            return replace(self._mcnemar(*flips), value=gap)
         estimate = self._estimated(gap, queries)
         low, high = estimate.bounds(2.0)
         if abs(gap) < 1e-12 and not high - low > 1e-12:
@@ -57,15 +58,18 @@ class Differences:
             return self._unpaired(queries)
         lowest, highest = one.metric.range
         estimate = estimate.within(lowest - highest, highest - lowest)
-        changed: float = self._sides[0].predictions.n
-        if one.metric.is_of_decisions:
-            changed = self._changed_answers(one)
-        # However the figure weighs them, d changed items all fall one way with chance 2 / 2**d.
+        changed = self._changed_answers(one) if one.metric.is_of_decisions else self._units
+        # However the figure weighs them, d changed units all fall one way with chance 2 / 2**d.
         return no_surer_than(estimate, min(1.0, 2 * 0.5**changed))
 
     @property
     def _is_multilabel(self) -> bool:
         return self._sides[0].predictions.task == "multilabel"
+
+    @cached_property
+    def _units(self) -> float:
+        rows = len(self._sides[0].predictions.need_rows().truth)
+        return self._sampling.units_in(np.ones(rows, bool))
 
     def _unpaired(self, queries: Queries) -> Estimate:
         return estimates.gap_between(*map(Uncertainty.if_known, self._alone, queries))
@@ -76,15 +80,26 @@ class Differences:
         if is_auc or is_too_large_to_resample(self._sides[0], queries[0]):
             first, second = zip((side.predictions for side in self._sides), queries, strict=True)
             method = "DeLong" if is_auc else "delta method"
-            return estimates.normal(gap, influence.gap_variance(first, second), method)
+            estimate = estimates.normal(gap, influence.gap_variance(first, second), method)
+            return estimate.under(area_effect([(-1, *first), (1, *second)]))
         by_cell = metric.is_of_decisions and not self._is_multilabel
         draws = self._cell_draws if by_cell else self._row_draws
         gaps = draws[1].of(queries[1]) - draws[0].of(queries[0])
-        return estimates.from_draws(gap, gaps, "paired bootstrap")
+        estimate = estimates.from_draws(gap, gaps, "paired bootstrap")
+        if self._sampling.is_independent:
+            return estimate
+        by_design = self._design_draws[1].of(queries[1]) - self._design_draws[0].of(queries[0])
+        ratio = float(divide(estimates.variance_of(by_design), estimates.variance_of(gaps)))
+        mass = mass_of(self._sides[0].predictions, queries[0])
+        return estimate.under(self._sampling.resampled_effect(ratio, mass))
 
     @cached_property
     def _row_draws(self) -> list[bootstrap.RowDraws]:
-        return bootstrap.row_draws(self._sides, self._plan)
+        return bootstrap.row_draws(self._sides, self._sampling.independent, self._plan)
+
+    @cached_property
+    def _design_draws(self) -> list[bootstrap.RowDraws]:
+        return bootstrap.row_draws(self._sides, self._sampling, self._plan)
 
     def _combinations(self) -> Array:
         """A number for each row's combination of truth and answers."""
@@ -107,20 +122,29 @@ class Differences:
         resamples = self._sampling.resample_cells(*self._sampling.sums_by_cell(cells), plan)
         return [bootstrap.RowDraws(side, resamples, examples) for side in self._sides]
 
-    def _flips(self, queries: Queries) -> tuple[float, float, float] | None:
-        """Items lost, gained and in all, if the figure is a share of the same items for both."""
+    def _flips(self, queries: Queries) -> tuple[Array, Array, Array] | None:
+        """The rows lost, gained and counted, if the figure is a share of the same rows for both."""
         self._sides[0].predictions.need_rows()
-        if not self._sampling.is_simple or not is_share_of_items(self._sides[0], queries[0]):
+        if self._sampling.is_weighted or not is_share_of_items(self._sides[0], queries[0]):
             return None
         one, other = map(_trials, self._sides, queries)
         if one is None or other is None or (one[1] != other[1]).any():
             return None
-        flags = (one[0] & ~other[0], other[0] & ~one[0], one[1])
-        lost, gained, total = map(self._sampling.units_in, flags)
-        return lost, gained, total
+        return one[0] & ~other[0], other[0] & ~one[0], one[1]
+
+    def _mcnemar(self, lost: Array, gained: Array, whole: Array) -> Estimate:
+        """McNemar's test, on the effective numbers of items."""
+        items = [self._sampling.independent.units_in(rows) for rows in (lost, gained, whole)]
+        if self._sampling.is_independent:
+            return mcnemar(*items)
+        rows = np.flatnonzero(whole)
+        change = gained[rows].astype(np.float64) - lost[rows]
+        design = self._sampling.ratio_effect(change, np.ones(len(rows)), rows)
+        estimate = mcnemar(*(count / design.factor for count in items))
+        return estimate.under(DesignEffect(degrees=design.degrees))
 
     def _changed_answers(self, query: Query) -> float:
-        """How many items got another answer that bears on the figure."""
+        """How many independent units got another answer that bears on the figure."""
         in_all, by_class = self._changes
         return float(in_all if query.index is None else by_class[query.index])
 

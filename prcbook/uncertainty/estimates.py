@@ -10,11 +10,12 @@ import numpy as np
 
 from prcbook._utils.errors import InputError, quote
 from prcbook._utils.types import Array
+from prcbook.core.data.sampling import DesignEffect
 
 Bounds = tuple[float, float]
 
 _NORMAL = NormalDist()
-_LARGEST_Z = 37.0
+_LARGEST_Z, _LARGEST_T = 37.0, 1e4
 _FEWEST_IN_A_TAIL = 2
 
 
@@ -75,6 +76,21 @@ class Estimate:
             return max(low, lowest), min(high, highest)
 
         return Estimate(self.value, self.method, ends, self.known_p_value)
+
+    def under(self, design: DesignEffect) -> "Estimate":
+        """Stretch an interval of independent rows by a design effect, with Student's t for z.
+
+        For a proportion, this gives Wilson's interval at the effective sample size.
+        """
+        if design == DesignEffect():
+            return self
+        from scipy.special import stdtrit
+
+        def ends(z: float) -> Bounds:
+            t = -float(stdtrit(design.degrees, max(two_tails(z) / 2, 1e-100)))
+            return self.ends(min(max(t, z), _LARGEST_T) * math.sqrt(design.factor))
+
+        return Estimate(self.value, f"{self.method} with design effect", ends)
 
     def through(self, rising: Callable[[float], float], value: float) -> "Estimate":
         """The estimate of `value`, which is a rising function of this figure."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from prcbook._utils.types import Array
 from prcbook.core.data.resampling import ResamplingPlan
-from prcbook.core.data.sampling import sampling_of
+from prcbook.core.data.sampling import EVERY_ROW, sampling_of
 from prcbook.core.metrics.hierarchy import Tree
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import divide
@@ -66,13 +66,18 @@ class HierarchicalMetrics:
         value = float(divide(sums @ shared, sums @ whole))
         if np.isnan(value):
             return estimates.unknown(value, "no item was classified")
+        sampling = sampling_of(self.decisions.predictions)
         if value in (0, 1):
             items = float(sums[whole > 0].sum() ** 2 / squares[whole > 0].sum())
-            return estimates.wilson(value * items, items)
-        sampling = sampling_of(self.decisions.predictions)
-        resamples = sampling.resample_cells(sums, squares, plan or ResamplingPlan())
-        draws = divide(resamples.total(shared), resamples.total(whole))
-        return estimates.from_draws(value, draws).within(0, 1)
+            estimate = estimates.wilson(value * items, items)
+        else:
+            resamples = sampling.resample_cells(sums, squares, plan or ResamplingPlan())
+            draws = divide(resamples.total(shared), resamples.total(whole))
+            estimate = estimates.from_draws(value, draws)
+        if not sampling.is_independent:
+            kinds = self._kinds[1]
+            estimate = estimate.under(sampling.ratio_effect(shared[kinds], whole[kinds], EVERY_ROW))
+        return estimate.within(0, 1)
 
     @cached_property
     def _kinds(self) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ from prcbook._utils.chunking import by_blocks
 from prcbook._utils.types import Array
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.data.predictions import Predictions
-from prcbook.core.data.sampling import sampling_of
+from prcbook.core.data.sampling import EVERY_ROW, sampling_of
 from prcbook.core.metrics.query import Query
 from prcbook.core.tally.confusion import add_up
 from prcbook.core.tally.counts import divide
@@ -20,6 +20,9 @@ from prcbook.uncertainty.effective_size import class_column, squared_weights, ta
 # Past this many scores, how the classes' areas move together is measured on a sample of rows.
 MOST_SCORES = 2_000_000
 _FEWEST_ROWS = 2_000
+
+# An area of one model, and the sign that it has in a sum.
+Signed = tuple[int, AnyPredictions, Query]
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,15 +143,33 @@ def _influences(predictions: AnyPredictions, query: Query) -> Iterator[Influence
         yield Influence(predictions, replace(query, index=k, average=None), shares[k], pulls[k])
 
 
-def _joint_variance(models: list[tuple[int, AnyPredictions, Query]]) -> float:
-    """The variance of a signed sum of areas that share their rows."""
-    shared, first = models[0][1].need_rows(), models[0][2]
-    size = len(shared.truth)
-    columns = len(shared.labels) if first.index is None else 1
+def of_rows(models: Sequence[Signed]) -> tuple[Array, Array | slice]:
+    """The influence of all rows, or of a sample of them, on a signed sum of areas."""
+    if models[0][2].average == "ovo":
+        return np.sum([sign * _one_against_one(one) for sign, one, _ in models], axis=0), EVERY_ROW
+    rows = _rows_to_measure(*models[0][1:])
+    moves = (
+        sign * part.on(*class_column(predictions.need_rows(), index, rows))
+        for sign, predictions, query in models
+        for part in _influences(predictions, query)
+        for index in part.classes
+    )
+    return np.asarray(sum(moves)), rows
+
+
+def _rows_to_measure(predictions: AnyPredictions, query: Query) -> Array | slice:
+    columns = len(predictions.labels) if query.index is None else 1
     most = max(MOST_SCORES // columns, _FEWEST_ROWS)
-    sampled = columns > 1 and size > most
-    rows = np.sort(np.random.default_rng(0).choice(size, most, False)) if sampled else slice(None)
-    together, apart, exact = np.zeros(most if sampled else size), np.zeros(most * sampled), 0.0
+    if columns > 1 and len(predictions.need_rows().truth) > most:
+        return sampling_of(predictions).some_rows(most)
+    return EVERY_ROW
+
+
+def _joint_variance(models: Sequence[Signed]) -> float:
+    """The variance of a signed sum of areas that share their rows."""
+    shared, rows = models[0][1].need_rows(), _rows_to_measure(*models[0][1:])
+    size, sampled = len(shared.truth[rows]), not isinstance(rows, slice)
+    together, apart, exact = np.zeros(size), np.zeros(size * sampled), 0.0
     for sign, predictions, query in models:
         for part in _influences(predictions, query):
             for index in part.classes:

@@ -12,7 +12,7 @@ from prcbook._utils.types import Array
 from prcbook.core.data.items import ItemRows, PerRow
 from prcbook.core.data.predictions import CountsOnly
 from prcbook.core.data.resampling import DRAWS, SEED, ResamplingPlan
-from prcbook.core.data.sampling import sampling_of
+from prcbook.core.data.sampling import DesignEffect, sampling_of
 from prcbook.core.metrics.measure import measure, value_from_counts, within_label
 from prcbook.core.metrics.metric import Contrast
 from prcbook.core.metrics.query import Query
@@ -21,6 +21,7 @@ from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import Counts
 from prcbook.uncertainty import bootstrap, contrasts, estimates, influence, scarcity
 from prcbook.uncertainty.binned_bootstrap import BinnedBootstrap
+from prcbook.uncertainty.design_effects import DesignEffects
 from prcbook.uncertainty.effective_size import EffectiveSize, tally_behind
 from prcbook.uncertainty.estimates import Bounds, Estimate
 
@@ -119,7 +120,7 @@ class Uncertainty:
 
     def __init__(self, decisions: Decisions, plan: ResamplingPlan | None = None) -> None:
         self._decisions, self._plan = decisions, plan or ResamplingPlan()
-        self._sizes = EffectiveSize(decisions)
+        self._sizes, self._effects = EffectiveSize(decisions), DesignEffects(decisions, self._plan)
 
     def if_known(self, query: Query) -> Estimate:
         """As `of`, but with no interval in place of an error where it would take the rows."""
@@ -139,7 +140,7 @@ class Uncertainty:
         if math.isnan(value):
             return estimates.unknown(value, "the figure is undefined")
         if is_share_of_items(self._decisions, query):
-            return self._sizes.share(query)
+            return self._share(query)
         if isinstance(query.metric.interval, Contrast) and query.index is not None:
             return replace(self._of_two_rates(query, query.metric.interval), value=value)
         if math.isinf(value):
@@ -147,15 +148,19 @@ class Uncertainty:
         is_f1 = query.metric.interval == "jaccard"
         if is_f1 and query.index is not None:
             # F1 rises with the Jaccard index, which is a proportion.
-            overlap = self._sizes.share(replace(query, metric=METRICS["jaccard"]))
+            overlap = self._share(replace(query, metric=METRICS["jaccard"]))
             return overlap.through(lambda share: 2 * share / (1 + share), value)
         if is_f1 and query.average == "micro" and not self._is_multilabel:
-            return self._sizes.share(replace(query, metric=METRICS["precision"]))
-        estimate = self._estimated(value, query)
+            return self._share(replace(query, metric=METRICS["precision"]))
+        design = self._effects.of(query, self._draws)
+        estimate = self._estimated(value, query, design)
         low, high = estimate.bounds(2.0)
         if high - low <= 1e-12 * abs(value):
-            return self._without_variation(value, query)
+            return self._without_variation(value, query).under(design)
         return estimate.within(*query.metric.range)
+
+    def _share(self, query: Query) -> Estimate:
+        return self._sizes.share(query).under(self._effects.of_share(query))
 
     @property
     def _is_multilabel(self) -> bool:
@@ -169,10 +174,10 @@ class Uncertainty:
         join = contrasts.ratio if contrast.operation == "/" else contrasts.difference
         return join(self.of(rates[0]), self.of(rates[1]), correlation)
 
-    def _estimated(self, value: float, query: Query) -> Estimate:
+    def _estimated(self, value: float, query: Query, design: DesignEffect) -> Estimate:
         predictions, metric = self._decisions.predictions, query.metric
         if metric.kind not in ("ranking", "top", "loss"):
-            return self._of_counts(value, query)
+            return self._of_counts(value, query).under(design)
         if metric.interval == "delong":
             method, variance = "DeLong", influence.area_variance(predictions, query)
         elif is_too_large_to_resample(self._decisions, query):
@@ -184,15 +189,15 @@ class Uncertainty:
             method, variance = _variance_of_mean(losses, value, predictions.need_rows(), self._plan)
         else:
             method, variance = "bootstrap", estimates.variance_of(self._draws(query))
-        highest = metric.range_in(predictions.task)[1]
+        highest, variance = metric.range_in(predictions.task)[1], variance * design.factor
         estimate = estimates.skewed(value, variance, method, highest)
         if math.isfinite(highest) and not (variance > 1e-24 and 0 < value < highest):
-            return self._without_variation(value, query)
-        mistake = scarcity.one_mistake(predictions, query)
+            return self._without_variation(value, query).under(design)
+        mistake = scarcity.one_mistake(predictions, query) * design.factor
         estimate = scarcity.with_unseen_mistake(estimate, variance, mistake, highest)
         if metric.interval == "debiased_bootstrap":
-            return scarcity.without_own_hits(estimate, predictions, query)
-        return estimate
+            estimate = scarcity.without_own_hits(estimate, predictions, query, design.factor)
+        return estimate.under(replace(design, factor=1.0))
 
     def _of_counts(self, value: float, query: Query) -> Estimate:
         metric, draws = query.metric, self._draws(query)
@@ -235,7 +240,9 @@ class Uncertainty:
 
     @cached_property
     def _row_draws(self) -> bootstrap.RowDraws:
-        return bootstrap.row_draws([self._decisions], self._plan)[0]
+        return bootstrap.row_draws([self._decisions], self._sizes.sampling.independent, self._plan)[
+            0
+        ]
 
     def _without_variation(self, value: float, query: Query) -> Estimate:
         """A flawless or constant sample is not certainty: treat the figure as a proportion."""

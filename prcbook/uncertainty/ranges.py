@@ -53,12 +53,12 @@ def weakest_range(
     keys.sort()
     ordered = [parts[key] for key in keys]
     sizes = _running(
-        [sampling_of(part.members[0].predictions).effective_sizes() for part in ordered]
+        [sampling_of(part.members[0].predictions).independent.effective_sizes() for part in ordered]
     )
     edges = _edges(sizes.sum(axis=1), _STEPS_BY_COUNTS if by_counts else _STEPS_BY_ROWS)
     starts, stops = (edges[side] for side in np.triu_indices(len(edges), 1))
     inside = sizes[stops] - sizes[starts]
-    outside = sampling_of(whole.members[0].predictions).effective_sizes() - inside
+    outside = sampling_of(whole.members[0].predictions).independent.effective_sizes() - inside
     fit = is_enough(inside) & is_enough(outside)
     if not fit.any():
         return None

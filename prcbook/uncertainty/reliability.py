@@ -7,11 +7,13 @@ import numpy as np
 
 from prcbook._utils.types import Array, Label
 from prcbook.core.data.multilabel import AnyPredictions
-from prcbook.core.data.resampling import DRAWS, SEED
-from prcbook.core.data.sampling import sampling_of
+from prcbook.core.data.predictions import Predictions
+from prcbook.core.data.resampling import DRAWS, SEED, ResamplingPlan
+from prcbook.core.data.sampling import DesignEffect, sampling_of
+from prcbook.core.data.slicing import positions_by_code
 from prcbook.core.metrics.calibration import Bins, bin_edges, calibration_tallies, in_bins
 from prcbook.core.tally.counts import divide
-from prcbook.uncertainty.effective_size import weighted_share
+from prcbook.uncertainty.effective_size import class_column, weighted_share
 from prcbook.uncertainty.estimates import z_of
 
 
@@ -50,18 +52,19 @@ def reliability(
         del tallies  # The squared weights take as much memory again.
         squared = sampling.squared
         squares = in_bins(squared, index, calibration_tallies(squared, index), sums.edges)
+    designs, shared = _design_effects(predictions, index, sums)
     intervals = [
-        weighted_share((hits, weight), (hit_squares, weight_squares)).bounds(z)
-        for hits, weight, hit_squares, weight_squares in zip(
-            sums.hits, sums.weight, squares.hits, squares.weight, strict=True
-        )
+        weighted_share((sums.hits[k], sums.weight[k]), (squares.hits[k], squares.weight[k]))
+        .under(design)
+        .bounds(z)
+        for k, design in enumerate(designs)
     ]
     is_pooled = index is None and predictions.task == "multilabel"
     brier, of_top_score = sums.squared_error / sums.weight.sum(), index is None and not is_pooled
     whole_task = index is None or predictions.task == "binary"
     if whole_task and predictions.has_scores and not predictions.why_not_probabilities:
         brier, of_top_score = predictions.mean_loss("brier"), False
-    lucky = _errors_by_luck(sums, squares)
+    lucky = _errors_by_luck(sums, squares, designs, shared)
     return Reliability(
         label=None if index is None else predictions.labels[index],
         is_pooled=is_pooled,
@@ -75,11 +78,44 @@ def reliability(
     )
 
 
-def _errors_by_luck(sums: Bins, squares: Bins) -> Array:
+def _design_effects(
+    predictions: AnyPredictions, index: int | None, sums: Bins
+) -> tuple[list[DesignEffect], Array | None]:
+    """Each bin's design effect and, unless rows are independent, resamples of the bins' errors."""
+    sampling, size = sampling_of(predictions), len(sums.weight)
+    if sampling.is_independent:
+        return [DesignEffect()] * size, None
+    rows = predictions.need_rows()
+    if index is None and isinstance(rows, Predictions):
+        columns = [(rows.top_score, rows.decided == rows.truth)]
+    else:
+        columns = [
+            class_column(rows, k) for k in (range(len(rows.labels)) if index is None else [index])
+        ]
+    scores, hits = map(np.concatenate, zip(*columns, strict=True))
+    places = np.searchsorted(sums.edges[1:-1].astype(scores.dtype), scores)
+    designs = [
+        sampling.ratio_effect(hits[own], np.ones(len(own)), own % len(rows.truth))
+        for own in positions_by_code(places, size)
+    ]
+    resamples = sampling.resample_rows(ResamplingPlan())
+    cells = np.split(places + size * hits, len(columns))
+    missed, found = np.split(np.asarray(sum(resamples.sums(one, 2 * size) for one in cells)), 2, 1)
+    return designs, found - np.nan_to_num(sums.observed) * (missed + found)
+
+
+def _errors_by_luck(
+    sums: Bins, squares: Bins, designs: list[DesignEffect], together: Array | None
+) -> Array:
     """Calibration errors of samples in which each bin's hit rate is truly its mean score."""
     filled = sums.weight > 0
-    items = np.rint(np.nan_to_num(divide(sums.weight**2, squares.weight))[filled]).clip(min=1)
+    sizes = np.nan_to_num(divide(sums.weight**2, squares.weight)) / [one.factor for one in designs]
+    items = np.rint(sizes[filled]).clip(min=1)
     rates, shares = sums.mean_score[filled].clip(0, 1), sums.weight[filled] / math.fsum(sums.weight)
     hits = np.random.default_rng(SEED).binomial(items.astype(np.int64), rates, (DRAWS, len(rates)))
+    if together is not None:
+        # One group can move several bins, so the draws take the rank order of the resamples.
+        ranks = together[:, filled].argsort(axis=0).argsort(axis=0)
+        hits = np.take_along_axis(np.sort(hits, axis=0), ranks, axis=0)
     errors: Array = np.abs(hits / items - rates) @ shares
     return errors

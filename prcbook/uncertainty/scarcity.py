@@ -25,7 +25,7 @@ _MANY_POSITIVES = 1000
 
 def items_behind(predictions: AnyPredictions, query: Query) -> float:
     """The sample size of a plain proportion that is as precise as the figure."""
-    sizes = sampling_of(predictions).effective_sizes()
+    sizes = sampling_of(predictions).independent.effective_sizes()
     in_all = float(min(sizes.sum(), predictions.n) or predictions.n)
     metric = query.metric
     if metric.kind == "top" and query.index is not None:
@@ -45,7 +45,7 @@ def one_mistake(predictions: AnyPredictions, query: Query) -> float:
     items = items_behind(predictions, query)
     if query.average in ("macro", "ovo"):
         # A small class moves the mean most, so each counts by its part in the variance.
-        sizes = sampling_of(predictions).effective_sizes()
+        sizes = sampling_of(predictions).independent.effective_sizes()
         moves = 1 / sizes[sizes > 0]
         items = min(items, float(len(moves) * moves.sum() / (moves @ moves)))
     if query.metric.interval == "delong":
@@ -83,21 +83,29 @@ def with_unseen_mistake(
 
 def of_agreement(value: float, draws: Array, predictions: AnyPredictions) -> Estimate:
     """A weighted kappa: normal in its inverse tanh, and allowing for an unseen mistake."""
-    variance, items = variance_of(draws), sampling_of(predictions).effective_sizes().sum()
+    variance, items = (
+        variance_of(draws),
+        sampling_of(predictions).independent.effective_sizes().sum(),
+    )
     shifted = skewed(1 + value, variance, "bootstrap", 2.0)
     if variance > 0:
         shifted = with_unseen_mistake(shifted, variance, _FAR_MISTAKE / items, 2.0)
     return shifted.through(lambda end: end - 1, value)
 
 
-def without_own_hits(estimate: Estimate, predictions: AnyPredictions, query: Query) -> Estimate:
+def without_own_hits(
+    estimate: Estimate, predictions: AnyPredictions, query: Query, design_effect: float = 1.0
+) -> Estimate:
     """Lower the low end of average precision by its bias.
 
     The precision at a positive counts that positive as a hit. Among the other items it is unbiased.
     """
     if query.average == "micro":
         return estimate
-    sizes, support = sampling_of(predictions).effective_sizes(), predictions.support
+    sizes, support = (
+        sampling_of(predictions).independent.effective_sizes() / design_effect,
+        predictions.support,
+    )
     shares: Array = (support if query.average == "weighted" else support > 0).astype(np.float64)
     if query.index is not None:
         shares = np.arange(len(sizes)) == query.index

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from prcbook._utils.types import Array, Label
-from prcbook.core.data.sampling import sampling_of
+from prcbook.core.data.sampling import EVERY_ROW, sampling_of
 from prcbook.core.metrics.measure import value_from_counts
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
@@ -34,9 +34,7 @@ def share_shifts(first: Decisions, second: Decisions) -> list[Shift]:
     """The classes whose share moved enough to move precision, the largest move first."""
     labels = list(dict.fromkeys([*first.predictions.labels, *second.predictions.labels]))
     before, after = (_shares(side, labels) for side in (first, second))
-    sizes = [
-        sampling_of(side.members[0].predictions).effective_sizes().sum() for side in (first, second)
-    ]
+    sizes = [_sample_sizes(side, labels) for side in (first, second)]
     pooled = (before * sizes[0] + after * sizes[1]) / sum(sizes)
     error = np.sqrt(pooled * (1 - pooled) * (1 / sizes[0] + 1 / sizes[1]))
     tests = 1 if first.predictions.task == "binary" else len(labels)
@@ -50,6 +48,20 @@ def share_shifts(first: Decisions, second: Decisions) -> list[Shift]:
             moved[:1] if first.predictions.pos is None else moved[moved == first.predictions.pos]
         )
     return [_shift(second, labels[k], float(before[k]), float(after[k])) for k in moved]
+
+
+def _sample_sizes(decisions: Decisions, labels: list[Label]) -> Array:
+    """The effective sample size behind each class's share."""
+    predictions = decisions.predictions
+    sampling = sampling_of(decisions.members[0].predictions)
+    sizes = np.full(len(labels), sampling.independent.effective_sizes().sum())
+    if not sampling.is_independent:
+        truth = predictions.need_rows().truth
+        for index, label in enumerate(predictions.labels):
+            own = truth == index if truth.ndim == 1 else truth[:, index] == 1
+            design = sampling.ratio_effect(own, np.ones(len(own)), EVERY_ROW)
+            sizes[labels.index(label)] /= design.factor
+    return sizes
 
 
 def _shares(decisions: Decisions, labels: list[Label]) -> Array:

@@ -42,6 +42,8 @@ _CARRIED = (
          declining="Ignore a column that is named like weights.", on_engine="importance"),
     Role("counts", "whole numbers", "Counts", "counts", "How many items each row stands for.",
          on_engine="items"),
+    Role("groups", "ids", "Groups", "groups", "Rows that share this id are not independent.",
+         declining="Take rows as independent, even where an id repeats."),
 )  # fmt: skip
 
 CARRIED = {role.name: role for role in _CARRIED}

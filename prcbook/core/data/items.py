@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 from prcbook._utils.chunking import blocks
 from prcbook._utils.types import Array
 from prcbook.core.data.dropped import Dropped
+from prcbook.core.data.groups import Groups
 from prcbook.core.data.labels import Coded
 from prcbook.core.data.origin import Origin
 from prcbook.core.data.slicing import group_rows
@@ -115,6 +116,13 @@ class ItemRows(Items):
         """The column of a role that holds ids, if one was given."""
         column = self.carried.get(role)
         return column if isinstance(column, Coded) else None
+
+    @cached_property
+    def groups(self) -> Groups | None:
+        """The groups, unless there are none or each is a single item."""
+        ids = self.ids("groups")
+        groups = None if ids is None else Groups(ids.codes)
+        return groups if groups and groups.count < self.n else None
 
     @cached_property
     def table(self) -> Any:

@@ -108,6 +108,33 @@ class Resamples:
         return tossed
 
 
+class GroupResamples(Resamples):
+    """Resamples of whole groups, which take one value or cell for each row."""
+
+    def __init__(self, groups: Array, weights: Array | None, plan: ResamplingPlan) -> None:
+        count = int(groups.max()) + 1
+        super().__init__(np.ones(count), None, count, plan)
+        self._groups = groups
+        self._mass = np.ones(len(groups)) if weights is None else weights.astype(np.float64)
+        if self._times is None:
+            # Every row follows its group's coin.
+            self._bucket, self._swing = self._bucket[groups], self._swing[groups] * self._mass
+
+    def sums(self, cells: Array, width: int) -> Array:
+        if self._times is None:
+            return super().sums(cells, width)
+        places = self._groups.astype(np.intp) * width + cells
+        table = np.bincount(places, self._mass, self._times.shape[1] * width)
+        drawn: Array = self._times @ table.reshape(-1, width)
+        return drawn
+
+    def total(self, values: Array | float) -> Array:
+        if self._times is None:
+            return super().total(values)
+        drawn: Array = self._times @ np.bincount(self._groups, self._mass * values)
+        return drawn
+
+
 def _pieces(counts: Array) -> Array | slice:
     """The unit of each coin. One coin for a large unit would give it just two outcomes."""
     most = min(_MOST_PIECES, _MOST_COINS // len(counts))

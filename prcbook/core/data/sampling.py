@@ -3,20 +3,33 @@
 Intervals, tests and guarantees ask `sampling_of(predictions)` and never read weights or counts.
 """
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from prcbook._utils.types import Array
+from prcbook.core.data.groups import Groups, running_in_group
 from prcbook.core.data.items import ItemRows
 from prcbook.core.data.multilabel import AnyPredictions
-from prcbook.core.data.resampling import Resamples, ResamplingPlan
+from prcbook.core.data.resampling import GroupResamples, Resamples, ResamplingPlan
 from prcbook.core.tally.confusion import add_up
 from prcbook.core.tally.counts import divide
 
 Sample = TypeVar("Sample", bound=AnyPredictions | ItemRows, covariant=True)
 EVERY_ROW = slice(None)
+_FEWEST_SAMPLED_GROUPS = 500
+# With mistakes in this many groups, a guarantee trusts the jackknife by half.
+_GROUPS_FOR_HALF_TRUST = 10
+
+
+@dataclass(frozen=True)
+class DesignEffect:
+    """A variance over that of independent rows, and the degrees of freedom of that estimate."""
+
+    factor: float = 1.0
+    degrees: float = math.inf
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +40,11 @@ class Sampling(Generic[Sample]):
     is_independent: ClassVar[bool] = True
 
     items: Sample
+
+    @property
+    def independent(self) -> "Sampling[Sample]":
+        """The same rows and weights, as if each row had been drawn on its own."""
+        return Sampling(self.items)
 
     @property
     def is_weighted(self) -> bool:
@@ -55,9 +73,34 @@ class Sampling(Generic[Sample]):
         return sizes.round(9)
 
     def variance(self, influence: Array, rows: Array | slice = EVERY_ROW) -> float:
-        """The variance of a figure, from the influence on it of a unit of weight in some rows."""
+        """A variance as if rows were independent, from the influence of a unit of their weight."""
         squares = self._rows.squared.weights
         return float((influence**2 if squares is None else influence**2 * squares[rows]).sum())
+
+    def design_effect(
+        self, influence: Array, mass: Array, rows: Array | slice = EVERY_ROW
+    ) -> DesignEffect:
+        """That of a figure with this influence, in which each of some rows counts by its `mass`."""
+        return DesignEffect()
+
+    def ratio_effect(self, part: Array, whole: Array, rows: Array | slice) -> DesignEffect:
+        """The design effect of one sum over another, from some rows' terms."""
+        weights = self._rows.weights
+        weight = np.ones(len(whole)) if weights is None else weights[rows].astype(np.float64)
+        ratio = np.nan_to_num(divide(weight @ part, weight @ whole))
+        return self.design_effect(part - ratio * whole, whole, rows)
+
+    def resampled_effect(self, ratio: float, mass: Array) -> DesignEffect:
+        """From a figure's variance in `resample_rows` over that of independent rows, or NaN."""
+        return DesignEffect()
+
+    def running_effects(self, rows: Array, wrong: Array) -> Array:
+        """For a guarantee, the design effect of the share of wrong rows down to each of `rows`."""
+        return np.ones(len(rows))
+
+    def some_rows(self, most: int) -> Array:
+        """A seeded sample of about `most` rows, in order, that keeps the design."""
+        return np.sort(np.random.default_rng(0).choice(len(self._rows.truth), most, False))
 
     def count_units(self, mask: Array, codes: Array, size: int) -> Array:
         """For each of `size` codes, the independent units with weight among the masked rows."""
@@ -90,6 +133,119 @@ class Sampling(Generic[Sample]):
         return Resamples(np.where(filled, sums / weights, 0), weights, self.items.n, plan)
 
 
+@dataclass(frozen=True, eq=False)
+class Grouped(Sampling[Sample]):
+    """Independent groups, such as customers, whose rows may be alike."""
+
+    is_independent = False
+
+    @property
+    def _groups(self) -> Groups:
+        groups = self._rows.groups
+        assert groups is not None
+        return groups
+
+    def _by_group(self, rows: Array | slice, *values: Array) -> list[Array]:
+        """Sums over each group that has some of these rows."""
+        codes = self._groups.codes[rows]
+        if 8 * len(codes) < self._groups.count:
+            codes = np.unique(codes, return_inverse=True)[1]
+        return [np.bincount(codes, each) for each in values]
+
+    def effective_sizes(self: "Grouped[AnyPredictions]") -> Array:
+        """A class is worth no more items than there are groups that hold it."""
+        truth, classes = self._rows.truth, len(self.items.labels)
+        if truth.ndim == 1:
+            groups = self.count_units(np.ones(len(truth), bool), truth, classes)
+        else:
+            groups = np.array([self.units_in(column == 1) for column in truth.T])
+        sizes: Array = np.minimum(self.independent.effective_sizes(), groups)
+        return sizes
+
+    def count_units(self, mask: Array, codes: Array, size: int) -> Array:
+        weights = self._rows.weights
+        rows = np.flatnonzero(mask if weights is None else mask & (weights > 0))
+        pairs = np.sort(self._groups.codes[rows].astype(np.int64) * size + codes[rows])
+        return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % size, minlength=size)
+
+    def some_rows(self, most: int) -> Array:
+        chosen = np.random.default_rng(0).random(self._groups.count) < most / len(self._rows.truth)
+        if np.count_nonzero(chosen) < _FEWEST_SAMPLED_GROUPS:
+            chosen[:] = True
+        return np.flatnonzero(chosen[self._groups.codes])
+
+    def resample_rows(self, plan: ResamplingPlan) -> Resamples:
+        return GroupResamples(self._groups.codes, self._rows.weights, plan)
+
+    def design_effect(
+        self, influence: Array, mass: Array, rows: Array | slice = EVERY_ROW
+    ) -> DesignEffect:
+        """By the delete-one-group jackknife."""
+        weights = self._rows.weights
+        weight = 1.0 if weights is None else weights[rows]
+        moves, sizes = self._by_group(rows, influence * weight, mass * weight)
+        independent = self.variance(influence, rows)
+        if not independent > 0 or np.count_nonzero(sizes) < 2:
+            return self._bounded(math.nan, 0.0, sizes, mass, rows)
+        groups = np.count_nonzero(sizes)
+        squares = (moves / (1 - sizes / sizes.sum()).clip(min=1e-9)) ** 2 / independent
+        effect = float(squares.sum()) * (groups - 1) / groups
+        informative = float(squares.sum() ** 2 / (squares @ squares)) if effect > 1e-9 else groups
+        return self._bounded(effect, informative, sizes, mass, rows)
+
+    def resampled_effect(self, ratio: float, mass: Array) -> DesignEffect:
+        weights = self._rows.weights
+        [sizes] = self._by_group(EVERY_ROW, mass if weights is None else mass * weights)
+        groups = _kish(sizes)
+        effect = ratio * groups / (groups - 1) if groups > 1 + 1e-9 else math.nan
+        return self._bounded(effect, groups, sizes, mass, EVERY_ROW)
+
+    def _bounded(
+        self, effect: float, informative: float, sizes: Array, mass: Array, rows: Array | slice
+    ) -> DesignEffect:
+        """Where few groups show any variation, assume that a group's rows are all alike."""
+        if not sizes.any():
+            return DesignEffect()
+        alike = float(sizes @ sizes) / self.variance(mass, rows)
+        doubt = 1 / (1 + informative) ** 2
+        effect = (1 - doubt) * effect + doubt * alike if math.isfinite(effect) else alike
+        if alike <= 1 + 1e-9:
+            return DesignEffect()
+        # Only the variance beyond that of independent rows is estimated (Satterthwaite).
+        estimated = 1 - 1 / max(alike, effect)
+        return DesignEffect(max(effect, 1.0), max(_kish(sizes) - 1, 1) / estimated**2)
+
+    def running_effects(self, rows: Array, wrong: Array) -> Array:
+        """The jackknife's design effect, pulled towards that of groups whose rows are all alike.
+
+        A search picks lucky cuts, whose few mistakes understate how alike a group's rows are.
+        """
+        weights, codes = self._rows.weights, self._groups.codes[rows]
+        size = np.ones(len(rows)) if weights is None else weights[rows].astype(np.float64)
+        missed = size * wrong
+        # What each row's group holds once that row is in, so that sums over groups can run.
+        k, m = running_in_group(codes, size, missed)
+        kept, misses = size.cumsum(), missed.cumsum()
+        kk = (size * (2 * k - size)).cumsum()
+        with np.errstate(divide="ignore", invalid="ignore"):
+            rate = misses / kept
+            variance = (missed * (2 * m - missed)).cumsum() + rate**2 * kk
+            variance -= 2 * rate * (k * m - (k - size) * (m - missed)).cumsum()
+            leverage = (k**3 - (k - size) ** 3).cumsum() / (kept * kk)
+            variance *= (1 - kk / kept**2) / (1 - leverage) ** 2
+            jackknife, alike = variance / (misses * (1 - rate)), kk / kept
+        mistaken = ((m == missed) & (missed > 0)).cumsum()
+        trust = mistaken / (mistaken + _GROUPS_FOR_HALF_TRUST)
+        effects = np.where(np.isfinite(jackknife), trust * jackknife + (1 - trust) * alike, alike)
+        return np.asarray(np.fmax(effects, 1))
+
+
+def _kish(sizes: Array) -> float:
+    """How many groups of one size are worth as much as these."""
+    return float(sizes.sum() ** 2 / (sizes @ sizes)) if sizes.any() else 0.0
+
+
 def sampling_of(items: Sample) -> Sampling[Sample]:
     """The case of `Sampling` that describes these items."""
-    return Sampling(items)
+    is_grouped = isinstance(items, ItemRows) and items.groups is not None
+    return Grouped(items) if is_grouped else Sampling(items)

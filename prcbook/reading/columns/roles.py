@@ -13,6 +13,7 @@ from prcbook.core.data.labels import tidy
 from prcbook.core.data.names import check_no_weights
 from prcbook.core.data.origin import ColumnsNote
 from prcbook.core.data.spelling import fold, spell
+from prcbook.reading.columns.group_columns import find_groups, groups_note
 from prcbook.reading.columns.label_columns import find_truth, only, pred_candidates
 from prcbook.reading.columns.long_tables import check_one_row_each
 from prcbook.reading.columns.profile import ColumnProfile
@@ -79,10 +80,22 @@ def find_roles(
         for name in (*roles.truth, *roles.pred):
             profile.check_variety(name)
     roles = with_scores(profile, roles, request, classes)
-    check_one_row_each(profile, _free(profile, roles), roles.truth, roles.score)
+    unjudged = [*_free(profile, roles), *roles.by_role.get("groups", ())]
+    check_one_row_each(profile, unjudged, roles.truth, roles.score)
+    if "groups" not in (*roles.carried, *request.declined):
+        roles = _with_groups(profile, roles)
     if "sample_weight" not in (*roles.carried, *request.declined):
         roles = _without_weights(profile, roles)
     return _noting_counts(profile, roles)
+
+
+def _with_groups(profile: ColumnProfile, roles: Roles) -> Roles:
+    """Rows that share an id are alike, and taking them as independent would overstate certainty."""
+    written = {name: profile.table.written(name) for name in _free(profile, roles)}
+    if (name := find_groups(profile.table.frame, written)) is None:
+        return roles
+    carried = {**roles.carried, "groups": name}
+    return replace(roles, carried=carried, notes=(*roles.notes, groups_note(name)))
 
 
 def _without_weights(profile: ColumnProfile, roles: Roles) -> Roles:
