@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from prcbook._utils.chunking import by_blocks
 from prcbook._utils.errors import InputError, listing, quote
 from prcbook._utils.files import PathLike
 from prcbook._utils.types import Array, Label
@@ -284,8 +285,13 @@ class MinScore(Policy):
     def decide(self, outputs: ModelOutputs) -> Array:
         size = len(outputs.labels)
         cuts = self.minimums(outputs.labels)
-        top, given = outputs.top_score, outputs.decided.astype(code_type(size))
-        return np.where(top >= in_type_of(np.array(cuts), top)[given], given, size)
+        limits, given = np.array(cuts), outputs.decided.astype(code_type(size), copy=False)
+
+        def decide(rows: slice) -> Array:
+            top = outputs.top_scores(rows)
+            return np.where(top >= in_type_of(limits, top)[given[rows]], given[rows], size)
+
+        return by_blocks(decide, len(given))
 
     def minimums(self, labels: Sequence[Label]) -> list[float]:
         """The minimum of each class, which is infinite for one that is never answered."""
