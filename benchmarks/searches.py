@@ -19,6 +19,10 @@ from prcbook.uncertainty.guarantee import coin
 ROWS = 1_000_000
 CLASSES = 20
 COSTS = Costs(fp=5, fn=50, review=1)
+AMOUNTS = np.random.default_rng(1).lognormal(3.8, 0.9, ROWS)
+BY_ITEM = Costs(fp=5, fn=AMOUNTS, review=1)
+LEVELS = {0: 0.99, "*": 0.9}
+POOLS = {k: k % 5 for k in range(CLASSES)}
 ROI = Metric("roi", lambda c: 40 * c.tp - 5 * c.fp - c.unclassified)
 MATRIX = Costs(matrix=abs(np.subtract.outer(range(CLASSES), range(CLASSES))), review=1)
 
@@ -28,6 +32,9 @@ THRESHOLDS = {
     "best MCC": {"maximize": "mcc"},
     "a metric of one's own": {"maximize": ROI},
     "costs": {"costs": COSTS},
+    "costs by item": {"costs": BY_ITEM},
+    "an alert budget": {"max_flagged": 0.01},
+    "specificity, guaranteed": {"specificity": 0.95, "confidence_level": 0.9},
     "precision, guaranteed": {"precision": 0.95, "confidence_level": 0.9},
     "recall and FPR, guaranteed": {"recall": 0.8, "fpr": 0.2, "confidence_level": 0.9},
 }
@@ -36,6 +43,8 @@ BANDS = {
     "precision and recall": {"precision": 0.95, "recall": 0.95},
     "costs": {"costs": COSTS},
     "costs, recall and a budget": {"costs": COSTS, "recall": 0.9, "max_review": 0.2},
+    "costs by item": {"costs": BY_ITEM},
+    "costs by item and both budgets": {"costs": BY_ITEM, "max_review": 0.1, "max_flagged": 0.1},
     "a budget alone": {"max_review": 0.1},
     "best F1 within a budget": {"maximize": "f1", "max_review": 0.1},
     "best MCC within a budget": {"maximize": "mcc", "max_review": 0.1},
@@ -54,6 +63,10 @@ MIN_SCORES = {
     "per class: a cost matrix and a budget": {"costs": MATRIX, "max_review": 0.1, **EACH},
     "per class: targets in conflict": {"precision": 0.99, "max_review": 0.1, **EACH},
     "per class: precision, guaranteed": {"precision": 0.95, "confidence_level": 0.9, **EACH},
+    "costs by item": {"costs": Costs(fp=AMOUNTS, review=10)},
+    "per class: a precision for each": {"precision": LEVELS, **EACH},
+    "per pool: guaranteed": {"precision": 0.95, "confidence_level": 0.9, "pool": POOLS, **EACH},
+    "per pool: costs and a budget": {"costs": MATRIX, "max_review": 0.1, "pool": POOLS, **EACH},
 }
 
 

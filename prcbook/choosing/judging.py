@@ -90,9 +90,11 @@ def verdict(decisions: Decisions) -> str | None:
         parts.append(f"{len(shown):,} of the {len(found):,} checks fail in all")
     silent = [formatting.named(label) for label in _left_out(decisions)]
     state, target = "met" if outcome else "not met", decisions.policy and decisions.policy.target
-    size, dropped = len(decisions.predictions.labels), decisions.predictions.dropped
+    labels, dropped = decisions.predictions.labels, decisions.predictions.dropped
     if outcome and silent and target and target.per_class:
-        state += f" for {size - len(silent):,} of {size:,} classes"
+        pools, left = target.pools(labels).values(), set(_left_out(decisions))
+        answered = sum(labels[own[0]] not in left for own in pools)
+        state += f" for {answered:,} of {len(pools):,} {'pools' if target.pool else 'classes'}"
     said = f"The target is {state}: {'; '.join(parts)}."
     if dropped is not None:
         said += f" That counts {formatting.counted(dropped.n, 'dropped item')} as unanswered."

@@ -16,13 +16,14 @@ from prcbook.core.policy.policies import Abstain, Band, MinScore, Policy, Thresh
 from prcbook.core.policy.policy_files import policy_to_json
 from prcbook.core.policy.target import targets_of
 from prcbook.reading.options import OPTIONS
+from prcbook.reading.pools import read_pools
 from prcbook.reading.prices import read_prices
 from prcbook.reporting.report_data import ReportSpec
 
 Options = dict[str, Any]
 _FIXED = ("policy", "threshold", "band", "min_score")
 _EVERY_CHOOSER = ("maximize", "beta", "confidence_level")
-_BY_CLASS = ("per_class", "every_class", "min_count")
+_BY_CLASS = ("per_class", "every_class", "min_count", "pool")
 _CHOOSERS = {
     "threshold": (*targets_of("threshold"), *_EVERY_CHOOSER),
     "band": (*targets_of("band"), *_EVERY_CHOOSER),
@@ -35,6 +36,8 @@ def make_spec(options: Options) -> ReportSpec:
     """Read the files, and choose or load the policy."""
     costs, policy = _costs(options), _fixed_policy(options)
     targets = _given(options, _TARGETS)
+    if "pool" in targets:
+        targets["pool"] = read_pools(targets["pool"])
     steering = [*targets, *_given(options, ("chooser", "choose_on"))]
     if policy is not None and steering:
         raise InputError(

@@ -12,6 +12,8 @@ _FLAGS = {
     **{role.argument or name: role.flag or name for name, role in ROLES.items()},
     "fp": "cost-fp",
     "fn": "cost-fn",
+    "tp": "cost-tp",
+    "tn": "cost-tn",
     "review": "cost-review",
 }
 # What the command line has for other names of the library. The longer of two alike comes first.

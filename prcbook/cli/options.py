@@ -9,7 +9,7 @@ import click
 from prcbook.cli.config import load_config, with_configured
 from prcbook.cli.paths import UserPath
 from prcbook.core.data.column_roles import ROLES
-from prcbook.core.policy.target import TARGETS
+from prcbook.core.policy.target import TARGETS, TargetKind
 from prcbook.reading.options import OPTIONS
 
 Decorator = Callable[[Any], Any]
@@ -72,13 +72,46 @@ class _Share(_Budget):
         return float(super().convert(value, param, ctx))
 
 
+class _ShareByClass(_Share):
+    """One share, or one for each class: typed as a=0.9,b=0.8, or a table of a configuration."""
+
+    takes_a_table = True
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: SHARE.convert(level, param, ctx) for name, level in value.items()}
+        if "=" not in str(value):
+            return super().convert(value, param, ctx)
+        pairs = [one.rpartition("=") for one in next(csv.reader([value], skipinitialspace=True))]
+        levels = {name.strip(): level for name, _, level in pairs}
+        if "" in levels or len(levels) != len(pairs):
+            self.fail(f"{value!r} must name each class once, as in 'knives=0.99,*=0.9'.")
+        return self.convert(levels, param, ctx)
+
+
+class _Price(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+    """A number, or else the name of a column."""
+
+    name = "price"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> float | str:
+        try:
+            return float(value)
+        except ValueError:
+            return str(value)
+
+
+def _level_type(kind: TargetKind) -> _Budget:
+    return _Budget() if kind.is_budget else _ShareByClass() if kind.by_class else SHARE
+
+
 def _split_labels(_: Any, __: Any, typed: tuple[str, ...]) -> list[str] | None:
     return next(csv.reader(typed), []) if len(typed) == 1 else list(typed) or None
 
 
 SHARE = _Share()
 _COLUMN: dict[str, Any] = {"metavar": "COLUMN"}
-_PRICE: dict[str, Any] = {"type": float, "metavar": "PRICE"}
+_PRICE: dict[str, Any] = {"type": _Price()}
 
 _FORMS: dict[str | None, dict[str, Any]] = {
     None: {},
@@ -112,13 +145,19 @@ fixed_policy = group(
 targets = group(
     "Choosing a policy",
     *(
-        option(f"--{name.replace('_', '-')}", type=_Budget() if x.is_budget else SHARE, help=x.help)
+        option(f"--{name.replace('_', '-')}", type=_level_type(x), help=x.help)
         for name, x in TARGETS.items()
     ),
     option("--maximize", metavar="METRIC", help="The metric to make best, such as f1."),
     option("--beta", type=float, help="The beta of --maximize fbeta."),
     option("--per-class", is_flag=True, help="A minimum score for each predicted class."),
     option("--every-class", is_flag=True, help="One minimum score at which every class passes."),
+    option(
+        "--pool",
+        type=PATH,
+        metavar="FILE",
+        help="A table of each class and its pool. A pool shares one minimum score.",
+    ),
     option("--min-count", type=int, metavar="N", help="Drop a class that keeps fewer items."),
     option("--confidence-level", type=SHARE, help="Guarantee the targets on new data."),
     option(
@@ -133,7 +172,9 @@ targets = group(
 costs = group(
     "Costs (without another target or policy, the cheapest policy is chosen)",
     option("--cost-fp", help="A false positive or, of many classes, any wrong answer.", **_PRICE),
-    option("--cost-fn", help="A false negative.", **_PRICE),
+    option(
+        "--cost-fn", help="A false negative. Any price may be a column, such as amount.", **_PRICE
+    ),
     option("--cost-tp", help="A true positive; a gain is negative.", **_PRICE),
     option("--cost-tn", help="A true negative.", **_PRICE),
     option("--cost-review", help="Sending one item to review.", **_PRICE),

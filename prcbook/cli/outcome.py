@@ -8,7 +8,7 @@ import click
 from prcbook._utils.errors import InputError
 from prcbook.cli.config import CONFIG_PATH
 
-_INPUTS = ("file", "policy", "choose_on", "baseline", "cost_matrix")
+_INPUTS = ("file", "policy", "choose_on", "baseline", "cost_matrix", "pool")
 
 
 def input_paths(options: dict[str, Any]) -> list[Path]:

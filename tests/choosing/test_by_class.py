@@ -108,6 +108,7 @@ def test_a_guaranteed_pool_is_one_class_that_shares_the_risk(shop):
     assert by_class.coverage < 0.4 < 0.6 < point.coverage
     assert "The promise is for each pool as a whole" in point.explanation
     assert "in every answered pool at once" in point.explanation
+    assert "met for 5 of 6 pools" in shop.at(point.policy).explanation
 
 
 def test_labels_take_a_precision_each():

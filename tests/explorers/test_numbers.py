@@ -258,6 +258,7 @@ TARGETS = {
         "fpr at most 2%": {"fpr": 0.02},
         "specificity at least 95%": {"specificity": 0.95},
         "precision 70% and recall 70%": {"precision": 0.7, "recall": 0.7},
+        "flagged at most 40": {"max_flagged": 40},
         "best F1": {"maximize": "f1"},
         "best mcc": {"maximize": "mcc"},
         "best roi": {"maximize": ROI},
@@ -269,6 +270,7 @@ TARGETS = {
         "precision 90% and recall 95%": {"precision": 0.9, "recall": 0.95},
         "review at most 10%": {"max_review": 0.1},
         "review at most 25 items": {"max_review": 25},
+        "review at most 25 and alerts at most 5%": {"max_review": 25, "max_flagged": 0.05},
         "lowest cost": {"costs": COSTS},
     },
     "One minimum": {

@@ -1,5 +1,7 @@
 // Reading a typed target, such as "precision at least 95% and recall at least 60%".
 
+import { np } from "./formulas.js";
+
 export class GoalError extends Error {}
 export class OutOfReach extends GoalError {}
 
@@ -11,7 +13,12 @@ const BOUNDS = [
 const BEST =
   /^(?:the )?(best|max(?:imi[sz]e|imum)?|highest|most|min(?:imi[sz]e|imum)?|lowest|least|fewest) (.+)$/;
 const NUMBER = /^([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) ?(%|percent|items?)?$/;
-const REVIEW = { key: "review", title: "Review", names: ["review queue", "review"], isBetter: -1 };
+// A budget caps a number of items, or their share of all.
+const budget = (key, title, names, of) => ({ key, title, names, of, isBetter: -1 });
+const REVIEW = budget("review", "Review", ["review queue", "review"], (c) => c.unclassified);
+const FLAGGED = budget("flagged", "Flagged", ["flagged", "flag", "alerts"], (c) =>
+  np.add(c.tp[1], c.fp[1]),
+);
 const COST = {
   key: "cost",
   title: "Total cost",
@@ -64,7 +71,7 @@ function bound(subject, text) {
 
 /** {bounds, aim, cut}: what must hold, what to make best, or a score to go to. */
 export function readGoal(text, formulas) {
-  const subjects = [...formulas, REVIEW, COST, CUT];
+  const subjects = [...formulas, REVIEW, FLAGGED, COST, CUT];
   const goal = { bounds: [], aim: null, cut: null };
   const clauses = plain(text).split(
     / (?:and|with|at(?! least| most)) |[,;] (?!macro|micro|weighted)(?:and )?/,
@@ -89,7 +96,7 @@ export function asKeywords({ bounds, aim }, allowed) {
   for (const { subject, sign, level, isShare } of bounds) {
     const name = subject.keyword ?? subject.key;
     if (!allowed.includes(name) || sign !== subject.isBetter || name in keywords) return null;
-    keywords[name] = subject === REVIEW ? { level, isShare } : level;
+    keywords[name] = subject.of ? { level, isShare } : level;
   }
   if (aim && aim.sign !== aim.subject.isBetter) return null;
   return aim ? { ...keywords, aim: aim.subject.key } : keywords;

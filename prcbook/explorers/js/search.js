@@ -12,11 +12,11 @@ const exceeds = (a, b) => a > b + (Number.isFinite(b) ? TOLERANCE * (Math.abs(b)
 class BestCandidate {
   best = null;
 
-  /** `total` is the number of all items, of which a review budget may be a share. */
+  /** `total` is the number of all items, of which a budget may be a share. */
   constructor({ bounds, aim }, total) {
     this.aim = aim;
     this.bounds = bounds.map((bound) => {
-      const isShareOfAll = bound.subject.key === "review" && bound.isShare;
+      const isShareOfAll = bound.subject.of && bound.isShare;
       return { ...bound, scale: isShareOfAll ? total : 1, closest: -Infinity };
     });
   }
@@ -24,7 +24,7 @@ class BestCandidate {
   /** Offer `length` candidates. `cost()` and `counts` hold a value for each, named by `name(i)`. */
   offer(length, counts, cost, name) {
     const figure = ({ subject }) => {
-      if (subject.key === "review") return counts.unclassified;
+      if (subject.of) return subject.of(counts);
       return subject.key === "cost" ? cost() : subject.value(counts);
     };
     let open = Array.from({ length }, (_, i) => i);
@@ -65,7 +65,7 @@ class BestCandidate {
 
 const aiming = (goal, subject) => ({ ...goal, aim: goal.aim ?? { subject, sign: 1 } });
 const limitsReviewOnly = ({ bounds }) =>
-  bounds.every(({ subject }) => ["review", "coverage", "class_coverage"].includes(subject.key));
+  bounds.every(({ subject }) => ["review", "flagged", "coverage", "class_coverage"].includes(subject.key));
 
 export function findThreshold(tally, goal, { formulas, prevalence, cost }) {
   const asksForRecall = ({ subject }) =>
@@ -127,6 +127,9 @@ function countsAt(counts, places) {
 }
 
 export function findMinScore({ top, columns }, goal, { formulas, spent }) {
+  if ([...goal.bounds, goal.aim].some((one) => one?.subject.key === "flagged")) {
+    throw new GoalError("Only a positive class is flagged. Open one class, or limit the review.");
+  }
   const aim = limitsReviewOnly(goal) ? formulas.accuracy : formulas.coverage;
   const candidates = new BestCandidate(aiming(goal, aim), top.positives + top.negatives);
   const places = top.scores;
