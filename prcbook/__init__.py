@@ -16,6 +16,7 @@ _HOMES = {
     "api.calibration": "Calibration",
     "api.comparison": "Comparison ComparisonWarning compare",
     "api.curves": "Curve CurvePoint Curves",
+    "api.decision_curves": "DecisionCurve",
     "api.entry": "evaluate read",
     "estimators.evaluating": "from_estimator",
     "api.evaluation": "Evaluation",
@@ -51,6 +52,7 @@ __all__ = [
     "Curve",
     "CurvePoint",
     "Curves",
+    "DecisionCurve",
     "Evaluation",
     "Hierarchy",
     "InputError",
@@ -92,6 +94,7 @@ if TYPE_CHECKING:
     from prcbook.api.calibration import Calibration
     from prcbook.api.comparison import Comparison, ComparisonWarning, compare
     from prcbook.api.curves import Curve, CurvePoint, Curves
+    from prcbook.api.decision_curves import DecisionCurve
     from prcbook.api.entry import evaluate, read
     from prcbook.api.evaluation import Evaluation
     from prcbook.api.hierarchy import Hierarchy

@@ -12,6 +12,7 @@ from prcbook._utils.types import Label, Task
 from prcbook.api import sections
 from prcbook.api.calibration import Calibration
 from prcbook.api.curves import Curve, Curves
+from prcbook.api.decision_curves import DecisionCurve
 from prcbook.api.displayable import Displayable
 from prcbook.api.hierarchy import Hierarchy
 from prcbook.api.matrices import ConfusionMatrix, LabelMatrices, matrix_of
@@ -216,6 +217,18 @@ class BaseEvaluation(Displayable):
             index = None if label is None else self._index(label)
             return Curve(CurveData("coverage", self._decisions, index))
         return Curve(CurveData("coverage", self._member(label, "A coverage curve"), None))
+
+    def decision_curve(self, label: Any = None, *, thresholds: Any = None) -> DecisionCurve:
+        """Net benefit at each risk threshold, 1% to 99% unless `thresholds` lists them.
+
+        It is of the positive class, or else of `label`. See `DecisionCurve` for an example.
+        """
+        index = self._predictions.pos if label is None else self._index(label)
+        if index is None:
+            raise MissingInputError(
+                "A decision curve is for one class. Give `label=`, or `pos_label=` for two classes."
+            )
+        return DecisionCurve(self._decisions, index, thresholds)
 
     def plot(self, ax: Axes | None = None, *, by_class: bool = False, label: Any = None) -> Axes:
         """The items ranked by score, with the cuts drawn in; `by_class` splits by prediction.

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from prcbook._utils import formatting
 from prcbook._utils.errors import InputError, listing, quote
 from prcbook._utils.types import Label
 from prcbook.api.displayable import Displayable
+from prcbook.api.storing import number
 from prcbook.core.data.labels import position
 from prcbook.core.metrics.curve_data import CurveData
-from prcbook.core.metrics.registry import METRICS
+from prcbook.core.metrics.registry import METRICS, definition_of
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.target import check_share
-from prcbook.core.tally.curves import AXES, CurveKind, Reading, read_off
+from prcbook.core.tally.curves import AXES, CurveKind, read_off
 from prcbook.display.blocks import Lead, Picture, Row, Table, Text, View
 from prcbook.display.views import sentences
+from prcbook.uncertainty.curve_bands import CurveBands, has_bands
+from prcbook.uncertainty.estimates import z_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,8 +42,42 @@ class CurvePoint(Displayable, Mapping[str, float]):
     (0.7, 0.5, False)
     """
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, data: CurveData, fixed: str, target: float, interpolate: bool) -> None:
+        reading = read_off(data.kind, data.tally, fixed, target, interpolate)
         self._values, self.interpolated = reading.values, reading.interpolated
+        self._data, self._fixed, self._target, self._joined = data, fixed, target, interpolate
+        self._free = next(axis for axis in AXES[data.kind] if axis != fixed)
+
+    def interval(self, name: str, *, confidence_level: float = 0.95) -> tuple[float, float]:
+        """The range of the rate that was not fixed, allowing for an estimated threshold.
+
+        It is wider than that of a policy at this threshold, whose other rate would vary too.
+
+        >>> import prcbook as pb
+        >>> point = pb.read(pb.datasets.payments()).roc_curve().at(fpr=0.05)
+        >>> low, high = point.interval("recall")
+        >>> low < point.recall < high
+        True
+        """
+        bands = CurveBands(self._data, z_of(confidence_level), self._joined)
+        asked, known = definition_of(name).name, [self._free]
+        known += ["specificity"] * (self._free == "fpr")
+        if asked not in known:
+            raise InputError(
+                f"This point fixes {self._fixed}, so it has an interval for {listing(known)} only."
+            )
+        low, high = bands.around(self._fixed, self._target, self._values)
+        return (low, high) if asked == self._free else (1 - high, 1 - low)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The target, the point and the free rate's 95% interval, as JSON holds them."""
+        values = {name: number(value) for name, value in self._values.items()}
+        ends = {self._free: [*map(number, self._interval or (math.nan, math.nan))]}
+        return {"target": {self._fixed: self._target}, **values, "intervals": ends}
+
+    @cached_property
+    def _interval(self) -> tuple[float, float] | None:
+        return self.interval(self._free) if has_bands(self._data) else None
 
     def __getitem__(self, name: str) -> float:
         return self._values[name]
@@ -62,6 +100,12 @@ class CurvePoint(Displayable, Mapping[str, float]):
         figures = " and ".join(f"{name} is {formatting.percent(value)}" for name, value in rates)
         text = f"At a threshold of {formatting.score(threshold[1])}, {figures}."
         caveat = " This is interpolated: no threshold gives exactly these figures on this data."
+        if self._interval:
+            low, high = map(formatting.percent, self._interval)
+            text += (
+                f" With {self._fixed} held at {formatting.percent(self._target)}, the 95% interval "
+                f"of {self._free} is {low} to {high}."
+            )
         return [Text(text + caveat * self.interpolated)]
 
 
@@ -93,19 +137,22 @@ class Curve(Displayable):
         precision: float | None = None,
         recall: float | None = None,
         fpr: float | None = None,
+        specificity: float | None = None,
         coverage: float | None = None,
         interpolate: bool = False,
     ) -> CurvePoint:
         """The best point that meets a target on one of this curve's two rates."""
+        if specificity is not None and fpr is None:
+            fpr, specificity = round(1 - check_share(specificity, "specificity"), 15), None
         given = {"precision": precision, "recall": recall, "fpr": fpr, "coverage": coverage}
         targets = {name: value for name, value in given.items() if value is not None}
         kind = self._data.kind
-        if len(targets) != 1 or not targets.keys() <= set(AXES[kind]):
+        if specificity is not None or len(targets) != 1 or not targets.keys() <= set(AXES[kind]):
             first, second = AXES[kind]
             raise InputError(f"Give one target for this curve: `{second}=` or `{first}=`.")
         ((name, value),) = targets.items()
         target = 0.0 if name == "fpr" and value == 0 else check_share(value, name)
-        return CurvePoint(read_off(kind, self._data.tally, name, target, interpolate))
+        return CurvePoint(self._data, name, target, interpolate)
 
     def to_frame(self) -> pd.DataFrame:
         """The threshold, the two rates and the counts behind them."""
@@ -120,20 +167,26 @@ class Curve(Displayable):
         x: str | None = None,
         name: str | None = None,
         interpolate: bool = False,
+        band: bool = False,
+        confidence_level: float = 0.95,
         **style: Any,
     ) -> Axes:
         """Draw the curve or, with `x="threshold"`, both of its rates against the threshold.
 
         `name` is the curve's name in the legend, and `style` goes to matplotlib's `plot`.
-        `interpolate` joins the points with straight lines in place of steps.
+        `interpolate` joins the points with straight lines in place of steps. `band` shades the
+        interval of a ROC or PR curve's height at each point.
         """
         from prcbook.display.plots import curve_plots
 
         if x == "threshold":
+            if band:
+                raise InputError("A band goes around the curve itself. Leave out `x=` or `band=`.")
             return curve_plots.plot_against_threshold(self._data, ax, interpolate)
         _check_axis(x, self._data.kind)
         name = style.pop("label", name)
-        return curve_plots.plot_curve(self._data, ax, name, interpolate, **style)
+        level = confidence_level if band else None
+        return curve_plots.plot_curve(self._data, ax, name, interpolate, level, **style)
 
     @property
     def _summary(self) -> str:
@@ -153,7 +206,8 @@ class Curve(Displayable):
 
     def _picture(self, x: str | None = None) -> Picture:
         alt = self._summary if x is None else "The curve's two rates at each threshold."
-        return Picture(lambda ax: self.plot(ax, x=x), alt)
+        band = x is None and has_bands(self._data)
+        return Picture(lambda ax: self.plot(ax, x=x, band=band), alt)
 
     def _view(self) -> View:
         data = self._data
@@ -211,8 +265,15 @@ class Curves(Displayable, Mapping[Label, Curve]):
         frames = (pd.DataFrame({"label": t.label, **t.columns}) for t in self._curve_data())
         return pd.concat(frames, ignore_index=True)
 
-    def plot(self, ax: Axes | None = None, *, x: str | None = None) -> Axes:
-        """All curves on one pair of axes. Of more than eight, the weakest are named."""
+    def plot(
+        self,
+        ax: Axes | None = None,
+        *,
+        x: str | None = None,
+        band: bool = False,
+        confidence_level: float = 0.95,
+    ) -> Axes:
+        """All curves on one pair of axes. Of more than eight, the weakest get names and bands."""
         from prcbook.display.plots.curve_plots import plot_curves
 
         if x == "threshold":
@@ -220,7 +281,7 @@ class Curves(Displayable, Mapping[Label, Curve]):
                 f"Thresholds are plotted for one class. Give `label=`: one of {listing(self)}."
             )
         _check_axis(x, self._kind)
-        return plot_curves(list(self._curve_data()), ax)
+        return plot_curves(list(self._curve_data()), ax, confidence_level if band else None)
 
     def _picture(self) -> Picture:
         name = next(self._curve_data()).area_name

@@ -1,6 +1,6 @@
 """PR, ROC and precision-coverage curves."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ from prcbook.core.metrics.curve_data import CurveData
 from prcbook.core.tally.curves import AXES, CurveKind, columns_to_draw
 from prcbook.display import theme
 from prcbook.display.plots import figures
+from prcbook.uncertainty.curve_bands import CurveBands, has_bands
+from prcbook.uncertainty.estimates import z_of
 
 _AXIS_NAMES = {
     "precision": "Precision",
@@ -32,15 +34,20 @@ def plot_curve(
     ax: Axes | None,
     name: str | None = None,
     interpolate: bool = False,
+    band: float | None = None,
     **style: Any,
 ) -> Axes:
-    """One curve. On axes that already have one, it takes the next colour."""
+    """One curve. On axes that already have one, it takes the next colour.
+
+    `band` is the confidence level of a band around it.
+    """
     with figures.drawing(ax) as ax:
         earlier = sum(str(line.get_gid()).startswith(_CURVE) for line in ax.lines)
         if name is None:
             name = "all classes" if curve.label is None else figures.short_name(curve.label)
         line = _draw(ax, curve, _with_area(curve, name), interpolate, {**_series(earlier), **style})
         line.set_gid(f"{_CURVE}-{earlier}")
+        _band(ax, curve, line.get_color(), band, is_named=not earlier)
         _chance(ax, curve, line.get_color() if earlier else theme.UNCLASSIFIED)
         _mark(ax, curve, line.get_color(), "operating point")
         _frame(ax, curve.kind)
@@ -50,7 +57,7 @@ def plot_curve(
     return ax
 
 
-def plot_curves(curves: Sequence[CurveData], ax: Axes | None) -> Axes:
+def plot_curves(curves: Sequence[CurveData], ax: Axes | None, band: float | None = None) -> Axes:
     """A curve for each class. Of many, the weakest are named and the others are grey."""
     with figures.drawing(ax) as ax:
         drawn = [curve for curve in curves if not np.isnan(curve.area)]
@@ -69,6 +76,7 @@ def plot_curves(curves: Sequence[CurveData], ax: Axes | None) -> Axes:
         for number, curve in enumerate(named):
             name = _with_area(curve, figures.short_name(curve.label, 18, 1))
             line = _draw(ax, curve, name, False, _series(number), cells=150)
+            _band(ax, curve, line.get_color(), band, is_named=curve is named[-1])
             _mark(ax, curve, line.get_color(), None)
         if named and named[0].operating_point:
             ax.plot([], [], label="operating point", **_marker(theme.UNCLASSIFIED))
@@ -111,6 +119,36 @@ def plot_against_threshold(curve: CurveData, ax: Axes | None, interpolate: bool 
         ax.grid(color=theme.GRID, linewidth=0.7)
         figures.legend(ax, loc="best" if len(rows) else "center")
     return ax
+
+
+def plot_net_benefit(risks: Array, lines: Mapping[str, Array], ax: Axes | None) -> Axes:
+    """A decision curve. The last line is that of treating everyone."""
+    with figures.drawing(ax) as ax:
+        for number, (name, benefit) in enumerate(lines.items(), 1):
+            look = _series(number - 1)
+            if number == len(lines):
+                look |= {"color": theme.UNCLASSIFIED, "linewidth": 1.2}
+            ax.plot(risks, benefit, label=name, **look, **_dots(len(risks)))
+        ax.axhline(0, color=theme.INK, linewidth=0.9, label="Treat none", zorder=1)
+        # Losses grow without bound, and only the start of them bears on a decision.
+        top = max(benefit.max() for benefit in lines.values())
+        if top > 0:
+            ax.set_ylim(-0.2 * top, 1.08 * top)
+        ax.xaxis.set_major_formatter(lambda risk, _: f"{round(100 * risk, 4):g}%")
+        ax.set(xlabel="Risk threshold", ylabel="Net benefit")
+        figures.title(ax, "Decision curve")
+        ax.grid(color=theme.GRID, linewidth=0.7)
+        figures.legend(ax, loc="best")
+    return ax
+
+
+def _band(ax: Axes, curve: CurveData, color: Any, level: float | None, is_named: bool) -> None:
+    if level is None:
+        return
+    bands = CurveBands(curve, z_of(level), interpolate=curve.kind == "roc")
+    if has_bands(curve):
+        name = f"{formatting.percent(level)} interval" if is_named else None
+        ax.fill_between(*bands.outline(), color=color, alpha=0.16, linewidth=0, label=name)
 
 
 def level_name(kind: CurveKind) -> str:
