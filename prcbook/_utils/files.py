@@ -6,13 +6,15 @@ import shutil
 import signal
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from prcbook._utils.errors import InputError
 
 PathLike = str | os.PathLike[str]
+Content = bytes | Callable[[IO[bytes]], object]
 # Reports may be kept in the folder that they are about, since it is not read for such files.
 _REPORTS = (".html", ".htm", ".pdf", ".ipynb", ".md", ".json")
 
@@ -63,8 +65,11 @@ def unwinding_on_sigterm() -> Iterator[None]:
 
 
 @unwinding_on_sigterm()
-def write_files(contents: Mapping[Path, bytes]) -> None:
-    """Write every file beside its target, then move them all into place, or none."""
+def write_files(contents: Mapping[Path, Content]) -> None:
+    """Write every file beside its target, then move them all into place, or none.
+
+    Content that is too large for memory is given as a function that writes it to a stream.
+    """
     check_outputs(contents)
     drafts: dict[Path, Path] = {}
     earlier: dict[Path, Path] = {}
@@ -74,7 +79,8 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
             final = expanded(target).resolve()
             if final.exists() and not final.is_file():
                 # A device or a pipe must be written to, not replaced.
-                expanded(target).write_bytes(content)
+                with expanded(target).open("wb") as stream:
+                    _write(content, stream)
                 continue
             drafts[final] = _beside(final)
             _write_draft(drafts[final], content, final)
@@ -101,9 +107,16 @@ def _beside(file: Path) -> Path:
     return file.with_name(f".{secrets.token_hex(6)}.part")
 
 
-def _write_draft(draft: Path, content: bytes, final: Path) -> None:
-    with draft.open("xb") as stream:
+def _write(content: Content, stream: IO[bytes]) -> None:
+    if callable(content):
+        content(stream)
+    else:
         stream.write(content)
+
+
+def _write_draft(draft: Path, content: Content, final: Path) -> None:
+    with draft.open("xb") as stream:
+        _write(content, stream)
         stream.flush()
         os.fsync(stream.fileno())
     if final.exists():

@@ -1,6 +1,6 @@
 """The user's table with a policy's answers beside it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from prcbook._utils.types import Array
+from prcbook._utils.types import Array, Label
 from prcbook.reading import stored, writing
 from prcbook.reading.frames import from_arrow
 from prcbook.reading.own_table import typed_cells
@@ -20,7 +20,8 @@ from prcbook.reading.values.numbers import plain_floats
 class Labelled:
     """A table's `rows` and the policy's `answers` for them, a column each; None is no answer.
 
-    `scored` names the columns that the policy read as numbers.
+    `scored` names the columns that the policy read as numbers. `classes` are the possible
+    answers, which set the new columns' type.
     """
 
     table: Table
@@ -28,6 +29,7 @@ class Labelled:
     answers: dict[str, Array]
     notes: list[str]
     scored: Collection[str] = ()
+    classes: Sequence[Label] = ()
 
     @property
     def unanswered(self) -> Array:
@@ -37,9 +39,9 @@ class Labelled:
     def content(self, path: Path, only_unanswered: bool = False) -> bytes:
         """The table with the answers as its last columns, in the format of this file name."""
         table, suffix = self.table, writing.format_of(path)
-        chosen = np.flatnonzero(self.unanswered) if only_unanswered else np.arange(len(self.rows))
+        chosen = self._chosen(only_unanswered)
         if table.arrow is not None and suffix in writing.COLUMNAR:
-            return writing.arrow_bytes(self._as_arrow(table.arrow, chosen), path)
+            return writing.arrow_bytes(self.as_arrow(only_unanswered), path)
         if table.records is not None and suffix in writing.JSON:
             records = (
                 table.records[self.rows[at]] | {name: x[at] for name, x in self.answers.items()}
@@ -55,10 +57,19 @@ class Labelled:
         # Semicolons go with decimal commas, which are copied as they were written.
         return writing.table_bytes(frame.iloc[rows], path, ";" if table.sep == ";" else None)
 
-    def _as_arrow(self, source: pa.Table, chosen: Array) -> pa.Table:
+    def _chosen(self, only_unanswered: bool) -> Array:
+        return np.flatnonzero(self.unanswered) if only_unanswered else np.arange(len(self.rows))
+
+    def as_arrow(self, only_unanswered: bool = False) -> pa.Table:
+        """A table that was read from Arrow, in its own types, with the answers."""
+        source, chosen = self.table.arrow, self._chosen(only_unanswered)
+        assert source is not None
         if len(chosen) < len(source):
             source = stored.take(stored.with_index_column(source), self.rows[chosen])
-        added = {name: writing.arrow_column(x.tolist()) for name, x in self.answers.items()}
+        added = {
+            name: writing.arrow_column([*x.tolist(), *self.classes])
+            for name, x in self.answers.items()
+        }
         return stored.with_columns(source, {name: x.take(chosen) for name, x in added.items()})
 
     def _aside(self, as_text: bool) -> pd.DataFrame | None:

@@ -1,7 +1,8 @@
 """Applying a policy to a file that has scores but no truth."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from prcbook.core.data.classes import complete_pair, declared_labels, infer_posi
 from prcbook.core.data.labels import Coded, spelled_like
 from prcbook.core.data.numbers import finite_range
 from prcbook.core.data.spelling import fold, spell
-from prcbook.core.policy.applying import decide
+from prcbook.core.policy.applying import decide_with_classes
 from prcbook.core.policy.matching import is_multilabel, known_classes, model_classes
 from prcbook.core.policy.policies import Policy
 from prcbook.reading.assembling import complete_rows
@@ -28,6 +29,7 @@ from prcbook.reading.labelled import Labelled
 from prcbook.reading.options import Dialect
 from prcbook.reading.request import Request
 from prcbook.reading.sources import load_table
+from prcbook.reading.table import Table
 from prcbook.reading.values.classes import typed
 from prcbook.reading.values.role_values import Columns
 
@@ -45,18 +47,51 @@ def label_table(
     >>> label_table(Band(0.2, 0.7), table, Request(), Dialect()).answers["decision"].tolist()
     [1, None]
     """
-    policy = _with_positive(policy, request.pos_label)
     table = load_table(source, dialect, request.wanted, verbatim=True)
     with table.named_in_errors():
-        profile = ColumnProfile(table)
+        return Labeller.of(policy, table, request, dialect, column).label(table)
+
+
+class ScoredRows(NamedTuple):
+    """The values that a policy needs, from these `rows` of a table."""
+
+    columns: Columns
+    rows: Array
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Labeller:
+    """A policy with the columns that it reads, for any number of tables that have them."""
+
+    policy: Policy
+    request: Request
+    roles: Roles
+    dialect: Dialect
+    column: str
+
+    @classmethod
+    def of(
+        cls, policy: Policy, table: Table, request: Request, dialect: Dialect, column: str
+    ) -> Self:
+        """Find the columns in this table."""
+        policy, profile = with_positive(policy, request.pos_label), ColumnProfile(table)
         is_named = bool(request.wanted)
         request = with_policy_columns(replace(request, policy=policy), table.columns)
         roles = _find_roles(policy, profile, request)
         if not is_named:
             _check_labelled_rows(policy, profile, roles)
-        origin = replace(table.origin, roles=roles.by_role)
-        extractor = Extractor(profile, roles, origin, request.labels, dialect.decimal)
-        columns = extractor.columns(model_classes(policy))
+        return cls(policy, request, roles, dialect, column)
+
+    def dropping(self) -> Self:
+        return replace(self, request=replace(self.request, drop_missing=True))
+
+    def read(self, table: Table, finite: bool = True) -> ScoredRows:
+        """Refuses a missing score unless asked to drop it and, with `finite`, an infinite one."""
+        roles, request = self.roles, self.request
+        origin, profile = replace(table.origin, roles=roles.by_role), ColumnProfile(table)
+        extractor = Extractor(profile, roles, origin, request.labels, self.dialect.decimal)
+        columns = extractor.columns(model_classes(self.policy))
         columns = columns if table.classes is None else columns.with_classes(table.classes)
         notes = [roles.sentence, *table.notes, *roles.notes, *extractor.notes]
         rows = np.arange(len(table.frame))
@@ -66,19 +101,23 @@ def label_table(
             columns, rows = columns.keeping(keep), rows[keep]
             notes.append(f"Dropped {counted((~keep).sum(), 'row')} without a readable value.")
         for role in ("score", "top_score"):
-            if (numbers := getattr(columns, role)) is not None:
+            if finite and (numbers := getattr(columns, role)) is not None:
                 finite_range(numbers.values, role, replace(origin, kept=rows))
-        answers = _decide(policy, columns, request, column)
+        return ScoredRows(columns, rows, notes)
+
+    def label(self, table: Table) -> Labelled:
+        columns, rows, notes = self.read(table)
+        answers, classes = _decide(self.policy, columns, self.request, self.column)
         if taken := [name for name in answers if fold(name) in map(fold, table.columns)]:
             raise InputError(
                 f"There is already a column {quote(taken[0])}. Name the new one with `column=`."
             )
-    return Labelled(
-        table, rows, answers, notes, (*roles.score, *roles.by_role.get("top_score", ()))
-    )
+        scored = (*self.roles.score, *self.roles.by_role.get("top_score", ()))
+        return Labelled(table, rows, answers, notes, scored, classes)
 
 
-def _with_positive(policy: Policy, pos_label: Any) -> Policy:
+def with_positive(policy: Policy, pos_label: Any) -> Policy:
+    """The policy with the user's positive class, which must not contradict its own."""
     if pos_label is None:
         return policy
     label = spelled_like(pos_label, known_classes(policy))
@@ -158,7 +197,10 @@ def _may_be_confidence(policy: Policy, profile: ColumnProfile, roles: Roles, nam
     return bool(((given >= 0) & (given != at)).any())
 
 
-def _decide(policy: Policy, columns: Columns, request: Request, column: str) -> dict[str, Array]:
+def _decide(
+    policy: Policy, columns: Columns, request: Request, column: str
+) -> tuple[dict[str, Array], Sequence[Label]]:
+    """The new columns by name, and the values that they can hold."""
     scores = columns.score or columns.top_score
     assert scores is not None
     classes = list(scores.classes or request.labels or ()) or None
@@ -175,12 +217,13 @@ def _decide(policy: Policy, columns: Columns, request: Request, column: str) -> 
             policy, classes = _about(policy, scored, request, pred), [scored]
     if classes is not None:
         classes = declared_labels(classes, model_classes(policy), "The list of score columns")
-    answers = decide(policy, scores.values, classes, pred, columns.top_score is not None)
+    is_top = columns.top_score is not None
+    answers, possible = decide_with_classes(policy, scores.values, classes, pred, is_top)
     if answers.ndim == 1:
-        return {column: answers}
+        return {column: answers}, possible
     marks = np.array([0, 1, None], object)[np.where(pd.isna(answers), 2, answers.astype(bool))]
     labels = classes or known_classes(policy)
-    return {f"{column}_{label}": marks[:, at] for at, label in enumerate(labels)}
+    return {f"{column}_{label}": marks[:, at] for at, label in enumerate(labels)}, (0, 1)
 
 
 def _about(policy: Policy, scored: Label, request: Request, pred: Coded | None) -> Policy:

@@ -64,13 +64,20 @@ def decide(
 
     With `is_top`, the scores are the confidence in `y_pred`.
     """
+    return decide_with_classes(policy, scores, scored, y_pred, is_top)[0]
+
+
+def decide_with_classes(
+    policy: BasePolicy, scores: Array, scored: Sequence[Label] | None, y_pred: Any, is_top: bool
+) -> tuple[Array, Sequence[Label]]:
+    """What `decide` gives, and every answer that it could have given."""
     if is_multilabel(policy):
         matrix = scores[:, None] if scores.ndim == 1 else scores
         members = label_members(policy, matrix, scored, _are_probabilities(policy, scores))
         marks = np.column_stack([own.decide(member) for own, member in members])
-        return np.asarray(np.array([False, True, None], dtype=object)[marks])
+        return np.array([False, True, None], dtype=object)[marks], (False, True)
     outputs, policy = match(policy, model_outputs(policy, scores, scored, y_pred, is_top))
-    return np.asarray(np.array([*outputs.labels, None], dtype=object)[policy.decide(outputs)])
+    return np.array([*outputs.labels, None], dtype=object)[policy.decide(outputs)], outputs.labels
 
 
 def model_outputs(
