@@ -4,7 +4,9 @@ from typing import Any
 
 from prcbook._utils.errors import InputError
 from prcbook.choosing.costs import Costs
+from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.policy.decisions import Decisions
+from prcbook.core.policy.policies import Policy
 from prcbook.explorers.fallback import fallback
 from prcbook.explorers.outputs import FORMAT, MIME_TYPE
 from prcbook.explorers.payload import Payload, kind_of
@@ -21,10 +23,15 @@ def can_explore(decisions: Decisions) -> bool:
     return True
 
 
+def with_classes(policy: Policy, predictions: AnyPredictions) -> Policy:
+    """A bare rule leaves the explorer with the meaning that it has there."""
+    return policy.made_for(predictions) if policy.labels is None else policy
+
+
 def opening_state(decisions: Decisions, metrics: Any, costs: Costs | None) -> State:
     payload = Payload(decisions, metrics)
-    if decisions.policy is None:
-        policy = payload.opening_policy()
+    policy = with_classes(decisions.policy or payload.opening_policy(), decisions.predictions)
+    if policy is not decisions.policy:
         decisions = Decisions(decisions.predictions, policy)
     return State(payload, decisions, opening_view(payload, costs))
 
@@ -35,6 +42,7 @@ def page_state(state: State, embed_rows: bool | int) -> dict[str, Any]:
     return {
         "_data": state.payload.packed(state.decisions, embed_rows),
         "_anchor": anchor,
+        "_home": {"anchor": anchor, "view": {"costs": state.view["costs"], "prevalence": None}},
         "_rule": anchor["rule"],
         "_view": state.view,
         "_computed": state.computed(),

@@ -1,5 +1,6 @@
 """An explorer's static fallback, for print and for notebooks in which the widget cannot run."""
 
+from dataclasses import replace
 from typing import Any
 
 from prcbook._utils import formatting
@@ -21,6 +22,9 @@ _MOST_IN_A_MATRIX = 12
 
 def fallback(state: State) -> str:
     """HTML without scripts or styles, which an untrusted notebook shows too."""
+    if state.payload.kind == "multiclass":
+        # The cut of a class that is open is a trial, and no part of the policy.
+        state = replace(state, view={**state.view, "label": None})
     shown = state.member or state.decisions
     opening: View = [Lead(point_sentence(shown))]
     if (label := state.view["label"]) is not None:

@@ -134,7 +134,7 @@ class Payload:
             "rocAuc": _finite(tally.roc_auc),
             "averagePrecision": _finite(tally.average_precision),
             "tables": self._tables(tally, stops),
-            "carried": self._carried(member) if self.kind == "multiclass" else None,
+            "carried": self.carried(member) if self.kind == "multiclass" else None,
         }
 
     def own_answers(self, index: int, tally: Tally) -> Tally | None:
@@ -156,7 +156,7 @@ class Payload:
     def _untraced(self) -> dict[str, Any]:
         return self.figures.untraced("one")
 
-    def _carried(self, judged: AnyPredictions) -> dict[str, Any]:
+    def carried(self, judged: AnyPredictions) -> dict[str, Any]:
         """What a policy made in the page says of its classes, in Python and in JSON."""
         positive, is_whole = judged.pos_label, judged is self.predictions
         named = [] if is_whole else [f"labels={judged.labels!r}"]
@@ -191,7 +191,7 @@ class Payload:
                 for label in self.labels
             ],
             "support": tidy(predictions.support),
-            "carried": self._carried(predictions),
+            "carried": self.carried(predictions),
             "formulas": self.figures.described,
             "cards": {name: self.figures.cards(name) for name in ("threshold", "band", self.kind)},
             "ladders": self.class_counts or None,

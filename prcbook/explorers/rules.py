@@ -62,9 +62,7 @@ def anchor_of(payload: Payload, decisions: Decisions) -> dict[str, Any]:
         pins = _column_pins(payload, decisions)
     else:
         pins = [pin for k, own in enumerate(decisions.members) for pin in _pins(payload, k, own)]
-    # A rule that was typed leaves the page with the meaning that it has here.
-    whole = policy.made_for(decisions.predictions) if policy.labels is None else policy
-    return {"rule": rule_of(policy, payload.labels), "pins": pins, "json": policy_to_json(whole)}
+    return {"rule": rule_of(policy, payload.labels), "pins": pins, "json": policy_to_json(policy)}
 
 
 def _pins(payload: Payload, index: int, member: Decisions) -> list[dict[str, Any]]:

@@ -25,9 +25,10 @@ def modules(entry: str = "main.js") -> tuple[tuple[str, str], ...]:
 
 
 @cache
-def widget_module() -> str:
-    linked = f"link({json.dumps(modules(), ensure_ascii=False)})"
-    return f"{source('link.js')}export default async () => (await {linked}).default;\n"
+def widget_module(linked: tuple[tuple[str, str], ...]) -> str:
+    """Some modules as one that anywidget loads at once, and that links them when it is shown."""
+    load = f"() => link({json.dumps(linked, ensure_ascii=False)})"
+    return f"{source('link.js')}{source('notebook.js')}export default () => inNotebook({load});\n"
 
 
 @cache

@@ -14,11 +14,12 @@ from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.matching import match, reads_alike
 from prcbook.core.policy.policies import Policy
 from prcbook.explorers import sources
-from prcbook.explorers.bundle import opening_state, page_state
+from prcbook.explorers.bundle import opening_state, page_state, with_classes
 from prcbook.explorers.fallback import fallback
 from prcbook.explorers.goals import refined
 from prcbook.explorers.live_widget import LiveWidget
 from prcbook.explorers.payload import kind_of
+from prcbook.explorers.restoring import restoring_line
 from prcbook.explorers.rows import listed_rows
 from prcbook.explorers.rules import anchor_of, policy_of
 from prcbook.explorers.state import State, costs_of, prices_of
@@ -49,9 +50,9 @@ class Explorer(LiveWidget):
     Threshold(0.3)
     """
 
-    _esm = sources.widget_module()
     _css = sources.style_sheet()
     _brings_code = False
+    _changing = frozenset({"_rule", "_view"})
 
     policy = _Setting(help="The policy at which the handles stand.")
     label = _Setting(help="The class that is open, or the label that is picked; or None.")
@@ -60,6 +61,8 @@ class Explorer(LiveWidget):
 
     _data = traitlets.Unicode().tag(sync=True)
     _anchor = traitlets.Dict().tag(sync=True)
+    # What the user's code set, to which Reset returns.
+    _home = traitlets.Dict().tag(sync=True)
     _rule = traitlets.Dict().tag(sync=True)
     _view = traitlets.Dict().tag(sync=True)
     _computed = traitlets.Dict().tag(sync=True)
@@ -75,12 +78,15 @@ class Explorer(LiveWidget):
         self._metrics = list(metrics) if isinstance(metrics, Iterator) else metrics
         self._embed_rows, self._source = embed_rows, decisions.predictions
         self._state = opening_state(decisions, self._metrics, costs)
-        self._anchored = self._state.decisions
-        super().__init__(**page_state(self._state, embed_rows))
+        traits = page_state(self._state, embed_rows)
+        # By their JSON, the policies that the page can return to with Undo or Reset.
+        self._anchored = {traits["_anchor"]["json"]: self._state.decisions.policy}
+        self._opening = restoring_line(self._state, traits["_home"]["view"], "")
+        super().__init__(**traits)
         self._follow("policy", self._state.decisions.policy)
         self._follow("costs", costs)
         self._follow("label", self._label_in(self._view))
-        self._seen = self._rule
+        self._seen = self._rule, self._anchor
         self.on_msg(self._answer)
 
     def __repr__(self) -> str:
@@ -89,9 +95,14 @@ class Explorer(LiveWidget):
     def _picture(self) -> str:
         return fallback(self._state)
 
+    def _restoring(self, name: str) -> str | None:
+        home = self._home["view"]
+        is_changed = restoring_line(self._state, home, "") != self._opening
+        return restoring_line(self._state, home, name) if is_changed else None
+
     def _watch(self) -> None:
         self._refresh()
-        self.observe(self._moved, ["_rule", "_view", "_moving"])
+        self.observe(self._moved, ["_rule", "_anchor", "_view", "_moving"])
 
     def _follow(self, name: str, value: Any) -> None:
         """Set a public trait to what the page already shows."""
@@ -105,24 +116,31 @@ class Explorer(LiveWidget):
         try:
             with self.hold_sync():
                 yield
-                self._seen = self._rule
+                self._seen = self._rule, self._anchor
                 self._computed = self._state.computed()
         finally:
             self._is_showing = False
         self._refresh()
 
-    def _show_policy(self, policy: Policy) -> Policy:
+    def _show_policy(self, policy: Policy, is_refined: bool = False) -> Policy:
         (predictions, policy), payload = match(policy, self._source), self._state.payload
+        policy = with_classes(policy, predictions)
         same = reads_alike(predictions, payload.predictions)
         decisions = Decisions(payload.predictions if same else predictions, policy)
         if same and kind_of(decisions) == payload.kind:
             state, anchor = State(payload, decisions, self._view), anchor_of(payload, decisions)
             traits = {"_anchor": anchor, "_rule": anchor["rule"]}
+            if is_refined:
+                anchor["refined"] = True
+            else:
+                # Minimums that the page put aside would otherwise return over this policy.
+                state = State(payload, decisions, {**self._view, "kept": None})
+                traits |= {"_home": {**self._home, "anchor": anchor}, "_view": state.view}
         else:
             state = opening_state(decisions, self._metrics, None)
             traits = page_state(state, self._embed_rows)
         with self._showing():
-            self._state, self._anchored = state, decisions
+            self._state, self._anchored[traits["_anchor"]["json"]] = state, policy
             for name, value in traits.items():
                 setattr(self, name, value)
         if state.payload is not payload:
@@ -132,8 +150,10 @@ class Explorer(LiveWidget):
 
     def _show_view(self, **changes: Any) -> None:
         view = {**self._view, **changes}
+        home = {name: changes.get(name, value) for name, value in self._home["view"].items()}
         with self._showing():
             self._state, self._view = State(self._state.payload, self._state.decisions, view), view
+            self._home = {**self._home, "view": home}
 
     def _show_label(self, label: Any) -> Any:
         payload = self._state.payload
@@ -174,12 +194,12 @@ class Explorer(LiveWidget):
         if self._is_showing:
             return
         before, rule = self._state, self._rule
-        has_moved, self._seen = rule != self._seen, rule
+        has_moved, self._seen = (rule, self._anchor) != self._seen, (rule, self._anchor)
         decisions = self._decisions_at(rule) if has_moved else before.decisions
         self._state = State(before.payload, decisions, self._view)
         exact = refined(self._state, rule) if has_moved and "goal" in rule else None
         if exact is not None:
-            self.policy = exact
+            self._follow("policy", self._show_policy(exact, is_refined=True))
         elif has_moved:
             self._follow("policy", decisions.policy)
         if self._view != before.view:
@@ -192,7 +212,7 @@ class Explorer(LiveWidget):
         payload = self._state.payload
         policy = policy_of(rule, payload.labels)
         if policy == policy_of(self._anchor["rule"], payload.labels):
-            return self._anchored
+            return Decisions(payload.predictions, self._anchored[self._anchor["json"]])
         return Decisions(payload.predictions, policy.bound_to(payload.predictions))
 
     def _follow_view(self, before: dict[str, Any]) -> None:

@@ -76,13 +76,35 @@ class Lab:
         page = context.new_page()
         page.set_default_timeout(PATIENCE)
         page.goto(f"{self.url}doc/tree/{name}?token={self.token}")
-        page.wait_for_function(f"window.jupyterapp && {_KERNEL}?.status === 'idle'")
-        return Notebook(page, self.folder / name)
+        notebook = Notebook(page, self.folder / name)
+        notebook.wait_for_kernel()
+        return notebook
 
 
 class Notebook:
     def __init__(self, page, path):
-        self.page, self.path = page, path
+        self.page, self.path, self._devtools = page, path, None
+
+    def wait_for_kernel(self):
+        self.page.wait_for_function(f"window.jupyterapp && {_KERNEL}?.status === 'idle'")
+
+    def reload(self):
+        self.page.reload()
+        self.wait_for_kernel()
+
+    def reopen(self):
+        """Close the notebook's tab, which leaves its kernel running, and open it again."""
+        self.page.evaluate(f"{_NOTEBOOK}.dispose()")
+        self.command("docmanager:open", path=self.path.name)
+        self.wait_for_kernel()
+
+    def throttle(self, rate):
+        self._devtools = self._devtools or self.page.context.new_cdp_session(self.page)
+        self._devtools.send("Emulation.setCPUThrottlingRate", {"rate": rate})
+
+    def restart(self):
+        self.page.evaluate(f"{_NOTEBOOK}.sessionContext.restartKernel()")
+        self.wait_for_kernel()
 
     def command(self, name, **arguments):
         run = "async ([name, given]) => { await jupyterapp.commands.execute(name, given) }"

@@ -12,7 +12,7 @@ _READ = """root => {
   const cards = selector => Object.fromEntries(
     all(selector).map(card => [card.dataset.figure, texts(card, ".pbx-figure, .pbx-detail")]));
   return {
-    python: root.querySelector(".pbx-python").textContent,
+    python: all(".pbx-python, .pbx-trial").at(-1).textContent,
     cards: cards(".pbx-card:not(.pbx-overview *)"),
     overview: cards(".pbx-overview .pbx-card"),
     matrix: all(".pbx-matrix tbody tr").map(row => texts(row, "td:not([hidden]) .pbx-count")),

@@ -9,8 +9,10 @@ import pytest
 from playwright.sync_api import expect
 
 import prcbook as pb
+from prcbook._utils import formatting
 from tests.explorers.lab import PATIENCE, jupyterlab
 from tests.explorers.screen import Screen
+from tests.explorers.test_export import text_of_pdf
 
 CELLS = [
     """import ipywidgets, math, time
@@ -44,7 +46,7 @@ def test_a_session_from_the_first_drag_to_the_export(lab, browser, visit):
     screen, other = (Screen(notebook.output(cell).locator(".pbx-root")) for cell in (0, 1))
     other.handle().wait_for()
     ev = pb.read(pb.datasets.payments())
-    expect(notebook.output(0).locator(".prcbook-still")).to_be_hidden()
+    expect(notebook.output(0).locator("div.prcbook-still")).to_be_hidden()
 
     a_drag_reaches_the_kernel(notebook, screen, ev)
     python_reaches_the_page(notebook, screen, ev)
@@ -53,7 +55,7 @@ def test_a_session_from_the_first_drag_to_the_export(lab, browser, visit):
     a_busy_kernel_holds_nothing_up(notebook, screen, ev)
 
     left = screen.policy
-    shows(notebook.output(0).locator(".prcbook-still"), f"threshold of {left.threshold}")
+    shows(notebook.output(0).locator("div.prcbook-still"), f"threshold of {left.threshold}")
     notebook.save()
     notebook.close()
     with pytest.warns(UserWarning, match="Save Widget State"):  # For the nested one.
@@ -124,9 +126,94 @@ def a_reopened_notebook_shows_the_picture(lab, browser, path, left):
         output.locator("img").wait_for()
         cell = "jupyterapp.shell.currentWidget.model.cells.get(0)"
         assert notebook.page.evaluate(f"{cell}.trusted") == is_trusted
-        assert output.inner_text().strip().startswith(f"At a threshold of {left.threshold}")
+        note, sentence = filter(None, output.inner_text().strip().splitlines()[:3])
+        assert note.endswith(f"explorer.policy = pb.Threshold({left.threshold}, pos_label='fraud')")
+        assert sentence.startswith(f"At a threshold of {left.threshold}")
         assert output.locator("img").evaluate("image => image.naturalWidth") > 0
         notebook.close()
+
+
+def test_work_survives_a_reload_a_reopened_tab_and_a_restart(lab, browser, visit):
+    start = (
+        "import prcbook as pb\nev = pb.read(pb.datasets.payments(3000))\n"
+        "point = ev.choose_threshold(precision=0.6, confidence_level=0.8)\n"
+        "mine = point.explore()\nmine"
+    )
+    lab.write("kept.ipynb", [start])
+    notebook = lab.open(browser, "kept.ipynb", viewport={"width": 1250, "height": 1600})
+    notebook.command("notebook:run-all-cells")
+    screen = Screen(notebook.output(0).locator(".pbx-root"))
+
+    def everything_agrees(policy=None):
+        policy = policy or screen.policy
+        sentence = f"At a threshold of {formatting.score(policy.threshold)},"
+        shows(notebook.output(0).locator("div.prcbook-still"), sentence)
+        notebook.save()
+        saved = nbformat.read(notebook.path, 4)
+        assert visit(saved).policy == policy
+        assert sentence in text_of_pdf(saved)
+        return policy
+
+    screen.drag_to(0.3)
+    everything_agrees()
+
+    a_slow_browser_reloads(notebook)
+    notebook.run("mine.policy = pb.Threshold(0.706)")
+    shows(screen.find(".pbx-python"), "0.706")
+    notebook.throttle(1)
+    assert everything_agrees() == pb.Threshold(0.706)
+
+    notebook.reopen()
+    shows(screen.find(".pbx-python"), "0.706")
+    notebook.run("mine.policy = point.policy")
+    shows(screen.find(".pbx-python"), notebook.run(value="str(point.policy.threshold)"))
+    undo_and_reset_reach_python(notebook, screen)
+    screen.drag_to(0.6)
+    left = everything_agrees()
+    notebook.wait_until(f"mine.policy == pb.{left!r}")
+    expect(screen.find(".pbx-notice")).to_be_hidden()
+
+    notebook.restart()
+    shows(screen.find(".pbx-notice"), "Disconnected")
+    screen.drag_to(0.2)
+    screen.price(fn=40)
+    screen.find("[data-cell='0 1'] button").click()
+    shows(screen.find(".pbx-rowlist"), "Disconnected")
+    wanted, line = screen.policy, screen.find(".pbx-restoring").inner_text()
+    everything_agrees(left)
+    notebook.command("notebook:run-all-cells")
+    expect(screen.find(".pbx-notice")).to_be_hidden(timeout=PATIENCE)
+    notebook.run(line)
+    shows(screen.find(".pbx-cards"), "Total cost")
+    assert everything_agrees() == wanted
+    assert notebook.run(value="mine.costs == pb.Costs(fn=40)")
+    notebook.close()
+
+
+def a_slow_browser_reloads(notebook):
+    """Its widget misses anywidget's deadline too, here because the deadline passes at once."""
+    notebook.page.add_init_script(
+        "const timeout = AbortSignal.timeout;"
+        "AbortSignal.timeout = ms => timeout.call(AbortSignal, ms === 2000 ? 0 : ms)"
+    )
+    notebook.reload()
+    notebook.throttle(4)
+
+
+def undo_and_reset_reach_python(notebook, screen):
+    screen.aim("recall at least 90%")
+    notebook.wait_until("mine.policy.target and mine.policy.target.recall == 0.9")
+    shows(screen.find(".pbx-python"), notebook.run(value="str(mine.policy.threshold)"))
+    shows(screen.find(".pbx-target"), "Found on this data")
+    screen.press("Reset")
+    notebook.wait_until("mine.policy is point.policy")
+    expect(screen.find(".pbx-target")).not_to_contain_text("Found")
+    screen.press("Undo")
+    notebook.wait_until("mine.policy.target.recall == 0.9")
+    screen.press("Undo")
+    notebook.wait_until("mine.policy is point.policy")
+    screen.press("Undo")
+    notebook.wait_until("mine.policy == pb.Threshold(0.706)")
 
 
 def test_the_export_menu_offers_both_formats(lab, browser):

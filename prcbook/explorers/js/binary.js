@@ -66,7 +66,8 @@ export function seekOn(tally, text, kind, { formulas, prevalence, costs, targets
   const [used, find] = needsBand || kind === "band" ? ["band", findBand] : [kind, findThreshold];
   const cost = (table) => totalCost(table, pricing(costs, 2, true));
   const rule = find(tally, goal, { formulas, prevalence, cost });
-  const keywords = prevalence === null ? asKeywords(goal, targets[used]) : null;
+  // Data that the first release saved names no targets, and has no kernel to take them.
+  const keywords = prevalence === null && targets ? asKeywords(goal, targets[used]) : null;
   return { rule, keywords, isExact: tally.complete };
 }
 
@@ -129,7 +130,7 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
   const figures = cards();
   const rows = rowList(session, () => session.setView({ cell: null }));
   const curves = binaryCurves({ tally, formulas, signal, move: moveNearest });
-  const target = targetBox({ seek, everywhere: state.seekAll && "All labels" });
+  const target = targetBox({ session, seek, everywhere: state.seekAll && "All labels" });
   const prices = costBox("binary", state.setCosts);
   const shares =
     data.kind === "binary" &&
@@ -194,7 +195,7 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
     figures.update(costs ? [...shown, costCard(costOf(table))] : shown);
     rows.update({ label, rule, cell, names });
     curves.update({ rule, axis, prevalence: share, costs, costOf });
-    target.update(EXAMPLES[rule.kind], String(table), session.moving);
+    target.update(EXAMPLES[rule.kind]);
     prices.update(costs, isBand);
     if (shares) shares.update(share);
   }

@@ -11,7 +11,7 @@ import { asKeywords, readGoal } from "./goals.js";
 import { heatmap, mistakes } from "./heatmap.js";
 import { MOST_SPELLED_OUT, matrix } from "./matrix.js";
 import { canList, rowList } from "./rows.js";
-import { minimums } from "./rule.js";
+import { decoded, encoded, minimums } from "./rule.js";
 import { findMinScore, findMinScores } from "./search.js";
 import { strip } from "./strip.js";
 import { axisSwitch, policyBar } from "./toolbar.js";
@@ -92,11 +92,18 @@ export function multiclassView(session, open) {
 
   function setKind(kind) {
     if ((kind === "each") === Array.isArray(session.rule.upper)) return;
-    if (kind === "each") return setCut(ownCuts());
+    const { kept } = session.view;
+    if (kind === "each" && !kept) return setCut(ownCuts());
+    if (kind === "each") {
+      return session.setRule(decoded(kept.rule), { anchor: kept.anchor, view: { kept: null } });
+    }
     const cuts = ownCuts()
       .filter((cut) => cut !== null)
       .sort((a, b) => a - b);
-    setCut(axes[0].nearest(axes[0].place(cuts[cuts.length >> 1] ?? 0), 0.01));
+    if (cuts.length === size && cuts[0] === cuts.at(-1)) return setCut(cuts[0]);
+    // Tuned minimums wait for the way back, with the anchor that has their exact counts.
+    const view = { kept: { rule: encoded(session.rule), anchor: session.anchor } };
+    setCut(axes[0].nearest(axes[0].place(cuts[cuts.length >> 1] ?? 0), 0.01), { view });
   }
   function pick(...cell) {
     session.setView({ cell: String(session.view.cell) === String(cell) ? null : cell });
@@ -108,7 +115,7 @@ export function multiclassView(session, open) {
     setKind,
   );
   const stretch = axisSwitch(session, axes);
-  const policy = policyBar(session, data.carried);
+  const policy = policyBar(session);
   const lead = html("p.lead");
   const moveAll = (cut) => setCut(cut, { moving: true });
   const scores = strip({ tally: top, tones: TONES, signal, move: (_, cut) => moveAll(cut) });
@@ -133,7 +140,7 @@ export function multiclassView(session, open) {
   markAway([cells.el], signal);
   const worst = size > MOST_SPELLED_OUT ? mistakes(picking) : null;
   const rows = rowList(session, () => session.setView({ cell: null }));
-  const target = targetBox({ seek: (text) => seek(session, text) });
+  const target = targetBox({ session, seek: (text) => seek(session, text) });
   const prices = costBox("many", (costs) => session.setView({ costs }));
 
   function updateStrip(cut, [right, wrong], axis) {
@@ -167,7 +174,7 @@ export function multiclassView(session, open) {
     const cost = price && totalCost(table, price);
     const cell = picking.pick ? view.cell : null;
     kinds.update(isEach ? "each" : "shared");
-    policy.update(rule);
+    policy.update();
     setText(lead, answeredSentence(...answers, counts.unclassified));
     setAttributes(el, { "data-each": isEach && "" });
     show(scores.el, !isEach);
@@ -202,7 +209,7 @@ export function multiclassView(session, open) {
       worst?.update({ table });
     }
     rows.update({ label: null, rule, cell, names });
-    target.update(EXAMPLES[isEach ? "each" : "shared"], String(answers), session.moving);
+    target.update(EXAMPLES[isEach ? "each" : "shared"]);
     prices.update(view.costs, true);
   }
 

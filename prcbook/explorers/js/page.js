@@ -5,7 +5,7 @@ function standIn(state) {
   const listeners = new Map();
   const listening = (event) => listeners.get(event) ?? listeners.set(event, new Set()).get(event);
   return {
-    get: (name) => (name === "_offline" ? true : state[name]),
+    get: (name) => state[name],
     set(name, value) {
       if (JSON.stringify(value) === JSON.stringify(state[name])) return;
       state[name] = value;

@@ -10,7 +10,7 @@ const PAGE = 25;
 /** Whether rows can be listed for the whole task, or for one class against the rest. */
 export function canList(session, label = null) {
   const { hasRows, rows } = session.data;
-  if (session.hasKernel) return hasRows;
+  if (session.connection) return hasRows;
   return Boolean(rows && (label === null ? rows.top : rows.scores));
 }
 
@@ -78,7 +78,10 @@ export function rowList(session, close) {
   function fill({ columns, rows, total, sampled, error }) {
     setAttributes(el, { "aria-busy": null });
     show(more, rows?.length < total);
-    if (error) return setText(status, error);
+    if (error) {
+      table.replaceChildren();
+      return setText(status, error);
+    }
     const isUnanswered = question.cell[1] === (question.label === null ? session.names.length : 2);
     const order = total > 1 ? `, ${isUnanswered ? "highest score" : "most confident"} first` : "";
     const among = sampled ? ` of the ${amount(sampled)} in this page` : "";
@@ -104,7 +107,8 @@ export function rowList(session, close) {
   async function list(size) {
     most = size;
     const [mine, full] = [asked, { ...question, most }];
-    if (!session.hasKernel) return fill(embedded(session, full));
+    if (!session.connection) return fill(embedded(session, full));
+    if (session.isLost) return fill({ error: "Disconnected from Python, which has the rows." });
     setText(status, "Waiting for the kernel…");
     const reply = await session.ask({
       label: full.label,
@@ -120,7 +124,7 @@ export function rowList(session, close) {
     /** `label` is the class that stands against the rest, or null. `cell` is [truth, given]. */
     update({ label, rule, cell, names }) {
       show(el, Boolean(cell));
-      const wanted = cell ? JSON.stringify([label, encoded(rule), cell]) : "";
+      const wanted = cell ? JSON.stringify([label, encoded(rule), cell, session.isLost]) : "";
       if (wanted === asked) return;
       if (cell) setAttributes(el, { "aria-busy": "true" });
       asked = session.moving ? "" : wanted;

@@ -2,11 +2,20 @@
 
 import { Columns } from "./columns.js";
 import { formulasFrom } from "./formulas.js";
+import { History } from "./history.js";
+import { decoded, encoded, sameRule } from "./rule.js";
 import { Tally } from "./tally.js";
-import { decoded, encoded } from "./rule.js";
 
 const SETTLES_AFTER = 200;
 const BEAT = 250;
+const STORED = "application/vnd.prcbook.explorer+json";
+// What a step of Undo restores. Any setting that is kept in `_view` is undone with the rest.
+const UNDONE = ["_rule", "_view", "_anchor"];
+// The parts of the view that change no figure.
+const LOOKS = ["cell", "sort", "stretched"];
+
+const same = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
+const withoutLooks = (view) => Object.entries(view).filter(([name]) => !LOOKS.includes(name));
 
 export async function unpack(packed) {
   const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
@@ -17,15 +26,22 @@ export async function unpack(packed) {
 export class Session {
   /** False for most moves of a drag, which leave out what is slow: messages and large tables. */
   isOnBeat = true;
+  /** Rises with each change that can move a figure, except the kernel's refining of a target. */
+  revision = 0;
+  #history;
+  #draft = {};
+  #isWriting = false;
+  #listeners = [];
+  #pinned = new WeakSet();
   #lastBeat = -Infinity;
   #settling = 0;
   #tallies = new Map();
   #waiting = new Map();
 
-  constructor(model, data, signal) {
-    Object.assign(this, { model, data, signal });
+  /** `connection` is from notebook.js, and absent in an exported page. */
+  constructor(model, data, signal, connection) {
+    Object.assign(this, { model, data, signal, connection });
     this.names = data.labels.map((label) => label.name);
-    this.hasKernel = !model.get("_offline");
     this.ofOneClass = formulasFrom(data.formulas.one);
     this.ofAllClasses = formulasFrom(data.formulas.all);
     if (data.top) {
@@ -36,6 +52,39 @@ export class Session {
       this.#waiting.get(reply.id)?.(reply);
       this.#waiting.delete(reply.id);
     });
+    this.#history = new History(this.#state);
+    for (const name of [...UNDONE, "_home", "_moving", "_computed", "_stored"]) {
+      this.listen(`change:${name}`, () => this.#isWriting || this.#heard());
+    }
+    connection?.addEventListener("change", () => this.#announce(), { signal });
+    signal.addEventListener("abort", () => clearTimeout(this.#settling));
+  }
+
+  onChange(listener) {
+    this.#listeners.push(listener);
+  }
+
+  #announce() {
+    for (const listener of this.#listeners) listener();
+  }
+
+  get isLost() {
+    return Boolean(this.connection?.isLost);
+  }
+
+  get hasKernel() {
+    return Boolean(this.connection) && !this.isLost;
+  }
+
+  /** Whether the screen shows a change that Python has not yet put into the notebook. */
+  get isAhead() {
+    if (!this.hasKernel) return false;
+    const { _rule, _view } = this.get("_stored").data[STORED].changed;
+    return !(same(_rule, this.get("_rule")) && same(_view, this.view));
+  }
+
+  get(name) {
+    return this.#draft[name] ?? this.model.get(name);
   }
 
   listen(event, listener) {
@@ -48,52 +97,119 @@ export class Session {
     return this.#tallies.get(k);
   }
 
-  /** The policy that Python last set, with the counts at those of its cuts that are no stops. */
+  /** The policy that Python last gave, with the counts at those of its cuts that are no stops. */
   get anchor() {
-    const anchor = this.model.get("_anchor");
-    if (anchor !== this.pinned) {
+    const anchor = this.get("_anchor");
+    if (!this.#pinned.has(anchor)) {
       for (const pin of anchor.pins) (this.columns ?? this.tally(pin.ladder)).pin(pin);
-      this.pinned = anchor;
+      this.#pinned.add(anchor);
     }
     return anchor;
   }
 
+  /** The anchor and the settings that the user's code set. The first release saved only one. */
+  get home() {
+    return this.get("_home") ?? { anchor: this.anchor, view: {} };
+  }
+
   get rule() {
-    return decoded(this.anchor && this.model.get("_rule"));
+    return decoded(this.anchor && this.get("_rule"));
   }
 
   get view() {
-    return this.model.get("_view");
+    return this.get("_view");
   }
 
   get moving() {
-    return this.model.get("_moving");
+    return this.get("_moving");
   }
 
-  /** With a `goal`, the kernel repeats the search over every score, and may refine the rule. */
-  setRule(rule, { moving = false, goal = null } = {}) {
-    this.#set("_rule", goal ? { ...encoded(rule), goal } : encoded(rule), moving);
+  /**
+   * With a `goal`, the kernel repeats the search over every score, and may refine the rule.
+   * `view` has settings that change with it, and `anchor` is that of a rule from earlier.
+   */
+  setRule(rule, { moving = false, goal = null, view = {}, anchor = this.anchor } = {}) {
+    const _rule = goal ? { ...encoded(rule), goal } : encoded(rule);
+    this.#change({ _rule, _anchor: anchor, _view: { ...this.view, ...view } }, moving);
   }
 
   setView(changes, { moving = false } = {}) {
-    this.#set("_view", { ...this.view, ...changes }, moving);
+    this.#change({ _view: { ...this.view, ...changes } }, moving);
+  }
+
+  get isAtHome() {
+    const { anchor, view } = this.home;
+    const isKept = ([name, value]) => same(this.view[name] ?? null, value);
+    return (
+      sameRule(this.rule, decoded(anchor.rule)) &&
+      anchor.json === this.anchor.json &&
+      Object.entries(view).every(isKept)
+    );
+  }
+
+  reset() {
+    const { anchor, view } = this.home;
+    this.setRule(decoded(anchor.rule), { anchor, view: { ...view, kept: null } });
+  }
+
+  /** The changes between two calls, as in one drag, are one step of Undo. */
+  endGesture() {
+    this.#history.endGesture();
+  }
+
+  /** `direction` is -1 to undo and 1 to redo. */
+  canStep(direction) {
+    return this.#history.canStep(direction);
+  }
+
+  step(direction) {
+    this.revision += 1;
+    this.#write(this.#history.step(direction), false);
+  }
+
+  get #state() {
+    const state = Object.fromEntries(UNDONE.map((name) => [name, this.get(name)]));
+    return { ...state, _rule: encoded(decoded(state._rule)) };
+  }
+
+  #record(isGesture) {
+    const [before, now] = [this.#history.current, this.#state];
+    if (UNDONE.every((name) => same(before[name], now[name]))) return;
+    if (!isGesture && now._anchor.refined && !same(before._anchor, now._anchor)) {
+      return this.#history.amend(now);
+    }
+    const figures = ({ _rule, _view }) => [_rule, withoutLooks(_view)];
+    if (!same(figures(before), figures(now))) this.revision += 1;
+    this.#history.record(now, isGesture);
+  }
+
+  #heard() {
+    this.#record(false);
+    this.#announce();
+  }
+
+  #change(changes, moving) {
+    this.#write(changes, moving);
+    this.#record(true);
   }
 
   // Python follows a drag a few times a second, since each message makes JupyterLab redraw its
-  // status. It redraws its picture and lists rows only once things settle.
-  #set(name, value, moving) {
-    const { model } = this;
+  // status. In between, moves stay out of the model, where a late echo would overwrite them.
+  #write(changes, moving) {
     clearTimeout(this.#settling);
-    if (moving) {
-      model.set("_moving", true);
-      this.#settling = setTimeout(() => this.#set(name, model.get(name), false), SETTLES_AFTER);
+    if (moving) this.#settling = setTimeout(() => this.#write({}, false), SETTLES_AFTER);
+    for (const [name, value] of Object.entries({ ...changes, _moving: moving })) {
+      if (!same(value, this.get(name))) this.#draft[name] = value;
     }
     this.isOnBeat = !moving || performance.now() - this.#lastBeat >= BEAT;
-    model.set(name, value);
-    model.set("_moving", moving);
-    if (!this.isOnBeat) return;
-    this.#lastBeat = moving ? performance.now() : -Infinity;
-    model.save_changes();
+    if (this.isOnBeat) {
+      this.#lastBeat = moving ? performance.now() : -Infinity;
+      this.#isWriting = true;
+      for (const [name, value] of Object.entries(this.#draft)) this.model.set(name, value);
+      [this.#draft, this.#isWriting] = [{}, false];
+      this.model.save_changes();
+    }
+    this.#announce();
   }
 
   /** Ask the kernel for rows. */

@@ -8,7 +8,7 @@ import { countsOfClass, np } from "./formulas.js";
 import { OutOfReach } from "./goals.js";
 import { multiclassView } from "./multiclass.js";
 import { decoded, encoded, joinedRule, ruleOfLabel } from "./rule.js";
-import { policyBar } from "./toolbar.js";
+import { policyBar, trialBar } from "./toolbar.js";
 import { pricing, reached, totalCost } from "./tools.js";
 import { named, score } from "./wording.js";
 
@@ -17,13 +17,13 @@ const widgetCosts = (session) => ({
   setCosts: (costs) => session.setView({ costs }),
 });
 
-/** A view of one class with the line of Python for `rule()` in its toolbar. */
-function withPolicy(session, label, state, { policy, rule, heading, signal = session.signal }) {
+/** A view of one class with the bar of a policy in its toolbar. */
+function withPolicy(session, label, state, { policy, heading, signal = session.signal }) {
   const view = binaryView(session, label, state, { heading, policy: policy.el, signal });
   return {
     el: view.el,
     update() {
-      policy.update(rule());
+      policy.update();
       view.update();
     },
   };
@@ -59,8 +59,7 @@ function binary(session) {
     setRule: (rule, options) => session.setRule(rule, options),
     setKind: (kind) => session.setRule(switched(state.rule(), kind, session.tally(0))),
   };
-  const policy = policyBar(session, session.data.carried);
-  return withPolicy(session, 0, state, { policy, rule: () => session.rule });
+  return withPolicy(session, 0, state, { policy: policyBar(session) });
 }
 
 function multiclass(session) {
@@ -80,18 +79,32 @@ function multiclass(session) {
       costs: () => session.view.sideCosts ?? null,
       setCosts: (sideCosts) => session.setView({ sideCosts }),
     };
-    const heading = [
-      button(".plain", { onclick: () => open(null) }, "← All classes"),
-      html("b.subject", {}, `${named(session.names[label])} against the rest`),
-    ];
-    const policy = policyBar(session, tally.carried, false);
-    return withPolicy(session, label, state, { policy, rule: state.rule, heading, signal });
+    const [policy, trial] = [policyBar(session), trialBar(session, tally.carried, state.rule)];
+    const heading = html("b.subject", {}, `${named(session.names[label])} against the rest`);
+    const view = withPolicy(session, label, state, { policy: trial, heading, signal });
+    const back = button(".plain", { onclick: () => open(null) }, "← All classes");
+    view.el.prepend(html("div.toolbar", {}, back, policy.el));
+    return {
+      el: view.el,
+      update() {
+        policy.update();
+        view.update();
+      },
+    };
   });
 }
 
 function multilabel(session) {
   const { names, data, ofOneClass, ofAllClasses } = session;
-  const rules = () => names.map((_, k) => ruleOfLabel(session.rule, k));
+  /** Beside a label with a band, one with a threshold has an empty band. */
+  function rules() {
+    const { rule, view } = session;
+    return names.map((_, k) => {
+      const own = ruleOfLabel(rule, k);
+      const isPlain = own.lower === own.upper && view.banded !== k;
+      return isPlain ? { kind: "threshold", upper: own.upper } : own;
+    });
+  }
 
   const setRules = (wanted, options) => session.setRule(joinedRule(wanted), options);
 
@@ -123,15 +136,18 @@ function multilabel(session) {
       ...widgetCosts(session),
       refines: true,
       seekAll,
-      rule: () => ruleOfLabel(session.rule, label),
-      setRule: (rule, options) => setRules(rules().with(label, rule), options),
-      setKind: (kind) =>
-        setRules(rules().map((rule, k) => switched(rule, kind, session.tally(k)))),
+      rule: () => rules()[label],
+      setRule(rule, options) {
+        // A band stays one while its ends are dragged together.
+        const view = { banded: rule.kind === "band" ? label : null };
+        setRules(rules().with(label, rule), { ...options, view });
+      },
+      setKind: (kind) => state.setRule(switched(state.rule(), kind, session.tally(label))),
     };
     const heading = html("b.subject", {}, html("bdi", {}, names[label]));
-    return withPolicy(session, label, state, { policy, rule: () => session.rule, heading, signal });
+    return withPolicy(session, label, state, { policy, heading, signal });
   });
-  const policy = policyBar(session, data.carried);
+  const policy = policyBar(session);
   const figures = cards();
   const picker = classTable({
     session,

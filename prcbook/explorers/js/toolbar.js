@@ -1,4 +1,4 @@
-// The line of Python for the current policy, with buttons to copy it and to download its JSON.
+// The line of Python for the current policy, with buttons to copy, download and undo it.
 
 import { button, html, setAttributes, setText, show } from "./dom.js";
 import { decoded, sameRule, toJson, toPython } from "./rule.js";
@@ -25,37 +25,78 @@ function download(text) {
   setTimeout(() => URL.revokeObjectURL(href), 10_000);
 }
 
-/** `carried` is what the policy says of its classes. `isOwn` if it is the widget's `.policy`. */
-export function policyBar(session, carried, isOwn = true) {
-  const { labels } = session.data;
-  const code = html("code.python");
-  let [rule, isAnchored] = [null, false];
-  const copier = button(".plain", { title: "Copy this line of Python" }, "Copy");
-  copier.addEventListener("click", async () => {
-    setText(copier, (await copy(code.textContent, copier)) ? "Copied" : "Not allowed");
-    setTimeout(() => setText(copier, "Copy"), 1500);
+export function copyButton(code, name = "Copy") {
+  const el = button(".plain", { title: "Copy this line of Python" }, name);
+  el.addEventListener("click", async () => {
+    setText(el, (await copy(code.textContent, el)) ? "Copied" : "Not allowed");
+    setTimeout(() => setText(el, name), 1500);
   });
-  const save = () => download(isAnchored ? session.anchor.json : toJson(rule, labels, carried));
+  return el;
+}
+
+/** A button that keeps the focus when it has nothing left to do, unlike a disabled one. */
+function action(name, title, isPossible, act) {
+  const el = button(".plain", { title, onclick: () => isPossible() && act() }, name);
+  return { el, update: () => setAttributes(el, { "aria-disabled": !isPossible() && "true" }) };
+}
+
+/** The widget's `.policy`, and the ways back to an earlier one. */
+export function policyBar(session) {
+  const { labels, carried } = session.data;
+  const code = html("code.python");
+  function save() {
+    const { rule, anchor } = session;
+    // The first release saved no classes with a policy that Python had not chosen.
+    const isAnchored = sameRule(rule, decoded(anchor.rule)) && JSON.parse(anchor.json).labels;
+    download(isAnchored ? anchor.json : toJson(rule, labels, carried));
+  }
   const saver = button(
     ".plain",
     { title: "Download the policy as JSON", onclick: save },
     "Download",
   );
-  const back = () => session.setRule(decoded(session.anchor.rule));
-  const reset = button(
-    ".plain",
-    { title: "Back to the policy set in Python", onclick: back },
-    "Reset",
-  );
-  show(reset, isOwn);
+  const stepper = (name, title, direction) =>
+    action(
+      name,
+      title,
+      () => session.canStep(direction),
+      () => session.step(direction),
+    );
+  const actions = [
+    stepper("Undo", "Undo the last change (Ctrl+Z)", -1),
+    stepper("Redo", "Redo it (Ctrl+Shift+Z)", 1),
+    action(
+      "Reset",
+      "Back to what your code set",
+      () => !session.isAtHome,
+      () => session.reset(),
+    ),
+  ];
+  const buttons = [copyButton(code), saver, ...actions.map((one) => one.el)];
   return {
-    el: html("div.policy", {}, code, copier, saver, reset),
-    update(next) {
-      rule = next;
-      isAnchored = isOwn && sameRule(rule, decoded(session.anchor.rule));
-      setText(code, toPython(rule, labels, carried));
-      setAttributes(reset, { disabled: isAnchored && "" });
+    el: html("div.policy", {}, code, html("div.actions", {}, buttons)),
+    update() {
+      setText(code, toPython(session.rule, labels, carried));
+      for (const one of actions) one.update();
     },
+  };
+}
+
+/** The cut of a class that is open, which the widget's policy does not include. */
+export function trialBar(session, carried, rule) {
+  const { labels } = session.data;
+  const code = html("code.trial");
+  const onclick = () => download(toJson(rule(), labels, carried));
+  const buttons = [copyButton(code, "Copy trial"), button(".plain", { onclick }, "Download trial")];
+  return {
+    el: html(
+      "div.policy",
+      {},
+      html("span.trial-note", {}, "A trial, no part of the policy above:"),
+      code,
+      html("div.actions", {}, buttons),
+    ),
+    update: () => setText(code, toPython(rule(), labels, carried)),
   };
 }
 

@@ -14,11 +14,11 @@ const tool = (name, title, status, ...children) =>
   );
 
 /** `seek(text, everywhere)` moves the rule and returns what to say, or throws a GoalError. */
-export function targetBox({ seek, everywhere }) {
+export function targetBox({ session, seek, everywhere }) {
   const input = html("input", { type: "text", "aria-label": "Target", spellcheck: "false" });
   const status = html("p.status", { role: "status" });
   const chips = html("div.chips");
-  let [examples, saidOf, current] = ["", null, null];
+  let [examples, saidAt] = ["", null];
 
   function go(all = false) {
     input.value = input.value.trim() || input.placeholder;
@@ -31,7 +31,7 @@ export function targetBox({ seek, everywhere }) {
       setText(status, error.message);
       setAttributes(status, { "data-failed": "" });
     }
-    saidOf = current;
+    saidAt = session.revision;
   }
   input.addEventListener("keydown", (event) => event.key === "Enter" && !event.shiftKey && go());
   const chip = (text) => {
@@ -47,13 +47,11 @@ export function targetBox({ seek, everywhere }) {
   ];
   return {
     el: tool("target", "Target", status, html("div.line-of", {}, input, buttons), chips),
-    /** What was said is dropped once `state`, a text of the counts that are shown, changes. */
-    update(suggested, state, moving) {
-      current = state;
-      if (state !== saidOf && (moving || status.hasAttribute("data-failed"))) setText(status, "");
+    update(suggested) {
+      // What was said is true only of the policy, costs and prevalence that it was said of.
+      if (session.revision !== saidAt) setText(status, "");
       if (suggested.join() === examples) return;
       examples = suggested.join();
-      setText(status, "");
       input.placeholder = suggested[0];
       chips.replaceChildren(...suggested.slice(1).map(chip));
     },
