@@ -260,17 +260,25 @@ class BaseEvaluation(Displayable):
         return Requirements(outcomes, unanswered_items(self._decisions))
 
     def by(
-        self, column: Any, *, metrics: Figures = (), confidence_level: float = 0.95
+        self,
+        column: Any,
+        *,
+        bins: Sequence[float] | None = None,
+        metrics: Figures = (),
+        confidence_level: float = 0.95,
     ) -> Slices[Self]:
         """The same decisions for each value of a column, worst first on the first of `metrics`.
 
-        `column` is a name in the data, a list of names, or one value for each row.
+        `column` is a name in the data, a list of names, or one value for each row. `bins` cuts a
+        column of numbers into ranges that start at these edges.
 
         >>> import prcbook as pb
         >>> list(pb.read(pb.datasets.payments()).by("channel"))[0]
         'phone'
         """
-        return slice_by(self._decisions, column, flatten([metrics]), confidence_level, self._like)
+        return slice_by(
+            self._decisions, column, bins, flatten([metrics]), confidence_level, self._like
+        )
 
     def rows(self, true: Any = None, pred: Any = None, *, label: Any = None) -> pd.DataFrame:
         """Your own rows with a true and a predicted class, most confident mistakes first.
@@ -346,18 +354,21 @@ class BaseEvaluation(Displayable):
             )
         return Hierarchy(self._hierarchical)
 
-    def findings(self, *others: Any, chosen: BaseEvaluation | None = None) -> Section:
+    def findings(
+        self, *others: Any, chosen: BaseEvaluation | None = None, metrics: Figures = ()
+    ) -> Section:
         """How good the model is against chance, where it fails and what to watch, in sentences.
 
         Results of `check`, `compare` and `by` can be given, to have their say too. `chosen` is the
-        point, on other data, that chose the policy.
+        point, on other data, that chose the policy. `metrics` replace the leading figures.
 
         >>> import prcbook as pb
         >>> pb.read(pb.datasets.toy_multiclass()).findings()
         The model is right on 75% (6/8) of the items, against 50% for always answering “1”...
         """
         earlier = None if chosen is None else chosen._decisions
-        return sections.findings(self._decisions, others, earlier, self._cautions)
+        cards = [parse_figure(figure, self._predictions) for figure in flatten([metrics])]
+        return sections.findings(self._decisions, others, earlier, self._cautions, cards)
 
     def plots(self) -> Section:
         """The curves and pictures that suit this task, together.

@@ -43,9 +43,14 @@ class CurvePoint(Displayable, Mapping[str, float]):
     """
 
     def __init__(self, data: CurveData, fixed: str, target: float, interpolate: bool) -> None:
+        self._asked = fixed, target
+        if fixed == "specificity":
+            fixed, target = "fpr", round(1 - target, 15)
         reading = read_off(data.kind, data.tally, fixed, target, interpolate)
         self._values, self.interpolated = reading.values, reading.interpolated
         self._data, self._fixed, self._target, self._joined = data, fixed, target, interpolate
+        if self._asked[0] != fixed:
+            self._values |= {"specificity": 1 - self._values["fpr"]}
         self._free = next(axis for axis in AXES[data.kind] if axis != fixed)
 
     def interval(self, name: str, *, confidence_level: float = 0.95) -> tuple[float, float]:
@@ -73,7 +78,7 @@ class CurvePoint(Displayable, Mapping[str, float]):
         """The target, the point and the free rate's 95% interval, as JSON holds them."""
         values = {name: number(value) for name, value in self._values.items()}
         ends = {self._free: [*map(number, self._interval or (math.nan, math.nan))]}
-        return {"target": {self._fixed: self._target}, **values, "intervals": ends}
+        return {"target": dict([self._asked]), **values, "intervals": ends}
 
     @cached_property
     def _interval(self) -> tuple[float, float] | None:
@@ -94,7 +99,9 @@ class CurvePoint(Displayable, Mapping[str, float]):
         return self._values[name]
 
     def _view(self) -> View:
-        threshold, *rates = self._values.items()
+        fixed, target = self._asked
+        hidden = "fpr" if fixed == "specificity" else None
+        threshold, *rates = (pair for pair in self._values.items() if pair[0] != hidden)
         if math.isnan(threshold[1]):
             return [Text("No threshold reaches this target.")]
         figures = " and ".join(f"{name} is {formatting.percent(value)}" for name, value in rates)
@@ -103,7 +110,7 @@ class CurvePoint(Displayable, Mapping[str, float]):
         if self._interval:
             low, high = map(formatting.percent, self._interval)
             text += (
-                f" With {self._fixed} held at {formatting.percent(self._target)}, the 95% interval "
+                f" With {fixed} held at {formatting.percent(target)}, the 95% interval "
                 f"of {self._free} is {low} to {high}."
             )
         return [Text(text + caveat * self.interpolated)]
@@ -142,12 +149,12 @@ class Curve(Displayable):
         interpolate: bool = False,
     ) -> CurvePoint:
         """The best point that meets a target on one of this curve's two rates."""
-        if specificity is not None and fpr is None:
-            fpr, specificity = round(1 - check_share(specificity, "specificity"), 15), None
         given = {"precision": precision, "recall": recall, "fpr": fpr, "coverage": coverage}
+        given["specificity"] = specificity
         targets = {name: value for name, value in given.items() if value is not None}
         kind = self._data.kind
-        if specificity is not None or len(targets) != 1 or not targets.keys() <= set(AXES[kind]):
+        known = {*AXES[kind], *["specificity"] * (kind == "roc")}
+        if len(targets) != 1 or not targets.keys() <= known:
             first, second = AXES[kind]
             raise InputError(f"Give one target for this curve: `{second}=` or `{first}=`.")
         ((name, value),) = targets.items()

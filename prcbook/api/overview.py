@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from prcbook.api.matrices import LabelMatrices, matrix_of
 from prcbook.api.tables import score_entries
 from prcbook.core.data.column_roles import CARRIED
 from prcbook.core.metrics import scorecard
+from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.target import TARGETS
 from prcbook.display.blocks import Block, Picture, Row, Text, View
@@ -49,9 +51,11 @@ def for_readers(message: str) -> str:
     return message
 
 
-def glance(decisions: Decisions) -> Block:
+def glance(decisions: Decisions, queries: Sequence[Query] = ()) -> Block:
     """The leading figures as cards."""
-    return tables.cards(score_entries(decisions, scorecard.glance_queries(decisions), 0.95))
+    return tables.cards(
+        score_entries(decisions, list(queries) or scorecard.glance_queries(decisions), 0.95)
+    )
 
 
 def ranked_picture(decisions: Decisions) -> Picture:

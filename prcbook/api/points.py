@@ -15,6 +15,7 @@ from prcbook.api.storing import number
 from prcbook.choosing.costs import money
 from prcbook.core.metrics import scorecard
 from prcbook.core.metrics.measure import Measurement
+from prcbook.core.metrics.registry import METRICS
 from prcbook.core.policy.policies import Abstain
 from prcbook.core.policy.policy_files import policy_to_dict
 from prcbook.display.blocks import Cell, Note, Table, Text, View
@@ -58,6 +59,12 @@ class PointTable(Displayable, Mapping[str, OperatingPoint]):
         if "recall" in names and any(_leaves_positives(other) for other in self.values()):
             # Recall of the classified items rises as a band widens, while fewer are found.
             names["recall_overall"] = names["recall"].replace("recall", "recall_overall")
+        # Each point shows every rate that any of them aimed at.
+        targets = (other.policy.target for other in self.values())
+        aimed = dict.fromkeys(name for target in targets if target for name in target.rates)
+        if not pooled or point.task == "multilabel":
+            ending = "_micro" if pooled else ""
+            names = {name: name + ending for name in aimed if name not in names} | names
         return {key: sentences.figure(point._decisions, name) for key, name in names.items()}
 
     def to_list(self) -> list[dict[str, Any]]:
@@ -96,7 +103,7 @@ class PointTable(Displayable, Mapping[str, OperatingPoint]):
                 row.append(Cell("" if point.cost is None else money(point.cost)))
             rows.append([*row, _VERDICTS[point.met]] if judged else row)
         head = ["Operating point", Cell("Policy", align="left")]
-        head += [_TITLES.get(name, name.capitalize()) for name in self._figures(points[0])]
+        head += [METRICS[name].title for name in self._figures(points[0])]
         view: View = [Table([*head, *["Cost"] * priced, *["Target"] * judged], rows)]  # type: ignore[list-item]
         for name, point in self.items():
             if isinstance(point.policy, Abstain) and point._explanation:
@@ -110,7 +117,6 @@ class PointTable(Displayable, Mapping[str, OperatingPoint]):
         return view
 
 
-_TITLES = {"recall_overall": "Overall recall"}
 _VERDICTS = {
     True: Cell("✓ met", tone="right"),
     False: Cell("✗ not met", tone="wrong"),

@@ -22,6 +22,7 @@ from prcbook.core.metrics import scorecard
 from prcbook.core.metrics.curve_data import CurveData
 from prcbook.core.metrics.metric import Metric
 from prcbook.core.metrics.notes import on_balance
+from prcbook.core.metrics.query import Query
 from prcbook.core.metrics.registry import METRICS, definition_of
 from prcbook.core.policy import listing
 from prcbook.core.policy.decisions import Decisions
@@ -85,7 +86,11 @@ class Section(Displayable):
 
 
 def findings(
-    decisions: Decisions, others: Sequence[Any], chosen: Decisions | None, cautions: list[str]
+    decisions: Decisions,
+    others: Sequence[Any],
+    chosen: Decisions | None,
+    cautions: list[str],
+    cards: Sequence[Query],
 ) -> Section:
     checked = [other for other in others if isinstance(other, Requirements)]
     # A comparison warns of changed class shares, which move most figures on the page.
@@ -104,7 +109,7 @@ def findings(
     for one in checked:
         view += [Note("", "right" if one.passed else "wrong", one.summary), one._table()]
     lead = sentences.headline(decisions)
-    view += [Lead(lead), overview.context(decisions), overview.glance(decisions)]
+    view += [Lead(lead), overview.context(decisions), overview.glance(decisions, cards)]
     if verdict := judging.verdict(decisions):
         view.append(Note(verdict, "right" if judging.met(decisions) else "wrong"))
     for topic, said in topics.items():

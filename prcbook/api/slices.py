@@ -10,6 +10,7 @@ from prcbook._utils.errors import listing, quote
 from prcbook.api.displayable import Displayable
 from prcbook.api.storing import FORMAT, number
 from prcbook.core.data.labels import tidy
+from prcbook.core.data.slicing import Binned
 from prcbook.core.metrics.metric import Metric
 from prcbook.core.metrics.requirements import parse_figure
 from prcbook.core.policy.decisions import Decisions
@@ -117,6 +118,7 @@ class Slices(Displayable, Mapping[Any, Part], Generic[Part]):
 def slice_by(
     decisions: Decisions,
     column: Any,
+    bins: Any,
     metrics: list[str | Metric],
     confidence_level: float,
     wrap: Callable[[Decisions], Part],
@@ -127,7 +129,9 @@ def slice_by(
     queries = [parse_figure(figure, predictions) for figure in metrics]
     parts = {
         value: Decisions(part, decisions.policy)
-        for value, part in predictions.slices(column).items()
+        for value, part in predictions.slices(
+            column if bins is None else Binned.of(column, bins)
+        ).items()
     }
     review = SliceReview(decisions, parts, queries or slice_queries(decisions), confidence_level)
     return Slices(wrap, review, _name_of(column, predictions.n, parts))

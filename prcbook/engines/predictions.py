@@ -13,6 +13,7 @@ from prcbook.core.data.fingerprints import digest
 from prcbook.core.data.labels import rest_of
 from prcbook.core.data.model_outputs import Decider, ModelOutputs
 from prcbook.core.data.predictions import CountsOnly, RowPredictions
+from prcbook.core.data.slicing import Binned
 from prcbook.core.tally.confusion import Confusion, add_up, cross_tabulate
 from prcbook.core.tally.tally import Tally
 from prcbook.engines import formulas, grid, shortcuts, slices
@@ -180,9 +181,11 @@ class EnginePredictions(CountsOnly):
         return weight, hits, scores
 
     def slices(self, column: Any) -> dict[Any, Self]:
-        columns = slices.columns_named(self.scans, column)
+        bins = column if isinstance(column, Binned) else None
+        columns = slices.columns_named(self.scans, bins.column if bins else column)
         scans, parts = self.scans.once(
-            ("slices", self.part, columns), lambda: slices.sliced(self._alone, columns)
+            ("slices", self.part, columns, bins and bins.edges),
+            lambda: slices.sliced(self._alone, columns, bins),
         )
         found = {
             key: replace(self, scans=scans, part=part, whole=None) for key, part in parts.items()

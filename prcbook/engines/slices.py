@@ -42,12 +42,16 @@ def columns_named(scans: Scans, by: Any) -> tuple[str, ...]:
     return columns
 
 
-def sliced(scans: Scans, columns: tuple[str, ...]) -> tuple[Scans, dict[Any, int]]:
+def sliced(
+    scans: Scans, columns: tuple[str, ...], bins: slicing.Binned | None
+) -> tuple[Scans, dict[Any, int]]:
     """The table with a "part" for each slice, and each slice's key with its part, in order."""
     frame = scans.frame.with_columns(part=formulas.code(0))
     keys: dict[int, tuple[Any, ...]] = {0: ()}
+    if bins and len(columns) > 1:
+        raise bins.refusal("several")
     for column in columns:
-        frame, values = _coded(scans, frame, column)
+        frame, values = _coded(scans, frame, column, bins)
         size = len(values)
         frame = frame.with_columns(part=nw.col("part").cast(nw.Int64) * size + nw.col("value"))
         parts = list(range(size))
@@ -62,7 +66,9 @@ def sliced(scans: Scans, columns: tuple[str, ...]) -> tuple[Scans, dict[Any, int
     return scans.over(frame, parts=len(named)), named
 
 
-def _coded(scans: Scans, frame: Frame, column: str) -> tuple[Frame, list[Any]]:
+def _coded(
+    scans: Scans, frame: Frame, column: str, bins: slicing.Binned | None
+) -> tuple[Frame, list[Any]]:
     """Add "value", each row's position in the list of a column's values, which ends with None."""
     table, kind = scans.table, scans.table.schema[column]
     if kind.is_nested():
@@ -71,6 +77,11 @@ def _coded(scans: Scans, frame: Frame, column: str) -> tuple[Frame, list[Any]]:
     numbers = _as_numbers(table, frame, column) if table.spelled and kind == nw.String else None
     if numbers is not None:
         frame = frame.with_columns(value=numbers)
+    if bins and (kind.is_numeric() or numbers is not None):
+        value = nw.col(column).cast(nw.Float64).fill_nan(None) if numbers is None else _VALUE
+        edges = np.array(bins.edges, np.float32 if kind == nw.Float32 else np.float64).tolist()
+        passed = formulas.passed(value, edges).fill_null(len(bins.names))
+        return frame.with_columns(value=passed), [*bins.names, None]
     if kind.is_float() or kind.is_decimal() or numbers is not None:
         cells = _distribution(scans, frame)
         if not cells.tally.exact or slicing.are_measurements(cells.low):
@@ -78,7 +89,7 @@ def _coded(scans: Scans, frame: Frame, column: str) -> tuple[Frame, list[Any]]:
     if kind.is_decimal():  # a long code would lose digits as a float
         frame = frame.with_columns(value=nw.col(column).cast(nw.String))
     keys, values = _distinct(scans, frame, column)
-    coded = slicing.in_order(values)
+    coded = bins.coded(values) if bins else slicing.in_order(values)
     slicing.check_slices(len(coded.values) - 1)
     places = dict(zip(keys, coded.codes.tolist(), strict=True))
     value = lookup(frame, "value", places, len(coded.values) - 1)

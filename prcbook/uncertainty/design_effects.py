@@ -21,6 +21,7 @@ from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import Counts, divide
 from prcbook.uncertainty.bootstrap import RowDraws, row_draws, row_losses
+from prcbook.uncertainty.contrasts import correlation_of
 from prcbook.uncertainty.estimates import variance_of
 from prcbook.uncertainty.influence import Signed, of_rows
 
@@ -52,6 +53,12 @@ class DesignEffects:
     @cached_property
     def _draws(self) -> RowDraws:
         return row_draws([self._decisions], self._sampling, self._plan)[0]
+
+    def correlation(self, first: Query, second: Query) -> float:
+        """Between the errors of two rates of different items, which only groups can link."""
+        if self._sampling.is_independent:
+            return 0.0
+        return correlation_of(self._draws.of(first), self._draws.of(second))
 
     def of_share(self, query: Query) -> DesignEffect:
         """Of a figure to which each item adds at most one trial."""

@@ -168,9 +168,7 @@ class Uncertainty:
 
     def _of_two_rates(self, query: Query, contrast: Contrast) -> Estimate:
         rates = [replace(query, metric=METRICS[name]) for name in (contrast.first, contrast.second)]
-        correlation = 0.0  # The rates are of different items, unless those come in groups.
-        if not self._sizes.sampling.is_independent:
-            correlation = contrasts.correlation_of(*map(self._row_draws.of, rates))
+        correlation = self._effects.correlation(*rates)
         join = contrasts.ratio if contrast.operation == "/" else contrasts.difference
         return join(self.of(rates[0]), self.of(rates[1]), correlation)
 
@@ -224,8 +222,6 @@ class Uncertainty:
             steps = BinnedBootstrap.of(tally_behind(predictions, query), is_aurc=kind == "top")
             return steps.resampled(predictions, query, self._plan)
         if kind == "ordinal":
-            if not self._sizes.sampling.is_independent:
-                return self._row_draws.of(query)
             return np.asarray(query.metric.compute(bootstrap.grade_draws(self._sizes, self._plan)))
         if kind == "class" and query.index is not None:
             counts = bootstrap.class_draws(self._sizes, query.index, self._plan)

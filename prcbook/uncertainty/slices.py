@@ -37,6 +37,8 @@ def slice_queries(decisions: Decisions) -> list[Query]:
         names = [f"roc_auc{ending}", f"average_precision{ending}"]
     elif may_abstain(decisions):
         names[3:] = ["coverage"]
+    if decisions.exist and predictions.pos is not None:
+        names.append("selection_rate")
     return [resolve(predictions, name) for name in names]
 
 
@@ -63,7 +65,8 @@ class SliceReview:
         self, whole: Decisions, parts: dict[Any, Decisions], queries: Sequence[Query], level: float
     ) -> None:
         self.whole, self.queries, self.level = whole, list(queries), level
-        sign = 1 if queries[0].metric.higher_is_better else -1
+        # A figure that has no direction is listed highest first.
+        sign = 1 if queries[0].metric.better == "higher" else -1
         values = np.array([sign * measure(part, queries[0]).value for part in parts.values()])
         keys = list(parts)
         self.parts = {keys[k]: parts[keys[k]] for k in np.argsort(values, kind="stable")}
@@ -108,7 +111,7 @@ class SliceReview:
     @cached_property
     def weakest(self) -> Weakest | None:
         """None if no slice or range can be judged."""
-        if len(self.ranked) < 2:
+        if len(self.ranked) < 2 or self.queries[0].metric.better is None:
             return None
         span = weakest_range(self.whole, self.parts, self.queries[0], self._is_enough)
         found = []
@@ -125,6 +128,13 @@ class SliceReview:
             found.append(self._judged(span, *sides, span.tries * shares))
         # Where both are beyond doubt, the range says more.
         return min(reversed(found), key=lambda one: max(one.p_value, 1e-9), default=None)
+
+    @cached_property
+    def extremes_differ(self) -> bool:
+        """Whether the first and the last of the `large` slices differ by more than noise."""
+        ends = (Uncertainty(self.parts[self.large[at]]) for at in (0, -1))
+        gap = gap_between(*(end.if_known(self.queries[0]) for end in ends))
+        return gap.p_value() * math.comb(len(self.large), 2) < 1 - self.level
 
     def _judged(self, key: Any, part: Decisions, others: Decisions, tries: int) -> Weakest:
         query = self.queries[0]

@@ -12,7 +12,7 @@ from prcbook._utils.errors import InputError
 from prcbook._utils.formatting import counted
 from prcbook._utils.types import Array
 from prcbook.core.data.labels import Coded, factorize
-from prcbook.core.data.slicing import named_column
+from prcbook.core.data.slicing import Binned, named_column
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,12 +80,17 @@ class Dropped:
 
     def slices(self, by: Any, keys: Sequence[Any]) -> dict[Any, "Dropped"]:
         """The rows of each slice. If `by` names no column of theirs, each slice has them all."""
+        bins, by = (by, by.column) if isinstance(by, Binned) else (None, by)
         names = list(by) if isinstance(by, list | tuple) else [by]
         parts = [key if isinstance(key, tuple) else (key,) for key in keys]
         rows = self if self.fetch is None else self.fetch(names)
         is_named = parts and len(names) == len(parts[0]) and isinstance(names[0], Hashable)
         if is_named and rows.data is not None:
             with suppress(InputError):
+                if bins is not None:
+                    coded = bins.coded(named_column(rows.data, names[0]))
+                    masks = (coded.codes == coded.values.index(key) for key in keys)
+                    return dict(zip(keys, map(rows._where, masks), strict=True))  # noqa: SLF001
                 homes = [
                     _homes(named_column(rows.data, name), [part[at] for part in parts])
                     for at, name in enumerate(names)

@@ -1,7 +1,9 @@
 """Grouping rows by a column of the user's own table."""
 
 from collections.abc import Hashable
+from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,56 @@ _MOST_MEASUREMENTS = 20
 RANGES = 5
 
 
+@dataclass(frozen=True)
+class Binned:
+    """A column of numbers, cut at `edges`. A value at an edge is in the range above it.
+
+    >>> Binned.of("age", [40, 60]).names
+    ['under 40', '40 to under 60', '60 and up']
+    """
+
+    column: Any
+    edges: tuple[float, ...]
+
+    @classmethod
+    def of(cls, column: Any, bins: Any) -> "Binned":
+        edges = np.asarray(bins if np.iterable(bins) else [])
+        is_list = edges.ndim == 1 and edges.dtype.kind in "fiu"
+        if not (is_list and np.isfinite(edges).any() and (edges[1:] > edges[:-1]).all()):
+            raise InputError(
+                f"`bins=` is {quote(bins)}. List the numbers at which a new range starts, in "
+                "rising order, such as 40, 60 and 75."
+            )
+        check_slices(len(edges) + 1)
+        return cls(column, tuple(map(float, edges[np.isfinite(edges)].astype(str))))
+
+    @property
+    def names(self) -> list[str]:
+        edges = [np.format_float_positional(edge, trim="-") for edge in self.edges]
+        between = (f"{low} to under {high}" for low, high in pairwise(edges))
+        return [f"under {edges[0]}", *between, f"{edges[-1]} and up"]
+
+    def refusal(self, found: str) -> InputError:
+        return InputError(f"`bins=` cuts one column of numbers, but `by=` has {found}.")
+
+    def coded(self, column: Any) -> Coded:
+        """Each value's range, with the missing values last."""
+        if getattr(getattr(column, "dtype", None), "kind", None) == "f":
+            numbers = np.asarray(column)
+        else:
+            coded = in_order(column)
+            numbers = np.array([*map(self._number, coded.values)])[coded.codes]
+        # In the column's own type, so that a float32 0.7 reaches an edge at 0.7.
+        places = np.searchsorted(np.array(self.edges, numbers.dtype), numbers, side="right")
+        return Coded(np.where(np.isnan(numbers), len(self.names), places), [*self.names, None])
+
+    def _number(self, value: Any) -> float:
+        try:
+            return np.nan if value is None else float(value)
+        except (TypeError, ValueError):
+            raise self.refusal(f"the value {quote(value)}") from None
+
+
 def group_rows(data: Any, by: Any, rows: int) -> dict[Any, Array]:
     """The positions of the rows with each value, in the values' order, with None for missing.
 
@@ -25,7 +77,12 @@ def group_rows(data: Any, by: Any, rows: int) -> dict[Any, Array]:
     >>> {key: rows.tolist() for key, rows in group_rows(None, ["b", "a", None, "b"], 4).items()}
     {'a': [1], 'b': [0, 3], None: [2]}
     """
-    columns = [in_order(column) for column in _columns(data, by, rows)]
+    if isinstance(by, Binned):
+        columns = [by.coded(column) for column in _columns(data, by.column, rows)]
+        if len(columns) > 1:
+            raise by.refusal("several")
+    else:
+        columns = [in_order(column) for column in _columns(data, by, rows)]
     codes = np.zeros(rows, np.int16)
     keys: list[tuple[Any, ...]] = [()]
     for column in columns:

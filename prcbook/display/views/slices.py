@@ -57,6 +57,8 @@ def slices_sentence(review: SliceReview, column: str) -> str:
         return f"All items have the same {column}, so there is nothing to compare."
     if len(review.ranked) < 2:
         return f"The {size:,} slices cannot be ranked: {in_sentence(query)} is undefined in most."
+    if query.metric.better is None:
+        return _extremes_sentence(review, column)
     if weakest is None:
         return f"No {column} has enough items to judge: each needs {_enough(review)}."
     name, value = formatting.named(slice_name(weakest.key)), query.format(weakest.entry.value)
@@ -75,6 +77,20 @@ def slices_sentence(review: SliceReview, column: str) -> str:
     )
     is_better = (weakest.entry.value > weakest.reference) == query.metric.higher_is_better
     return said if is_better else f"{said} That gap {verdict}."
+
+
+def _extremes_sentence(review: SliceReview, column: str) -> str:
+    """For a figure such as the selection rate, where no slice is the worst."""
+    if len(review.large) < 2:
+        return f"Too few slices have enough items to compare: each needs {_enough(review)}."
+    query, ends = review.queries[0], (review.large[0], review.large[-1])
+    highest, lowest = (
+        f"{query.format(review.entries(review.parts[key])[0].value)} in "
+        + formatting.named(slice_name(key))
+        for key in ends
+    )
+    verdict = "is more than noise" if review.extremes_differ else "could be noise"
+    return f"By {column}, {in_sentence(query)} runs from {highest} to {lowest}. That gap {verdict}."
 
 
 def _enough(review: SliceReview) -> str:
@@ -105,11 +121,13 @@ def slices_view(review: SliceReview, column: str) -> View:
     head = [Cell(column), Cell("Items"), *positives, *(Cell(q.title) for q in review.queries)]
     rows = [_row(review, slice_name(key), review.parts[key]) for key in (*worst, *best)]
     if hidden:
-        more = f"… and {hidden:,} more, which are better or too small to judge"
+        rest = "better" if review.queries[0].metric.better else "lower"
+        more = f"… and {hidden:,} more, which are {rest} or too small to judge"
         rows.insert(len(worst), [Cell(more, columns=len(head), muted=True, align="left")])
     rows[:0] = [_row(review, slice_name(key), part) for key, part in _range(review)]
+    order = "Worst" if review.queries[0].metric.better else "Highest"
     remarks = [
-        f"Worst first. Below each figure is its {formatting.percent(review.level)} interval."
+        f"{order} first. Below each figure is its {formatting.percent(review.level)} interval."
     ]
     if _range(review):
         remarks.append("The first row joins the slices of a range.")
