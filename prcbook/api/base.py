@@ -408,12 +408,14 @@ class BaseEvaluation(Displayable):
         metrics: Figures | None = None,
         costs: Costs | None = None,
         embed_rows: bool | int = False,
+        terms: str = "standard",
     ) -> Explorer:
         """A widget with thresholds to drag, which stays alive in exported HTML.
 
         It opens at `policy`, or else at this operating point. `metrics` are shown beside the usual
         ones. Your rows are listed by the kernel and kept out of the notebook and its exports,
         unless `embed_rows` is True, or a number of the most confident rows of each cell.
+        With `terms="clinical"`, it shows sensitivity, specificity, PPV and NPV.
 
         >>> import prcbook as pb
         >>> ev = pb.read(pb.datasets.toy_binary())
@@ -425,7 +427,7 @@ class BaseEvaluation(Displayable):
 
         decisions = self._decisions if policy is None else Decisions.at(self._predictions, policy)
         costs = self._costs if costs is None else costs
-        return Explorer(decisions, metrics, costs, embed_rows)
+        return Explorer(decisions, metrics, costs, embed_rows, terms)
 
     def to_frame(self) -> pd.DataFrame:
         """The same as `metrics().to_frame()`."""

@@ -93,6 +93,11 @@ def query_to_maximize(
 ) -> Query:
     """Check that a metric is one that a policy can change."""
     query = resolve(predictions, metric, label, average, **({} if beta is None else {"beta": beta}))
+    if query.metric.better is None or query.metric.kind == "ordinal":
+        why = "has no search" if query.metric.better else "is neither better nor worse when higher"
+        raise InputError(
+            f"{query.metric.name} {why}. Give `maximize=` another metric, such as 'f1' or 'kappa'."
+        )
     if query.metric.kind not in ("class", "overall"):
         raise InputError(
             f"{query.metric.name} comes from the scores alone, so no policy changes it. Give "

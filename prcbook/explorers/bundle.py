@@ -28,8 +28,10 @@ def with_classes(policy: Policy, predictions: AnyPredictions) -> Policy:
     return policy.made_for(predictions) if policy.labels is None else policy
 
 
-def opening_state(decisions: Decisions, metrics: Any, costs: Costs | None) -> State:
-    payload = Payload(decisions, metrics)
+def opening_state(
+    decisions: Decisions, metrics: Any, costs: Costs | None, terms: str = "standard"
+) -> State:
+    payload = Payload(decisions, metrics, terms)
     policy = with_classes(decisions.policy or payload.opening_policy(), decisions.predictions)
     if policy is not decisions.policy:
         decisions = Decisions(decisions.predictions, policy)
@@ -56,13 +58,14 @@ def static_bundle(
     metrics: Any = None,
     costs: Costs | None = None,
     embed_rows: bool | int = False,
+    terms: str = "standard",
     fallback_html: str | None = None,
 ) -> dict[str, Any]:
     """The mime bundle of an explorer that comes alive in exported HTML.
 
     Elsewhere it shows `fallback_html`, or else the explorer's own still picture.
     """
-    state = opening_state(decisions, metrics, costs)
+    state = opening_state(decisions, metrics, costs, terms)
     return {
         MIME_TYPE: {"format": FORMAT, "state": page_state(state, embed_rows)},
         "text/html": fallback(state) if fallback_html is None else fallback_html,

@@ -40,7 +40,8 @@ def fallback(state: State) -> str:
     elif _has_own_minimums(shown):
         rest[1:1] = _by_class(shown)
     picture = "" if _has_own_minimums(shown) else strip(shown)
-    return to_html(opening) + picture + to_html(rest)
+    worded = state.payload.figures.wording.view
+    return to_html(worded(opening)) + picture + to_html(worded(rest))
 
 
 def _has_own_minimums(decisions: Decisions) -> bool:

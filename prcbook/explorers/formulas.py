@@ -14,6 +14,7 @@ from prcbook.core.metrics.metric import Metric
 from prcbook.core.metrics.query import AVERAGES, Query, resolve
 from prcbook.core.metrics.registry import METRICS, definition_of
 from prcbook.core.tally.counts import Counts
+from prcbook.display.terms import CLINICAL_RATES, Wording
 from prcbook.explorers.tracing import UntraceableError, trace, with_branches
 
 POSITIVE = 1
@@ -29,6 +30,10 @@ _USUAL_CARDS = {
     "multiclass": ["accuracy", "coverage", "precision_macro", "recall_macro", "f1_macro"],
     "multilabel": [f"{name}_{how}" for how in ("micro", "macro") for name in _AVERAGED],
 }
+_CLINICAL_CARDS = {
+    "threshold": [*CLINICAL_RATES, "positive_likelihood_ratio", "negative_likelihood_ratio"],
+    "band": [*CLINICAL_RATES, "recall_overall", "coverage"],
+}
 
 
 @dataclass(frozen=True)
@@ -42,9 +47,12 @@ class Figures:
     one: dict[str, Query]
     all: dict[str, Query]
     asked: dict[str, list[str]]
+    wording: Wording
 
     @classmethod
-    def of(cls, predictions: AnyPredictions, kind: str, metrics: Any) -> "Figures":
+    def of(
+        cls, predictions: AnyPredictions, kind: str, metrics: Any, terms: str = "standard"
+    ) -> "Figures":
         one = {m.name: Query(m, POSITIVE if m.kind == "class" else None) for m in _OF_DECISIONS}
         one["class_coverage"] = Query(METRICS["coverage"], POSITIVE)
         whole: dict[str, Query] = {}
@@ -60,12 +68,14 @@ class Figures:
                 key = f"own:{query.key}" if query.metric.is_custom else query.key
                 (one if scope == "one" else whole)[key] = query
                 asked[scope].append(key)
-        return cls(kind, one, whole, asked)
+        own = [query.title for query in one.values() if query.metric.is_custom]
+        return cls(kind, one, whole, asked, Wording(terms, own, map(str, predictions.labels)))
 
     def cards(self, layout: str) -> list[str]:
         """The keys shown with a "threshold" or a "band", or for the whole task."""
         asked = self.asked["one" if layout in ("threshold", "band") else "all"]
-        return list(dict.fromkeys([*_USUAL_CARDS.get(layout, []), *asked]))
+        usual = _USUAL_CARDS | (_CLINICAL_CARDS if self.wording.terms == "clinical" else {})
+        return list(dict.fromkeys([*usual.get(layout, []), *asked]))
 
     @cached_property
     def described(self) -> dict[str, dict[str, dict[str, Any]]]:
@@ -75,7 +85,14 @@ class Figures:
             # Over all classes, the precision of the answers is their accuracy.
             whole["accuracy"] |= {"title": "Precision", "keyword": "precision"}
             whole["accuracy"]["names"].append("precision")
-        return {"one": {key: _described(q, False) for key, q in self.one.items()}, "all": whole}
+        one = {key: _described(query, False) for key, query in self.one.items()}
+        for key, figure in [*one.items(), *whole.items()]:
+            if not key.startswith("own:"):
+                figure |= {part: self.wording.text(figure[part]) for part in ("title", "hint")}
+                figure["names"] = [
+                    *dict.fromkeys([*figure["names"], *map(self.wording.text, figure["names"])])
+                ]
+        return {"one": one, "all": whole}
 
     def untraced(self, scope: str) -> dict[str, Query]:
         """The figures that only Python can compute."""

@@ -66,10 +66,10 @@ def goals_of(policy: str) -> dict[str, str]:
 class Payload:
     """The data of one explorer. Its "members" are the tasks of one class against the rest."""
 
-    def __init__(self, decisions: Decisions, metrics: Any = None) -> None:
+    def __init__(self, decisions: Decisions, metrics: Any = None, terms: str = "standard") -> None:
         self.kind = kind_of(decisions)
         self.predictions: AnyPredictions = decisions.predictions
-        self.figures = Figures.of(self.predictions, self.kind, metrics)
+        self.figures = Figures.of(self.predictions, self.kind, metrics, terms)
         self.labels = self.predictions.labels
 
     @property

@@ -73,11 +73,12 @@ class Explorer(LiveWidget):
         metrics: Any = None,
         costs: Costs | None = None,
         embed_rows: bool | int = False,
+        terms: str = "standard",
     ) -> None:
         self._is_showing = False
         self._metrics = list(metrics) if isinstance(metrics, Iterator) else metrics
         self._embed_rows, self._source = embed_rows, decisions.predictions
-        self._state = opening_state(decisions, self._metrics, costs)
+        self._state = opening_state(decisions, self._metrics, costs, terms)
         traits = page_state(self._state, embed_rows)
         # By their JSON, the policies that the page can return to with Undo or Reset.
         self._anchored = {traits["_anchor"]["json"]: self._state.decisions.policy}
@@ -137,7 +138,7 @@ class Explorer(LiveWidget):
                 state = State(payload, decisions, {**self._view, "kept": None})
                 traits |= {"_home": {**self._home, "anchor": anchor}, "_view": state.view}
         else:
-            state = opening_state(decisions, self._metrics, None)
+            state = opening_state(decisions, self._metrics, None, payload.figures.wording.terms)
             traits = page_state(state, self._embed_rows)
         with self._showing():
             self._state, self._anchored[traits["_anchor"]["json"]] = state, policy

@@ -59,7 +59,7 @@ function charts(titles, tally, signal, move) {
 /** `move(cut, first)` is called as a curve is clicked or dragged. */
 export function binaryCurves({ tally, formulas, signal, move }) {
   const { precision, recall, fpr, f1 } = formulas;
-  const titles = ["Precision and recall", "ROC", "By threshold", "Total cost"];
+  const titles = [`${precision.title} and ${recall.title.toLowerCase()}`, "ROC", "By threshold", "Total cost"];
   const { made, el } = charts(titles, tally, signal, move);
   const atEveryStop = remembered((prevalence) => tally.everyThreshold(prevalence));
   const area = (name, value) => (value === null ? "" : `${name} ${decimal(value)}`);
@@ -69,7 +69,7 @@ export function binaryCurves({ tally, formulas, signal, move }) {
       tally.stops,
       atEveryStop(prevalence).counts,
       [recall, precision],
-      ["Recall", "Precision"],
+      [recall.title, precision.title],
       {
         steps: tally.complete ? "before" : null,
         start: "level",
@@ -85,7 +85,7 @@ export function binaryCurves({ tally, formulas, signal, move }) {
     tally.stops,
     atEveryStop(null).counts,
     [fpr, recall],
-    [fpr.title, "Recall"],
+    [fpr.title, recall.title],
     {
       start: "origin",
       chance: [
@@ -141,25 +141,25 @@ export function binaryCurves({ tally, formulas, signal, move }) {
 export function coverageCurves({ session, move }) {
   const { top, columns, signal } = session;
   const { accuracy, coverage } = session.ofAllClasses;
-  const titles = ["Precision and coverage", "By minimum score", "Total cost"];
+  const titles = [`${accuracy.title} and coverage`, "By minimum score", "Total cost"];
   const { made, el } = charts(titles, top, signal, move);
   const curve = tradeOff(
     top.stops,
     columns.everyStop,
     [coverage, accuracy],
-    ["Coverage", "Precision"],
+    ["Coverage", accuracy.title],
     {
       steps: top.complete ? "before" : null,
       start: "level",
       isOpen: true,
     },
   );
-  curve.y = shareAxis("Precision", Math.min(...curve.lines[0].ys.filter(Number.isFinite)));
+  curve.y = shareAxis(accuracy.title, Math.min(...curve.lines[0].ys.filter(Number.isFinite)));
   const unfiltered = curve.lines[0].ys[curve.xs.indexOf(Math.max(...curve.xs))];
   curve.chance = [0, 1].map((x) => [x, unfiltered]);
   curve.chanceName = `answering everything (${percent(unfiltered)})`;
   const lines = [
-    { name: "Precision", ys: curve.lines[0].ys },
+    { name: accuracy.title, ys: curve.lines[0].ys },
     { name: "Coverage", ys: curve.xs },
   ];
   const tracesPlan = remembered((axis) => byScore(top, axis, "Minimum score", lines));
