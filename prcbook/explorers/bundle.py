@@ -13,6 +13,12 @@ from prcbook.explorers.payload import Payload, kind_of
 from prcbook.explorers.rules import anchor_of
 from prcbook.explorers.state import State, opening_view
 
+NOT_BY_ITEM = "These costs differ by item. An explorer holds counts, so it cannot price by item."
+
+
+def is_by_item(costs: Costs | None) -> bool:
+    return isinstance(costs, Costs) and bool(costs.by_item)
+
 
 def can_explore(decisions: Decisions) -> bool:
     """False without scores, and for too many classes."""
@@ -32,6 +38,8 @@ def opening_state(
     decisions: Decisions, metrics: Any, costs: Costs | None, terms: str = "standard"
 ) -> State:
     payload = Payload(decisions, metrics, terms)
+    if is_by_item(costs):
+        payload.cautions.append(f"{NOT_BY_ITEM} Type one price for each outcome to see a total.")
     policy = with_classes(decisions.policy or payload.opening_policy(), decisions.predictions)
     if policy is not decisions.policy:
         decisions = Decisions(decisions.predictions, policy)

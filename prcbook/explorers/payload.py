@@ -71,6 +71,7 @@ class Payload:
         self.predictions: AnyPredictions = decisions.predictions
         self.figures = Figures.of(self.predictions, self.kind, metrics, terms)
         self.labels = self.predictions.labels
+        self.cautions: list[str] = []
 
     @property
     def size(self) -> int:
@@ -207,7 +208,7 @@ class Payload:
         return pack(data)
 
     def _notes(self) -> list[str]:
-        notes = []
+        notes = list(self.cautions)
         if self.predictions.is_weighted:
             notes.append("Counts are sums of sample weights.")
         if self.kind != "multiclass" and self.predictions.has_pred:

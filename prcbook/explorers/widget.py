@@ -14,7 +14,13 @@ from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.matching import match, reads_alike
 from prcbook.core.policy.policies import Policy
 from prcbook.explorers import sources
-from prcbook.explorers.bundle import opening_state, page_state, with_classes
+from prcbook.explorers.bundle import (
+    NOT_BY_ITEM,
+    is_by_item,
+    opening_state,
+    page_state,
+    with_classes,
+)
 from prcbook.explorers.fallback import fallback
 from prcbook.explorers.goals import refined
 from prcbook.explorers.live_widget import LiveWidget
@@ -85,7 +91,7 @@ class Explorer(LiveWidget):
         self._opening = restoring_line(self._state, traits["_home"]["view"], "")
         super().__init__(**traits)
         self._follow("policy", self._state.decisions.policy)
-        self._follow("costs", costs)
+        self._follow("costs", None if is_by_item(costs) else costs)
         self._follow("label", self._label_in(self._view))
         self._seen = self._rule, self._anchor
         self.on_msg(self._answer)
@@ -185,6 +191,8 @@ class Explorer(LiveWidget):
         return share  # type: ignore[no-any-return]
 
     def _show_costs(self, costs: Costs | None) -> Costs | None:
+        if is_by_item(costs):
+            raise InputError(f"{NOT_BY_ITEM} Price its policy with at(explorer.policy, costs=...).")
         self._show_view(costs=prices_of(self._state.payload, costs))
         return costs
 
