@@ -1,3 +1,5 @@
+import warnings
+
 import pytest
 
 import prcbook as pb
@@ -9,13 +11,14 @@ pytestmark = pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "dataset", ["toy_binary", "toy_multiclass", "payments", "catalogue", "photo_tags"]
 )
-@pytest.mark.filterwarnings("ignore:.*never answered:prcbook.TargetWarning")
 def test_suggestions_are_distinct_and_their_calls_give_them(dataset):
     ev = pb.read(getattr(pb.datasets, dataset)())
     offers = menu(ev._predictions)
     assert 2 <= len(offers) == len({offer.policy for offer in offers}) <= 5
     for offer in offers:
-        point = eval(f"ev.{offer.call}")
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*never answered", pb.TargetWarning)
+            point = eval(f"ev.{offer.call}")
         assert point.policy == offer.policy
         assert point.met is not False
 
