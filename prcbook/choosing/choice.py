@@ -16,6 +16,7 @@ from prcbook.core.tally.tally import Tally
 ESTIMATE_CUTS = 2000
 _LARGEST_SCALE = 1000
 
+_APPROXIMATE = "This guarantee is approximate, since the rows are not independent."
 FREE_REVIEW = "These costs make review free; give its price as `review=`, or set `max_review=`."
 
 
@@ -84,13 +85,15 @@ def outlook(target: Target, groups: str | None = None) -> str | None:
             "guards against."
         )
     what = "the rate targets hold" if len(target.rates) > 1 else "the target holds"
-    claim = f"With {share(target.confidence_level)} confidence, {what} on new data like this"
+    level = "about " * target.approximate + share(target.confidence_level)
+    claim = f"With {level} confidence, {what} on new data like this"
     if groups and target.jointly:
         claim += f", in every answered {groups} at once"
     elif groups:
         claim += f", for each {groups} on its own; that some {groups} misses is more likely"
     budgets = (TARGETS[name].words.partition(" ")[2] for name in target.budgets)
-    return paragraph([f"{claim}.", *(f"The {one} is met on this sample only." for one in budgets)])
+    limits = (f"The {one} is met on this sample only." for one in budgets)
+    return paragraph([f"{claim}.", _APPROXIMATE * target.approximate, *limits])
 
 
 def grid_sentence(tallies: Iterable[Tally]) -> str | None:
@@ -153,4 +156,12 @@ def more_items(size: int, target: Target, suffices: Callable[[float], bool]) -> 
 def too_little_evidence(target: Target) -> str:
     """What is wrong where only the guarantee fails."""
     confidence = share(target.confidence_level or 0.0)
-    return f"But that is too little evidence to guarantee it with {confidence} confidence."
+    verb = "guarantee it, even approximately," if target.approximate else "guarantee it"
+    return f"But that is too little evidence to {verb} with {confidence} confidence."
+
+
+def guaranteed(target: Target) -> str:
+    """Words to follow the policies that were searched, if a guarantee narrows them."""
+    if target.confidence_level is None:
+        return ""
+    return f" that can be {'approximately ' * target.approximate}guaranteed"

@@ -24,11 +24,13 @@ from prcbook.choosing.targets import TargetTest, demands, scope_of
 from prcbook.choosing.threshold.chooser import ThresholdChooser
 from prcbook.core.data.multilabel import AnyPredictions, MultilabelPredictions
 from prcbook.core.data.predictions import Predictions
+from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.metric import Metric
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import Abstain, Band, Policy, Threshold
 from prcbook.core.policy.target import Target, targets_of
+from prcbook.uncertainty.guarantee.approximate import RankedRows
 
 _EXPLAINED_LABELS = 3
 
@@ -42,7 +44,7 @@ def choose_threshold(
     **targets: Any,
 ) -> Choice:
     """The best threshold of a binary task, or of each label."""
-    target = Target(**targets)
+    target = _target(predictions, targets)
     _check_binary(predictions, "A threshold")
     _check_request(predictions, target, maximize, beta, costs, "threshold")
     default = "precision" if target.levels == target.rates_among("positives") else "recall"
@@ -59,7 +61,7 @@ def choose_band(
     **targets: Any,
 ) -> Choice:
     """The best band of a binary task, or of each label."""
-    target = Target(**targets)
+    target = _target(predictions, targets)
     _check_binary(predictions, "A band")
     _check_request(predictions, target, maximize, beta, costs, "band")
     if target.recall is not None and target.confidence_level is not None:
@@ -88,7 +90,7 @@ def choose_min_score(
     **targets: Any,
 ) -> Choice:
     """The best minimum score for the model's own decisions."""
-    target = Target(**targets)
+    target = _target(predictions, targets)
     precision, per_class, every_class = target.precision, target.per_class, target.every_class
     if isinstance(predictions, MultilabelPredictions):
         raise InputError(
@@ -139,6 +141,15 @@ def _checked_pools(predictions: Predictions, target: Target) -> list[list[int]] 
     return None if target.pool is None else list(pools.values())
 
 
+def _target(predictions: AnyPredictions, targets: dict[str, Any]) -> Target:
+    """What was asked for. A guarantee is exact only for independent rows."""
+    target, sampling = Target(**targets), sampling_of(predictions)
+    if target.confidence_level is None or sampling.is_independent:
+        return target
+    sampling.need_rows("A guarantee")
+    return replace(target, approximate=True)
+
+
 def _check_binary(predictions: AnyPredictions, what: str) -> None:
     if predictions.task == "multiclass":
         raise InputError(
@@ -175,7 +186,7 @@ def _check_request(
             f"Say what to aim for: a target ({names}), a metric for "
             "`maximize=` such as 'f1', or `costs=`."
         )
-    if target.confidence_level is not None and predictions.is_weighted:
+    if target.confidence_level is not None and sampling_of(predictions).is_weighted:
         raise InputError(
             "`confidence_level=` needs items that are equal evidence, but `sample_weight=` is "
             "given. Leave out `confidence_level=` and check the policy on other data, or label a "
@@ -229,7 +240,8 @@ def _choose_binary(
     for member, own in zip(members, target.for_each(predictions.labels), strict=False):
         positive = member.positive()
         chooser = kind(member, own, member.class_tally(positive))
-        choices.append(chooser.choose(_objective(chooser, aim, beta, many), target_test))
+        own_test = target_test.on(RankedRows.of_class(member, positive))
+        choices.append(chooser.choose(_objective(chooser, aim, beta, many), own_test))
     chosen = _for_all_labels(predictions, target, kind.noun, choices) if many else choices[0]
     costs = aim if isinstance(aim, Costs) else None
     return _finish(chosen, predictions, target, costs, "label" if many else None)

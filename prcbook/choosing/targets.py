@@ -13,7 +13,8 @@ from prcbook.core.metrics.query import Query
 from prcbook.core.metrics.registry import METRICS
 from prcbook.core.policy.by_class import OTHERS, ByClass
 from prcbook.core.policy.target import RATE_TARGETS, TARGETS, Target
-from prcbook.uncertainty.guarantee import sequential
+from prcbook.uncertainty.guarantee import approximate, sequential
+from prcbook.uncertainty.guarantee.approximate import RankedRows
 
 RATES = {name: METRICS[name] for name in RATE_TARGETS}
 
@@ -51,12 +52,15 @@ class TargetTest:
 
     `scale` pretends that the sample is so many times larger, to tell how much more is needed.
     `dropped` are the positives and the negatives without a score, which no threshold gets right.
+    An approximate test also needs the `rows` behind the counts; see `on`.
     """
 
     risk: float | None = None
     scale: float = 1.0
     is_one_of_many: bool = False
     dropped: tuple[float, float] = (0.0, 0.0)
+    is_approximate: bool = False
+    rows: RankedRows | None = None
 
     @classmethod
     def of(cls, target: Target, groups: int = 1) -> "TargetTest":
@@ -64,25 +68,50 @@ class TargetTest:
         if target.confidence_level is None:
             return cls()
         shares = len(target.rates) * (groups if target.jointly else 1)
-        return cls((1 - target.confidence_level) / shares, is_one_of_many=groups > 1)
+        return cls(
+            (1 - target.confidence_level) / shares,
+            is_one_of_many=groups > 1,
+            is_approximate=target.approximate,
+        )
 
-    def precise(self, right: Array, wrong: Array, level: float, every_cut: bool) -> Array:
+    def on(self, rows: RankedRows | None) -> "TargetTest":
+        """The same test, for the counts of these rows."""
+        return replace(self, rows=rows)
+
+    def _design_effects(self, among: str, items: Array) -> Array:
+        assert self.rows is not None
+        return self.rows.design_effects(among, items)
+
+    def precise(
+        self, right: Array, wrong: Array, level: float, every_cut: bool, among: str = "flagged"
+    ) -> Array:
         """Which cuts of a ranking, given by their running counts, are precise enough."""
         enough = by_blocks(lambda at: reaches(right[at], right[at] + wrong[at], level), len(right))
         if self.risk is None or not enough.any():
             return enough
         effort = _EFFORT_FOR_MANY if self.is_one_of_many else 1.0
+        effort = effort if self.scale == 1 else _EFFORT_FOR_ESTIMATES
+        if self.is_approximate:
+            effects = self._design_effects(among, right + wrong) / self.scale
+            enough &= approximate.proven_precise(right, wrong, effects, level, self.risk, effort)
+            return enough
         if self.scale != 1:
             right, wrong = np.floor(right * self.scale), np.ceil(wrong * self.scale)
-            effort = _EFFORT_FOR_ESTIMATES
         enough &= sequential.proven_precise(right, wrong, level, self.risk, every_cut, effort)
         return enough
 
-    def most_missed(self, total: float, level: float) -> float:
+    def most_missed(self, total: float, level: float, among: str) -> float:
         """How much of `total` may be missed if the rest is to be a share `level`; below 0, none."""
         most = (1 - level + TOLERANCE) * total if total else -1.0
         if self.risk is None:
             return most
+        if self.is_approximate and total:
+            lost = self.dropped[among == "negatives"]
+
+            def effects(misses: Array) -> Array:
+                return self._design_effects(among, misses - lost) / self.scale
+
+            return approximate.most_misses(total, effects, level, self.risk)
         proven = sequential.most_misses(round(total * self.scale), level, self.risk)
         return min(most, proven / self.scale)
 

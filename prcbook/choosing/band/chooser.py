@@ -7,6 +7,7 @@ from prcbook._utils import formatting
 from prcbook.choosing import choice
 from prcbook.choosing.band.search import FoundBand, find_band
 from prcbook.choosing.binary import BinaryChooser, Candidate
+from prcbook.choosing.choice import guaranteed
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.targets import TargetTest, share, spoken
 from prcbook.choosing.threshold.search import find_threshold
@@ -41,7 +42,7 @@ class BandChooser(BinaryChooser):
 
     def describe(self, best: Candidate, objective: Objective) -> list[str | None]:
         shown = ["precision", *(["recall"] if self.target.recall else []), "npv"]
-        proven = " that can be guaranteed" if self.target.confidence_level else ""
+        proven = guaranteed(self.target)
         counts = best.counts
         coverage = formatting.rate(counts.classified, self.tally.total)
         sentences: list[str | None] = [

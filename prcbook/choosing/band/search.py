@@ -52,7 +52,7 @@ def find_band(
     if target.npv is not None:
         lowers[-1] = False
         lowers[-2::-1] = target_test.precise(
-            _from_below(tally.fp), _from_below(tally.tp), target.npv, tally.exact
+            _from_below(tally.fp), _from_below(tally.tp), target.npv, tally.exact, "cleared"
         )
     uppers[most_flagging(tally, target) + 1 :] = False
     if not (uppers.any() and lowers.any()):

@@ -9,7 +9,7 @@ import numpy as np
 from prcbook._utils import formatting
 from prcbook._utils.types import Array, Label
 from prcbook.choosing import choice
-from prcbook.choosing.choice import Choice, paragraph, under
+from prcbook.choosing.choice import Choice, guaranteed, paragraph, under
 from prcbook.choosing.costs import Costs, money
 from prcbook.choosing.min_score.best_precision import (
     best_for_each_class,
@@ -129,7 +129,7 @@ class MinScoreChooser:
         if isinstance(aim, Query):
             value = value_from_counts(aim, self.tables.counts(np.array(found.indices)))[0]
             claim = f"the best {title_of(aim)} ({aim.format(float(value))})"
-        proven = " that can be guaranteed" if self.target.confidence_level else ""
+        proven = guaranteed(self.target)
         if self.target.per_class:
             opening = f"Of all minimum scores by {self._scope}{proven}, these have"
         else:
@@ -184,7 +184,7 @@ class MinScoreChooser:
 
         reached = _rate(table, winner(plain, clearest))
         tally = thinned(table.tally, choice.ESTIMATE_CUTS)
-        rough = CoverageTable(tally, tally)
+        rough = CoverageTable(tally, tally, table.rows)
         extra = choice.items_needed(
             table.tally.total,
             lambda scale: bool(

@@ -16,6 +16,7 @@ from prcbook.core.data.predictions import Predictions
 from prcbook.core.data.slicing import positions_by_code
 from prcbook.core.tally.counts import Counts, divide
 from prcbook.core.tally.tally import Tally, rank_of
+from prcbook.uncertainty.guarantee.approximate import RankedRows
 
 
 class CoverageTable:
@@ -24,8 +25,8 @@ class CoverageTable:
     A value for every index would take more memory than the tally, so searches read blocks.
     """
 
-    def __init__(self, tally: Tally, items: Tally) -> None:
-        self.tally, self._items = tally, items
+    def __init__(self, tally: Tally, items: Tally, rows: RankedRows | None = None) -> None:
+        self.tally, self._items, self.rows = tally, items, rows
 
     def __len__(self) -> int:
         return len(self.tally) + 1
@@ -112,12 +113,14 @@ class CoverageTables:
     def _items(self) -> Predictions:
         return as_items(self.predictions) if self.count_items else self.predictions
 
-    def _coverage_table(self, tally: Tally, items: Tally) -> CoverageTable:
+    def _coverage_table(
+        self, tally: Tally, items: Tally, classes: list[int] | None = None
+    ) -> CoverageTable:
         if self.is_grid:
             tally = items = replace(tally, exact=False)
         if self.thin:
             tally = items = thinned(tally, self.thin)
-        return CoverageTable(tally, items)
+        return CoverageTable(tally, items, RankedRows.of_answers(self.predictions, classes))
 
     @cached_property
     def overall(self) -> CoverageTable:
@@ -125,9 +128,8 @@ class CoverageTables:
 
     @cached_property
     def classes(self) -> list[CoverageTable]:
-        return list(
-            map(self._coverage_table, self.predictions.top_tallies, self._items.top_tallies)
-        )
+        tallies = zip(self.predictions.top_tallies, self._items.top_tallies, strict=True)
+        return [self._coverage_table(*pair, [k]) for k, pair in enumerate(tallies)]
 
     @cached_property
     def units(self) -> list[CoverageTable]:
@@ -137,7 +139,7 @@ class CoverageTables:
         tallies = _pooled(self.predictions.top_tallies, self.pools)
         is_same = self._items is self.predictions
         items = tallies if is_same else _pooled(self._items.top_tallies, self.pools)
-        return list(map(self._coverage_table, tallies, items))
+        return list(map(self._coverage_table, tallies, items, self.pools))
 
     def unit_costs(self, costs: Costs) -> list[AtCuts]:
         """`class_costs` for each of the `units`."""

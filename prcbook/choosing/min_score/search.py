@@ -48,7 +48,9 @@ def precise_indices(table: CoverageTable, target: Target, target_test: TargetTes
         allowed = table.where(lambda indices: table.size(indices) > 0)
     if target.precision is not None:
         tally = table.tally
-        allowed[1:] &= target_test.precise(tally.tp, tally.fp, target.precision, tally.exact)
+        allowed[1:] &= target_test.on(table.rows).precise(
+            tally.tp, tally.fp, target.precision, tally.exact
+        )
     return allowed
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from prcbook._utils import formatting
 from prcbook.choosing.binary import BinaryChooser, Candidate
+from prcbook.choosing.choice import guaranteed
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.targets import TargetTest
 from prcbook.choosing.threshold.search import find_threshold
@@ -46,8 +47,7 @@ class ThresholdChooser(BinaryChooser):
             return ["Flagging nothing is cheaper than any threshold: the model does not pay here."]
         shown = ["precision", "recall", *self.target.rates_among("negatives")]
         cut = formatting.score(best.policy.rule["threshold"])
-        proven = " that can be guaranteed," if self.target.confidence_level else ""
-        opening = f"Of all thresholds{proven or ','} {cut} has"
+        opening = f"Of all thresholds{guaranteed(self.target)}, {cut} has"
         sentences: list[str | None] = [f"{opening} {self.best_words(best, objective, shown)}."]
         sentences.append(self.alerts_sentence(best))
         if isinstance(objective.aim, Query) and self._idle_wins(best, self.target, objective):

@@ -44,10 +44,12 @@ def allowed_thresholds(tally: Tally, target: Target, target_test: TargetTest) ->
             allowed &= target_test.precise(tally.tp, tally.fp, least, tally.exact)
         elif among == "positives":
             positives = tally.positives + target_test.dropped[0]
-            allowed &= tally.tp >= positives - target_test.most_missed(positives, least)
+            allowed &= tally.tp >= positives - target_test.most_missed(positives, least, among)
         else:
             lost = target_test.dropped[1]
-            allowed &= tally.fp <= target_test.most_missed(tally.negatives + lost, least) - lost
+            allowed &= (
+                tally.fp <= target_test.most_missed(tally.negatives + lost, least, among) - lost
+            )
     return allowed
 
 

@@ -60,9 +60,13 @@ class Sampling(Generic[Sample]):
         """The same items with squared sample weights, so that their sums are variances."""
         return self.items.squared  # type: ignore[return-value]
 
+    def need_rows(self, what: str = "This interval") -> ItemRows:
+        """The rows, or a refusal of `what` if they stayed on an engine."""
+        return self.items.need_rows(what)
+
     @property
     def _rows(self) -> ItemRows:
-        return self.items.need_rows()
+        return self.need_rows()
 
     def effective_sizes(self: "Sampling[AnyPredictions]") -> Array:
         """Kish's effective sample size of each true class."""
@@ -94,9 +98,14 @@ class Sampling(Generic[Sample]):
         """From a figure's variance in `resample_rows` over that of independent rows, or NaN."""
         return DesignEffect()
 
-    def running_effects(self, rows: Array, wrong: Array) -> Array:
-        """For a guarantee, the design effect of the share of wrong rows down to each of `rows`."""
-        return np.ones(len(rows))
+    def running_effects(self, rows: Array, wrong: Array | None) -> tuple[Array, Array]:
+        """For a guarantee: the weight of the first 0, 1, 2... `rows`, and their design effects.
+
+        Each is that of the share of those rows that is `wrong` or, for None, of their share of all.
+        """
+        weights = self._rows.weights
+        sizes = np.arange(len(rows) + 1) if weights is None else np.r_[0, weights[rows].cumsum()]
+        return sizes, np.ones(len(sizes))
 
     def some_rows(self, most: int) -> Array:
         """A seeded sample of about `most` rows, in order, that keeps the design."""
@@ -215,29 +224,37 @@ class Grouped(Sampling[Sample]):
         estimated = 1 - 1 / max(alike, effect)
         return DesignEffect(max(effect, 1.0), max(_kish(sizes) - 1, 1) / estimated**2)
 
-    def running_effects(self, rows: Array, wrong: Array) -> Array:
+    def running_effects(self, rows: Array, wrong: Array | None) -> tuple[Array, Array]:
         """The jackknife's design effect, pulled towards that of groups whose rows are all alike.
 
         A search picks lucky cuts, whose few mistakes understate how alike a group's rows are.
         """
         weights, codes = self._rows.weights, self._groups.codes[rows]
         size = np.ones(len(rows)) if weights is None else weights[rows].astype(np.float64)
-        missed = size * wrong
-        # What each row's group holds once that row is in, so that sums over groups can run.
+        missed = size if wrong is None else size * wrong
+
+        def running(steps: Array) -> Array:
+            return np.asarray(np.r_[0.0, steps.cumsum()])
+
+        # Sums over groups of products of their items k and their mistakes m, after each row.
         k, m = running_in_group(codes, size, missed)
-        kept, misses = size.cumsum(), missed.cumsum()
-        kk = (size * (2 * k - size)).cumsum()
+        if wrong is None:
+            whole = np.bincount(codes, size)
+            kept, kk, kkk = (np.full(len(rows) + 1, (whole**power).sum()) for power in (1, 2, 3))
+            km = running(whole[codes] * missed)
+        else:
+            kept, kk, kkk = (running(k**power - (k - size) ** power) for power in (1, 2, 3))
+            km = running(k * m - (k - size) * (m - missed))
+        misses, mistaken = running(missed), running((m == missed) & (missed > 0))
         with np.errstate(divide="ignore", invalid="ignore"):
             rate = misses / kept
-            variance = (missed * (2 * m - missed)).cumsum() + rate**2 * kk
-            variance -= 2 * rate * (k * m - (k - size) * (m - missed)).cumsum()
-            leverage = (k**3 - (k - size) ** 3).cumsum() / (kept * kk)
-            variance *= (1 - kk / kept**2) / (1 - leverage) ** 2
+            variance = running(missed * (2 * m - missed)) - 2 * rate * km + rate**2 * kk
+            # A large group pulls the rate towards its own, which the jackknife makes up for.
+            variance *= (1 - kk / kept**2) / (1 - kkk / (kept * kk)) ** 2
             jackknife, alike = variance / (misses * (1 - rate)), kk / kept
-        mistaken = ((m == missed) & (missed > 0)).cumsum()
-        trust = mistaken / (mistaken + _GROUPS_FOR_HALF_TRUST)
-        effects = np.where(np.isfinite(jackknife), trust * jackknife + (1 - trust) * alike, alike)
-        return np.asarray(np.fmax(effects, 1))
+            trust = mistaken / (mistaken + _GROUPS_FOR_HALF_TRUST)
+            effects = trust * jackknife + (1 - trust) * alike
+        return running(size), np.fmax(np.where(np.isfinite(effects), effects, alike), 1)
 
 
 def _kish(sizes: Array) -> float:

@@ -42,7 +42,8 @@ class Target:
 
     `per_class` asks for the precision in each class that is answered, and `every_class` asks
     that of one shared minimum score. `jointly` is False where a guarantee covers each class on
-    its own. `pool` maps classes to pools, which then take their place in all of this.
+    its own. `pool` maps classes to pools, which then take their place in all of this. A guarantee
+    is `approximate` where the rows that it rests on were not independent.
     """
 
     precision: Any = _row(  # noqa: RUF009
@@ -83,6 +84,7 @@ class Target:
     every_class: bool = False
     confidence_level: float | None = None
     jointly: bool = True
+    approximate: bool = False
 
     def __post_init__(self) -> None:
         for name in (*TARGETS, "confidence_level"):
@@ -99,7 +101,7 @@ class Target:
                 f"`min_count=` is {quote(self.min_count)}. Give a whole number from 1."
             )
         object.__setattr__(self, "min_count", int(self.min_count))
-        for name in ("per_class", "every_class", "jointly"):
+        for name in ("per_class", "every_class", "jointly", "approximate"):
             if getattr(self, name) not in (True, False):
                 raise InputError(f"`{name}=` is {quote(getattr(self, name))}. Give True or False.")
             object.__setattr__(self, name, bool(getattr(self, name)))
@@ -129,7 +131,7 @@ class Target:
     @property
     def since(self) -> int:
         """The first policy format that holds this."""
-        least = 2 if self.by_class or self.pool else 1
+        least = 2 if self.by_class or self.pool or self.approximate else 1
         return max([least, *(TARGETS[name].since for name in self.levels)])
 
     def pools(self, labels: Sequence[Label]) -> dict[Label, list[int]]:

@@ -63,6 +63,20 @@ def proven_precise(
     return proven
 
 
+def passes_anywhere(right: Array, wrong: Array, level: float, risk: float, effort: float) -> Array:
+    """The first stage alone, for counts that need not be whole or grow from cut to cut."""
+    if level >= 1 or not right.any():
+        return np.zeros(len(right), bool)
+    flips = max(min(right.max() / level, (right + wrong).max()), 1)
+    coin = Coin(level, math.ceil(_LENGTH_STEP ** math.ceil(math.log(flips, _LENGTH_STEP))), risk)
+    if coin.tails > effort * _MOST_TAILS:
+        return _outbets(coin, right, wrong)
+    heads = first_stage(coin)
+    if not len(heads):
+        return np.zeros(len(right), bool)
+    return np.asarray(right >= np.interp(wrong, np.arange(len(heads)), heads, right=np.inf))
+
+
 def possible_coins(right: int, items: int, level: float, risk: float) -> list[Coin]:
     """A coin for each length that could plausibly have given `right` heads."""
     from scipy.special import betainc
