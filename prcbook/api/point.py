@@ -11,8 +11,8 @@ from prcbook.choosing.costs import Costs, money
 from prcbook.core.metrics.scorecard import can_rank
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import Policy
-from prcbook.display.blocks import Lead, Note, Row, Table, Text, View
-from prcbook.display.views import rules, sentences
+from prcbook.display.blocks import Code, Lead, Note, Row, Table, Text, View
+from prcbook.display.views import rules, sentences, serving
 
 Call = tuple[str, dict[str, Any]]
 
@@ -92,6 +92,20 @@ class OperatingPoint(BaseEvaluation):
         verdict = judging.verdict(self._decisions)
         described = " ".join(filter(None, [sentences.point_sentence(self._decisions), verdict]))
         return self._explanation or described
+
+    def serving(self) -> Section:
+        """The code that puts this policy to work: on files, around a model and in SQL.
+
+        >>> import prcbook as pb
+        >>> point = pb.read(pb.datasets.toy_binary()).choose_threshold(precision=0.9)
+        >>> point.serving().to_frame()["code"].tolist()[2]
+        'policy.wrap(model).predict(X)'
+        """
+        steps = serving.steps(self._decisions)
+        view: View = [
+            part for text, code in steps for part in (Text(text), Code(code)) if part.text
+        ]
+        return Section(view, ["step", "code"], steps)
 
     def rationale(self) -> Section:
         """The rule in words, why it was chosen, and what it costs: all but the figures.

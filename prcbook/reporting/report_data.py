@@ -47,7 +47,7 @@ class ReportSpec:
 
 @dataclass
 class ReportData:
-    """The results of a brief, each with its code. `sources` and `steps` set the notebook up."""
+    """A report's results, each with its code. `sources` and `steps` set the notebook up."""
 
     spec: ReportSpec
     sources: dict[str, BaseEvaluation] = field(default_factory=dict)

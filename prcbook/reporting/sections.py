@@ -180,6 +180,11 @@ def _provenance(review: ReportData) -> list[Any]:
     return parts
 
 
+def _serving(review: ReportData) -> Term | None:
+    has_policy = isinstance(review.subject.value, OperatingPoint)
+    return review.subject.call("serving") if has_policy else None
+
+
 SUMMARY = ReportSection("Summary", _findings)
 SECTIONS = [
     SUMMARY,
@@ -211,4 +216,5 @@ SECTIONS = [
     ),
     ReportSection("Glossary", lambda review: review.subject.call("glossary", **review.extra)),
     ReportSection("Provenance", _provenance),
+    ReportSection("How to serve this", _serving),
 ]

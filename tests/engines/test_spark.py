@@ -1,10 +1,13 @@
 """A real local Spark gives what the same table gives in memory."""
 
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 import pytest
 
 import prcbook as pb
+from tests.core.policy import sql_cases
 from tests.engines import tables
 from tests.engines.conftest import as_arrow
 from tests.engines.tables import read
@@ -79,3 +82,27 @@ def test_a_requirement_counts_dropped_rows(spark):
     ev = pb.read(table, sample_weight="w", drop_missing=True)
     values = [one.check("recall>0").to_list()[0]["value"] for one in (ev, ev.by("shop")["a"])]
     assert values == [1 / 7, 1 / 4]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_policys_sql_decides_as_apply(spark, dtype):
+    # One query for each table, since Spark is slow to plan.
+    by_table = {}
+    for policy, frame, options in sql_cases.cases(dtype).values():
+        by_table.setdefault(frame.to_csv(), []).append((policy, frame, options))
+    for cases in by_table.values():
+        sql_cases.assert_all_decide_as_apply(cases, partial(in_spark, spark), "spark")
+
+
+def in_spark(spark, table, expressions):
+    names = [f"c{at}" for at in range(table.num_columns)]
+    frame = spark.createDataFrame(table.rename_columns(names)).toDF(*table.column_names)
+    frame.createOrReplaceTempView("scored")
+    return spark.sql(f"SELECT {', '.join(expressions)} FROM scored").collect()
+
+
+def test_a_label_that_looks_like_a_spark_variable_stays_text(spark):
+    policy = pb.Threshold(0.5, labels=["${spark.app.name}", "{x}"], pos_label="{x}")
+    found = in_spark(spark, pa.table({"p": [0.1, 0.5]}), [policy.to_sql("p", dialect="spark")])
+    assert [row[0] for row in found] == ["${spark.app.name}", "{x}"]

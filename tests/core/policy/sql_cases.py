@@ -9,7 +9,7 @@ import pyarrow as pa
 
 import prcbook as pb
 
-AWKWARD = ["it's", 'a "b" `c`', "back\\slash ${x} -- é;"]
+AWKWARD = ["it's", 'a "b" `c`', "back\\slash $x -- é;"]
 CUTS = [0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9]
 
 
@@ -87,19 +87,25 @@ def cases(dtype):
     return found
 
 
-def assert_decides_as_apply(case, run, dialect):
-    """`run` takes an Arrow table and expressions, and gives their values, row by row."""
-    policy, frame, options = case
-    expected = policy.apply(frame).reshape(len(frame), -1).tolist()
+def assert_all_decide_as_apply(cases, run, dialect):
+    """The cases share a table. `run` takes it and some expressions, and gives their rows."""
+    frame = cases[0][1]
     # Rows follow in which every score, or only the last, is NULL, NaN or infinite.
     table = pa.Table.from_pandas(frame, preserve_index=False)
     scores = [name for name in frame if name != "pred"]
     first = table.slice(len(table) // 2, 1).to_pylist()[0]
     broken = [first | dict.fromkeys(scores, x) for x in (None, math.nan, math.inf, -math.inf)]
-    found = policy.to_sql(**options, dialect=dialect)
-    expressions = list(found.values()) if isinstance(found, dict) else [found]
-    if len(expressions) == 1:
-        broken += [first | {scores[-1]: x} for x in (None, math.nan)]
+    broken += [first | {scores[-1]: x} for x in (None, math.nan)]
     table = pa.concat_tables([table, pa.Table.from_pylist(broken, table.schema)])
-    expected += [[None] * len(expressions)] * len(broken)
-    assert [list(row) for row in run(table, expressions)] == expected, expressions
+    expressions, expected = [], []
+    for policy, _, options in cases:
+        found = policy.to_sql(**options, dialect=dialect)
+        answers = policy.apply(frame).reshape(len(frame), -1).T.tolist()
+        expressions += found.values() if isinstance(found, dict) else [found]
+        for at, column in enumerate(answers, 1):
+            # Of many labels, only the last depends on the last score.
+            last = None if at == len(answers) else column[len(frame) // 2]
+            expected.append([*column, None, None, None, None, last, last])
+    columns = zip(*run(table, expressions), strict=True)
+    for expression, ours, theirs in zip(expressions, columns, expected, strict=True):
+        assert list(ours) == theirs, expression

@@ -13,7 +13,7 @@ import pytest
 
 import prcbook as pb
 from prcbook.core.policy.sql_dialects import number
-from tests.core.policy.sql_cases import assert_decides_as_apply, cases, chosen
+from tests.core.policy.sql_cases import assert_all_decide_as_apply, cases, chosen
 
 CONNECTION = duckdb.connect()
 
@@ -43,7 +43,7 @@ def test_every_kind_decides_as_apply(dtype, routes, subtests):
     for name, case in cases(dtype).items():
         for run, dialect in routes:
             with subtests.test(name, dialect=dialect):
-                assert_decides_as_apply(case, run, dialect)
+                assert_all_decide_as_apply([case], run, dialect)
 
 
 def test_a_band_by_hand():
@@ -89,7 +89,7 @@ def test_many_classes():
     frame = pd.DataFrame(scores).add_prefix("score_")
     case = pb.MinScore(0.89, labels=range(150)), frame, {}
     for dialect in ("sqlite", "standard"):
-        assert_decides_as_apply(case, in_sqlite, dialect)
+        assert_all_decide_as_apply([case], in_sqlite, dialect)
 
 
 @pytest.mark.parametrize(
