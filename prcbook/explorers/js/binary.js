@@ -4,19 +4,20 @@ import { Axis } from "./axis.js";
 import { cardOf, cards, costCard, fromKernel, queueCard } from "./cards.js";
 import { binaryCurves } from "./curves.js";
 import { html, setText, switcher } from "./dom.js";
-import { asKeywords, readGoal } from "./goals.js";
+import { asKeywords, readGoal, stopFor } from "./goals.js";
 import { matrix } from "./matrix.js";
 import { canList, rowList } from "./rows.js";
-import { findBand, findThreshold } from "./search.js";
+import { findBand, findBandByF1, findThreshold } from "./search.js";
 import { strip } from "./strip.js";
 import { axisSwitch } from "./toolbar.js";
 import { costBox, prevalenceBox, pricing, reached, targetBox, totalCost } from "./tools.js";
-import { amount, counted, named } from "./wording.js";
+import { amount, counted, named, shortNames } from "./wording.js";
 
 const TONES = [
   ["wrong", "unclassified", "right"],
   ["right", "unclassified", "wrong"],
 ];
+const FIRST_REVIEW = 0.1;
 const EXAMPLES = {
   threshold: ["precision at least 95%", "recall at least 90%", "best F1", "lowest cost"],
   band: ["precision at least 95% and NPV at least 95%", "review at most 10%", "lowest cost"],
@@ -34,6 +35,18 @@ function sentence([[tn, fn], [fp, tp], left], isBand, name) {
   return `Finds ${found}, and raises ${fp ? counted(fp, "false alarm") : "no false alarm"}.`;
 }
 
+/** The lower end of a new band. It holds some items, but no more than a team might review. */
+function firstLower(upper, centre, { places, tally }) {
+  const { stops, round, reaching } = tally;
+  const flagged = tally.passing(upper);
+  const held = (i) => reaching.tp[i] + reaching.fp[i] - flagged.tp - flagged.fp;
+  const near = [...stops.keys()].filter((i) => stops[i] < upper && places[i] > centre - 0.201);
+  const fewest = near.map(held).find((count) => count > 0) ?? 0;
+  const most = Math.max(fewest, FIRST_REVIEW * (tally.positives + tally.negatives));
+  const modest = near.filter((i) => held(i) <= most);
+  return stops[modest.findLast((i) => round[i] && held(i) >= fewest) ?? modest.at(-1)] ?? upper;
+}
+
 /** A threshold as a band around it that is wide enough to see, or a band as its upper end. */
 export function switched(rule, kind, tally) {
   if (kind === rule.kind) return rule;
@@ -41,8 +54,7 @@ export function switched(rule, kind, tally) {
   const centre = Number.isFinite(rule.upper) ? axis.place(rule.upper) : 0.5;
   if (kind === "threshold")
     return { kind, upper: Number.isFinite(rule.upper) ? rule.upper : axis.nearest(centre, 1) };
-  const lower = axis.nearest(centre - 0.2, 0.02, [-Infinity, rule.upper]) ?? rule.upper;
-  return { kind, lower, upper: rule.upper, closed: false };
+  return { kind, lower: firstLower(rule.upper, centre, axis), upper: rule.upper, closed: false };
 }
 
 /** The best rule of a kind for a typed goal, and the goal as keywords for the kernel. */
@@ -52,8 +64,7 @@ export function seekOn(tally, text, kind, { formulas, prevalence, costs, targets
     Object.values(formulas).filter((one) => one.key !== "class_coverage"),
   );
   if (goal.cut !== null) {
-    const axis = new Axis(tally.axes.at(-1), tally);
-    const upper = tally.place.has(goal.cut) ? goal.cut : axis.nearest(axis.place(goal.cut));
+    const upper = stopFor(goal.cut, new Axis(tally.axes.at(-1), tally));
     const isExact = upper === goal.cut;
     return {
       rule: { kind: "threshold", upper },
@@ -62,10 +73,21 @@ export function seekOn(tally, text, kind, { formulas, prevalence, costs, targets
       isCut: true,
     };
   }
-  const needsBand = goal.bounds.some(({ subject }) => ["review", "coverage"].includes(subject.key));
+  const isBudget = ({ subject }) => ["review", "coverage"].includes(subject.key);
+  const needsBand = goal.bounds.some(isBudget);
   const [used, find] = needsBand || kind === "band" ? ["band", findBand] : [kind, findThreshold];
   const cost = (table) => totalCost(table, pricing(costs, 2, true));
   const rule = find(tally, goal, { formulas, prevalence, cost });
+  // With a rare class, the most accurate use of a budget is to review all that might be flagged.
+  if (
+    !goal.aim &&
+    goal.bounds.every(isBudget) &&
+    tally.positives &&
+    !tally.passing(rule.upper).tp
+  ) {
+    const useful = findBandByF1(tally, goal, { formulas, prevalence, cost });
+    return { rule: useful, keywords: null, isExact: tally.complete, isByF1: true };
+  }
   // Data that the first release saved names no targets, and has no kernel to take them.
   const keywords = prevalence === null && targets ? asKeywords(goal, targets[used]) : null;
   return { rule, keywords, isExact: tally.complete };
@@ -79,6 +101,7 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
   const { data, ofOneClass: formulas } = session;
   const tally = session.tally(label);
   const { names } = tally;
+  const short = shortNames(names, 24).map(named);
   const axes = tally.axes.map((axis) => new Axis(axis, tally));
   const total = tally.positives + tally.negatives;
   const prevalence = () => (data.kind === "binary" ? (session.view.prevalence ?? null) : null);
@@ -106,13 +129,20 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
     if (everywhere) return state.seekAll(text);
     const [costs, { targets }] = [state.costs(), data];
     const context = { formulas, prevalence: prevalence(), costs, targets };
-    const { rule, keywords, isExact, isCut } = seekOn(tally, text, state.rule().kind, context);
+    const { rule, keywords, isExact, isCut, isByF1 } = seekOn(
+      tally,
+      text,
+      state.rule().kind,
+      context,
+    );
     const isRefined = state.refines && session.hasKernel && keywords;
     state.setRule(rule, { goal: isRefined ? keywords : null });
     if (isCut) return isExact || isRefined ? "" : "At the nearest stop.";
-    return reached(isExact || isRefined);
+    const why = isByF1 ? " It has the best F1, since the most accurate band flags nothing." : "";
+    return reached(isExact || isRefined) + why;
   }
   function pick(...cell) {
+    rows.reveal();
     session.setView({ cell: String(session.view.cell) === String(cell) ? null : cell });
   }
 
@@ -141,7 +171,7 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
 
   function updateStrip(rule, passed, [[tn, fn], [fp, tp], left], axis) {
     const isBand = rule.kind === "band";
-    const lane = (k, size) => ({ name: `Truly ${named(names[k])}`, size: counted(size, "item") });
+    const lane = (k, size) => ({ name: `Truly ${short[k]}`, size: counted(size, "item") });
     scores.update({
       axis,
       summary: lead.textContent,
@@ -156,7 +186,7 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
         lower: passed.lower.tp + passed.lower.fp,
       },
       lanes: [lane(1, tp + fn + left[1]), lane(0, tn + fp + left[0])],
-      captions: [`← predicted ${named(names[0])}`, `predicted ${named(names[1])} →`],
+      captions: [`← predicted ${short[0]}`, `predicted ${short[1]} →`],
       tags: [
         [`FN ${amount(fn)}`, isBand ? amount(left[1]) : "", `TP ${amount(tp)}`],
         [`TN ${amount(tn)}`, isBand ? amount(left[0]) : "", `FP ${amount(fp)}`],

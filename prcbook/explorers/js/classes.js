@@ -46,6 +46,7 @@ function slider(name, shape, move) {
   });
   return {
     el,
+    knob: handle.el,
     update(nextCut, nextAxis) {
       if (nextCut === cut && nextAxis === axis) return;
       [cut, axis] = [nextCut, nextAxis];
@@ -60,6 +61,31 @@ function slider(name, shape, move) {
 }
 
 export const cutText = (cut) => (cut === Infinity ? NEVER : score(cut));
+
+/** Tab stops in one row only, and the arrow keys on a name lead to the other rows. */
+function walkByArrows(body, rows) {
+  const rowOf = (element) => rows[element?.closest("tr").dataset.class];
+  function stopAt(chosen) {
+    for (const row of rows) {
+      const tabindex = row === chosen ? 0 : -1;
+      for (const one of [row.link, row.track?.knob]) if (one) setAttributes(one, { tabindex });
+    }
+  }
+  stopAt(rows[0]);
+  body.addEventListener("focusin", (event) => stopAt(rowOf(event.target)));
+  body.addEventListener("keydown", (event) => {
+    const { el, link } = rowOf(event.target);
+    const next = {
+      ArrowUp: el.previousElementSibling,
+      ArrowDown: el.nextElementSibling,
+      Home: body.firstElementChild,
+      End: body.lastElementChild,
+    }[event.key];
+    if (event.target !== link || next === undefined) return;
+    event.preventDefault();
+    rowOf(next)?.link.focus();
+  });
+}
 
 /**
  * `formulas` are the columns after the cut. With `sliders`, {shape(k, axis), move(k, cut)}, each
@@ -90,7 +116,7 @@ export function classTable({ session, noun, cutTitle, formulas, sliders, open })
       html("td", {}, html("div.cutting", {}, track?.el, cut)),
       cells.map((cell) => cell.el),
     );
-    return { k, el, cut, track, cells };
+    return { k, el, cut, track, cells, link };
   });
 
   let [frame, sorted] = [null, "null"];
@@ -150,7 +176,10 @@ export function classTable({ session, noun, cutTitle, formulas, sliders, open })
     html("thead", {}, html("tr", {}, heads)),
     body,
   );
-  const el = html("div.scrolls.listing", {}, table);
+  const el = html("div.scrolls.listing.of-classes", {}, table);
+  const longest = Math.max(...names.map((name) => name.length));
+  el.style.setProperty("--pbx-name", `clamp(6em, ${2 + 0.58 * longest}em, 30%)`);
+  if (open) walkByArrows(body, rows);
   markAway(body.children, session.signal);
 
   return {

@@ -59,7 +59,12 @@ function charts(titles, tally, signal, move) {
 /** `move(cut, first)` is called as a curve is clicked or dragged. */
 export function binaryCurves({ tally, formulas, signal, move }) {
   const { precision, recall, fpr, f1 } = formulas;
-  const titles = [`${precision.title} and ${recall.title.toLowerCase()}`, "ROC", "By threshold", "Total cost"];
+  const titles = [
+    `${precision.title} and ${recall.title.toLowerCase()}`,
+    "ROC",
+    "By threshold",
+    "Total cost",
+  ];
   const { made, el } = charts(titles, tally, signal, move);
   const atEveryStop = remembered((prevalence) => tally.everyThreshold(prevalence));
   const area = (name, value) => (value === null ? "" : `${name} ${decimal(value)}`);

@@ -75,24 +75,65 @@ export function markAway(elements, signal) {
 /** What has the focus is still being worked, even out of sight. */
 export const isAway = (element) => element.matches("[data-away]:not(:focus-within)");
 
-/** Call `move(x, y, first)` with places within an element as a mouse, pen or finger drags. */
+/** A pane that scrolls, and that says so while it has more columns than fit. */
+export function scrolling(selector, attributes, content, ...rest) {
+  const el = html(selector, attributes, content, ...rest);
+  function mark() {
+    const hidden = el.scrollWidth - el.clientWidth;
+    setAttributes(el, {
+      "data-wide": hidden > 1 && "",
+      "data-more": hidden - el.scrollLeft > 1 && "",
+    });
+  }
+  // The mark changes the pane's height, which an observer may not do within the same frame.
+  const observer = new ResizeObserver(() => requestAnimationFrame(mark));
+  observer.observe(el);
+  observer.observe(content);
+  el.addEventListener("scroll", mark, { passive: true });
+  return el;
+}
+
+// How far a finger goes sideways before it counts as a drag, in pixels.
+const SLOP = 8;
+
+/**
+ * Call `move(x, y, first)` with places within an element as a pointer drags. A finger or a pen
+ * may be about to scroll, so it moves nothing until it has gone sideways or has tapped.
+ */
 export function onDrag(element, move) {
-  let box = null;
+  let [box, undecided] = [null, null];
   function report(event, first) {
     // A slide show scales its slides with a transform.
     const zoom = box.width / element.clientWidth;
     move((event.clientX - box.left) / zoom, (event.clientY - box.top) / zoom, first);
   }
   element.addEventListener("pointerdown", (event) => {
-    if (event.button !== 0) return;
+    if (event.button !== 0 || !event.isPrimary) return;
     event.preventDefault();
     element.setPointerCapture(event.pointerId);
     box = element.getBoundingClientRect();
-    report(event, true);
+    undecided = event.pointerType === "mouse" ? null : event;
+    if (!undecided) report(event, true);
   });
-  element.addEventListener("pointermove", (event) => box && report(event, false));
+  element.addEventListener("pointermove", (event) => {
+    if (!box || !event.isPrimary) return;
+    if (undecided) {
+      const across = Math.abs(event.clientX - undecided.clientX);
+      if (across < Math.max(SLOP, 2 * Math.abs(event.clientY - undecided.clientY))) return;
+      report(undecided, true);
+      undecided = null;
+    }
+    report(event, false);
+  });
   element.addEventListener("lostpointercapture", () => {
     box = null;
+  });
+  // There is no click after a swipe, nor after the touch that stops a scroll.
+  element.addEventListener("click", () => {
+    if (!undecided) return;
+    box = element.getBoundingClientRect();
+    report(undecided, true);
+    [box, undecided] = [null, null];
   });
   // JupyterLab would take the focus from the handle and give it to the cell.
   element.addEventListener("mousedown", (event) => event.preventDefault());

@@ -1,6 +1,7 @@
 // Reading a typed target, such as "precision at least 95% and recall at least 60%".
 
 import { np } from "./formulas.js";
+import { score } from "./wording.js";
 
 export class GoalError extends Error {}
 export class OutOfReach extends GoalError {}
@@ -8,7 +9,7 @@ export class OutOfReach extends GoalError {}
 const BOUNDS = [
   [/^(?:of )?(?:at least|no less than|minimum|min|above|over|>=|≥|>)/, 1],
   [/^(?:of )?(?:at most|no more than|maximum|max|below|under|<=|≤|<)/, -1],
-  [/^(?:of|is|=|:|)/, 0],
+  [/^(?:of|is|at|=|:|)/, 0],
 ];
 const BEST =
   /^(?:the )?(best|max(?:imi[sz]e|imum)?|highest|most|min(?:imi[sz]e|imum)?|lowest|least|fewest) (.+)$/;
@@ -28,9 +29,19 @@ const COST = {
 const CUT = {
   key: "cut",
   title: "Threshold",
-  names: ["threshold", "minimum score", "min score", ""],
+  names: ["threshold", "minimum score", "min score"],
 };
-const EXAMPLES = "Try “precision at least 95%”, “best F1” or “lowest cost”.";
+const AVERAGES = ["macro", "micro", "weighted"];
+// An "at" joins two clauses in "max recall at precision 80%", but not in "precision at 80%".
+const JOINT =
+  / (?:and|with|at(?! least| most| [-\d.,]+ ?(?:%|percent)?(?:$|[,;] | and | with ))) |[,;] (?!macro|micro|weighted)(?:and )?/;
+const NUMBER_FIRST =
+  /^((?:at least|at most|no less than|no more than|above|over|below|under|[<>]=?|[≤≥])? ?[-+]?[\d.,]*\d(?:e[-+]?\d+)? ?(?:%|percent|items?)?)(?: (?:(?:of|to|for|in) )?(.+))?$/;
+
+function examples(subjects) {
+  const f1 = subjects.some(({ key }) => key === "f1") ? "F1" : "macro F1";
+  return `Try “precision at least 95%”, “best ${f1}” or “lowest cost”.`;
+}
 
 const plain = (text) =>
   text
@@ -39,14 +50,28 @@ const plain = (text) =>
     .replace(/(?<=[a-z])-(?=[a-z])/g, " ")
     .trim();
 
-/** The subject whose longest name begins the text, and the rest of the text. */
+/** The longest name that begins the text, with its subject. */
+function firstNamed(text, subjects) {
+  return subjects
+    .flatMap((subject) => subject.names.map((name) => [plain(name), subject]))
+    .filter(([name]) => text.startsWith(name) && !/^[a-z]/.test(text.slice(name.length)))
+    .sort((a, b) => b[0].length - a[0].length)[0];
+}
+
+function unknown(text, subjects) {
+  const averaged = AVERAGES.map((average) => firstNamed(`${average} ${text}`, subjects)?.[0]);
+  const choices = averaged.filter(Boolean).map((name) => `“${name.replace("f1", "F1")}”`);
+  return new GoalError(
+    choices.length
+      ? `Which average over the classes? Say ${choices.join(" or ")}.`
+      : `“${text}” names no metric that is known here. ${examples(subjects)}`,
+  );
+}
+
+/** The subject that begins the text, and the rest of the text. */
 function subjectOf(text, subjects) {
-  const named = subjects.flatMap((subject) => subject.names.map((name) => [plain(name), subject]));
-  const [name, subject] =
-    named
-      .filter(([name]) => text.startsWith(name) && !/^[a-z]/.test(text.slice(name.length)))
-      .sort((a, b) => b[0].length - a[0].length)[0] ?? [];
-  if (!subject) throw new GoalError(`“${text}” names no metric that is known here. ${EXAMPLES}`);
+  const [name, subject] = firstNamed(text, subjects) ?? [];
+  if (!subject) throw unknown(text, subjects);
   if (subject.steps === null) throw new GoalError(`Only Python can search for ${subject.title}.`);
   return [subject, text.slice(name.length).trim()];
 }
@@ -58,7 +83,8 @@ function bound(subject, text) {
     .trim()
     .replace(/(\d),(?=\d{3}(?!\d))/g, "$1");
   const [, digits, unit] = NUMBER.exec(spelled.replace(/(\d),(\d{1,2})(?!\d)/, "$1.$2")) ?? [];
-  if (!digits) throw new GoalError(`${subject.title} needs a number. ${EXAMPLES}`);
+  if (!digits)
+    throw new GoalError(`${subject.title} needs a number. Try “precision at least 95%”.`);
   const inPercent = unit === "%" || unit === "percent";
   const level = inPercent ? Number((digits / 100).toPrecision(15)) : Number(digits);
   if (subject.isRate && (level < 0 || level > 1)) {
@@ -69,25 +95,54 @@ function bound(subject, text) {
   return { subject, sign: stated || subject.isBetter, level, isShare };
 }
 
+/** "90% precision" as "precision 90%". A number alone could be meant of anything. */
+function subjectFirst(clause) {
+  const [, level, subject] = NUMBER_FIRST.exec(clause) ?? [];
+  if (!level) return clause.replace(/^cheapest$/, "cost");
+  if (subject) return `${subject} ${level}`;
+  throw new GoalError(
+    `${level} of what? Try “precision at least 95%”, “recall at least 95%” or “threshold 0.35”.`,
+  );
+}
+
 /** {bounds, aim, cut}: what must hold, what to make best, or a score to go to. */
 export function readGoal(text, formulas) {
   const subjects = [...formulas, REVIEW, FLAGGED, COST, CUT];
   const goal = { bounds: [], aim: null, cut: null };
-  const clauses = plain(text).split(
-    / (?:and|with|at(?! least| most)) |[,;] (?!macro|micro|weighted)(?:and )?/,
-  );
+  const clauses = plain(text).split(JOINT).map(subjectFirst);
   for (const clause of clauses) {
     const [, word, rest] = (!/^min(imum)? score/.test(clause) && BEST.exec(clause)) || [];
-    const [subject, remainder] = subjectOf(
-      word ? rest : clause.replace(/^cheapest$/, "cost"),
-      subjects,
-    );
-    if (subject === CUT) goal.cut = bound(subject, remainder).level;
-    else if (remainder) goal.bounds.push(bound(subject, word ? `${word} ${remainder}` : remainder));
-    else if (!word || word === "best") goal.aim = { subject, sign: subject.isBetter };
+    const [subject, remainder] = subjectOf(word ? subjectFirst(rest) : clause, subjects);
+    if (subject === CUT) {
+      if (clauses.length > 1) {
+        throw new GoalError("A fixed cut leaves nothing to search for. Which of the two is meant?");
+      }
+      goal.cut = bound(subject, remainder).level;
+    } else if (remainder) {
+      goal.bounds.push(bound(subject, word ? `${word} ${remainder}` : remainder));
+    } else if (goal.aim) {
+      const titles = `${goal.aim.subject.title} or ${subject.title}`;
+      throw new GoalError(`Only one can be made best: ${titles}? Give the other a number.`);
+    } else if (!word || word === "best") goal.aim = { subject, sign: subject.isBetter };
     else goal.aim = { subject, sign: /^(max|highest|most)/.test(word) ? 1 : -1 };
   }
   return goal;
+}
+
+/** The stop for a typed cut, which must lie among the scores. */
+export function stopFor(cut, axis) {
+  const { stops, place } = axis.tally;
+  const [linear] = axis.tally.axes;
+  const [low, high] = [
+    Math.min(linear.range[0], stops.at(-1)),
+    Math.max(linear.range[1], stops[0]),
+  ];
+  if (cut < low || cut > high) {
+    const meant =
+      cut > 1 && cut / 100 <= high ? ` Is ${Number((cut / 100).toPrecision(15))} meant?` : "";
+    throw new OutOfReach(`The scores lie between ${score(low)} and ${score(high)}.${meant}`);
+  }
+  return place.has(cut) ? cut : axis.nearest(axis.place(cut));
 }
 
 /** The same goal as keywords of Python's choosers, or null if they have none for it. */

@@ -2,7 +2,7 @@
 
 import { button, clamp, html, setAttributes, setText, show } from "./dom.js";
 import { describeCell, neighbour, rowTotals, toneOf } from "./matrix.js";
-import { amount, UNCLASSIFIED } from "./wording.js";
+import { amount, shortNames } from "./wording.js";
 
 const COLORS = { right: [0, 114, 178], wrong: [213, 94, 0], unclassified: [138, 143, 152] };
 const MISTAKES = 8;
@@ -12,7 +12,7 @@ const nameList = (side, names) =>
   html(
     `div.names.of-${side}`,
     { "aria-hidden": "true" },
-    names.map((name) => html("bdi", {}, name)),
+    shortNames(names, 14).map((name) => html("bdi", {}, name)),
   );
 
 export function heatmap({ names, pick }) {
@@ -80,10 +80,7 @@ export function heatmap({ names, pick }) {
       {},
       html("span.across", {}, "Predicted class, then unable to classify"),
       html("span.down", {}, "True class"),
-      size <= MOST_NAMED && [
-        nameList("rows", names),
-        nameList("columns", [...names, UNCLASSIFIED]),
-      ],
+      size <= MOST_NAMED && [nameList("rows", names), nameList("columns", [...names, "no answer"])],
       map,
       readout,
     ),
@@ -123,12 +120,13 @@ export function mistakes({ names, pick }) {
     const el = pick ? button(".mistake", { onclick }, parts) : html("div.mistake", {}, parts);
     return { el, truth, given, count };
   });
+  const longest = Math.max(...names.map((name) => name.length));
   const none = html("p.readout", {}, "None among the classified items.");
   const title = html("div.heading", {}, html("b", {}, "Largest mistakes"), "true → predicted");
   return {
     el: html(
       "div.mistakes",
-      {},
+      { style: `--pbx-pair: ${clamp(longest + 4, 15, 30)}em` },
       title,
       none,
       lines.map((line) => line.el),

@@ -1,7 +1,7 @@
 // The confusion matrix as a table whose cells can be picked.
 
-import { button, clamp, html, setAttributes, setText, show } from "./dom.js";
-import { amount, named, UNCLASSIFIED } from "./wording.js";
+import { button, clamp, html, scrolling, setAttributes, setText, show } from "./dom.js";
+import { amount, named, shortNames, UNCLASSIFIED } from "./wording.js";
 
 export const MOST_SPELLED_OUT = 8;
 const OUTCOMES = [
@@ -57,8 +57,11 @@ export function matrix({ names, order = names.map((_, k) => k), isBinary = false
       return { el, content, count, truth, given, shown: null };
     }),
   );
-  const heading = (name, scope) => html("th", { scope, title: name }, html("bdi", {}, name));
-  const heads = answers.map((given) => heading(names[given] ?? UNCLASSIFIED, "col"));
+  const heading = (name, scope, text = name) =>
+    html("th", { scope, title: name }, html("bdi", {}, text));
+  // The rows have the whole names, in the same order.
+  const short = isTurned ? shortNames(names, 18) : names;
+  const heads = answers.map((given) => heading(names[given] ?? UNCLASSIFIED, "col", short[given]));
   const predicted = html("th.axis", { scope: "colgroup" }, "Predicted class");
   const table = html(
     "table.matrix",
@@ -86,18 +89,25 @@ export function matrix({ names, order = names.map((_, k) => k), isBinary = false
       ),
     ),
   );
-  const el = html("div.scrolls", {}, table);
+  const el = scrolling("div.scrolls", {}, table);
   el.style.setProperty("--pbx-columns", size + 1);
+  const longest = Math.max(...names.map((name) => name.length));
+  const corner = clamp(0.55 * longest + 1, isTurned ? 9 : 6, 15);
+  el.style.setProperty("--pbx-corner", `min(${corner}em, 36cqw)`);
   if (isDense) {
     const widths = digits.map((count) => 0.36 + 0.56 * count);
     table.prepend(
       html(
         "colgroup",
         {},
-        [isTurned ? 9 : 6, ...widths].map((width) => html("col", { style: `width:${width}em` })),
+        html("col.corner"),
+        widths.map((width) => html("col", { style: `width:${width}em` })),
       ),
     );
-    el.style.setProperty("--pbx-across", `${9 + widths.reduce((a, b) => a + b + 0.1)}em`);
+    el.style.setProperty(
+      "--pbx-across",
+      `calc(var(--pbx-corner) + ${1.5 + widths.reduce((a, b) => a + b + 0.1)}em)`,
+    );
   }
   el.dataset.dense = isDense;
 

@@ -7,7 +7,7 @@ import { classTable, cutText } from "./classes.js";
 import { coverageCurves } from "./curves.js";
 import { clamp, html, isAway, markAway, setAttributes, setText, show, switcher } from "./dom.js";
 import { countsOfClass, np } from "./formulas.js";
-import { asKeywords, readGoal } from "./goals.js";
+import { asKeywords, readGoal, stopFor } from "./goals.js";
 import { heatmap, mistakes } from "./heatmap.js";
 import { MOST_SPELLED_OUT, matrix } from "./matrix.js";
 import { canList, rowList } from "./rows.js";
@@ -58,8 +58,7 @@ function seek(session, text) {
     Object.values(formulas).filter((one) => !isEach || one.key !== "coverage"),
   );
   if (goal.cut !== null) {
-    const axis = new Axis(top.axes.at(-1), top);
-    const upper = top.place.has(goal.cut) ? goal.cut : axis.nearest(axis.place(goal.cut));
+    const upper = stopFor(goal.cut, new Axis(top.axes.at(-1), top));
     const isRefined = upper !== goal.cut && session.hasKernel;
     session.setRule({ kind: "min_score", upper }, { goal: isRefined ? { cut: goal.cut } : null });
     return upper === goal.cut || isRefined ? "" : "At the nearest stop.";
@@ -106,6 +105,7 @@ export function multiclassView(session, open) {
     setCut(axes[0].nearest(axes[0].place(cuts[cuts.length >> 1] ?? 0), 0.01), { view });
   }
   function pick(...cell) {
+    rows.reveal();
     session.setView({ cell: String(session.view.cell) === String(cell) ? null : cell });
   }
 
@@ -220,11 +220,11 @@ export function multiclassView(session, open) {
     lead,
     scores.el,
     figures.el,
-    classes.el,
     html("div.tools", {}, target.el, prices.el),
+    classes.el,
     html("div.confusions", {}, curves.el, cells.el),
-    worst?.el,
     rows.el,
+    worst?.el,
   );
   return { el, update };
 }

@@ -1,6 +1,6 @@
 // The rows behind a picked cell: from the kernel, or from those embedded in the page.
 
-import { button, html, setAttributes, setText, show } from "./dom.js";
+import { button, html, scrolling, setAttributes, setText, show } from "./dom.js";
 import { describeCell } from "./matrix.js";
 import { encoded, minimums } from "./rule.js";
 import { amount, counted, score } from "./wording.js";
@@ -60,9 +60,10 @@ export function rowList(session, close) {
   const [title, status] = [html("b"), html("span.aside", { "aria-live": "polite" })];
   const table = html("table.rows");
   let [asked, question, most] = ["", null, PAGE];
+  let isWanted = false;
   const more = button(".plain", { onclick: () => list(most + 4 * PAGE) }, "Show more");
   const dismiss = button(".plain", { onclick: close }, "Close");
-  const scroller = html(
+  const scroller = scrolling(
     "div.scrolls.listing",
     { tabindex: 0, role: "region", "aria-label": "Rows" },
     table,
@@ -75,7 +76,17 @@ export function rowList(session, close) {
     scroller,
   );
 
-  function fill({ columns, rows, total, sampled, error }) {
+  function bringIntoView() {
+    if (isWanted) el.scrollIntoView({ block: "nearest" });
+  }
+
+  function fill(reply) {
+    write(reply);
+    bringIntoView();
+    isWanted = false;
+  }
+
+  function write({ columns, rows, total, sampled, error }) {
     setAttributes(el, { "aria-busy": null });
     show(more, rows?.length < total);
     if (error) {
@@ -110,6 +121,7 @@ export function rowList(session, close) {
     if (!session.connection) return fill(embedded(session, full));
     if (session.isLost) return fill({ error: "Disconnected from Python, which has the rows." });
     setText(status, "Waiting for the kernel…");
+    bringIntoView();
     const reply = await session.ask({
       label: full.label,
       cell: full.cell,
@@ -121,9 +133,14 @@ export function rowList(session, close) {
 
   return {
     el,
+    /** Scroll to the next listing, which the user has just asked for. */
+    reveal() {
+      isWanted = true;
+    },
     /** `label` is the class that stands against the rest, or null. `cell` is [truth, given]. */
     update({ label, rule, cell, names }) {
       show(el, Boolean(cell));
+      isWanted &&= Boolean(cell);
       const wanted = cell ? JSON.stringify([label, encoded(rule), cell, session.isLost]) : "";
       if (wanted === asked) return;
       if (cell) setAttributes(el, { "aria-busy": "true" });

@@ -65,7 +65,9 @@ class BestCandidate {
 
 const aiming = (goal, subject) => ({ ...goal, aim: goal.aim ?? { subject, sign: 1 } });
 const limitsReviewOnly = ({ bounds }) =>
-  bounds.every(({ subject }) => ["review", "flagged", "coverage", "class_coverage"].includes(subject.key));
+  bounds.every(({ subject }) =>
+    ["review", "flagged", "coverage", "class_coverage"].includes(subject.key),
+  );
 
 export function findThreshold(tally, goal, { formulas, prevalence, cost }) {
   const asksForRecall = ({ subject }) =>
@@ -112,6 +114,15 @@ export function findBand(tally, goal, { formulas, prevalence, cost }) {
     candidates.offer(lower.tp.length, counts, () => cost(table), name);
   });
   return candidates.winner;
+}
+
+/** Within a goal's bounds, the band with the best F1 that sends the fewest to review. */
+export function findBandByF1(tally, { bounds }, context) {
+  const { f1, coverage } = context.formulas;
+  const best = findBand(tally, { bounds, aim: { subject: f1, sign: 1 } }, context);
+  const level = f1.value(tally.outcome(tally.ends(best), context.prevalence).counts);
+  const asGood = [...bounds, { subject: f1, sign: 1, level }];
+  return findBand(tally, { bounds: asGood, aim: { subject: coverage, sign: 1 } }, context);
 }
 
 /** The values at some of the stops. */

@@ -76,21 +76,49 @@ const PRICES = {
   many: { fp: "Wrong answer", review: "Review", tp: "Right answer" },
 };
 
+/**
+ * A field for a number. `read(number)` gives the value to use, or undefined to refuse it. What was
+ * typed on the way to a refused number is taken back, and the field then shows what is used.
+ */
+function numberField(attributes, read, change) {
+  const el = html("input", { type: "number", step: "any", ...attributes });
+  let [used, text, before, typed] = [null, "", null, undefined];
+  function restate() {
+    if (el.value !== text || el.validity.badInput) el.value = text;
+    setAttributes(el, { "aria-invalid": null });
+    before = used;
+  }
+  el.addEventListener("focus", restate);
+  el.addEventListener("blur", restate);
+  el.addEventListener("keydown", (event) => event.key === "Enter" && restate());
+  el.addEventListener("input", () => {
+    const value = el.value === "" && !el.validity.badInput ? null : read(el.valueAsNumber);
+    setAttributes(el, { "aria-invalid": value === undefined && "true" });
+    typed = value === undefined ? before : value;
+    change(typed);
+  });
+  return {
+    el,
+    update(value, spelled) {
+      const isTyping = el === document.activeElement && value === typed;
+      [used, text] = [value, spelled];
+      if (!isTyping) restate();
+    },
+  };
+}
+
 export function costBox(kind, change) {
   let costs = null;
   const fields = Object.entries(PRICES[kind]).map(([key, title]) => {
-    const input = html("input", {
-      type: "number",
-      step: "any",
-      placeholder: "0",
-      "data-price": key,
-    });
-    input.addEventListener("input", () => {
-      const price = Math.abs(input.valueAsNumber) < 1e100 ? input.valueAsNumber : 0;
-      const next = { ...costs, [key]: price };
-      change(Object.values(next).some(Boolean) ? next : null);
-    });
-    return { key, input, el: html("label", {}, html("span", {}, title), input) };
+    const field = numberField(
+      { placeholder: "0", "data-price": key },
+      (price) => (Math.abs(price) < 1e100 ? price || null : undefined),
+      (price) => {
+        const next = { ...costs, [key]: price ?? 0 };
+        change(Object.values(next).some(Boolean) ? next : null);
+      },
+    );
+    return { key, field, el: html("label", {}, html("span", {}, title), field.el) };
   });
   const note = html("p.status", {}, "Answers: by your matrix.");
   return {
@@ -107,12 +135,11 @@ export function costBox(kind, change) {
     update(next, abstains) {
       costs = next;
       show(note, Boolean(costs?.matrix));
-      for (const { key, input, el } of fields) {
+      for (const { key, field, el } of fields) {
         const isUsual = key === "review" ? abstains : key[0] === "f" && !costs?.matrix;
-        const isTyped = input === document.activeElement;
+        const isTyped = field.el === document.activeElement;
         show(el, isUsual || isTyped || (key !== "review" && Boolean(costs?.[key])));
-        const text = String(costs?.[key] || "");
-        if (!isTyped && input.value !== text) input.value = text;
+        field.update(costs?.[key] || null, String(costs?.[key] || ""));
       }
     },
   };
@@ -162,18 +189,12 @@ export function prevalenceBox(actual, change) {
     max: SHARES.length - 1,
     "aria-label": name,
   });
-  const typed = html("input", {
-    type: "number",
-    step: "any",
-    min: 0,
-    max: 100,
-    "aria-label": `${name} in percent`,
-  });
+  const typed = numberField(
+    { min: 0, max: 100, "aria-label": `${name} in percent` },
+    (level) => (level > 0 && level < 100 ? Number((level / 100).toPrecision(15)) : undefined),
+    (share) => change(share, false),
+  );
   slider.addEventListener("input", () => change(SHARES[slider.value], true));
-  typed.addEventListener("input", () => {
-    const share = Number((typed.valueAsNumber / 100).toPrecision(15));
-    if (share > 0 && share < 1) change(share, false);
-  });
   const back = button(
     ".chip",
     { onclick: () => change(null, false) },
@@ -185,7 +206,8 @@ export function prevalenceBox(actual, change) {
       "prevalence",
       name,
       status,
-      html("div.line-of", {}, slider, typed, "%"),
+      html("div.line-of", {}, slider, typed.el, "%"),
+      html("p.refusal", { role: "alert" }, "Give a share between 0 and 100%."),
       html("div.chips", {}, back),
     ),
     update(chosen) {
@@ -199,7 +221,7 @@ export function prevalenceBox(actual, change) {
       );
       setAttributes(slider, { "aria-valuetext": percent(share) });
       const text = String(Number((100 * share).toPrecision(chosen === null ? 3 : 12)));
-      if (typed !== document.activeElement && typed.value !== text) typed.value = text;
+      typed.update(chosen, text);
     },
   };
 }

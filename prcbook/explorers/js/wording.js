@@ -78,6 +78,28 @@ export function named(label) {
   return RIGHT_TO_LEFT.test(label) ? `“\u2068${label}\u2069”` : `“${label}”`;
 }
 
+/** Names of about `most` characters that still differ, for where a whole name has no room. */
+export function shortNames(names, most) {
+  const spelled = names.map((name) => [...name]);
+  const sharedStart = (a, b) => {
+    const place = a.findIndex((letter, i) => letter !== b[i]);
+    return place < 0 ? a.length : place;
+  };
+  const short = spelled.map((letters, k) => {
+    if (letters.length <= most) return names[k];
+    const shared = Math.max(
+      ...spelled.map((other, j) => (j === k ? 0 : sharedStart(letters, other))),
+    );
+    if (shared < most - 4) return `${letters.slice(0, most - 1).join("")}…`;
+    const word = letters.slice(0, shared).findLastIndex((letter) => !/[\p{L}\d]/u.test(letter)) + 1;
+    const start = Math.min(Math.max(word, shared - most + 6), letters.length - most + 1);
+    const end = start + most - 1;
+    return `…${letters.slice(start, end).join("")}${end < letters.length ? "…" : ""}`;
+  });
+  const isShared = (name) => short.indexOf(name) !== short.lastIndexOf(name);
+  return short.map((name, k) => (isShared(name) ? `${k + 1}. ${name}` : name));
+}
+
 /** The ways in which `Query.format` shows a metric. */
 export const STYLES = {
   percent,
