@@ -62,8 +62,8 @@ def prices_for(price: str | PriceArray, name: str, rows: ItemRows) -> Array:
                 f"{what} has {counted(len(values), 'price')} for {counted(size, 'row')}. Give one "
                 "for each row, or the name of a column, which also fits slices and other data."
             )
-    unusable = ~(np.abs(values) < LARGEST)
-    if unusable.any():
+    if not -LARGEST < values.min() <= values.max() < LARGEST:
+        unusable = ~(np.abs(values) < LARGEST)
         row = int(unusable.argmax())
         where = rows.origin.where(row if rows.row_numbers is None else int(rows.row_numbers[row]))
         problem = "missing or not a number" if np.isnan(values[row]) else "infinite"

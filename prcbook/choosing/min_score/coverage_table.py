@@ -62,8 +62,6 @@ class CoverageTable:
 
     def scores(self, indices: Array) -> Array:
         """The minimum scores of some ascending indices, with infinity for index 0."""
-        if not len(self.tally):
-            return np.full(np.shape(indices), np.inf)
         lowest_first = np.flip(indices)  # In memory, as a tally's thresholds are.
         return np.flip(np.where(lowest_first > 0, self.tally.thresholds[lowest_first - 1], np.inf))
 
@@ -141,19 +139,6 @@ class CoverageTables:
         items = tallies if is_same else _pooled(self._items.top_tallies, self.pools)
         return list(map(self._coverage_table, tallies, items, self.pools))
 
-    def unit_costs(self, costs: Costs) -> list[AtCuts]:
-        """`class_costs` for each of the `units`."""
-        by_class = self.class_costs(costs)
-        if self.pools is None:
-            return by_class
-
-        def cost(unit: CoverageTable, members: list[int], indices: Array) -> Array:
-            scores = unit.scores(indices)
-            parts = (by_class[k](self.classes[k].tally.passing(scores)) for k in members)
-            return np.asarray(sum(parts))
-
-        return [partial(cost, *pair) for pair in zip(self.units, self.pools, strict=True)]
-
     def indices_in(self, parts: list[CoverageTable], indices: Any) -> list[Any]:
         """Each part's own indices under one shared minimum score, or under each of several."""
         scores = self.overall.scores(indices)
@@ -169,35 +154,36 @@ class CoverageTables:
             steps[places] += np.diff(values)
         return np.cumsum(steps)
 
-    def class_costs(self, costs: Costs) -> list[AtCuts]:
-        """What some indices of each class cost, beyond sending the whole class to review."""
+    def unit_costs(self, costs: Costs) -> list[AtCuts]:
+        """What some indices of each of the `units` cost, beyond sending all of it to review."""
         table = None if costs.by_item else costs.table(self.predictions) - costs.review
-        found: list[AtCuts] = []
         price = cache(partial(costs.row_costs, self.predictions))
-        for k, own in enumerate(self.classes):
-            if table is not None and np.ptp(mistakes := np.delete(table[:, k], k)) == 0:
-                found.append(partial(own.cost, table[k, k], mistakes[0]))
+        pools = self.pools or [[k] for k in range(len(self.predictions.labels))]
+        found: list[AtCuts] = []
+        for unit, own in zip(self.units, pools, strict=True):
+            if table is not None and (flat := _flat_prices(table, own)):
+                found.append(partial(unit.cost, *flat))
             else:
-                found.append(self._summed(own, self._rows_of_class[k], price(), k).take)
+                found.append(self._summed(unit, own, price()).take)
         return found
 
-    def _summed(self, table: CoverageTable, rows: Array, price: RowCosts, given: int) -> Array:
-        """What each index costs, from the rows that the table tallies."""
+    def _summed(self, table: CoverageTable, classes: list[int], price: RowCosts) -> Array:
+        """What each index costs, from the rows that were given these classes."""
         predictions, steps = self.predictions.need_rows(), np.zeros(len(table) + 1)
-        for block in blocks(len(rows), times=2):
-            some = rows[block]
-            indices = table.tally.places(predictions.top_scores(some)) + 1
-            np.add.at(steps, indices, price(some, given) - price(some, len(self.classes)))
+        for given in classes:
+            rows = self._rows_of_class[given]
+            for some in (rows[block] for block in blocks(len(rows))):
+                indices = table.tally.places(predictions.top_scores(some)) + 1
+                np.add.at(steps, indices, price(some, given) - price(some, len(self.classes)))
         return np.cumsum(steps, out=steps)
 
     def overall_costs(self, costs: Costs) -> AtCuts:
         """What some ascending overall indices cost, beyond sending everything to review."""
         if not costs.by_item:
             table = costs.table(self.predictions) - costs.review
-            right, wrong = table.diagonal(), table[~np.eye(len(table), dtype=bool)]
-            if np.ptp(right) == np.ptp(wrong) == 0:
-                return partial(self.overall.cost, right[0], wrong[0])
-        return partial(self.add_up, self.classes, self.class_costs(costs))
+            if flat := _flat_prices(table, list(range(len(table)))):
+                return partial(self.overall.cost, *flat)
+        return partial(self.add_up, self.units, self.unit_costs(costs))
 
     def counts(self, indices: Array) -> Counts:
         """The outcomes of each class (last axis) at some ascending overall indices."""
@@ -221,18 +207,27 @@ class CoverageTables:
         return positions_by_code(self.predictions.need_rows().decided, len(self.classes))
 
 
+def _flat_prices(table: Array, given: list[int]) -> tuple[float, float] | None:
+    """The price of any right and of any wrong answer among some classes, if each is one number."""
+    is_right = np.equal.outer(range(len(table)), given)
+    right, wrong = table[:, given][is_right], table[:, given][~is_right]
+    return (right[0], wrong[0]) if np.ptp(right) == np.ptp(wrong) == 0 else None
+
+
 def _pooled(tallies: list[Tally], pools: list[list[int]]) -> list[Tally]:
     """The sum of the tallies in each pool."""
 
     def merged(own: list[Tally]) -> Tally:
-        ascending = np.unique(np.concatenate([one.thresholds for one in own]))
-
-        def total(side: int) -> Array:
-            return by_blocks(
-                lambda rows: sum(one.above(ascending[rows])[side] for one in own), len(ascending)
-            )[::-1]
-
-        return own[0] if len(own) == 1 else Tally(ascending[::-1], total(0), total(1))
+        if len(own) == 1:
+            return own[0]
+        # Each tally is one sorted run, which a stable sort merges quickly.
+        scores = np.concatenate([one.thresholds for one in own])
+        order = np.argsort(-scores, kind="stable")
+        scores = scores[order]
+        last_of_tie = np.diff(scores, append=-np.inf) < 0
+        gains = zip(*(one.gains() for one in own), strict=True)
+        tp, fp = (np.cumsum(np.concatenate(side)[order])[last_of_tie] for side in gains)
+        return Tally(scores[last_of_tie], tp, fp)
 
     return [merged([tallies[k] for k in members]) for members in pools]
 
