@@ -115,7 +115,7 @@ def _search_thinned(
 
 def _from_below(running: Array) -> Array:
     """The running counts from the lowest score up."""
-    return running[-1:] - np.append(running[-2::-1], running[:1] * 0)
+    return np.asarray(running[-1:] - np.append(running[-2::-1], running[:1] * 0))
 
 
 def _narrow_to_no_review(tally: Tally, target: Target, uppers: Array, lowers: Array) -> None:

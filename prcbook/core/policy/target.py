@@ -192,7 +192,7 @@ def _is_whole(value: object) -> bool:
 def _check_budget(value: Any, name: str) -> float | int:
     if _is_whole(value) and value >= 0:
         return int(value)
-    if isinstance(value, Real) and not isinstance(value, bool) and 0 <= value <= 1:
+    if isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) <= 1:
         return float(value)
     raise InputError(
         f"`{name}=` is {quote(value)}. Give a share of all items as a float from 0 to 1, "
