@@ -12,6 +12,7 @@ import prcbook as pb
 from prcbook.explorers.outputs import MIME_TYPE
 from prcbook.exporting.execution import execute_notebook
 from prcbook.exporting.export import render
+from prcbook.exporting.html.widgets import WIDGET_STATE, WIDGET_VIEW
 from tests.explorers.cases import class_columns, multiclass, multilabel, notebook_of
 from tests.support import HOSTILE_NAMES, ROOT
 
@@ -49,6 +50,16 @@ def test_the_page_opens_each_explorer_as_it_was_left(executed, visit):
     assert page.locator(".picture:visible").count() == 0
     page.emulate_media(media="print")
     assert [page.locator(f"{one}:visible").count() for one in (".picture", ".pbx-root")] == [2, 0]
+
+
+def test_an_explorer_in_an_output_widget_is_exported_as_its_model_was_saved(executed):
+    notebook = copy.deepcopy(executed)
+    leader, picture = notebook.cells[0].outputs
+    picture.data["text/html"] = "<p>Before the reload</p>"
+    saved = notebook.metadata.widgets[WIDGET_STATE].state
+    saved["box"] = {"model_name": "OutputModel", "state": {"outputs": [leader, picture]}}
+    notebook.cells[0].outputs = [v4.new_output("display_data", {WIDGET_VIEW: {"model_id": "box"}})]
+    assert "With a band from 0.10 to 0.70" in text_of_pdf(notebook)
 
 
 def test_a_notebook_of_the_first_format_still_comes_alive(visit):

@@ -1,6 +1,6 @@
 """Keeping explorers alive in an exported page."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from nbformat import NotebookNode, from_dict
@@ -15,15 +15,15 @@ TEMPLATE_GLOBALS: dict[str, Any] = {"sources": sources}
 
 def prepare(notebook: NotebookNode) -> None:
     """Make each explorer in a copy of the notebook one output, with its latest state."""
-    for model in (
-        notebook.metadata.get("widgets", {}).get(WIDGET_STATE, {}).get("state", {}).values()
-    ):
+    models = notebook.metadata.get("widgets", {}).get(WIDGET_STATE, {}).get("state", {})
+    latest = {key: model.get("state", {}).get("_stored") for key, model in models.items()}
+    for model in models.values():
         state = model.get("state", {})
         if LIVE_CLASS in state.get("_dom_classes", ()):
             # Inside another widget, an explorer is found through the saved widget state.
             model["model_name"], model["state"] = "OutputModel", {"outputs": [_saved(state)]}
         elif model.get("model_name") == "OutputModel":
-            state["outputs"] = list(_joined(state.get("outputs", [])))
+            state["outputs"] = list(_joined(_caught_up(state.get("outputs", []), latest)))
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs = list(_joined(cell.outputs))
@@ -36,7 +36,16 @@ def _saved(state: Mapping[str, Any]) -> NotebookNode:
     return _output(stored, state.get("_still", ""))
 
 
-def _joined(outputs: list[Any]) -> Iterator[Any]:
+def _caught_up(outputs: list[Any], latest: Mapping[str, Any]) -> Iterator[Any]:
+    """After a reload, a picture in an Output widget is current only in its own model."""
+    stored = None
+    for output in outputs:
+        data = output.get("data", {})
+        yield {**output, "data": stored["data"]} if stored and MIME_TYPE in data else output
+        stored = latest.get(data.get(WIDGET_VIEW, {}).get("model_id"))
+
+
+def _joined(outputs: Iterable[Any]) -> Iterator[Any]:
     """Join each widget's output with that of its picture, which holds what has changed since."""
     leader: Mapping[str, Any] | None = None
     for output in outputs:
