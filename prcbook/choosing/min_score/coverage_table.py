@@ -170,19 +170,21 @@ class CoverageTables:
     def _summed(self, table: CoverageTable, classes: list[int], price: RowCosts) -> Array:
         """What each index costs, from the rows that were given these classes."""
         predictions, steps = self.predictions.need_rows(), np.zeros(len(table) + 1)
+        review = len(predictions.labels)
         for given in classes:
             rows = self._rows_of_class[given]
             for some in (rows[block] for block in blocks(len(rows))):
                 indices = table.tally.places(predictions.top_scores(some)) + 1
-                np.add.at(steps, indices, price(some, given) - price(some, len(self.classes)))
+                np.add.at(steps, indices, price(some, given) - price(some, review))
         return np.cumsum(steps, out=steps)
 
     def overall_costs(self, costs: Costs) -> AtCuts:
         """What some ascending overall indices cost, beyond sending everything to review."""
-        if not costs.by_item:
-            table = costs.table(self.predictions) - costs.review
-            if flat := _flat_prices(table, list(range(len(table)))):
-                return partial(self.overall.cost, *flat)
+        classes = list(range(len(self.predictions.labels)))
+        if costs.by_item:
+            return self._summed(self.overall, classes, costs.row_costs(self.predictions)).take
+        if flat := _flat_prices(costs.table(self.predictions) - costs.review, classes):
+            return partial(self.overall.cost, *flat)
         return partial(self.add_up, self.units, self.unit_costs(costs))
 
     def counts(self, indices: Array) -> Counts:
@@ -204,7 +206,7 @@ class CoverageTables:
 
     @cached_property
     def _rows_of_class(self) -> list[Array]:
-        return positions_by_code(self.predictions.need_rows().decided, len(self.classes))
+        return positions_by_code(self.predictions.need_rows().decided, len(self.predictions.labels))
 
 
 def _flat_prices(table: Array, given: list[int]) -> tuple[float, float] | None:
