@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec
 
 from prcbook._utils.errors import InputError, TargetWarning
 from prcbook.api import overview
@@ -17,8 +18,29 @@ from prcbook.choosing.menu import menu
 from prcbook.core.metrics.metric import Metric
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import Policy
+from prcbook.core.policy.target import TARGETS
 from prcbook.display.blocks import Bullets, Lead, View
 from prcbook.display.views import sentences
+
+P = ParamSpec("P")
+
+
+def _own_targets_only(method: Callable[P, OperatingPoint]) -> Callable[P, OperatingPoint]:
+    """Answer another chooser's target with that chooser's name, and not with a TypeError."""
+
+    @wraps(method)
+    def checked(*arguments: P.args, **keywords: P.kwargs) -> OperatingPoint:
+        policy = method.__name__.removeprefix("choose_")
+        for name in keywords:
+            if name in TARGETS and policy not in TARGETS[name].policies:
+                others = " or ".join(f"choose_{kind}()" for kind in TARGETS[name].policies)
+                hint = ", on one_vs_rest() for one of many classes" * (policy == "min_score")
+                raise InputError(
+                    f"`{name}=` is no target of {method.__name__}(). Use {others}{hint}."
+                )
+        return method(*arguments, **keywords)
+
+    return checked
 
 
 class Evaluation(BaseEvaluation):
@@ -58,6 +80,7 @@ class Evaluation(BaseEvaluation):
         """
         return Evaluation(Decisions(self._predictions.one_vs_rest(self._index(label))))
 
+    @_own_targets_only
     def choose_threshold(
         self,
         *,
@@ -93,6 +116,7 @@ class Evaluation(BaseEvaluation):
         """
         return self._choose(choosers.choose_threshold, locals())
 
+    @_own_targets_only
     def choose_band(
         self,
         *,
@@ -121,6 +145,7 @@ class Evaluation(BaseEvaluation):
         """
         return self._choose(choosers.choose_band, locals())
 
+    @_own_targets_only
     def choose_min_score(
         self,
         *,
@@ -176,8 +201,8 @@ class Evaluation(BaseEvaluation):
         if falls_short:
             explanation = f"{verdict(decisions)} Among the other items: {explanation}"
         if falls_short or chosen.partial or not chosen.reached:
-            warnings.warn(explanation, TargetWarning, stacklevel=3)
-        defaults = getattr(Evaluation, chooser.__name__).__kwdefaults__
+            warnings.warn(explanation, TargetWarning, stacklevel=4)
+        defaults = getattr(Evaluation, chooser.__name__).__wrapped__.__kwdefaults__
         given = {name: value for name, value in keywords.items() if value != defaults[name]}
         return OperatingPoint(decisions, self, explanation, chosen.costs, (chooser.__name__, given))
 

@@ -118,3 +118,16 @@ def test_max_flagged_is_a_share_on_a_batch_of_another_size(columns):
 def test_too_few_alerts_are_explained(toy, request_, said):
     with pytest.warns(pb.TargetWarning, match=said):
         assert toy.choose_threshold(**request_).met is False
+
+
+def test_a_target_of_another_chooser_names_it(toy, three):
+    with pytest.raises(pb.InputError, match=r"Use choose_threshold\(\), on one_vs_rest"):
+        three.choose_min_score(specificity=0.9)
+    with pytest.raises(pb.InputError, match=r"`npv=` is no target .* Use choose_band"):
+        toy.choose_threshold(npv=0.9)
+
+
+def test_a_warning_points_at_the_caller(toy):
+    with pytest.warns(pb.TargetWarning) as caught:
+        toy.choose_threshold(max_flagged=0)
+    assert caught[0].filename == __file__
