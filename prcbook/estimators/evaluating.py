@@ -20,6 +20,8 @@ def from_estimator(
     pos_label: Any = None,
     sample_weight: Any = None,
     counts: Any = None,
+    cv: Any = None,
+    groups: Any = None,
 ) -> Evaluation:
     """Evaluate a fitted model with scikit-learn's interface on the items `X` and their truth `y`.
 
@@ -27,24 +29,33 @@ def from_estimator(
     `predict`. If `X` is a table, its columns are there for slices and listings. An outlier
     detector's classes are -1 for an outlier and 1 for a normal item.
 
+    With `cv`, a number of folds or a scikit-learn splitter, copies of the model are fitted and the
+    predictions are out of fold, with the column "fold" for slices. `groups` is as in `evaluate`,
+    and a number of folds keeps each group whole. Weights and counts play no part in fitting.
+
     >>> from sklearn.linear_model import LogisticRegression
     >>> X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
     >>> from_estimator(LogisticRegression().fit(X, y), X, y).metric("accuracy")
     1.0
+    >>> len(from_estimator(LogisticRegression(), X * 5, y * 5, cv=2).by("fold").to_frame())
+    2
     """
     if not any(hasattr(model, name) for name in ("predict", "predict_proba", "decision_function")):
         raise InputError(
             f"{type(model).__name__} has no predict, predict_proba or decision_function. Give a "
             "fitted classifier, or give its predictions to pb.evaluate()."
         )
-    ev = evaluate(
-        y,
-        **model_outputs(model, X, y, labels),
-        data=X if hasattr(X, "columns") else None,
-        pos_label=pos_label,
-        sample_weight=sample_weight,
-        counts=counts,
-    )
+    carried = {"sample_weight": sample_weight, "counts": counts, "groups": groups}
+    if cv is None:
+        data = X if hasattr(X, "columns") else None
+        outputs = model_outputs(model, X, y, labels)
+        ev = evaluate(y, **outputs, data=data, pos_label=pos_label, **carried)
+    else:
+        from prcbook.estimators.cross_validation import out_of_fold
+
+        folds = out_of_fold(model, X, y, cv, labels, carried)
+        predictions = decisions_of(evaluate(**folds.arguments, pos_label=pos_label)).predictions
+        ev = Evaluation(Decisions(replace(predictions, notes=(*predictions.notes, *folds.notes))))
     return ev if labels is not None else _without_given_order(ev)
 
 
