@@ -29,6 +29,8 @@ _HOMES = {
     "api.sections": "Section",
     "api.slices": "Slices",
     "api.tables": "ClassTable MetricTable",
+    "api.trend_sources": "trend",
+    "api.trends.results": "Trend Watch",
     "choosing.costs": "Costs",
     "_utils.errors": "InputError TargetWarning",
     "core.metrics.metric": "Metric",
@@ -71,6 +73,8 @@ __all__ = [
     "Slices",
     "TargetWarning",
     "Threshold",
+    "Trend",
+    "Watch",
     "compare",
     "cross_entropy",
     "datasets",
@@ -86,6 +90,7 @@ __all__ = [
     "report",
     "side_by_side",
     "teaching",
+    "trend",
 ]
 
 if TYPE_CHECKING:
@@ -106,6 +111,8 @@ if TYPE_CHECKING:
     from prcbook.api.sections import Section
     from prcbook.api.slices import Slices
     from prcbook.api.tables import ClassTable, MetricTable
+    from prcbook.api.trend_sources import trend
+    from prcbook.api.trends.results import Trend, Watch
     from prcbook.choosing.costs import Costs
     from prcbook.core.metrics.metric import Metric
     from prcbook.core.policy.policies import Abstain, Band, MinScore, Policy, Threshold, load_policy

@@ -22,6 +22,7 @@ from prcbook.api.sections import Section
 from prcbook.api.slices import Slices, slice_by
 from prcbook.api.storing import FORMAT, number
 from prcbook.api.tables import ClassTable, MetricTable
+from prcbook.api.trends.results import Trend
 from prcbook.choosing.costs import Costs
 from prcbook.choosing.judging import met
 from prcbook.core.data.labels import position
@@ -279,6 +280,31 @@ class BaseEvaluation(Displayable):
         return slice_by(
             self._decisions, column, bins, flatten([metrics]), confidence_level, self._like
         )
+
+    def over(
+        self,
+        column: Any,
+        every: str | None = None,
+        *,
+        metrics: Figures = (),
+        timezone: str | None = None,
+        date_format: str | None = None,
+        confidence_level: float = 0.95,
+    ) -> Trend:
+        """The same decisions period by period, by a column of dates or of ordered values.
+
+        `every` is "hour", "day", "week", "month", "quarter" or "year". `timezone` is where periods
+        begin and end, and `date_format`, such as "%d/%m/%Y", settles dates that are ambiguous. Rows
+        that `drop_missing` left out for want of a truth count in the volume and the flagged share.
+        See `Trend` for an example.
+        """
+        from prcbook.api.trends.cutting import cut
+
+        named = flatten([metrics])
+        dates = {"every": every, "timezone": timezone, "date_format": date_format}
+        history = cut(self._decisions, column, named, confidence_level, **dates)
+        given = {"column": column, **dates, "metrics": named, "confidence_level": confidence_level}
+        return Trend(history, self._like, (self, given))
 
     def rows(self, true: Any = None, pred: Any = None, *, label: Any = None) -> pd.DataFrame:
         """Your own rows with a true and a predicted class, most confident mistakes first.

@@ -1,5 +1,6 @@
 """Predictions whose rows stay on an engine. Every count is the answer to a query."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -7,6 +8,7 @@ from typing import Any, Self
 import narwhals as nw
 import numpy as np
 
+from prcbook._utils.errors import InputError
 from prcbook._utils.types import Array
 from prcbook.core.data import losses
 from prcbook.core.data.fingerprints import digest
@@ -16,7 +18,7 @@ from prcbook.core.data.predictions import CountsOnly, RowPredictions
 from prcbook.core.data.slicing import Binned
 from prcbook.core.tally.confusion import Confusion, add_up, cross_tabulate
 from prcbook.core.tally.tally import Tally
-from prcbook.engines import formulas, grid, shortcuts, slices
+from prcbook.engines import formulas, grid, periods, shortcuts, slices
 from prcbook.engines.cells import Cells
 from prcbook.engines.grid import Groups
 from prcbook.engines.opening import lookup
@@ -192,6 +194,22 @@ class EnginePredictions(CountsOnly):
         }
         found = {key: one.with_grid_note() for key, one in found.items() if one.support.any()}
         return self._with_own_dropped(found, column)
+
+    def distinct(self, column: Any) -> tuple[Any, Callable[[Array], dict[int | None, Self]]]:
+        name, *others = slices.columns_named(self.scans, column)
+        if others:
+            raise InputError("A trend takes one column of dates or periods. Give a single name.")
+        values, numbered = periods.distinct(self._alone, name)
+
+        def split(codes: Array) -> dict[int | None, Self]:
+            scans = numbered(codes)
+            parts = (
+                replace(self, scans=scans, part=at, whole=None) for at in range(scans.parts or 0)
+            )
+            found = {code: part for code, part in enumerate(parts, -1) if part.n}
+            return {None: replace(self, scans=scans, part=-1, whole=None), **found}
+
+        return values, split
 
     def reweighted(self, factors: Array) -> Self:
         factor = lookup(self.scans.frame, "truth", dict(enumerate(factors.tolist())), 0.0)

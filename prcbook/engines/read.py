@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import narwhals as nw
@@ -106,8 +107,22 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
     notes += [*model.notes, *overruled_note(predictions.overruled, origin, lone_score)]
     predictions = replace(predictions, notes=tuple(notes))
     if dropped:
+        waiting = partial(_unlabelled, predictions, validation, model)
+        predictions = replace(predictions, unlabelled=waiting)
         predictions = predictions.with_dropped(dropped_rows(validation, scans, model.labels))
     return predictions.with_grid_note()
+
+
+def _unlabelled(
+    labelled: EnginePredictions, validation: TableValidation, model: RowPredictions
+) -> EnginePredictions | None:
+    """The rows that lack only their truth, with the first class as a stand-in."""
+    frame = _coded(validation, model, validation.numbers.dtype, unlabelled=True)
+    engine = labelled.scans.table.engine
+    with reported(engine.name):
+        rows = engine.collect(frame.select(nw.len()), "Counting")[0][0].as_py()
+    scans = labelled.scans.over(frame, rows=rows)
+    return replace(labelled, scans=scans, has_blanks=labelled.has_pred) if rows else None
 
 
 def _validate(table: LazyTable, request: Request, dialect: Dialect) -> TableValidation:
@@ -217,7 +232,9 @@ def _stand_in(
     )
 
 
-def _coded(validation: TableValidation, model: RowPredictions, dtype: Any) -> Frame:
+def _coded(
+    validation: TableValidation, model: RowPredictions, dtype: Any, unlabelled: bool = False
+) -> Frame:
     """The complete rows, with classes as positions and score columns in the classes' order."""
     frame, places = validation.frame, {label: at for at, label in enumerate(model.labels)}
     for role, labels in validation.labels.items():
@@ -230,6 +247,8 @@ def _coded(validation: TableValidation, model: RowPredictions, dtype: Any) -> Fr
         frame = frame.with_columns(
             lookup(frame, role, codes, -1 if role in validation.needed else len(places)).alias(role)
         )
+    if unlabelled:
+        frame = frame.filter(nw.col("truth") < 0).with_columns(truth=formulas.code(0))
     if validation.kept < validation.rows:
         frame = frame.filter(~nw.col("gap"), *(nw.col(role) >= 0 for role in validation.sides))
     if model.scores is not None and model.top is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from prcbook.core.data.validation import build_predictions
 from prcbook.reading.dropping import amounts, class_positions, with_more
 from prcbook.reading.limits import check_shape
 from prcbook.reading.options import LabelOptions
+from prcbook.reading.unlabelled import with_stand_in
 from prcbook.reading.values.answers import check_answers
 from prcbook.reading.values.role_values import (
     Column,
@@ -60,12 +62,33 @@ def assemble(
         [*notes, note],
     )
     built = replace(built, origin=replace(origin, dropped=len(dropped)), row_numbers=positions)
-    with_truth = ~kept & ~missing_rows(columns.truth)
+    no_truth = missing_rows(columns.truth)
+    if no_truth.any():
+        given = (columns, labels, pos_label, data, origin)
+        built = replace(built, unlabelled=partial(_unlabelled, *given, int(positions[0])))
+    with_truth = ~kept & ~no_truth
     return (
         built.with_dropped(_dropped(columns, with_truth, built, data))
         if with_truth.any()
         else built
     )
+
+
+def _unlabelled(
+    columns: Columns, labels: Any, pos_label: Any, data: Any, origin: Origin, known_row: int
+) -> AnyRows | None:
+    """The rows that lack only their truth. Built with the rest, they get the same classes."""
+    assert columns.truth is not None
+    no_truth = missing_rows(columns.truth)
+    filled = replace(columns, truth=with_stand_in(columns.truth, no_truth, known_row))
+    usable = ~np.any(list(gaps_in(filled, dropping=True).values()), axis=0)
+    if not (usable & no_truth).any():
+        return None
+    positions = np.flatnonzero(usable)
+    table = None if data is None else data.iloc[positions]
+    origin = replace(origin, kept=positions)
+    built = _build(filled.keeping(usable), labels, pos_label, table, origin, ())
+    return built.take(np.flatnonzero(no_truth[usable]))
 
 
 def _dropped(columns: Columns, mask: Array, built: AnyRows, data: Any) -> Dropped:

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from prcbook._utils.errors import InputError
 from prcbook._utils.formatting import counted
 from prcbook._utils.types import Array
-from prcbook.core.data.multilabel import AnyRows
+from prcbook.core.data.multilabel import AnyPredictions, AnyRows
 from prcbook.core.data.origin import Origin
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.policy.policies import Policy
@@ -22,6 +23,7 @@ from prcbook.reading.request import Request
 from prcbook.reading.snapshot import copy_columns, copy_frame
 from prcbook.reading.sources import load_table
 from prcbook.reading.table import Table
+from prcbook.reading.unlabelled import table_with_stand_in
 from prcbook.reading.values.role_values import Columns
 
 
@@ -36,6 +38,17 @@ def read_predictions(source: Any, **options: Any) -> AnyRows:
     table = load_table(source, dialect, request.wanted)
     with table.named_in_errors():
         return _from_table(table, request, dialect)
+
+
+def read_unlabelled(source: Any, like: AnyPredictions, **options: Any) -> AnyRows | None:
+    """A table without any truth, read with a stand-in for it. Any other source gives None."""
+    classes = {"labels": list(like.labels), "pos_label": like.pos_label, "drop_missing": True}
+    request, dialect = parse_options(**options | classes)
+    try:
+        table = table_with_stand_in(load_table(source, dialect, request.wanted), like)
+        return table and _from_table(table, request, dialect)
+    except InputError:
+        return None
 
 
 def parse_options(*, policy: Policy | None = None, **options: Any) -> tuple[Request, Dialect]:

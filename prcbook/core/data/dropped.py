@@ -12,7 +12,7 @@ from prcbook._utils.errors import InputError
 from prcbook._utils.formatting import counted
 from prcbook._utils.types import Array
 from prcbook.core.data.labels import Coded, factorize
-from prcbook.core.data.slicing import Binned, named_column
+from prcbook.core.data.slicing import Binned, distinct_rows, named_column
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -100,6 +100,15 @@ class Dropped:
                     for at, key in enumerate(keys)
                 }
         return dict.fromkeys(keys, self)
+
+    def distinct(self, column: Any) -> tuple[Any, Callable[[Array], dict[int | None, "Dropped"]]]:
+        """As `Items.distinct`."""
+        own = self if self.fetch is None else self.fetch([column])
+        values, split = distinct_rows(own.data, column, len(own.truth))
+        return values, lambda codes: {
+            code: Dropped(own.truth[at], own.counts[at], own.importance[at], own.data.iloc[at])
+            for code, at in split(codes).items()
+        }
 
     def _where(self, mask: Array) -> "Dropped":
         return Dropped(self.truth[mask], self.counts[mask], self.importance[mask], self.data[mask])

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar, Self
 
 from prcbook._utils.chunking import blocks
@@ -13,7 +13,7 @@ from prcbook.core.data.dropped import Dropped
 from prcbook.core.data.groups import Groups
 from prcbook.core.data.labels import Coded
 from prcbook.core.data.origin import Origin
-from prcbook.core.data.slicing import group_rows
+from prcbook.core.data.slicing import distinct_rows, group_rows
 from prcbook.core.tally.cache import TallyCache
 
 # One value for each row of a slice, so that no column of them all is needed.
@@ -27,6 +27,8 @@ class Items(ABC):
     has_rows: ClassVar[bool] = False
 
     dropped: Dropped | None = None
+    # Gives the dropped rows that lack only their truth, with a stand-in for it. Trends count them.
+    unlabelled: Callable[[], Any] | None = None
     origin: Origin = field(default_factory=Origin)
     notes: tuple[str, ...] = ()
     # Not a field, so that `replace` does not pass it on to a slice or a roll-up.
@@ -59,6 +61,13 @@ class Items(ABC):
     def slices(self, column: Any) -> dict[Any, Self]:
         """The items with each value of a column. Rows that weigh nothing make no slice."""
 
+    @abstractmethod
+    def distinct(self, column: Any) -> tuple[Any, Callable[[Array], dict[int | None, Self]]]:
+        """A column's distinct values, and a function that splits the items by a code for each.
+
+        The items that lack a value have the code -1. Under None it gives no items at all.
+        """
+
     @property
     def squared(self) -> Self:
         """The same items with their sample weights squared, so that sums become variances."""
@@ -69,6 +78,11 @@ class Items(ABC):
     def _with_squared_weights(self) -> Self: ...
 
     def _with_own_dropped(self, parts: dict[Any, Self], column: Any) -> dict[Any, Self]:
+        if self.unlabelled is not None:
+            parts = {
+                key: replace(part, unlabelled=partial(_slice_of, self.unlabelled, column, key))
+                for key, part in parts.items()
+            }
         if self.dropped is None:
             return parts
         own, whole = self.dropped.slices(column, list(parts)), self.dropped.note
@@ -84,6 +98,11 @@ class Items(ABC):
         return (
             replace(self, dropped=dropped, notes=(*self.notes, dropped.note)) if dropped.n else self
         )
+
+
+def _slice_of(unlabelled: Callable[[], Any], column: Any, key: Any) -> Any:
+    whole = unlabelled()
+    return whole and whole.slices(column).get(key)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -172,6 +191,10 @@ class ItemRows(Items):
             if weights is None or weights[rows].any()
         }
         return self._with_own_dropped(parts, column)
+
+    def distinct(self, column: Any) -> tuple[Any, Callable[[Array], dict[int | None, Self]]]:
+        values, split = distinct_rows(self.table, column, len(self.truth))
+        return values, lambda codes: {at: self.take(rows) for at, rows in split(codes).items()}
 
     def _items_in(self, mask: Array) -> int:
         return int(mask.sum() if self.counts is None else self.counts[mask].sum())

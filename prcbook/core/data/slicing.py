@@ -1,6 +1,6 @@
 """Grouping rows by a column of the user's own table."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
@@ -92,6 +92,29 @@ def group_rows(data: Any, by: Any, rows: int) -> dict[Any, Array]:
         keys = [(*keys[pair // size], column.values[pair % size]) for pair in pairs]
     groups = positions_by_code(codes)
     return {key if len(key) > 1 else key[0]: group for key, group in zip(keys, groups, strict=True)}
+
+
+def distinct_rows(
+    data: Any, column: Any, rows: int
+) -> tuple[Any, Callable[[Array], dict[int | None, Array]]]:
+    """`Items.distinct`, with the positions of the rows in place of the items."""
+    cells, *others = _columns(data, column, rows)
+    if others:
+        raise InputError("A trend takes one column of dates or periods. Give a single name.")
+    if hasattr(cells, "factorize"):
+        try:
+            places, values = cells.factorize()
+        except (TypeError, NotImplementedError) as error:
+            raise InputError("A trend needs one date for each item, not lists.") from error
+    else:
+        places, values = np.arange(rows), np.asarray(cells)
+
+    def split(codes: Array) -> dict[int | None, Array]:
+        table = (np.append(codes, -1) + 1).astype(np.int16)
+        found = enumerate(positions_by_code(table[places]), -1)
+        return {None: np.arange(0), **{code: own for code, own in found if len(own)}}
+
+    return values, split
 
 
 def numbered(keys: Array) -> tuple[Array, Array]:

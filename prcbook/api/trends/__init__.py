@@ -1,0 +1,1 @@
+"""Trends and their alarms, as users hold them."""

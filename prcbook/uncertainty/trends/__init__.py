@@ -1,0 +1,1 @@
+"""A model over time: its periods, what changed between them, and alarms."""
