@@ -59,13 +59,21 @@ class PointTable(Displayable, Mapping[str, OperatingPoint]):
         if "recall" in names and any(_leaves_positives(other) for other in self.values()):
             # Recall of the classified items rises as a band widens, while fewer are found.
             names["recall_overall"] = names["recall"].replace("recall", "recall_overall")
-        # Each point shows every rate that any of them aimed at.
-        targets = (other.policy.target for other in self.values())
-        aimed = dict.fromkeys(name for target in targets if target for name in target.rates)
-        if not pooled or point.task == "multilabel":
-            ending = "_micro" if pooled else ""
-            names = {name: name + ending for name in aimed if name not in names} | names
-        return {key: sentences.figure(point._decisions, name) for key, name in names.items()}
+        found = {key: sentences.figure(point._decisions, name) for key, name in names.items()}
+        aimed = {} if self._purposes else self._aimed_at(point, pooled)
+        return {key: one for key, one in aimed.items() if key not in found} | found
+
+    def _aimed_at(self, point: OperatingPoint, pooled: bool) -> dict[str, Measurement]:
+        """Every rate that was a target of any point. If of each class, that of the worst one."""
+        found = {}
+        for target in filter(None, (other.policy.target for other in self.values())):
+            of_each = point.task == "multilabel" or target.per_class or target.every_class
+            for name in [*target.rates, *["selection_rate"] * (target.max_flagged is not None)]:
+                if not pooled:
+                    found[name] = sentences.figure(point._decisions, name)
+                elif of_each:
+                    found[f"{_WORST}{name}"] = _of_worst_class(point, name)
+        return found
 
     def to_list(self) -> list[dict[str, Any]]:
         """Each point's name, policy and figures, as JSON holds them."""
@@ -103,7 +111,7 @@ class PointTable(Displayable, Mapping[str, OperatingPoint]):
                 row.append(Cell("" if point.cost is None else money(point.cost)))
             rows.append([*row, _VERDICTS[point.met]] if judged else row)
         head = ["Operating point", Cell("Policy", align="left")]
-        head += [METRICS[name].title for name in self._figures(points[0])]
+        head += [_title(name) for name in self._figures(points[0])]
         view: View = [Table([*head, *["Cost"] * priced, *["Target"] * judged], rows)]  # type: ignore[list-item]
         for name, point in self.items():
             if isinstance(point.policy, Abstain) and point._explanation:
@@ -117,11 +125,23 @@ class PointTable(Displayable, Mapping[str, OperatingPoint]):
         return view
 
 
+_WORST = "worst_"
 _VERDICTS = {
     True: Cell("✓ met", tone="right"),
     False: Cell("✗ not met", tone="wrong"),
     None: Cell(),
 }
+
+
+def _title(key: str) -> str:
+    name = key.removeprefix(_WORST)
+    return METRICS[name].title + ", worst class" * (name != key)
+
+
+def _of_worst_class(point: OperatingPoint, name: str) -> Measurement:
+    each = [sentences.figure(point._decisions, name, label=label) for label in point.labels]
+    worst = min if METRICS[name].better == "higher" else max
+    return worst((one for one in each if not one.reason), key=lambda x: x.value, default=each[0])
 
 
 def _leaves_positives(point: OperatingPoint) -> bool:

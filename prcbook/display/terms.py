@@ -6,7 +6,7 @@ from dataclasses import fields, is_dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from prcbook._utils.errors import InputError, listing, quote
-from prcbook.display.blocks import Block, Cell, Code, Picture, View
+from prcbook.display.blocks import Block, Cell, Code, Picture, Table, View
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,6 +75,14 @@ class Wording:
             return replace(part, draw=lambda ax: self._draw(part, ax), alt=self.text(part.alt))
         if isinstance(part, Code) or (isinstance(part, Cell) and part.code):
             return part
+        if isinstance(part, Table) and part.matrix and len(part.body) == 2 and part.foot:
+            # Of two classes, one margin holds sensitivity and specificity, the other PPV and NPV.
+            *totals, (title, *margins) = part.foot
+            part = replace(
+                part,
+                head=[*part.head[:-1], Cell("Called right", muted=True)],
+                foot=[*totals, [replace(title, text="Predictive value"), *margins]],  # type: ignore[type-var]
+            )
         if is_dataclass(part) and not isinstance(part, type):
             return replace(
                 part, **{f.name: self._part(getattr(part, f.name)) for f in fields(part)}

@@ -87,12 +87,17 @@ class SliceReview:
             self._entries[id(part)] = part, found  # Holding the part keeps its id its own.
         return self._entries[id(part)][1]
 
+    @property
+    def needed_class(self) -> int | None:
+        """The class of which a slice needs some items to be judged. Being flagged needs none."""
+        return self.whole.predictions.pos if self.queries[0].metric.better else None
+
     def is_too_small(self, part: Decisions) -> bool:
         return not self._is_enough(sampling_of(part.members[0].predictions).effective_sizes())
 
     def _is_enough(self, sizes: Array) -> Array:
         """From the effective items of each class, on the last axis."""
-        enough, positive = sizes.sum(axis=-1) >= FEWEST_ITEMS, self.whole.predictions.pos
+        enough, positive = sizes.sum(axis=-1) >= FEWEST_ITEMS, self.needed_class
         return np.asarray(
             enough if positive is None else enough & (sizes[..., positive] >= FEWEST_POSITIVES)
         )

@@ -94,7 +94,7 @@ def _extremes_sentence(review: SliceReview, column: str) -> str:
 
 
 def _enough(review: SliceReview) -> str:
-    has_positives = review.whole.predictions.pos is not None
+    has_positives = review.needed_class is not None
     return f"{FEWEST_ITEMS} items" + f" and {FEWEST_POSITIVES} positives" * has_positives
 
 
@@ -132,7 +132,9 @@ def slices_view(review: SliceReview, column: str) -> View:
     if _range(review):
         remarks.append("The first row joins the slices of a range.")
     if any(review.is_too_small(review.parts[key]) for key in (*worst, *best)):
-        few = f"{FEWEST_ITEMS} items" + f" or {FEWEST_POSITIVES} positives" * len(positives)
+        few = f"{FEWEST_ITEMS} items" + f" or {FEWEST_POSITIVES} positives" * (
+            review.needed_class is not None
+        )
         remarks.append(f"{tables.TOO_SMALL} Fewer than {few}: too few to judge.")
     if positives and len(review.parts) > 1:
         remarks.append("Precision and F1 also fall where positives are rarer.")

@@ -34,6 +34,11 @@ export function targetBox({ session, seek, everywhere }) {
     saidAt = session.revision;
   }
   input.addEventListener("keydown", (event) => event.key === "Enter" && !event.shiftKey && go());
+  // Clinics have their own titles for these two.
+  const inOwnTerms = (text) =>
+    text.replace(/precision|recall/g, (key) =>
+      session.ofOneClass[key].title.replace(/^[A-Z](?=[a-z])/, (first) => first.toLowerCase()),
+    );
   const chip = (text) => {
     const onclick = () => {
       input.value = text;
@@ -52,8 +57,9 @@ export function targetBox({ session, seek, everywhere }) {
       if (session.revision !== saidAt) setText(status, "");
       if (suggested.join() === examples) return;
       examples = suggested.join();
-      input.placeholder = suggested[0];
-      chips.replaceChildren(...suggested.slice(1).map(chip));
+      const [first, ...others] = suggested.map(inOwnTerms);
+      input.placeholder = first;
+      chips.replaceChildren(...others.map(chip));
     },
   };
 }
