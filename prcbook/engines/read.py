@@ -22,6 +22,7 @@ from prcbook.core.data.validation import build_predictions
 from prcbook.engines import formulas
 from prcbook.engines.dropping import dropped_rows
 from prcbook.engines.grid import Scale
+from prcbook.engines.groups import groups_note, repeating_ids
 from prcbook.engines.opening import Frame, LazyTable, lookup, open_table, reported
 from prcbook.engines.predictions import EnginePredictions
 from prcbook.engines.scans import Scans
@@ -62,6 +63,9 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
     request = with_policy_class(request, validation.roles)
     validation.check()
     roles = validation.roles
+    if "groups" not in request.declined and (name := repeating_ids(table, validation)):
+        carried, said = {**roles.carried, "groups": name}, (*roles.notes, groups_note(name))
+        roles = replace(roles, carried=carried, notes=said)
     low, high = validation.score_range
     is_probability = low >= -PROBABILITY_SLACK and high <= 1 + PROBABILITY_SLACK
     model = _stand_in(validation, request, is_probability)
@@ -180,6 +184,8 @@ def _roles_in(
     rows = from_arrow(sample.rename_columns(table.header))
     rows = replace(rows, spelled=table.spelled, sep=table.sep)
     profile = ColumnProfile(rows)
+    # A sample cannot show that no id repeats, so groups are looked for later.
+    request = replace(request, declined=(*request.declined, "groups"))
     roles = find_roles(rows, request, classes=classes, label_sep=dialect.label_sep, profile=profile)
     table.check_named((x for names in roles.by_role.values() for x in names), request.wanted)
     if roles.multilabel:

@@ -41,6 +41,7 @@ class DesignEffects:
         """Of any figure but a proportion: by rows' influence where it is known, or by resamples."""
         if self._sampling.is_independent:
             return DesignEffect()
+        self._sampling.need_rows()
         predictions = self._decisions.predictions
         if query.metric.kind == "ranking":
             return area_effect([(1, predictions, query)])
@@ -64,6 +65,7 @@ class DesignEffects:
         """Of a figure to which each item adds at most one trial."""
         if self._sampling.is_independent:
             return DesignEffect()
+        self._sampling.need_rows()
         if self._decisions.predictions.task == "multilabel" and query.index is not None:
             member = DesignEffects(self._decisions.members[query.index], self._plan)
             return member.of_share(replace(query, index=1))

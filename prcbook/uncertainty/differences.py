@@ -30,6 +30,8 @@ class Differences:
     def __init__(
         self, first: Decisions, second: Decisions, paired: bool, plan: ResamplingPlan
     ) -> None:
+        if paired:
+            first, second = _with_groups_of(second, first), _with_groups_of(first, second)
         self._sides, self._paired, self._plan = (first, second), paired, plan
         self._sampling = sampling_of(first.predictions)
         self._alone = Uncertainty(first, plan), Uncertainty(second, plan)
@@ -162,6 +164,14 @@ class Differences:
         changed = answers[0] != answers[1]
         by_class = np.add(*(sampling.count_units(changed, answer, size + 2) for answer in answers))
         return sampling.units_in(changed), by_class[:size] + by_class[size]
+
+
+def _with_groups_of(source: Decisions, side: Decisions) -> Decisions:
+    """The same items are in the same groups, even if only one model's table says so."""
+    rows, ids = side.predictions.need_rows(), source.predictions.need_rows().ids("groups")
+    if ids is None or rows.ids("groups") is not None:
+        return side
+    return Decisions(replace(rows, carried={**rows.carried, "groups": ids}), side.policy)
 
 
 def _trials(decisions: Decisions, query: Query) -> tuple[Array, Array] | None:

@@ -188,14 +188,16 @@ class Uncertainty:
         else:
             method, variance = "bootstrap", estimates.variance_of(self._draws(query))
         highest, variance = metric.range_in(predictions.task)[1], variance * design.factor
-        estimate = estimates.skewed(value, variance, method, highest)
+        estimate = estimates.skewed(value, variance, method, highest).under(
+            replace(design, factor=1.0)
+        )
         if math.isfinite(highest) and not (variance > 1e-24 and 0 < value < highest):
             return self._without_variation(value, query).under(design)
         mistake = scarcity.one_mistake(predictions, query) * design.factor
         estimate = scarcity.with_unseen_mistake(estimate, variance, mistake, highest)
         if metric.interval == "debiased_bootstrap":
-            estimate = scarcity.without_own_hits(estimate, predictions, query, design.factor)
-        return estimate.under(replace(design, factor=1.0))
+            return scarcity.without_own_hits(estimate, predictions, query, design.factor)
+        return estimate
 
     def _of_counts(self, value: float, query: Query) -> Estimate:
         metric, draws = query.metric, self._draws(query)

@@ -48,7 +48,8 @@ def weakest_range(
     if len(keys) < FEWEST_VALUES or not all(isinstance(key, Real) for key in keys):
         return None
     by_counts = query.metric.kind in ("class", "overall") and query.average != "samples"
-    if grows_with_items(whole, query) or not (by_counts or whole.predictions.has_rows):
+    counts_suffice = by_counts and sampling_of(whole.predictions).is_independent
+    if grows_with_items(whole, query) or not (counts_suffice or whole.predictions.has_rows):
         return None
     keys.sort()
     ordered = [parts[key] for key in keys]

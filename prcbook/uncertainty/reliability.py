@@ -59,22 +59,24 @@ def reliability(
         .bounds(z)
         for k, design in enumerate(designs)
     ]
+    is_tested = sampling.is_independent or predictions.has_rows
     is_pooled = index is None and predictions.task == "multilabel"
     brier, of_top_score = sums.squared_error / sums.weight.sum(), index is None and not is_pooled
     whole_task = index is None or predictions.task == "binary"
     if whole_task and predictions.has_scores and not predictions.why_not_probabilities:
         brier, of_top_score = predictions.mean_loss("brier"), False
     lucky = _errors_by_luck(sums, squares, designs, shared)
+    p_value = (1 + np.count_nonzero(lucky >= sums.expected_error - 1e-12)) / (1 + len(lucky))
     return Reliability(
         label=None if index is None else predictions.labels[index],
         is_pooled=is_pooled,
         bins=sums,
-        intervals=np.array(intervals),
+        intervals=np.where(is_tested, intervals, np.nan),
         confidence_level=level,
         brier=float(brier),
         brier_is_of_top_score=of_top_score,
-        by_luck=float(lucky.mean()),
-        p_value=(1 + np.count_nonzero(lucky >= sums.expected_error - 1e-12)) / (1 + len(lucky)),
+        by_luck=float(lucky.mean()) if is_tested else math.nan,
+        p_value=p_value if is_tested else math.nan,
     )
 
 
@@ -83,7 +85,7 @@ def _design_effects(
 ) -> tuple[list[DesignEffect], Array | None]:
     """Each bin's design effect and, unless rows are independent, resamples of the bins' errors."""
     sampling, size = sampling_of(predictions), len(sums.weight)
-    if sampling.is_independent:
+    if sampling.is_independent or not predictions.has_rows:
         return [DesignEffect()] * size, None
     rows = predictions.need_rows()
     if index is None and isinstance(rows, Predictions):

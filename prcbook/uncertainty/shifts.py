@@ -55,6 +55,8 @@ def _sample_sizes(decisions: Decisions, labels: list[Label]) -> Array:
     predictions = decisions.predictions
     sampling = sampling_of(decisions.members[0].predictions)
     sizes = np.full(len(labels), sampling.independent.effective_sizes().sum())
+    if not sampling.is_independent and not predictions.has_rows:
+        return np.ones(len(labels))  # Nothing is known of the noise, so only a large move counts.
     if not sampling.is_independent:
         truth = predictions.need_rows().truth
         for index, label in enumerate(predictions.labels):

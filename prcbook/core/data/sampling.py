@@ -9,6 +9,8 @@ from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 
+from prcbook._utils.errors import MissingInputError
+from prcbook._utils.formatting import counted
 from prcbook._utils.types import Array
 from prcbook.core.data.groups import Groups, running_in_group
 from prcbook.core.data.items import ItemRows
@@ -20,6 +22,7 @@ from prcbook.core.tally.counts import divide
 Sample = TypeVar("Sample", bound=AnyPredictions | ItemRows, covariant=True)
 EVERY_ROW = slice(None)
 _FEWEST_SAMPLED_GROUPS = 500
+_MANY_GROUPS, _MANY_EVEN_GROUPS = 50, 20
 # With mistakes in this many groups, a guarantee trusts the jackknife by half.
 _GROUPS_FOR_HALF_TRUST = 10
 
@@ -38,6 +41,8 @@ class Sampling(Generic[Sample]):
 
     # Whether the sums of the weights and of their squares say all about a figure's variance.
     is_independent: ClassVar[bool] = True
+    # What `effective_sizes` counts, for messages.
+    unit: ClassVar[str] = "item"
 
     items: Sample
 
@@ -59,6 +64,16 @@ class Sampling(Generic[Sample]):
     def squared(self) -> Sample:
         """The same items with squared sample weights, so that their sums are variances."""
         return self.items.squared  # type: ignore[return-value]
+
+    @property
+    def described(self) -> str:
+        """Words to follow the number of items."""
+        return ""
+
+    @property
+    def cautions(self) -> list[str]:
+        """What a reader should know about intervals from this sample."""
+        return []
 
     def need_rows(self, what: str = "This interval") -> ItemRows:
         """The rows, or a refusal of `what` if they stayed on an engine."""
@@ -147,12 +162,31 @@ class Grouped(Sampling[Sample]):
     """Independent groups, such as customers, whose rows may be alike."""
 
     is_independent = False
+    unit = "group"
 
     @property
     def _groups(self) -> Groups:
         groups = self._rows.groups
         assert groups is not None
         return groups
+
+    @property
+    def described(self) -> str:
+        return f" in {counted(self._groups.count, 'group')}"
+
+    @property
+    def cautions(self) -> list[str]:
+        count = self._groups.count
+        worth = round(_kish(np.bincount(self._groups.codes, self._rows.weights)))
+        if count >= _MANY_GROUPS and worth >= _MANY_EVEN_GROUPS:
+            return []
+        few = f"only {counted(count, 'group')}"
+        if count >= _MANY_GROUPS:
+            few = f"{count:,} groups so uneven that they are worth {worth:,}"
+        return [
+            f"The rows come from {few}. So few say little of how groups differ, and the intervals "
+            "are wider for it."
+        ]
 
     def _by_group(self, rows: Array | slice, *values: Array) -> list[Array]:
         """Sums over each group that has some of these rows."""
@@ -257,6 +291,20 @@ class Grouped(Sampling[Sample]):
         return running(size), np.fmax(np.where(np.isfinite(effects), effects, alike), 1)
 
 
+@dataclass(frozen=True, eq=False)
+class GroupedCounts(Sampling[Sample]):
+    """Groups whose rows stayed on an engine. Counts give the figures, but not their errors."""
+
+    is_independent = False
+
+    def need_rows(self, what: str = "This interval") -> ItemRows:
+        raise MissingInputError(
+            f"{what} needs the rows, since {self.items.origin.what('groups')} repeats and only "
+            "counts were collected. Load the table as a pandas DataFrame or, if the rows are "
+            "independent, give `groups=False`."
+        )
+
+
 def _kish(sizes: Array) -> float:
     """How many groups of one size are worth as much as these."""
     return float(sizes.sum() ** 2 / (sizes @ sizes)) if sizes.any() else 0.0
@@ -264,5 +312,6 @@ def _kish(sizes: Array) -> float:
 
 def sampling_of(items: Sample) -> Sampling[Sample]:
     """The case of `Sampling` that describes these items."""
-    is_grouped = isinstance(items, ItemRows) and items.groups is not None
-    return Grouped(items) if is_grouped else Sampling(items)
+    if not isinstance(items, ItemRows):
+        return GroupedCounts(items) if "groups" in items.origin.roles else Sampling(items)
+    return Sampling(items) if items.groups is None else Grouped(items)

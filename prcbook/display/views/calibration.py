@@ -29,6 +29,8 @@ def calibration_sentence(found: Reliability) -> str:
     bins, error = found.bins, found.bins.expected_error
     scores = "The probabilities" + ("" if found.label is None else f" of {named(found.label)}")
     off = f"off by {percent(error).removesuffix('%')} points on average"
+    if math.isnan(found.p_value):
+        return f"{scores} are {off}."
     if not found.is_off:
         return f"{scores} are {off}, which could be noise alone."
     rate = bins.hits.sum() / bins.weight.sum()
@@ -56,7 +58,7 @@ def calibration_view(found: Reliability) -> View:
         Card(
             "Expected calibration error",
             decimal(bins.expected_error),
-            [f"noise alone gives about {decimal(found.by_luck)}"],
+            [f"noise alone gives about {decimal(found.by_luck)}"] * (found.by_luck >= 0),
             "The gap between probability and outcome in each range, averaged over the items.",
         ),
         Card("Brier score", decimal(found.brier), [brier], "The mean squared error."),
