@@ -24,6 +24,7 @@ class LiveWidget(anywidget.AnyWidget):
 
     # An exported page has the explorers' code already. Any other widget brings its own.
     _brings_code = True
+    _esm: Any
     _moving = traitlets.Bool(False).tag(sync=True)
     # In the model too, since a widget inside another has no output of its own.
     _still = traitlets.Unicode().tag(sync=True)
@@ -50,7 +51,7 @@ class LiveWidget(anywidget.AnyWidget):
         return None
 
     def _name(self) -> str | None:
-        shell = get_ipython()  # type: ignore[no-untyped-call]
+        shell = get_ipython()
         variables = dict(shell.user_ns) if shell else {}
         return next((n for n, value in variables.items() if value is self and n[0] != "_"), None)
 

@@ -110,7 +110,9 @@ def a_busy_kernel_holds_nothing_up(notebook, screen, ev):
     for _ in screen.drag([0.6, 0.7]):
         dragged = screen.check(ev, metrics=[ROOT])
     assert dragged.threshold == pytest.approx(0.7, abs=0.01)
+    shows(screen.find(".pbx-notice:visible"), f"explorer.policy = pb.Threshold({dragged.threshold}")
     notebook.path.with_name("go").touch()
+    expect(screen.find(".pbx-notice")).to_be_hidden(timeout=PATIENCE)
     notebook.wait_until(f"explorer.policy == pb.{dragged!r}")
 
 
