@@ -11,6 +11,7 @@ from prcbook._utils.chunking import in_parallel
 from prcbook._utils.errors import InputError, MissingInputError
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.data.predictions import Predictions
+from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.measure import value_from_counts
 from prcbook.core.metrics.registry import METRICS
 from prcbook.core.policy.decisions import Decisions
@@ -19,6 +20,7 @@ from prcbook.core.policy.policy_files import policy_to_dict
 from prcbook.core.policy.target import TARGETS, targets_of
 from prcbook.core.tally.counts import Counts
 from prcbook.core.tally.tally import Tally
+from prcbook.explorers import design_effects
 from prcbook.explorers.formulas import POSITIVE, Figures
 from prcbook.explorers.packing import pack
 from prcbook.explorers.rows import embedded_rows
@@ -134,6 +136,7 @@ class Payload:
             "opening": float(own) if member.is_probability else _best_f1(tally, stops),
             "rocAuc": _finite(tally.roc_auc),
             "averagePrecision": _finite(tally.average_precision),
+            "designEffects": design_effects.of_class(member, stops, self.size),
             "tables": self._tables(tally, stops),
             "carried": self.carried(member) if self.kind == "multiclass" else None,
         }
@@ -197,6 +200,7 @@ class Payload:
             "cards": {name: self.figures.cards(name) for name in ("threshold", "band", self.kind)},
             "ladders": self.class_counts or None,
             "targets": {kind: list(goals_of(kind)) for kind in ("threshold", "band", "min_score")},
+            "independentRows": sampling_of(predictions).is_independent,
             "hasRows": predictions.has_rows,
             "rows": embedded_rows(decisions, embed_rows, self.kind, self.size, self.member),
             "notes": self._notes(),
@@ -205,6 +209,8 @@ class Payload:
             top, stops, data["columns"] = self.top
             axes = axes_of(top.tally, predictions.is_probability, one_scale=True)
             data["top"] = threshold_counts(top.tally, stops, axes)
+            assert isinstance(predictions, Predictions)
+            data["top"]["designEffects"] = design_effects.of_answers(predictions, stops)
         return pack(data)
 
     def _notes(self) -> list[str]:

@@ -15,6 +15,7 @@ from prcbook.api.evaluation import Evaluation
 from prcbook.api.internals import chooser_call_of, costs_of, outcomes_of, source_of
 from prcbook.api.point import OperatingPoint
 from prcbook.api.points import side_by_side
+from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.hierarchy import Tree, subclasses_of
 from prcbook.core.metrics.metric import Metric
 from prcbook.core.policy.decisions import Decisions, decisions_of
@@ -206,4 +207,6 @@ class ReportData:
         except InputError:
             return {}  # These targets, or weighted items, have no guarantee.
         name = f"Guaranteed at {100 * (level or _USUAL_CONFIDENCE):g}%"
+        if not sampling_of(decisions_of(source.value).predictions).is_independent:
+            name += " (approximate)"
         return {"Plain": other, name: made} if level else {"Plain": made, name: other}
