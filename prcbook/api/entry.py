@@ -1,6 +1,6 @@
 """The functions that build an evaluation from arrays or from a table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
 from prcbook.api.evaluation import Evaluation
@@ -23,7 +23,13 @@ def evaluate(
     sample_weight: Any = None,
     counts: Any = None,
     groups: Any = None,
+    item_id: Any = None,
     drop_missing: bool = False,
+    no_answer: Any = None,
+    ignore: Any = None,
+    rename: Mapping[Any, Any] | None = None,
+    rename_pred: Mapping[Any, Any] | None = None,
+    fold_labels: bool = False,
 ) -> Evaluation:
     """Evaluate predictions given as arrays, lists or columns.
 
@@ -33,6 +39,7 @@ def evaluate(
     `counts` says that a row stands for that many items. The evaluation keeps its own copy of each.
     Rows with the same id in `groups` are not independent. By default that is a column of `data`,
     such as customer_id, whose ids repeat; False says that the rows are independent.
+    The options from `no_answer` on clean labels, as in `read`.
 
     >>> evaluate([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.2]).metric("roc_auc")
     0.75
@@ -57,7 +64,15 @@ def read(
     sample_weight: str | Literal[False] | None = None,
     counts: str | None = None,
     groups: str | Literal[False] | None = None,
+    item_id: str | Literal[False] | None = None,
     drop_missing: bool = False,
+    no_answer: Any = None,
+    ignore: Any = None,
+    rename: Mapping[Any, Any] | None = None,
+    rename_pred: Mapping[Any, Any] | None = None,
+    fold_labels: bool = False,
+    truth_from: Any = None,
+    header: bool = True,
     sheet: str | int | None = None,
     sep: str | None = None,
     decimal: str | None = None,
@@ -73,6 +88,10 @@ def read(
 
     Rows with the same id in the column `groups` are not independent. By default that is a column
     such as customer_id whose ids repeat; False says that the rows are independent.
+
+    `no_answer` lists the predictions that mean "unable to classify"; "*" is any that is no class.
+    `ignore` lists truths whose rows are left out. `rename`, `rename_pred` and `fold_labels` respell
+    labels. `truth_from` is another file or table with the truth, joined by `item_id` or by line.
 
     >>> import pandas as pd
     >>> frame = pd.DataFrame({"truth": ["spam", "ham", "spam"], "p_spam": [0.9, 0.2, 0.4]})

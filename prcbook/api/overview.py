@@ -29,6 +29,7 @@ _ARGUMENTS_IN_WORDS = {
     "encoding": "encoding",
     "label_sep": "label separator",
     "min_count": "the minimum count",
+    "no_answer": "answers that are no class",
     "pred": "the prediction column",
     "review": "the cost of review",
     "score": "the score column",

@@ -41,6 +41,7 @@ from prcbook.display.blocks import (
 )
 from prcbook.display.text import to_text
 from prcbook.display.views import sentences
+from prcbook.reading.values.cleaning import cleaning_notes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -224,10 +225,13 @@ def provenance(decisions: Decisions) -> Section:
     predictions = decisions.predictions
     count, multilabel = _row_count(predictions), predictions.task == "multilabel"
     origin, policy = predictions.origin, decisions.policy
+    other = origin.truth_from
     options = ", ".join(f"{name}={value!r}" for name, value in origin.options.items())
     facts = {
         "Source": origin.name or "data in memory",
         "SHA-256": origin.sha256,
+        "Truth from": other and (other.name or "data in memory"),
+        "Its SHA-256": other and other.sha256,
         "Rows": count,
         "Items": None if count == f"{predictions.n:,}" else f"{predictions.n:,}",
         "Task": f"{predictions.task}, {len(predictions.labels):,} {_NOUNS[multilabel]}",
@@ -237,11 +241,12 @@ def provenance(decisions: Decisions) -> Section:
             for role, columns in origin.roles.items()
         },
         "Options": _cut_short(options) or "none",
+        "Cleaning": " ".join(cleaning_notes(origin.cleaned)),
         "Policy": _cut_short(repr(policy)) if policy else "the model's own decisions",
         "Version": f"prcbook {__version__}",
     }
     rows = [(name, value) for name, value in facts.items() if value]
-    cells = [[Cell(name, header=True), Cell(v, code=name == "SHA-256")] for name, v in rows]
+    cells = [[Cell(name, header=True), Cell(v, code="SHA-256" in name)] for name, v in rows]
     return Section([Table([], cells, align="ll")], ["fact", "value"], rows)
 
 

@@ -83,6 +83,8 @@ def _shared_keys(context: click.Context) -> set[str]:
 def _checked(value: Any, parameter: click.Parameter, key: str, path: Path) -> Any:
     if isinstance(value, dict) and getattr(parameter.type, "takes_a_table", False):
         return value
+    if isinstance(value, dict) and parameter.metavar == "OLD=NEW":
+        value = [f"{old}={new}" for old, new in value.items()]
     several = parameter.multiple or parameter.nargs > 1
     values = value if several and isinstance(value, list) else [value]
     is_flag = getattr(parameter, "is_flag", False)

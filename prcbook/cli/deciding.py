@@ -56,15 +56,18 @@ def make_spec(options: Options) -> ReportSpec:
     if policy is not None:
         subject = ev.at(policy, costs=costs)
     elif options["choose_on"]:
-        chosen = _choose(_read(options["choose_on"], options), targets, costs, options["chooser"])
+        chosen = _choose(
+            _read_other(options["choose_on"], options), targets, costs, options["chooser"]
+        )
         subject = ev.at(chosen.policy, costs=costs)
     elif targets or costs:
         subject = _choose(ev, targets, costs, options["chooser"])
+    read_baseline = _read if options["paired"] else _read_other
     return ReportSpec(
         subject=subject,
         by=options["by"],
         require=options["require"],
-        baseline=options["baseline"] and _read(options["baseline"], options, policy),
+        baseline=options["baseline"] and read_baseline(options["baseline"], options, policy),
         paired=options["paired"],
         chosen=chosen,
         embed_rows=options.get("embed_rows", False),
@@ -93,6 +96,17 @@ def _given(options: Options, names: Any) -> Options:
 
 def _read(path: Path, options: Options, policy: Policy | None = None) -> Evaluation:
     return read_for(policy, path, **reading_keywords(options))
+
+
+def _read_other(path: Path, options: Options, policy: Policy | None = None) -> Evaluation:
+    """A file of other items, which the truth of --truth-from does not describe."""
+    try:
+        return _read(path, options | {"truth_from": None}, policy)
+    except InputError as error:
+        if options["truth_from"]:
+            more = "Here `truth_from=` serves only FILE, and a `baseline=` that is `paired=`."
+            error.args = (f"{error} {more}",)
+        raise
 
 
 def reading_keywords(options: Options) -> Options:

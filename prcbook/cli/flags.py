@@ -1,12 +1,14 @@
 """Rewrite the Python names in a message as the command's own flags."""
 
+import ast
 import re
+import shlex
 
 import click
 
 from prcbook.core.data.column_roles import ROLES
 
-_ARGUMENT = re.compile(r"`(\w+)=(False)?`")
+_ARGUMENT = re.compile(r"`(\w+)=(?:(False)|True|('[^`']*'|\{[-\d:, ]+\}))?`")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FLAGS = {
     **{role.argument or name: role.flag or name for name, role in ROLES.items()},
@@ -39,7 +41,11 @@ def with_flags(message: str, command: click.Command | None = None) -> str:
 
     def flag(found: re.Match[str]) -> str:
         name = ("--no-" if found[2] else "--") + _FLAGS.get(found[1], found[1]).replace("_", "-")
-        return name if name in known else found[0]
+        if name not in known or not found[3]:
+            return name if name in known else found[0]
+        value = ast.literal_eval(found[3])
+        values = [f"{x}={y}" for x, y in value.items()] if isinstance(value, dict) else [value]
+        return " ".join(f"{name}{'=' if x[:1] == '-' else ' '}{shlex.quote(x)}" for x in values)
 
     for name, instead in _NAMES.items():
         message = message.replace(name, instead)

@@ -1,6 +1,7 @@
 """The options that `report` and `metrics` share, in the groups that their help shows."""
 
 import csv
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -109,6 +110,18 @@ def _split_labels(_: Any, __: Any, typed: tuple[str, ...]) -> list[str] | None:
     return next(csv.reader(typed), []) if len(typed) == 1 else list(typed) or None
 
 
+def _split_pairs(_: Any, __: Any, typed: tuple[str, ...]) -> dict[str, str] | None:
+    pairs: dict[str, str] = {}
+    for text in typed:
+        # A label such as <=50K has a sign of its own.
+        found = re.fullmatch(r"(.*?)(?<![<>])=(.*)", text) or re.fullmatch("(.*)=(.*)", text)
+        if not found:
+            raise click.BadParameter(f"{text!r} is not a pair. Write OLD=NEW.")
+        if pairs.setdefault(found[1], found[2]) != found[2]:
+            raise click.BadParameter(f"{found[1]!r} has two new names. Give one.")
+    return pairs or None
+
+
 SHARE = _Share()
 _COLUMN: dict[str, Any] = {"metavar": "COLUMN"}
 _PRICE: dict[str, Any] = {"type": _Price()}
@@ -116,6 +129,9 @@ _PRICE: dict[str, Any] = {"type": _Price()}
 _FORMS: dict[str | None, dict[str, Any]] = {
     None: {},
     "commas": {"multiple": True, "callback": _split_labels},
+    "repeated": {"multiple": True},
+    "pairs": {"multiple": True, "callback": _split_pairs},
+    "path": {"type": PATH},
 }
 
 

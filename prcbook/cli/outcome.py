@@ -8,12 +8,12 @@ import click
 from prcbook._utils.errors import InputError
 from prcbook.cli.config import CONFIG_PATH
 
-_INPUTS = ("file", "policy", "choose_on", "baseline", "cost_matrix", "pool")
+_INPUTS = ("file", "truth_from", "policy", "choose_on", "baseline", "cost_matrix", "pool")
 
 
 def input_paths(options: dict[str, Any]) -> list[Path]:
     """Every file that the command reads, none of which it may write."""
-    paths = [options[name] for name in _INPUTS if options[name]]
+    paths = [options[name] for name in _INPUTS if options.get(name)]
     if sum(str(path) == "-" for path in paths) > 1:
         raise InputError("Standard input can be read only once. Give the other input as a file.")
     config = click.get_current_context().meta.get(CONFIG_PATH)

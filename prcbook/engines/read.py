@@ -28,14 +28,16 @@ from prcbook.engines.predictions import EnginePredictions
 from prcbook.engines.scans import Scans
 from prcbook.engines.validation import TableValidation
 from prcbook.engines.values import plain_label
+from prcbook.reading.columns.cleaned_table import clean_table
 from prcbook.reading.columns.policy_columns import with_policy_class, with_policy_columns
 from prcbook.reading.columns.profile import ColumnProfile
-from prcbook.reading.columns.roles import Roles, find_roles
+from prcbook.reading.columns.roles import Roles, find_roles, find_sides
 from prcbook.reading.frames import from_arrow
 from prcbook.reading.limits import check_shape
 from prcbook.reading.options import Dialect
 from prcbook.reading.read import overruled_note, parse_options
 from prcbook.reading.request import Request
+from prcbook.reading.values.cleaning import cleaning_notes
 from prcbook.reading.values.unanswered import blanks_note
 
 _SAMPLE_ROWS = MAX_CLASSES + 2_000
@@ -47,6 +49,11 @@ _MOST_SOUGHT = 200
 def read_on_engine(source: Any, **options: Any) -> EnginePredictions:
     """RowPredictions that ask the engine for counts and never collect the rows."""
     request, dialect = parse_options(**options)
+    if dialect.truth_from is not None or not dialect.header:
+        raise InputError(
+            "`truth_from=` and `header=False` need the rows in memory, but this table stays on an "
+            "engine. Join it and name its columns there, or load it as a pandas DataFrame."
+        )
     table = open_table(source, dialect, request.wanted)
     try:
         with reported(table.engine.name):
@@ -80,6 +87,7 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
         table, frame, validation.kept, scale, weights, weighted or "counts" in roles.carried
     )
     notes = [roles.sentence, *table.notes, *roles.notes, *validation.numbers.notes]
+    notes += cleaning_notes(validation.cleaned)
     if dropped := validation.rows - validation.kept:
         notes.append(
             f"Dropped {counted(dropped, 'row')} of {validation.rows:,} "
@@ -91,6 +99,7 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
         roles=roles.by_role,
         options=request.given | dialect.given,
         dropped=dropped,
+        cleaned=validation.cleaned,
     )
     predictions = EnginePredictions(
         scans=scans,
@@ -145,9 +154,9 @@ def _validate(table: LazyTable, request: Request, dialect: Dialect) -> TableVali
     unseen = []
     for role, name in validation.sides.items():
         seen = set(map(str, profile.coded(name).values))
-        lacking = [
-            x for x in validation.stored[role] if tidy(x) is not None and str(tidy(x)) not in seen
-        ]
+        found = validation.labels[role]
+        pairs = zip(validation.stored[role], found.spelled_out().tolist(), strict=True)
+        lacking = [raw for raw, label in pairs if label is not None and str(label) not in seen]
         if lacking and size < validation.rows:
             unseen.append(nw.col(role).is_in(lacking[:_MOST_SOUGHT]))
     if not unseen:
@@ -186,7 +195,10 @@ def _roles_in(
     profile = ColumnProfile(rows)
     # A sample cannot show that no id repeats, so groups are looked for later.
     request = replace(request, declined=(*request.declined, "groups"))
-    roles = find_roles(rows, request, classes=classes, label_sep=dialect.label_sep, profile=profile)
+    sides = find_sides(profile, request, dialect.label_sep)
+    if request.cleans and not sides.multilabel:
+        profile, _ = clean_table(profile, sides, request, classes, is_sample=True)
+    roles = find_roles(profile, request, sides, classes)
     table.check_named((x for names in roles.by_role.values() for x in names), request.wanted)
     if roles.multilabel:
         raise InputError(

@@ -13,10 +13,10 @@ from prcbook._utils.formatting import counted
 from prcbook._utils.limits import MAX_CLASSES
 from prcbook._utils.types import Array
 from prcbook.core.data import classes, numbers
-from prcbook.core.data.labels import Coded, factorize
+from prcbook.core.data.labels import Coded, factorize, tidy
 from prcbook.core.data.origin import Origin
 from prcbook.engines.formulas import row_extremes
-from prcbook.engines.opening import Frame, LazyTable
+from prcbook.engines.opening import Frame, LazyTable, lookup
 from prcbook.engines.values import NumberColumns, as_classes, plain_label
 from prcbook.reading.columns.long_tables import LEVELS, check_one_row_each, id_columns
 from prcbook.reading.columns.profile import ColumnProfile
@@ -25,6 +25,7 @@ from prcbook.reading.frames import from_arrow
 from prcbook.reading.request import Request
 from prcbook.reading.values import answers
 from prcbook.reading.values.classes import is_blank
+from prcbook.reading.values.cleaning import Cleaner
 from prcbook.reading.values.vector_order import order_from_predictions, order_note
 
 _MOST_PAIRS = 4_000_000
@@ -80,7 +81,6 @@ class TableValidation:
         gap = nw.any_horizontal(*gaps, ignore_nulls=False) if gaps else nw.lit(False)
         self.frame: Frame = self.numbers.frame.with_columns(**labels, gap=gap)
         self._groups = self._scan()
-        self.rows = int(self._column("rows").sum())
         self.stored: dict[str, list[Any]] = {}
         places = {}
         for role in self.sides:
@@ -89,10 +89,15 @@ class TableValidation:
                 encoded.dictionary.to_pylist(),
                 encoded.indices.to_numpy(),
             )
+        self.cleaned: dict[str, int] = {}
+        values = self.stored
+        if request.cleans:
+            values, places = self._clean(places)
+        self.rows = int(self._column("rows").sum())
         declared = [*(request.labels or ()), *(self.numbers.score_classes or ())]
-        found = as_classes(
-            list(self.stored.values()), table.spelled, declared, len(self.numbers.scores) == 1
-        )
+        lone = len(self.numbers.scores) == 1
+        found = as_classes(list(values.values()), table.spelled, declared, lone)
+        self._values = values
         self.labels = dict(zip(self.sides, found, strict=True))
         self._codes = {role: self.labels[role].codes[places[role]] for role in self.sides}
         # A blank prediction is no answer, but a top score cannot rank it.
@@ -104,6 +109,33 @@ class TableValidation:
         self._blank = self._codes.get("pred", np.zeros(len(self._groups))) < 0
         self.blanks = int(self._column("rows")[self._complete & self._blank].sum())
         self.kept = int(self._column("rows")[self._complete].sum())
+
+    def _clean(self, places: dict[str, Array]) -> tuple[dict[str, list[Any]], dict[str, Array]]:
+        """The cleaned label of each stored value, and the places of the groups that stay."""
+        cleaner, numbers = Cleaner(self._request, self.origin), self.numbers
+        if numbers.score_classes and self.roles.score_is_vector:
+            numbers.score_classes = cleaner.headings(numbers.score_classes, "score")
+        elif not numbers.score_classes and len(numbers.scores) > 1:
+            cleaner.check_order([x for x in map(tidy, self.stored["truth"]) if x is not None])
+        sides = {"pred": Coded(np.full(len(self._groups), -1), [])}
+        sides |= {role: Coded(places[role], self.stored[role]) for role in places}
+        rows, scored = self._column("rows"), numbers.score_classes or ()
+        cleaned = cleaner.sides(sides["truth"], sides["pred"], scored, rows)
+        self.cleaned, stays = cleaned.counts(rows), ~cleaned.ignored
+        values = {}
+        for role in places:
+            labels = np.full(len(self.stored[role]), None, object)
+            labels[places[role][stays]] = getattr(cleaned, role).spelled_out(stays)
+            values[role] = labels.tolist()
+        if not stays.all():
+            gone = [self.stored["truth"][at] for at in np.unique(places["truth"][~stays])]
+            known = {raw: 1 for raw in gone if raw is not None}
+            is_gone = lookup(self.frame, "truth", known, 0) == 1
+            self.frame = self.frame.filter(
+                ~(is_gone | nw.col("truth").is_null()) if None in gone else ~is_gone
+            )
+            self._groups = self._groups.filter(stays)
+        return values, {role: codes[stays] for role, codes in places.items()}
 
     def check(self) -> None:
         """Refuse what the same rows would be refused for in memory."""
@@ -135,11 +167,11 @@ class TableValidation:
 
     def _check_blanks(self) -> None:
         what = f"Column {quote(self.sides['pred'])}"
-        for raw, code in zip(self.stored["pred"], self.labels["pred"].codes, strict=True):
+        for raw, code in zip(self._values["pred"], self.labels["pred"].codes, strict=True):
             if code < 0 and not is_blank(raw):
                 raise InputError(
                     f"{what} has {quote(raw)}, which is not a label. If it is a class, list every "
-                    "class in `labels=`. Otherwise correct it, or empty it if it is no answer."
+                    "class in `labels=`. Otherwise correct it, or name it in `no_answer=`."
                 )
         if self.roles.top_score or (self._blank & self._column("gap")).any():
             rows = counted(self._column("rows")[self._blank].sum(), "row")

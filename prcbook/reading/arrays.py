@@ -15,12 +15,13 @@ from prcbook.core.data.multilabel import AnyRows
 from prcbook.core.data.names import check_no_weights
 from prcbook.core.data.numbers import as_numbers, headings
 from prcbook.core.data.origin import Origin
-from prcbook.reading.assembling import assemble
+from prcbook.reading.assembling import assemble, check_lengths
 from prcbook.reading.columns.group_columns import find_groups, groups_note, with_own_groups
 from prcbook.reading.objects import check_indexes, is_columnar, is_frame, is_pandas, to_numpy
 from prcbook.reading.options import LabelOptions
 from prcbook.reading.snapshot import copy_columns, copy_frame
 from prcbook.reading.values import vectors
+from prcbook.reading.values.cleaning import Cleaner, clean_columns
 from prcbook.reading.values.role_values import LISTS, Column, Columns, LabelSets, Numbers, labels_in
 
 _PEEK = 64
@@ -63,10 +64,13 @@ def from_arrays(
         passed={role: tuple(map(str, headings(value))) for role, value in given.items()},
     )
     check_indexes({**{origin.what(role): value for role, value in given.items()}, "data": data})
-    columns = copy_columns(_columns(given, labels, origin))
+    columns = copy_columns(_columns(given, labels, Cleaner(options, origin)))
     if notes and isinstance(ids := columns.carried["groups"], Coded):
         ids, more = with_own_groups(ids)
         columns, notes = replace(columns, carried={**columns.carried, "groups": ids}), notes + more
+    check_lengths(columns, frame, origin)
+    if options.cleans:
+        columns, origin = clean_columns(columns, options, origin)
     return assemble(columns, options, None if frame is None else copy_frame(frame), origin, notes)
 
 
@@ -119,7 +123,8 @@ def _select(frame: Any, names: list[Any]) -> Any:
     return frame[names[0]] if len(names) == 1 else frame[names]
 
 
-def _columns(given: dict[str, Any], labels: list[Any] | None, origin: Origin) -> Columns:
+def _columns(given: dict[str, Any], labels: list[Any] | None, cleaner: Cleaner) -> Columns:
+    origin = cleaner.origin
     plain = {role: _unwrap(value, origin.what(role)) for role, value in given.items()}
     sides: dict[str, Any] = {role: plain.pop(role) for role in ("truth", "pred") if role in plain}
     found: dict[str, Any] = {
@@ -130,10 +135,18 @@ def _columns(given: dict[str, Any], labels: list[Any] | None, origin: Origin) ->
     for role in ("truth", "pred", "score"):
         column = found.get(role)
         if isinstance(column, Numbers) and column.classes is not None:
-            others = [found.get(side) for side in ("truth", "pred") if side != role]
-            known = labels_in(*(others if role == "score" else others[: role == "pred"]))
+            others = {"truth": (), "pred": ("truth",), "score": ("truth", "pred")}[role]
+            known = [
+                x if isinstance(found[side], Numbers) else cleaner.renamed(x, side)
+                for side in others
+                for x in labels_in(found.get(side))
+            ]
             match = classes_of_keys if column.keyed else classes_of_columns
-            found[role] = replace(column, classes=match(column.classes, known, labels))
+            named = column.classes
+            # pandas numbers the columns that nobody named
+            if column.keyed or list(named) != list(range(len(named))):
+                named = cleaner.headings(named, role)
+            found[role] = replace(column, classes=match(named, list(dict.fromkeys(known)), labels))
     return Columns.of(found)
 
 

@@ -23,6 +23,7 @@ from prcbook.reading.limits import check_shape
 from prcbook.reading.options import LabelOptions
 from prcbook.reading.unlabelled import with_stand_in
 from prcbook.reading.values.answers import check_answers
+from prcbook.reading.values.cleaning import cleaning_notes
 from prcbook.reading.values.role_values import (
     Column,
     Columns,
@@ -38,12 +39,31 @@ from prcbook.reading.values.vector_order import order_from_predictions, order_no
 def assemble(
     columns: Columns, options: LabelOptions, data: Any, origin: Origin, notes: Sequence[str] = ()
 ) -> AnyRows:
-    """Validate the columns as whichever task their truth describes."""
+    """Validate the columns as whichever task their truth describes.
+
+    If `origin` says that only some rows were kept, `data` still has them all.
+    """
+    notes = [*notes, *cleaning_notes(origin.cleaned)]
+    if origin.kept is None:
+        return _without_gaps(columns, options, data, origin, notes)
+    data = None if data is None else data.iloc[origin.kept]
+    built = _without_gaps(columns, options, data, origin, notes)
+    positions = origin.kept if built.row_numbers is None else built.row_numbers
+    return replace(built, origin=replace(built.origin, kept=None), row_numbers=positions)
+
+
+def check_lengths(columns: Columns, data: Any, origin: Origin) -> None:
     assert columns.truth is not None
-    rows, labels, pos_label = len(columns.truth), options.labels, options.pos_label
     for role, column in {**columns.given, "data": data}.items():
         if column is not None:
-            numbers.check_length(column, rows, role, origin)
+            numbers.check_length(column, len(columns.truth), role, origin)
+
+
+def _without_gaps(
+    columns: Columns, options: LabelOptions, data: Any, origin: Origin, notes: Sequence[str]
+) -> AnyRows:
+    assert columns.truth is not None
+    rows, labels, pos_label = len(columns.truth), options.labels, options.pos_label
     kept = complete_rows(columns, origin) if options.drop_missing and rows else None
     if kept is None:
         return _build(columns, labels, pos_label, data, origin, notes)
@@ -52,12 +72,12 @@ def assemble(
         f"Dropped {counted(len(dropped), 'row')} of {rows:,} for a missing or unreadable value, "
         f"the first at {origin.where(int(dropped[0]))}."
     )
-    positions = np.flatnonzero(kept)
+    positions = np.flatnonzero(kept) if origin.kept is None else origin.kept[kept]
     built = _build(
         columns.keeping(kept),
         labels,
         pos_label,
-        None if data is None else data.iloc[positions],
+        None if data is None else data.iloc[kept],
         replace(origin, kept=positions),
         [*notes, note],
     )
@@ -142,6 +162,12 @@ def _checked(column: Numbers | Coded, role: str, origin: Origin) -> Array | Code
         raise InputError(
             f"{origin.what(role)} has no id at {origin.where(int(missing.argmax()))}. Fill it in, "
             "or leave such rows out with `drop_missing=`."
+        )
+    if role == "item_id" and (uses := np.bincount(column.codes)).max() > 1:
+        raise InputError(
+            f"{origin.what(role)} repeats {counted((uses > 1).sum(), 'id')}, such as "
+            f"{quote(column.values[uses.argmax()])}. Give each item one row, or name another "
+            "column as `item_id=`."
         )
     return column
 
@@ -303,6 +329,7 @@ def _indicators(
             f"{origin.what(role)} has {quote(items.values[items.codes[at]])} at "
             f"{origin.where(int(column.owners[at]))}, but the labels are {listing(order)}. Add it "
             "to the score columns and to `labels=`, or correct it."
+            + (" If it is no answer, name it in `no_answer=`." if role == "pred" else "")
         )
     check_shape(len(column), len(order))
     matrix = np.zeros((len(column), len(order)), np.int8, order="F")

@@ -28,6 +28,7 @@ from prcbook.reading.values.classes import (
     is_blank,
     typed,
 )
+from prcbook.reading.values.cleaning import Cleaner
 from prcbook.reading.values.lists import parse_list, split_labels
 from prcbook.reading.values.numbers import NumberReader
 from prcbook.reading.values.role_values import (
@@ -60,9 +61,11 @@ class Extractor:
         self._numbers = NumberReader(self._table, [*roles.score, *numeric], decimal)
         self.notes: list[str] = []
 
-    def columns(self, classes: Sequence[Any] = ()) -> Columns:
+    def columns(self, classes: Sequence[Any] = (), cleaner: Cleaner | None = None) -> Columns:
         """The values of each role. `classes` are any that are known from elsewhere."""
         score = self._scores()
+        if cleaner and score and score.classes and self._roles.score_is_vector:
+            score = replace(score, classes=cleaner.headings(score.classes, "score"))
         found: dict[str, Any] = self._sides(score)
         for role, name in self._lone.items():
             if (holds := ROLES[role].holds) == "ids":
@@ -109,8 +112,10 @@ class Extractor:
             elif role == "score" and gaps[role].all():
                 fix = "Predicted classes go in `pred=`. Otherwise correct it"
         other_way = "leave such rows out with `drop_missing=`"
+        if role == "truth" and tidy(cell) is not None and not is_blank(cell):
+            other_way = "leave its rows out with `ignore=`"
         if role == "pred" and columns.truth is not None:
-            other_way = "empty the cell if it is no answer"
+            other_way = "name it in `no_answer=` if it is no answer"
         raise InputError(
             f"Column {quote(names[at])} {problem} at {self._origin.where(row)} "
             f"({counted(rows.sum(), 'row')} with a missing or unreadable value in all). "

@@ -13,10 +13,12 @@ from prcbook.core.data.origin import Origin
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.policy.policies import Policy
 from prcbook.reading.assembling import assemble
+from prcbook.reading.columns.cleaned_table import clean_table
 from prcbook.reading.columns.policy_columns import with_policy_class, with_policy_columns
 from prcbook.reading.columns.profile import ColumnProfile
-from prcbook.reading.columns.roles import Roles, find_roles
+from prcbook.reading.columns.roles import Roles, find_roles, find_sides
 from prcbook.reading.extracting import Extractor
+from prcbook.reading.joining import with_truth
 from prcbook.reading.options import Dialect
 from prcbook.reading.own_table import users_table
 from prcbook.reading.request import Request
@@ -24,6 +26,7 @@ from prcbook.reading.snapshot import copy_columns, copy_frame
 from prcbook.reading.sources import load_table
 from prcbook.reading.table import Table
 from prcbook.reading.unlabelled import table_with_stand_in
+from prcbook.reading.values.cleaning import Cleaner, clean_columns
 from prcbook.reading.values.role_values import Columns
 
 
@@ -60,18 +63,30 @@ def parse_options(*, policy: Policy | None = None, **options: Any) -> tuple[Requ
 
 
 def _from_table(table: Table, request: Request, dialect: Dialect) -> AnyRows:
-    profile = ColumnProfile(table)
     request = with_policy_columns(request, table.columns)
-    roles = find_roles(table, request, label_sep=dialect.label_sep, profile=profile)
+    asked = request.named
+    if dialect.truth_from is not None:
+        table, request = with_truth(table, request, dialect)
+    profile = as_written = ColumnProfile(table)
+    sides, cleaned = find_sides(profile, request, dialect.label_sep), dict[str, int]()
+    if request.cleans:
+        profile, cleaned = clean_table(profile, sides, request)
+    roles = find_roles(profile, request, sides)
     request = with_policy_class(request, roles)
-    origin = replace(table.origin, roles=roles.by_role, options=request.given | dialect.given)
+    options = replace(request, named=asked).given | dialect.given
+    origin = replace(profile.table.origin, roles=roles.by_role, options=options, cleaned=cleaned)
+    cleaner = Cleaner(request, origin)
     extractor = Extractor(profile, roles, origin, request.labels, dialect.decimal)
-    columns = extractor.columns()
+    columns = extractor.columns(cleaner=cleaner)
+    if profile.table.classes is not None:
+        columns = columns.with_classes(profile.table.classes)
     if not request.drop_missing:
         extractor.check_complete(columns)
-    if table.classes is not None:
-        columns = columns.with_classes(table.classes)
-    data = users_table(table, _score_columns(roles, columns))
+    if request.cleans and roles.multilabel:
+        columns, origin = clean_columns(columns, request, origin)
+    elif columns.score and columns.score.classes is None and columns.score.values.ndim == 2:
+        cleaner.check_order(as_written.labels(roles.truth[0]))
+    data = users_table(table, _score_columns(roles, columns) if origin.kept is None else {})
     if table.sha256 is None:  # the caller's own table, not bytes that were parsed here
         columns, data = copy_columns(columns), copy_frame(data)
     notes = [roles.sentence, *table.notes, *roles.notes, *extractor.notes]

@@ -130,7 +130,7 @@ def _parse(raw: bytes, dialect: Dialect, wanted: Collection[str], verbatim: bool
         from prcbook.reading.formats.workbook import read_workbook
 
         with _damage_reported("workbook"):
-            return read_workbook(raw, dialect.sheet, wanted, verbatim)
+            return read_workbook(raw, dialect.sheet, wanted, verbatim, dialect.header)
     if dialect.sheet is not None:
         raise InputError("`sheet=` is for workbooks, and this file is not one. Leave it out.")
     from prcbook.reading.formats import columnar
@@ -151,7 +151,7 @@ def _parse(raw: bytes, dialect: Dialect, wanted: Collection[str], verbatim: bool
 
 
 def _parse_text(raw: bytes, dialect: Dialect, wanted: Collection[str], verbatim: bool) -> Table:
-    from prcbook.reading.formats.delimited import read_delimited
+    from prcbook.reading.formats.delimited import read_delimited, read_headerless
     from prcbook.reading.formats.records import looks_like_json, read_json
 
     text, notes = decode(raw, dialect.encoding)
@@ -159,6 +159,9 @@ def _parse_text(raw: bytes, dialect: Dialect, wanted: Collection[str], verbatim:
         text = text[fence.end() :].rstrip().removesuffix("```")
     if dialect.sep is None and looks_like_json(text):
         table = read_json(text, verbatim)
+    elif not dialect.header:
+        named = any(name != "1" for name in wanted)
+        table = read_headerless(text, dialect.sep, dialect.decimal, named)
     else:
         table = read_delimited(text, dialect.sep, wanted, verbatim)
     return replace(table, notes=(*notes, *table.notes))

@@ -48,6 +48,9 @@ class Table:
     records: Sequence[dict[str, Any]] | None = None
     aside: pd.DataFrame | None = None
     inner_fields: int = 0
+    headed: bool = False  # whether the first row of a grid was taken for its header
+    kept: NDArray[np.intp] | None = None  # the rows' positions in the input, if some were ignored
+    truth_from: Origin | None = None
 
     @property
     def columns(self) -> list[str]:
@@ -80,7 +83,8 @@ class Table:
     @property
     def origin(self) -> Origin:
         line_of = None if self.lines is None else partial(_line_of, self.lines)
-        return Origin(self.name, self.path, self.sha256, line_of=line_of, unit=self.unit)
+        origin = Origin(self.name, self.path, self.sha256, line_of=line_of, unit=self.unit)
+        return replace(origin, kept=self.kept, truth_from=self.truth_from)
 
     def where(self, row: int) -> str:
         """A row's place as the user would look it up."""

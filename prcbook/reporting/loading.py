@@ -24,8 +24,8 @@ from prcbook.reporting.script import code_of
 
 def is_in_a_file(predictions: AnyPredictions) -> bool:
     """Whether reading a path again gives these predictions."""
-    path = predictions.origin.path
-    return predictions.as_read and path is not None and Path(path).exists()
+    paths = predictions.origin.paths
+    return predictions.as_read and all(path and Path(path).exists() for path in paths)
 
 
 def loading_code(
@@ -39,7 +39,8 @@ def loading_code(
     origin = predictions.origin
     options = "".join(f", {key}={code_of(value)}" for key, value in origin.options.items())
     if is_in_a_file(predictions):
-        return f"{name} = pb.read({code_of(_path_from(folder, Path(str(origin.path))))}{options})"
+        files = [code_of(_path_from(folder, Path(str(path)))) for path in origin.paths]
+        return f"{name} = pb.read({', truth_from='.join(files)}{options})"
     if not predictions.has_rows:
         advice = "# The rows stayed in your engine. First set `table` to the same frame."
         return f"{advice}\n{name} = pb.read(table{options})"

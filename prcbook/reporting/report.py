@@ -131,7 +131,8 @@ def write_report(
     from prcbook.reporting.sections import compose
 
     review = ReportData(spec)
-    read = (decisions_of(source).predictions.origin.path for source in review.sources.values())
+    origins = (decisions_of(source).predictions.origin for source in review.sources.values())
+    read = (path for origin in origins for path in origin.paths)
     check_outputs([*paths, *(more or ())], filter(None, read))
     title, subtitle = look.title or "Model evaluation", review.subtitle
     settings = {"title": title, "subtitle": subtitle} | (

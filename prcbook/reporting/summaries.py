@@ -42,6 +42,7 @@ def full_figures(review: ReportData, title: str) -> dict[str, Any]:
     """A JSON report: the figures, then their intervals, the other sections and the source."""
     subject = review.subject.value
     origin, offered = decisions_of(subject).predictions.origin, review.menu or review.choices
+    other = origin.truth_from
     entries = entries_of(subject.metrics(extra=review.spec.metrics))
     return figures(review) | {
         "title": title,
@@ -55,6 +56,8 @@ def full_figures(review: ReportData, title: str) -> dict[str, Any]:
             "dropped_rows": origin.dropped,
             "columns": {role: list(columns) for role, columns in origin.roles.items()},
             "options": dict(origin.options),
+            **({"cleaned_rows": dict(origin.cleaned)} if origin.cleaned else {}),
+            **({"truth_from": {"file": other.name, "sha256": other.sha256}} if other else {}),
             "version": __version__,
         },
     }

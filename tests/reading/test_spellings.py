@@ -215,7 +215,7 @@ def test_booleans_in_any_case(read):
 @pytest.mark.parametrize("twin", ["Cat", "cat.", "ｃａｔ"])  # noqa: RUF001
 @pytest.mark.parametrize("other", ["dog", "dog|cat"])
 def test_near_twins_are_never_silently_two_classes(read, write, twin, other):
-    content = write([["truth", "pred"], ["cat", "cat"], ["dog", twin], ["cat", other]])
+    content = write([["truth", "pred"], ["cat", "cat"], ["dog", twin], [other, other]])
     with pytest.raises(pb.InputError, match="differ only by case"):
         read(content)
     assert "different classes" in notes_of(read(content, labels=["cat", twin, "dog"]))
@@ -229,9 +229,8 @@ def test_near_twins_are_never_silently_two_classes(read, write, twin, other):
 def test_bad_cells_give_their_line_and_count_or_are_dropped(read, write, place, cell, column):
     rows = [list(row) for row in (*BINARY, [5, 0, 0.3], [6, 1, 0.6])]
     rows[2][column] = rows[5][column] = cell
-    with pytest.raises(
-        pb.InputError, match=rf"'{rows[0][column]}'.* {place} \(2 rows.*drop_missing"
-    ):
+    advice = "ignore" if (cell, column) == ("oops", 1) else "drop_missing"
+    with pytest.raises(pb.InputError, match=rf"'{rows[0][column]}'.* {place} \(2 rows.*{advice}"):
         read(write(rows))
     found = read(write(rows), drop_missing=True)
     assert found.data["id"].tolist() == [1, 3, 4, 6]

@@ -42,7 +42,9 @@ def check_column(column: Coded, role: str, origin: Origin, declared: bool) -> No
     if len(values) > MAX_CLASSES or (not declared and (all_different or fractional is not None)):
         example = values[0] if fractional is None else fractional
         raise not_classes(what, len(values), len(column), example)
-    check_one_type(values, f"{what} mixes")
+    other = "`no_answer=`" if role == "pred" else "`ignore=`"
+    fix = f"Convert them to one type, or name those that are no class in {other}."
+    check_one_type(values, f"{what} mixes", fix)
 
 
 def not_classes(what: str, distinct: int, rows: int, example: object) -> InputError:
@@ -67,14 +69,16 @@ def check_label_length(label: str) -> None:
         )
 
 
-def check_one_type(values: Iterable[Label], who: str) -> None:
+def check_one_type(
+    values: Iterable[Label], who: str, fix: str = "Convert them to one type."
+) -> None:
     """Refuse text beside numbers, since "1" and 1 may or may not be one class."""
     examples = {isinstance(value, str): value for value in values}
     if len(examples) > 1:
         text, number = examples[True], examples[False]
         raise InputError(
             f"{who} text (str) labels such as {quote(text)} with {type(number).__name__} labels "
-            f"such as {quote(number)}. Convert them to one type."
+            f"such as {quote(number)}. {fix}"
         )
 
 
@@ -108,9 +112,23 @@ def match_case(names: Sequence[Label], classes: Sequence[Label]) -> list[Label]:
     return [matched(name) for name in names]
 
 
-def _loosely(label: str) -> str:
+def loosely(label: str) -> str:
+    """A label without regard to case, spacing, letter width or a final full stop."""
     folded = unicodedata.normalize("NFKC", label).casefold()
     return " ".join(folded.split()).removesuffix(".").removesuffix("。")
+
+
+def _ungarbled(label: str) -> str:
+    """UTF-8 text that was read as cp1252, put right: Ã© becomes é."""
+    try:
+        return label.encode("cp1252").decode()
+    except UnicodeError:
+        return label
+
+
+def twin_key(label: str) -> str:
+    """Equal for labels that are probably one class, spelled in two ways."""
+    return loosely(_ungarbled(label))
 
 
 def locate_rarest(columns: Mapping[str, Coded], origin: Origin, twins: Sequence[Label]) -> str:
@@ -135,17 +153,21 @@ def check_spellings(
     for label in seen:
         if isinstance(label, str):
             check_label_length(label)
-            groups.setdefault(_loosely(label), []).append(label)
+            groups.setdefault(twin_key(label), []).append(label)
     notes = []
     for twins in groups.values():
         if len(twins) > 1:
             by_case = len({str(twin).casefold().removesuffix(".") for twin in twins}) == 1
             how = "case or a final full stop" if by_case else "case, spacing or the form of a sign"
+            fix = "Give `fold_labels=True` to make them one class"
+            if len({loosely(str(twin)) for twin in twins}) > 1:
+                how = "their encoding, as the file mixes UTF-8 with a Windows code page"
+                fix = "Save all of it in one encoding, or map one to the other with `rename=`"
             problem = f"The labels {listing(twins)} differ only by {how}"
             if not set(twins) <= set(declared):
                 raise InputError(
-                    f"{problem}{locate(twins)}. Spell them alike or, if they are different "
-                    "classes, list every class in `labels=`."
+                    f"{problem}{locate(twins)}. {fix}. If they are different classes, list every "
+                    "class in `labels=`."
                 )
             notes.append(f"{problem}, and count as different classes.")
     return notes
@@ -186,6 +208,7 @@ def find_positive(pos_label: Any, labels: Sequence[Label]) -> int:
     if len(labels) != 2:
         raise InputError(
             f"`pos_label=` needs two classes, but there are {len(labels):,}: {listing(labels)}. "
-            "Leave it out, and use one_vs_rest() for one class against the others."
+            "If some are answers that are no class, name those in `no_answer=`. Otherwise leave "
+            "`pos_label=` out; every class gets its own figures."
         )
     return position(pos_label, labels, "`pos_label=`")

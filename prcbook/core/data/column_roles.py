@@ -44,6 +44,8 @@ _CARRIED = (
          on_engine="items"),
     Role("groups", "ids", "Groups", "groups", "Rows that share this id are not independent.",
          declining="Take rows as independent, even where an id repeats."),
+    Role("item_id", "ids", "Item ids", "the items' ids", "Each item's id, for --truth-from.",
+         declining="Join --truth-from by line, whatever ids there are."),
 )  # fmt: skip
 
 CARRIED = {role.name: role for role in _CARRIED}

@@ -18,8 +18,10 @@ class Origin:
 
     `roles` has the columns that played each role, and `options` the caller's arguments.
     `passed` has the roles that came as arguments of `evaluate`, with any names that they bore.
+    `cleaned` has the number of rows that each option for cleaning labels changed.
     `line_of` turns a row's position in the input into its line (or other `unit`) in the file.
-    `kept` is set only while the rows left after dropping are validated: their input positions.
+    `kept` is set only while the rows left after ignoring or dropping are validated:
+    their input positions.
     """
 
     name: str | None = None
@@ -29,9 +31,16 @@ class Origin:
     options: Mapping[str, object] = field(default_factory=dict)
     passed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     dropped: int = 0
+    cleaned: Mapping[str, int] = field(default_factory=dict)
+    truth_from: "Origin | None" = None
     line_of: Callable[[int], int] | None = None
     unit: str = "line"
     kept: Array | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def paths(self) -> list[str | None]:
+        """The file that each table came from, or None if it came from none."""
+        return [self.path, *(self.truth_from.paths if self.truth_from else ())]
 
     def columns(self, role: str) -> tuple[str, ...] | None:
         """The names of what played a role: empty for a bare array, and None if nothing did."""

@@ -131,14 +131,15 @@ def _as_pred(y_pred: Any, truth: Coded, origin: Origin, confirmed: bool) -> Code
     if len(answered):
         classes.check_column(answered, "pred", origin, confirmed)
     both = f"{origin.what('truth')} and {origin.what('pred')}"
-    classes.check_one_type([*truth.values, *pred.values], f"{both} mix")
+    fix = "Convert them to one type, or use `rename_pred=` or `no_answer=`."
+    classes.check_one_type([*truth.values, *pred.values], f"{both} mix", fix)
     if min(len(truth.values), len(pred.values)) > 1 and set(truth.values).isdisjoint(pred.values):
         classes.check_spellings([*truth.values, *pred.values], ())
         if not confirmed:
             raise InputError(
                 f"{both} have no class in common: {listing(truth.values, 4)} against "
-                f"{listing(pred.values, 4)}. Use the same names in both or, if that is right, "
-                "list every class in `labels=`."
+                f"{listing(pred.values, 4)}. Map one side's names with `rename=` or, if that is "
+                "right, list every class in `labels=`."
             )
     return pred
 
@@ -179,9 +180,10 @@ def _codes(column: Coded, order: list[Label], role: str, origin: Origin, listed:
             else f"has no score column (they are {listing(order)}). Add its column, name the "
             "columns' classes in `labels=`"
         )
+        other = "`no_answer=` if it is no answer" if role == "pred" else "`ignore=` to leave it out"
         raise InputError(
             f"{origin.what(role)} has {quote(column.values[column.codes[row]])} at "
-            f"{origin.where(row)}, which {fix}, or correct the label."
+            f"{origin.where(row)}, which {fix}, correct the label, or name it in {other}."
         )
     mapping = [places[label] for label in column.values]
     if column.codes.min() < 0:
@@ -214,7 +216,7 @@ def _lone_score_class(
         raise InputError(
             f"{what} is one score for each item, but there are {len(order):,} classes: "
             f"{listing(order)}. Give a score for each class, or predicted classes as `y_pred=` "
-            "with their confidence as `top_score=`."
+            "with their confidence as `top_score=`. Answers that are no class go in `no_answer=`."
         )
     if named:
         if named[0] not in order:

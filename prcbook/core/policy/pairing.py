@@ -73,6 +73,9 @@ def _truth_as_coded_by(first: AnyRows, second: AnyRows) -> Array:
 
 def _shuffled_ids(first: AnyRows, second: AnyRows) -> tuple[Array | None, ...]:
     """Both id columns, if they hold the same ids: rows sorted by class can hide a shuffle."""
+    ours, theirs = first.ids("item_id"), second.ids("item_id")
+    if ours is not None and theirs is not None:
+        return ours.spelled_out().astype(str), theirs.spelled_out().astype(str)
     tables = [first.table, second.table]
     if any(table is None or list(table.columns).count("id") != 1 for table in tables):
         return None, None

@@ -40,6 +40,10 @@ def find_truth(profile: ColumnProfile, free: list[str], pred: Group) -> Group:
     hint = f", perhaps {listing(alike)}" if alike else ""
     if len(profile.keys) == 1 and profile.table.sep:
         hint += ", or give the `sep=` between cells"
+    if profile.table.headed and not any(map(names.kind_of, profile.keys)):
+        hint += ". If the first line is an item, give `header=False` and name columns by number"
+    if not alike:
+        hint += ". If the truth is in another file, give that as `truth_from=`"
     raise InputError(
         f"No column is named like the truth (such as truth, label or y_true); the columns are "
         f"{listing(profile.keys, 20)}. Name it with `truth=`{hint}."

@@ -18,6 +18,7 @@ from prcbook.reading.columns.label_columns import find_truth, only, pred_candida
 from prcbook.reading.columns.long_tables import check_one_row_each
 from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.score_columns import Group, Search, is_confidence
+from prcbook.reading.formats.margins import FRACTION
 from prcbook.reading.request import Request, find_columns
 from prcbook.reading.table import Table
 from prcbook.reading.values.classes import find_gaps, holds_lists, typed
@@ -55,27 +56,43 @@ class Roles:
         return ColumnsNote(f"Columns used: {'; '.join(parts)}.")
 
 
-def find_roles(
-    table: Table,
-    request: Request,
-    *,
-    classes: Sequence[Any] = (),
-    label_sep: str | None = None,
-    profile: ColumnProfile | None = None,
-) -> Roles:
-    """The roles in a table, or in a sample of one. `classes` adds any that the sample lacks.
-
-    >>> from prcbook.reading.frames import from_memory
-    >>> table = from_memory({"id": [1, 2], "Label": ["a", "b"], "prob_b": [0.2, 0.9]})
-    >>> find_roles(table, Request()).sentence
-    "Columns used: 'Label' as the truth; 'prob_b' as the scores."
-    """
-    profile = profile or ColumnProfile(table)
-    roles = asked_roles(table, request)
+def find_sides(profile: ColumnProfile, request: Request, label_sep: str | None = None) -> Roles:
+    """The roles that were named, the truth, the predictions, and whether those hold lists."""
+    roles = asked_roles(profile.table, request)
     if not roles.truth:
         roles = replace(roles, truth=find_truth(profile, _free(profile, roles), roles.pred))
     roles = with_pred(profile, roles)
-    roles = _with_task(profile, roles, label_sep)
+    _check_headed(profile, roles)
+    return _with_task(profile, roles, label_sep, bool(request.no_answer))
+
+
+def _check_headed(profile: ColumnProfile, roles: Roles) -> None:
+    """A first item that is taken for the header would be lost without a sign."""
+    named = [*roles.truth, *roles.pred, *roles.score]
+    if not profile.table.headed or len(roles.truth) > 1 or any(map(names.kind_of, named)):
+        return
+    headings = [profile.table.written(name) for name in named]
+    classes = {spell(x) for name in named[: 1 + bool(roles.pred)] for x in profile.labels(name)}
+    is_a_score = len(roles.score) == 1 and FRACTION.fullmatch(headings[-1])
+    are_classes = len(named) > 1 and classes.issuperset(headings)
+    # pandas heads the columns that nobody named 0, 1 and so on.
+    if is_a_score or (are_classes and profile.table.columns[:2] != ["0", "1"]):
+        raise InputError(
+            f"The headings {listing(headings)} look like the first item. If so, give "
+            "`header=False` and name the columns by number, from 1. If not, rename the columns."
+        )
+
+
+def find_roles(
+    profile: ColumnProfile, request: Request, roles: Roles, classes: Sequence[Any] = ()
+) -> Roles:
+    """Every role in a table, or in a sample of one. `classes` adds any that the sample lacks.
+
+    >>> from prcbook.reading.frames import from_memory
+    >>> profile = ColumnProfile(from_memory({"Label": ["a", "b"], "prob_b": [0.2, 0.9]}))
+    >>> find_roles(profile, Request(), find_sides(profile, Request())).sentence
+    "Columns used: 'Label' as the truth; 'prob_b' as the scores."
+    """
     if not roles.multilabel:
         for name in (*roles.truth, *roles.pred):
             profile.check_variety(name)
@@ -189,7 +206,10 @@ def _rivals(profile: ColumnProfile, free: Sequence[str], chosen: Group) -> list[
     return [] if profile.sum_to_one([*chosen, *rivals]) else rivals
 
 
-def _with_task(profile: ColumnProfile, roles: Roles, label_sep: str | None) -> Roles:
+def _with_task(
+    profile: ColumnProfile, roles: Roles, label_sep: str | None, may_stray: bool
+) -> Roles:
+    """With `may_stray`, answers can be any text, so the truth alone says what the task is."""
     lone = [group[0] for group in (roles.truth, roles.pred) if len(group) == 1]
     frame = profile.table.frame
     if len(roles.truth) > 1 or any(holds_lists(frame[x]) or profile.lists(x) for x in lone):
@@ -202,6 +222,18 @@ def _with_task(profile: ColumnProfile, roles: Roles, label_sep: str | None) -> R
     cells = [cell for cell in cells if isinstance(cell, str)]
     named = {fold(text) for members in profile.families.values() for text in members.values()}
     mark = find_separator(cells, named | set(map(fold, profile.keys)), profile.table.sep == ";")
+    true = [x for x in profile.labels(roles.truth[0]) if isinstance(x, str)]
+    if mark and not roles.multilabel and not any(mark in cell for cell in true):
+        answers = profile.cells(roles.pred[0])
+        if may_stray:
+            return roles
+        if 2 * sum(mark in str(cell) for cell in answers) < len(answers):
+            note = (
+                f"Some answers join classes with {mark!r}, but each item has one true class, so "
+                "they count as wrong. See `no_answer=`; for a multilabel task, give `label_sep=`."
+            )
+            return replace(roles, notes=(*roles.notes, note))
+    cells = true if may_stray and not roles.multilabel else cells
     if mark is not None:
         note = (
             f"Cells such as {quote(next(cell for cell in cells if mark in cell))} were read as "
@@ -290,6 +322,8 @@ def _without_scores(search: Search, roles: Roles) -> Roles:
     alike = search.lookalikes()
     if not roles.pred:
         hint = f" The scores may be in {listing(alike)}." if alike else ""
+        if not alike and search.profile.table.truth_from is None:
+            hint = " If the truth is in another file, give that as `truth_from=`."
         raise InputError(
             "No column is named like scores or predictions (such as score, prob_<class> or pred); "
             f"the columns are {listing(search.profile.keys, 20)}. Name the scores with `score=`, "

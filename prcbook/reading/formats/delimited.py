@@ -19,7 +19,15 @@ from numpy.typing import NDArray
 
 from prcbook._utils.errors import InputError
 from prcbook._utils.formatting import counted
-from prcbook.reading.formats.grid import check_header, find_body, find_header, title_note
+from prcbook.reading.formats.grid import (
+    check_header,
+    find_body,
+    find_header,
+    numbered,
+    title_note,
+    without_header,
+)
+from prcbook.reading.formats.margins import NUMBER
 from prcbook.reading.limits import MAX_BYTES, MAX_HEADER_LINE, check_shape
 from prcbook.reading.table import Table, make_table
 
@@ -72,10 +80,14 @@ def read_delimited(
 ) -> Table:
     """The table in a text, with every cell as it was written."""
     head = read_head(text, sep, wanted)
-    body, header = text[head.size :].rstrip("\r\n"), head.header
+    header, is_list = head.header, len(head.header) == 1 and not verbatim
+    # A lone column is joined to another file by line, so its blank lines keep their place.
+    body = text[head.size :] if is_list else text[head.size :].rstrip("\r\n")
     check_shape(count_breaks(body) + 1, len(header))
     cells = read_cells(body, head, head.next_line, not quotes_are_text(head, lambda: [body]))
     found = find_body(header, cells.columns, lambda row: f"line {cells.lines[row]}", verbatim)
+    if is_list and len(found.rows):
+        found = replace(without_header(cells.columns), header=header)
     table = pa.table({str(at): cells.columns[at] for at in found.columns})
     aside = None
     if found.aside:
@@ -92,7 +104,37 @@ def read_delimited(
         sep=head.sep,
         notes=[*head.notes, *cells.notes, *short_note(cells.short), *found.notes],
     )
-    return replace(items, aside=aside)
+    return replace(items, aside=aside, headed=True)
+
+
+def read_headerless(text: str, sep: str | None, decimal: str | None, named: bool) -> Table:
+    """A table whose first line is an item. Unless a separator is regular, each line is one cell.
+
+    Labels hold spaces too, so those part cells only if columns were `named` or end in a number.
+    """
+    check_shape(count_breaks(text) + 1, 1)
+    sample = [line for line in islice(_lines(text), _SAMPLE_LINES) if line.strip()]
+    if not sample:
+        raise InputError("The file is empty. Check the step that wrote it.")
+    spaced = named or all(NUMBER.fullmatch(line.split()[-1]) for line in sample)
+    for mark in [sep] if sep else ["\t", ";", *[","] * (decimal != ","), "|", *[" "] * spaced]:
+        with _long_cells_allowed():
+            rows = csv.reader(sample, delimiter=mark, skipinitialspace=True)
+            widths = [len(row) - (mark == " " and not row[-1]) for row in rows]
+        if sep or sum(width > 1 for width in widths) >= 0.8 * len(widths):
+            head = Head(0, mark, numbered(max(widths)), 1, False, [])
+            break
+    else:
+        # The ASCII unit separator is in no text, so no line is split.
+        head = Head(0, "\x1f", numbered(1), 1, False, [])
+    check_shape(count_breaks(text) + 1, len(head.header))
+    is_plain = head.sep == "\x1f" and any(x.count('"') % 2 for x in _lines(text) if x[0] == '"')
+    cells = read_cells(text, head, 1, not (is_plain or quotes_are_text(head, lambda: [text])))
+    found = without_header(cells.columns)
+    frame = pa.table(cells.columns, found.header).take(found.rows).to_pandas()
+    notes = [*cells.notes, *short_note(cells.short)]
+    lines = cells.lines[found.rows]
+    return make_table(frame, spelled=True, lines=lines, unit="line", sep=head.sep, notes=notes)
 
 
 def read_head(text: str, sep: str | None, wanted: Collection[str]) -> Head:

@@ -74,8 +74,21 @@ def check_header(header: Sequence[str], where: str) -> None:
     if all(map(NUMBER.fullmatch, cells)) and any(map(FRACTION.fullmatch, cells)):
         raise InputError(
             f"The table has no header: {where} holds numbers. "
-            "Add a first row of column names, such as truth,score."
+            "Give `header=False`, and name the columns by number, from 1."
         )
+
+
+def numbered(width: int) -> list[str]:
+    """The names of columns that have no header."""
+    return [str(at + 1) for at in range(width)]
+
+
+def without_header(columns: Sequence[pa.ChunkedArray]) -> "Body":
+    """Every row is an item, even one that reads 1,2. In a lone column, so is a blank one."""
+    every = np.arange(len(columns[0]))
+    blank = _rows_where(columns, every, lambda _, cells: _matches(cells, BLANK))
+    rows = every if len(columns) == 1 and len(blank) < len(every) else np.delete(every, blank)
+    return Body(rows, [], list(range(len(columns))), numbered(len(columns)), [])
 
 
 def title_note(above: Sequence[Sequence[str]], where: str) -> list[str]:

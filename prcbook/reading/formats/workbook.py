@@ -15,7 +15,15 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from prcbook._utils.errors import InputError, listing, quote
 from prcbook.core.data.spelling import fold, spell
 from prcbook.reading.formats.error_cells import column_number, error_cells
-from prcbook.reading.formats.grid import Header, check_header, find_body, find_header, title_note
+from prcbook.reading.formats.grid import (
+    Header,
+    check_header,
+    find_body,
+    find_header,
+    numbered,
+    title_note,
+    without_header,
+)
 from prcbook.reading.limits import MAX_HEADER_LINE, MAX_SHEET_CELLS, check_shape
 from prcbook.reading.table import Table, make_table
 
@@ -24,7 +32,7 @@ _CHUNK = 2**22
 
 
 def read_workbook(
-    raw: bytes, sheet: str | int | None, wanted: Collection[str], verbatim: bool = False
+    raw: bytes, sheet: str | int | None, wanted: Collection[str], verbatim: bool, headed: bool
 ) -> Table:
     """The table on the chosen sheet, or on the only sheet that looks like predictions."""
     if zipfile.is_zipfile(io.BytesIO(raw)):
@@ -36,18 +44,22 @@ def read_workbook(
     found = _header(rows, wanted)
     if found is None:
         raise InputError(f"The sheet {quote(name)} is empty. Choose another with `sheet=`.")
-    header = [spell(cell) for cell in rows[found.row]]
-    header_row = first_row + found.row
+    top = found.row if headed else -1
+    header = [spell(cell) for cell in rows[top]] if headed else numbered(len(rows[0]))
+    header_row = first_row + top
     check_header(header, f"row {header_row}")
-    columns = [[row[at] for row in rows[found.row + 1 :]] for at in range(len(header))]
+    columns = [[row[at] for row in rows[top + 1 :]] for at in range(len(header))]
     spelled = [pa.chunked_array([list(map(spell, cells))], pa.string()) for cells in columns]
-    body = find_body(header, spelled, lambda row: f"row {header_row + 1 + row}", verbatim)
+    if headed:
+        body = find_body(header, spelled, lambda row: f"row {header_row + 1 + row}", verbatim)
+    else:
+        body = without_header(spelled)
     used = [columns[at] for at in body.columns]
     aside = None
     if body.aside:
         aside = _frame(used, body.aside).set_axis([header_row + 1 + row for row in body.aside])
         aside.columns = pd.Index([header[at] for at in body.columns])
-    above = [[spell(cell) for cell in row] for row in rows[: found.row]]
+    above = [[spell(cell) for cell in row] for row in rows[: max(top, 0)]]
     items = make_table(
         _frame(used, body.rows.tolist()),
         body.header,
@@ -55,7 +67,7 @@ def read_workbook(
         lines=(body.rows + header_row + 1).astype(np.int64),
         notes=[*notes, *title_note(above, f"row {header_row}"), *body.notes],
     )
-    return replace(items, aside=aside)
+    return replace(items, aside=aside, headed=headed)
 
 
 def _frame(columns: list[list[Any]], rows: list[int]) -> pd.DataFrame:

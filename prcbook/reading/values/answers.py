@@ -77,8 +77,8 @@ def free_text_error(distinct: int, origin: Origin, row: int = 0) -> InputError:
     return InputError(
         f"{origin.what('pred')} has free text, such as a language model's refusal, at "
         f"{origin.where(row)} ({counted(distinct, 'different text')} in all). These answers are "
-        "not classes. Empty those cells, and they count as unanswered. If they are classes, list "
-        "every class in `labels=`."
+        "not classes. With `no_answer='*'`, every answer that is no class counts as unanswered. "
+        "If they are classes, list every class in `labels=`."
     )
 
 
@@ -88,17 +88,22 @@ def check_codings(true: Collection[Any], given: Collection[Any], rows: int, orig
     for one, other in (sides, sides[::-1]):
         if 0 in one and one <= {0, 1} and -1 in other and other <= {-1, 1} and len(one | other) > 2:
             hint = "An outlier detector answers -1 for an outlier and 1 for a normal item."
+            pairs = {1: 0, -1: 1} if one is sides[0] else {1: -1, 0: 1}
+            fix = f"If an outlier is 1 on the other side, give `rename_pred={pairs}`"
         elif (
             rows >= _FEWEST_SHIFTED
             and len(one) > 1
             and (one, other) == (set(range(len(one))), set(range(1, len(one) + 1)))
         ):
             hint = "One seems to count from 0, and the other from 1."
+            pairs = dict(zip(sorted(given), sorted(true), strict=True))
+            fix = "Map each predicted class with `rename_pred=`"
+            fix = f"If so, give `rename_pred={pairs}`" if len(pairs) < 6 else fix
         else:
             continue
         raise InputError(
             f"{origin.what('truth')} is coded {listing(sorted(true))} but {origin.what('pred')} "
-            f"is coded {listing(sorted(given))}. {hint} Recode one to match the other or, if "
+            f"is coded {listing(sorted(given))}. {hint} {fix}. If "
             "these are all different classes, list them in `labels=`."
         )
 

@@ -29,6 +29,12 @@ def code_series(cells: "pd.Series[Any]", what: str) -> Coded:
     return factorize(coded, what)
 
 
+def id_texts(cells: "pd.Series[Any]") -> "pd.Series[str]":
+    """Ids as text, so that 7, 7.0 and "7" are one id and "007" another. A blank is ""."""
+    texts = cells.astype("string[pyarrow]").fillna("").str.strip().str.normalize("NFC")
+    return texts.str.replace(r"^(-?[0-9]+)\.0$", r"\1", regex=True)
+
+
 def plain_array(cells: "pd.Series[Any]") -> Array:
     """A column as NumPy sees it, with NaN for whatever pandas counts as missing."""
     kind = cells.dtype

@@ -55,9 +55,9 @@ def with_blanks_noted(built: AnyRows, columns: Columns, origin: Origin) -> AnyRo
 
 def blanks_note(rows: int, origin: Origin, first: int | None = None) -> str:
     where = "" if first is None else f", the first at {origin.where(first)}"
+    note = f"There is no answer in {origin.what('pred')} for {counted(rows, 'row')}{where}."
     return (
-        f"There is no answer in {origin.what('pred')} for {counted(rows, 'row')}{where}. "
-        "A blank counts as unable to classify."
+        note if "no_answer" in origin.cleaned else f"{note} A blank counts as unable to classify."
     )
 
 
