@@ -13,6 +13,7 @@ from prcbook._utils.errors import InputError, listing
 from prcbook._utils.formatting import counted
 from prcbook._utils.limits import MAX_CLASSES, PROBABILITY_SLACK
 from prcbook.core.data.class_columns import classes_of_keys
+from prcbook.core.data.classes import infer_positive
 from prcbook.core.data.column_roles import CARRIED
 from prcbook.core.data.labels import Coded, tidy
 from prcbook.core.data.names import kind_of, split_name
@@ -38,7 +39,7 @@ from prcbook.reading.options import Dialect
 from prcbook.reading.read import overruled_note, parse_options
 from prcbook.reading.request import Request
 from prcbook.reading.values.cleaning import cleaning_notes
-from prcbook.reading.values.unanswered import blanks_note
+from prcbook.reading.values.unanswered import blanks_note, unranked_note
 
 _SAMPLE_ROWS = MAX_CLASSES + 2_000
 _SAMPLE_CELLS = 2_000_000
@@ -68,6 +69,10 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
     request = with_policy_columns(request, table.header)
     validation = _validate(table, request, dialect)
     request = with_policy_class(request, validation.roles)
+    asked, found = request, validation.roles
+    unscored = found.top_score or (found.score and validation.blanks_lack_numbers)
+    if request.keeps_blanks and validation.has_blanks and unscored:
+        validation, request = _without_scores(table, validation, request)
     validation.check()
     roles = validation.roles
     if "groups" not in request.declined and (name := repeating_ids(table, validation)):
@@ -96,8 +101,8 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
     origin = Origin(
         name=f"a {table.engine.name} table" if table.path is None else table.path.name,
         path=None if table.path is None else str(table.path.absolute()),
-        roles=roles.by_role,
-        options=request.given | dialect.given,
+        roles=found.by_role,
+        options=asked.given | dialect.given,
         dropped=dropped,
         cleaned=validation.cleaned,
     )
@@ -136,6 +141,25 @@ def _unlabelled(
         rows = engine.collect(frame.select(nw.len()), "Counting")[0][0].as_py()
     scans = labelled.scans.over(frame, rows=rows)
     return replace(labelled, scans=scans, has_blanks=labelled.has_pred) if rows else None
+
+
+def _without_scores(
+    table: LazyTable, validation: TableValidation, request: Request
+) -> tuple[TableValidation, Request]:
+    """Set aside scores that do not cover the unanswered items, but keep the classes they name."""
+    roles, classes = validation.roles, validation.numbers.score_classes or ()
+    if len(classes) > 1:
+        request = replace(request, labels=request.labels or tuple(classes))
+    elif (
+        classes
+        and request.pos_label is None
+        and infer_positive(validation.classes("truth")) is None
+    ):
+        request = replace(request, pos_label=classes[0])
+    note = unranked_note(validation.origin, "top_score" if roles.top_score else "score")
+    bare = replace(roles, score=(), top_score=None, score_classes=None, score_is_vector=False)
+    bare = replace(bare, notes=(*roles.notes, note))
+    return TableValidation(table, validation.numbers.profile, bare, request), request
 
 
 def _validate(table: LazyTable, request: Request, dialect: Dialect) -> TableValidation:

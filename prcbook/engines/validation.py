@@ -101,7 +101,7 @@ class TableValidation:
         self.labels = dict(zip(self.sides, found, strict=True))
         self._codes = {role: self.labels[role].codes[places[role]] for role in self.sides}
         # A blank prediction is no answer, but a top score cannot rank it.
-        needs_answer = request.drop_missing and roles.top_score is not None
+        needs_answer = not request.keeps_blanks and roles.top_score is not None
         self.needed = [role for role in self.sides if role == "truth" or needs_answer]
         self._complete = ~self._column("gap") & np.all(
             [self._codes[role] >= 0 for role in self.needed], axis=0
@@ -137,6 +137,14 @@ class TableValidation:
             self._groups = self._groups.filter(stays)
         return values, {role: codes[stays] for role, codes in places.items()}
 
+    @property
+    def has_blanks(self) -> bool:
+        return bool(self._blank.any())
+
+    @property
+    def blanks_lack_numbers(self) -> bool:
+        return bool((self._blank & self._column("gap")).any())
+
     def check(self) -> None:
         """Refuse what the same rows would be refused for in memory."""
         if self._column("ragged").any():
@@ -144,7 +152,7 @@ class TableValidation:
                 f"The lists in {self.origin.what('score')} differ in length. Give each row a score "
                 f"for every class; most have {len(self.numbers.scores)}."
             )
-        if self._blank.any() and not self._request.drop_missing:
+        if self.has_blanks and self._request.keeps_blanks:
             self._check_blanks()
         if self.kept < self.rows and not (self._request.drop_missing and self.kept):
             raise self._gap_error()
@@ -173,11 +181,11 @@ class TableValidation:
                     f"{what} has {quote(raw)}, which is not a label. If it is a class, list every "
                     "class in `labels=`. Otherwise correct it, or name it in `no_answer=`."
                 )
-        if self.roles.top_score or (self._blank & self._column("gap")).any():
+        if self.blanks_lack_numbers:
             rows = counted(self._column("rows")[self._blank].sum(), "row")
             raise InputError(
-                f"{what} has no answer in {rows}, which the other numbers cannot rank or weigh. "
-                "Select the truth and that column alone, or load the table into memory."
+                f"{what} has no answer in {rows}, and some of those lack a weight or a count. "
+                "Fill those in."
             )
 
     def _check_answers(self) -> None:

@@ -125,7 +125,8 @@ def _dropped(columns: Columns, mask: Array, built: AnyRows, data: Any) -> Droppe
 
 def complete_rows(columns: Columns, origin: Origin) -> Array | None:
     """A mask of the rows that have every value, or None if all do."""
-    gaps = gaps_in(columns, dropping=True)
+    # What was declared to be no answer stays, or the coverage would be overstated.
+    gaps = gaps_in(columns, dropping="no_answer" not in origin.cleaned)
     keep: Array = ~np.any(list(gaps.values()), axis=0)
     if not keep.any():
         worst = max(gaps, key=lambda role: gaps[role].sum())

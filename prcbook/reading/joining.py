@@ -27,6 +27,7 @@ _BY_LINE = "If both list the same items in the same order, give `item_id=False`.
 def with_truth(table: Table, request: Request, dialect: Dialect) -> tuple[Table, Request]:
     """The table with the other's columns, and the request with the roles that the join settles."""
     wanted = [*request.names("truth"), *request.names("item_id")]
+    wanted += table.columns if table.headed else []  # They help to find the other's header.
     other = load_table(dialect.truth_from, replace(dialect, sheet=None), wanted)
     ours, theirs = ColumnProfile(table), ColumnProfile(other)
     shared = _shared(table, other)
@@ -37,6 +38,8 @@ def with_truth(table: Table, request: Request, dialect: Dialect) -> tuple[Table,
         if dialect.header:
             _check_headed(table, other, request)
             _check_same_order(table, other, {x: y for x, y in shared.items() if y not in truth})
+        if "item_id" not in request.declined:
+            _check_indexes(table.original, other.original)
         table, rows = _by_line(table, other)
     else:
         rows = _by_id(table, other, *ids)
@@ -49,6 +52,13 @@ def with_truth(table: Table, request: Request, dialect: Dialect) -> tuple[Table,
     if not any(map(request.names, ("score", "pred", "top_score"))):
         free = [x for x in table.columns if x not in (ids or ())[:1]]
         free = [x for x in free if x not in shared or shared[x] in truth]
+        if not dialect.header and not table.headed and table.sep:
+            free, shared = [x for x in table.columns if x not in (ids or ())[:1]], {}
+            if len(free) > 1:
+                raise InputError(
+                    f"The lines have {len(table.columns)} cells, parted by {table.sep!r}. Name the "
+                    "`score=` or `pred=` by number or, for decimal commas, give `decimal=','`."
+                )
         true = other.frame[truth[0]].iloc[rows]
         named |= _outputs(ColumnProfile(table), free, [x for x in free if x in shared], true)
     headings = dict(zip(other.columns, other.header, strict=True))
@@ -212,6 +222,16 @@ def _check_headed(table: Table, other: Table, request: Request) -> None:
         raise InputError(
             f"The first lines, {listing(table.columns, 3)} and {listing(other.columns, 3)}, may be "
             "items or headers. If they are items, give `header=False`. If not, name the `truth=`."
+        )
+
+
+def _check_indexes(given: pd.DataFrame | None, true: pd.DataFrame | None) -> None:
+    if given is None or true is None or len(given) != len(true):
+        return
+    if not given.index.equals(true.index):
+        raise InputError(
+            "The two frames have different indexes. If those are ids, make them a column with "
+            f"reset_index(). {_BY_LINE}"
         )
 
 

@@ -73,6 +73,11 @@ class LabelOptions(Options):
             object.__setattr__(self, part.name, value)
 
     @property
+    def keeps_blanks(self) -> bool:
+        """Whether unanswered items stay, even if the scores must then be set aside."""
+        return not self.drop_missing or bool(self.no_answer)
+
+    @property
     def cleans(self) -> bool:
         """Whether any option changes labels."""
         return any((self.no_answer, self.ignore, self.rename, self.rename_pred, self.fold_labels))

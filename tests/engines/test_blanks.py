@@ -34,8 +34,16 @@ def test_the_same_figures_as_in_memory(lazily, classes, scored, blank):
             assert row == pytest.approx(expected)
 
 
-def test_blanks_beside_a_top_score_are_refused_without_advice_to_drop_them(lazily):
-    frame = table("abc", False).assign(confidence=np.linspace(0.4, 1, 120))
-    with pytest.raises(pb.InputError, match="has no answer in") as caught:
-        pb.read(lazily(frame))
-    assert "drop_missing" not in str(caught.value)
+@pytest.mark.parametrize("options", [{}, {"no_answer": "", "drop_missing": True}])
+@pytest.mark.parametrize("scored", [False, True])
+def test_scores_that_cannot_rank_the_blanks_are_set_aside(lazily, scored, options):
+    frame = table("cab", scored)
+    if scored:
+        frame.loc[frame["pred"].isna(), "score_a"] = np.nan
+    else:
+        frame["confidence"] = np.linspace(0.4, 1, 120)
+    ours, theirs = pb.read(lazily(frame), **options), pb.read(frame, **options)
+    assert (ours.n, ours.metric("coverage")) == (120, frame["pred"].notna().mean())
+    for key in ("labels", "confusion", "unclassified"):
+        assert ours.to_dict()[key] == theirs.to_dict()[key]
+    assert any("were not used" in note for note in ours.notes)

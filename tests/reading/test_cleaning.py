@@ -227,6 +227,8 @@ def test_one_joined_answer_leaves_the_task_as_it_is():
     assert (text(content).task, text(content).metric("accuracy")) == ("multiclass", 3 / 4)
     assert text(content, no_answer="*").metric("coverage") == 3 / 4
     assert text(content, label_sep=",").task == "multilabel"
+    listed = {"truth": [*"abbc"], "pred": ["a", ["a", "b"], "b", "c"]}
+    assert pb.read(listed, no_answer="*").metric("coverage") == 3 / 4
 
 
 def test_lists_of_labels_are_cleaned():

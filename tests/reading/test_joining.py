@@ -93,6 +93,18 @@ def test_without_a_header_no_row_is_lost(tmp_path):
         assert ev.confusion().counts.tolist() == [[1, 2], [0, 1]]
 
 
+def test_decimal_commas_in_a_bare_list_are_not_guessed():
+    files = "0,9\n0,2\n0,6\n", "1\n0\n0\n"
+    with pytest.raises(pb.InputError, match="`decimal=','`"):
+        read(*files, header=False)
+    assert read(*files, header=False, decimal=",").metric("roc_auc") == 1
+
+
+def test_frames_whose_indexes_differ_are_not_joined_by_line():
+    with pytest.raises(pb.InputError, match="index"):
+        pb.read(pd.DataFrame({"pred": [*"ba"]}, [1, 0]), truth_from=pd.DataFrame({"y": [*"ab"]}))
+
+
 def test_an_engine_refuses_by_name():
     with pytest.raises(pb.InputError, match="`truth_from=`"):
         pb.read(pl.LazyFrame({"pred": ["a"]}), truth_from={"truth": ["a"]})

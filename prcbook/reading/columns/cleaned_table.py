@@ -13,7 +13,7 @@ from prcbook.core.data.spelling import spell
 from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.roles import Roles
 from prcbook.reading.request import Request
-from prcbook.reading.values.classes import indicator_values
+from prcbook.reading.values.classes import code_cells, holds_lists, indicator_values
 from prcbook.reading.values.cleaning import ANY, Cleaner, no_predictions_error
 
 
@@ -38,7 +38,7 @@ def clean_table(
     if request.no_answer and not sides.pred:
         raise no_predictions_error()
     blank = Coded(np.full(len(table.frame), -1), [])
-    pred = profile.coded(sides.pred[0]) if sides.pred else blank
+    pred = _answers(profile, sides.pred[0]) if sides.pred else blank
     scored = [*classes, *(table.classes or ()), *scored_classes(ColumnProfile(table))]
     cleaned = cleaner.sides(profile.coded(sides.truth[0]), pred, scored)
     frame = table.frame.copy(deep=False)
@@ -49,6 +49,14 @@ def clean_table(
         kept = np.flatnonzero(~cleaned.ignored)
         table = replace(table, frame=frame.iloc[kept], kept=kept)
     return ColumnProfile(table), cleaned.counts()
+
+
+def _answers(profile: ColumnProfile, name: str) -> Coded:
+    """A stray list among single answers is one more answer that is no class."""
+    cells = profile.table.frame[name]
+    if not holds_lists(cells):
+        return profile.coded(name)
+    return code_cells(cells.map(str, na_action="ignore"), profile.table.spelled, "")
 
 
 def scored_classes(profile: ColumnProfile) -> list[str]:

@@ -212,6 +212,9 @@ def _with_task(
     """With `may_stray`, answers can be any text, so the truth alone says what the task is."""
     lone = [group[0] for group in (roles.truth, roles.pred) if len(group) == 1]
     frame = profile.table.frame
+    if may_stray and len(lone) == 2 and holds_lists(frame[lone[1]]):
+        answers = profile.cells(lone[1])
+        lone = lone[:1] if 2 * sum(isinstance(x, str) for x in answers) > len(answers) else lone
     if len(roles.truth) > 1 or any(holds_lists(frame[x]) or profile.lists(x) for x in lone):
         joined = [x for x in lone if not holds_lists(frame[x]) and not profile.lists(x)]
         if label_sep != "" or not profile.table.spelled or len(joined) == len(lone):

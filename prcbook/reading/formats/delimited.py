@@ -128,6 +128,7 @@ def read_headerless(text: str, sep: str | None, decimal: str | None, named: bool
         # The ASCII unit separator is in no text, so no line is split.
         head = Head(0, "\x1f", numbered(1), 1, False, [])
     check_shape(count_breaks(text) + 1, len(head.header))
+    text = text.rstrip("\r\n") if len(head.header) > 1 else text
     is_plain = head.sep == "\x1f" and any(x.count('"') % 2 for x in _lines(text) if x[0] == '"')
     cells = read_cells(text, head, 1, not (is_plain or quotes_are_text(head, lambda: [text])))
     found = without_header(cells.columns)

@@ -192,7 +192,8 @@ class Cleaner:
         """One spelling and type for each class: as declared, else the truth's most common."""
         seen = [x for each in uses.values() for x in sorted(each, key=lambda x: (-each[x], str(x)))]
         chosen: dict[str, Any] = {}
-        declared = [x for x in map(tidy, self.options.labels or ()) if isinstance(x, str)]
+        typed = (*(self.options.labels or ()), self.options.pos_label)
+        declared = [x for x in map(tidy, typed) if isinstance(x, str)]
         for label in (*(x for x in declared if _as_number(x) is None), *seen):
             chosen.setdefault(self.key(label), label)
         found = {label: chosen[self.key(label)] for label in seen}

@@ -31,8 +31,10 @@ def code_series(cells: "pd.Series[Any]", what: str) -> Coded:
 
 def id_texts(cells: "pd.Series[Any]") -> "pd.Series[str]":
     """Ids as text, so that 7, 7.0 and "7" are one id and "007" another. A blank is ""."""
-    texts = cells.astype("string[pyarrow]").fillna("").str.strip().str.normalize("NFC")
-    return texts.str.replace(r"^(-?[0-9]+)\.0$", r"\1", regex=True)
+    texts = pa.array(cells.astype("string[pyarrow]").fillna(""))
+    texts = pc.utf8_normalize(pc.utf8_trim_whitespace(texts), "NFC")
+    whole = pc.replace_substring_regex(texts, r"^(-?[0-9]+)\.0$", r"\1")
+    return pd.Series(whole.to_numpy(zero_copy_only=False), dtype=object)
 
 
 def plain_array(cells: "pd.Series[Any]") -> Array:
