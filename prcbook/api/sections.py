@@ -93,10 +93,14 @@ def findings(
     cautions: list[str],
     cards: Sequence[Query],
 ) -> Section:
+    trends = [other._opening() for other in others if hasattr(other, "_opening")]
+    others = [other for other in others if not hasattr(other, "_opening")]
+    alarms, pictures, changes = ([x for one in trends for x in one[at]] for at in range(3))
     checked = [other for other in others if isinstance(other, Requirements)]
     # A comparison warns of changed class shares, which move most figures on the page.
     shifts = [text for other in others for text in getattr(other, "warnings", ())]
     topics = {
+        "Over time": changes,
         "How good it is": sentences.strengths(decisions),
         "Where it fails": sentences.failures(decisions),
         "What else stands out": [o.summary for o in others if not isinstance(o, Requirements)],
@@ -106,13 +110,14 @@ def findings(
             *_to_watch(decisions, cautions),
         ],
     }
-    view: View = []
+    view: View = [*alarms]
     for one in checked:
         view += [Note("", "right" if one.passed else "wrong", one.summary), one._table()]
     lead = sentences.headline(decisions)
     view += [Lead(lead), overview.context(decisions), overview.glance(decisions, cards)]
     if verdict := judging.verdict(decisions):
         view.append(Note(verdict, "right" if judging.met(decisions) else "wrong"))
+    view += pictures
     for topic, said in topics.items():
         view += [Heading(topic), Bullets(said)] if said else []
     if decisions.predictions.pos_label is not None:
@@ -120,6 +125,7 @@ def findings(
     elif decisions.exist and decisions.counts.classified.any():
         view.append(overview.weakest_picture(decisions, _WEAKEST_SHOWN))
     rows = [(topic, text) for topic, said in {"Summary": [lead], **topics}.items() for text in said]
+    rows[:0] = [("Alarms", f"{note.title} {note.text}") for note in alarms]
     return Section(view, ["topic", "finding"], rows)
 
 

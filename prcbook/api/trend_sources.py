@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +30,6 @@ from prcbook.reading.values.periods import in_time_order
 from prcbook.uncertainty.estimates import z_of
 from prcbook.uncertainty.trends.history import History
 from prcbook.uncertainty.trends.periods import MeasuredPeriod, Period, StoredPeriod
-
-_OPENING_BYTES = 200
 
 
 def trend(
@@ -197,7 +194,7 @@ def _from_report(key: Any, stored: Mapping[str, Any], policy: Policy | None) -> 
     dropped = int(stored["provenance"]["dropped_rows"])
     period = StoredPeriod(
         key=key,
-        stand_in=replace(stand_in, notes=()),
+        stand_in=stand_in,
         stored=stored,
         stored_counts=counts,
         stored_policy=own,

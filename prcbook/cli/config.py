@@ -85,7 +85,7 @@ def _checked(value: Any, parameter: click.Parameter, key: str, path: Path) -> An
         return value
     if isinstance(value, dict) and parameter.metavar == "OLD=NEW":
         value = [f"{old}={new}" for old, new in value.items()]
-    several = parameter.multiple or parameter.nargs > 1
+    several = parameter.multiple or parameter.nargs != 1
     values = value if several and isinstance(value, list) else [value]
     is_flag = getattr(parameter, "is_flag", False)
     for one in values:

@@ -9,7 +9,9 @@ from prcbook._utils.errors import InputError, quote
 from prcbook.api.entry import read_for
 from prcbook.api.evaluation import Evaluation
 from prcbook.api.point import OperatingPoint
+from prcbook.api.trend_sources import read_with_gaps
 from prcbook.choosing.costs import Costs
+from prcbook.cli.watching import check_time_options, cut_by_time
 from prcbook.core.data.column_roles import ROLES
 from prcbook.core.policy.decisions import decisions_of
 from prcbook.core.policy.policies import Abstain, Band, MinScore, Policy, Threshold, load_policy
@@ -34,7 +36,7 @@ _TARGETS = tuple(dict.fromkeys(name for names in _CHOOSERS.values() for name in 
 
 def make_spec(options: Options) -> ReportSpec:
     """Read the files, and choose or load the policy."""
-    costs, policy = _costs(options), _fixed_policy(options)
+    costs, policy = _costs(options), fixed_policy(options)
     targets = _given(options, _TARGETS)
     if "pool" in targets:
         targets["pool"] = read_pools(targets["pool"])
@@ -50,7 +52,11 @@ def make_spec(options: Options) -> ReportSpec:
         raise InputError("There is no policy to save. Give a target, such as `precision=`.")
     if options["paired"] and not options["baseline"]:
         raise InputError("`paired=` needs `baseline=`, the other model's predictions.")
-    ev = _read(options["file"], options, policy)
+    is_cut = options.get("over") is not None
+    check_time_options(options, is_cut, has_periods=False)
+    # The latest periods may still be waiting for their labels.
+    reader = read_with_gaps if is_cut else read_for
+    ev = reader(policy, options["file"], **reading_keywords(options))
     subject: Evaluation | OperatingPoint = ev
     chosen = None
     if policy is not None:
@@ -69,6 +75,7 @@ def make_spec(options: Options) -> ReportSpec:
         require=options["require"],
         baseline=options["baseline"] and read_baseline(options["baseline"], options, policy),
         paired=options["paired"],
+        trend=cut_by_time(subject, options) if is_cut else None,
         chosen=chosen,
         embed_rows=options.get("embed_rows", False),
     )
@@ -126,7 +133,7 @@ def _declines(options: Options, name: str) -> bool:
     return source(f"no_{name}") is click.core.ParameterSource.COMMANDLINE
 
 
-def _fixed_policy(options: Options) -> Policy | None:
+def fixed_policy(options: Options) -> Policy | None:
     given = _given(options, _FIXED)
     if len(given) > 1:
         first, second, *_ = given

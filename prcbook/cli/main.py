@@ -20,8 +20,9 @@ from prcbook.cli.flags import with_flags
 from prcbook.cli.lessons import course, lessons, quiz
 from prcbook.cli.metrics import metrics
 from prcbook.cli.report import report
+from prcbook.cli.trend import trend
 
-COMMANDS = [report, metrics, apply, export, demo, lessons, course, quiz]
+COMMANDS = [report, metrics, trend, apply, export, demo, lessons, course, quiz]
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130
 _DEBUG = "prcbook.debug"
 
@@ -121,7 +122,7 @@ def _explain(error: BaseException) -> tuple[str, int]:
 def main() -> None:
     """Precision, recall and coverage: evaluate predictions, choose a threshold, write a report.
 
-    Exit status: 0 done, 1 a requirement failed, 2 bad input.
+    Exit status: 0 done, 1 a requirement failed or an alarm stands, 2 bad input.
     """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -11,6 +11,7 @@ from prcbook.cli.outcome import finish, input_paths
 
 
 @click.command(cls=options.GroupedCommand, short_help="Print the figures of a predictions file.")
+@options.over_time
 @options.evaluation_options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def metrics(as_json: bool, **given: Any) -> None:
@@ -41,4 +42,5 @@ def metrics(as_json: bool, **given: Any) -> None:
     finish(
         review.requirements.value.failed if review.requirements else [],
         None if saved else policy_path,
+        review.spec.trend if given["watch"] else None,
     )

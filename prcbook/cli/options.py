@@ -220,6 +220,42 @@ judging = group(
     ),
 )
 
+writing = group(
+    "Writing",
+    option(
+        "-o",
+        "--output",
+        "outputs",
+        type=PATH,
+        multiple=True,
+        metavar="FILE",
+        help="An .html, .pdf, .ipynb, .json or .md file. Repeat for more.  [default: COMMAND.html]",
+    ),
+    option("--title", help="The title."),
+    option("--logo", type=PATH, metavar="FILE", help="A PNG, JPEG or SVG for the title block."),
+    option("--color", help="The accent colour, such as '#0b5c8e' or teal."),
+    option("--template", type=PATH, help="A template file or folder that extends ours."),
+    option("--embed-rows", is_flag=True, help="Include rows of the file, such as its mistakes."),
+)
+
+over_time = group(
+    "Over time",
+    option("--over", help="Cut into periods by this column of dates or ordered values.", **_COLUMN),
+    option("--every", metavar="UNIT", help="hour, day, week, month, quarter or year."),
+    option("--timezone", metavar="NAME", help="Where periods begin, such as Europe/Paris."),
+    option("--date-format", metavar="FORMAT", help="For ambiguous dates, as in '%d/%m/%Y'."),
+    option(
+        "--watch",
+        multiple=True,
+        callback=with_configured,
+        metavar="'RATE>=N'",
+        help="Exit with 1 once the periods show that this rate has fallen. Repeat for more.",
+    ),
+    option("--false-alarm", type=SHARE, help="The chance of any false alarm.  [default: 5%]"),
+    option("--horizon", type=int, metavar="N", help="In so many periods.  [default: a year]"),
+    option("--since", metavar="PERIOD", help="Watch from this period on, as after a repair."),
+)
+
 config = click.option(
     "--config",
     type=UserPath(),

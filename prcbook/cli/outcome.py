@@ -20,13 +20,15 @@ def input_paths(options: dict[str, Any]) -> list[Path]:
     return [*paths, config] if config else paths
 
 
-def finish(failed: list[str], unsaved: Path | None) -> None:
-    """Exit with 1 if a requirement failed, or if there was no policy to save."""
+def finish(failed: list[str], unsaved: Path | None, watch: Any = None) -> None:
+    """Exit with 1 for a failed requirement or an alarm, or if there was no policy to save."""
     from prcbook.display.text import printable
 
     for requirement in failed:
         click.echo(f"Failed: {printable(requirement)}", err=True)
     if unsaved:
         click.echo(f"Failed: no policy reaches the target, so {unsaved} was not written.", err=True)
-    if failed or unsaved:
+    if watch:
+        click.echo(printable(watch.summary), err=bool(watch.failed))
+    if failed or unsaved or (watch and watch.failed):
         click.get_current_context().exit(1)

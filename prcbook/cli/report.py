@@ -8,30 +8,12 @@ import click
 
 from prcbook._utils.files import check_outputs
 from prcbook.cli import options
-from prcbook.cli.options import PATH, group, option
 from prcbook.cli.outcome import finish, input_paths
-
-_writing = group(
-    "Writing",
-    option(
-        "-o",
-        "--output",
-        "outputs",
-        type=PATH,
-        multiple=True,
-        metavar="FILE",
-        help="An .html, .pdf, .ipynb, .json or .md file. Repeat for more.  [default: report.html]",
-    ),
-    option("--title", help="The title."),
-    option("--logo", type=PATH, metavar="FILE", help="A PNG, JPEG or SVG for the title block."),
-    option("--color", help="The accent colour, such as '#0b5c8e' or teal."),
-    option("--template", type=PATH, help="A template file or folder that extends ours."),
-    option("--embed-rows", is_flag=True, help="Include rows of the file, such as its mistakes."),
-)
 
 
 @click.command(cls=options.GroupedCommand, short_help="Write a report on a predictions file.")
-@_writing
+@options.writing
+@options.over_time
 @options.evaluation_options
 def report(outputs: tuple[Path, ...], **given: Any) -> None:
     """Write a report on the predictions in FILE. Give - to read standard input.
@@ -57,4 +39,4 @@ def report(outputs: tuple[Path, ...], **given: Any) -> None:
     written = write_report(spec, paths, look, saved)
     for path in [*paths, *saved]:
         click.echo(f"Wrote {path}")
-    finish(written.requirements.failed, None if saved else policy_path)
+    finish(written.requirements.failed, None if saved else policy_path, written.watch)

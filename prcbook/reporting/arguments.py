@@ -8,12 +8,27 @@ from prcbook.api.internals import (
     costs_of,
 )
 from prcbook.api.point import OperatingPoint
+from prcbook.api.trends.results import Trend, Watch, made_by
 from prcbook.core.metrics.metric import Metric
 from prcbook.reporting.report_data import ReportSpec, Subject
 
 
-def validated_spec(obj: Any, **options: Any) -> ReportSpec:
+def validated_spec(obj: Any, **options: Any) -> ReportSpec | Trend | Watch:
     """Validate the options. A report on a comparison is about its last model."""
+    if isinstance(obj, Trend | Watch):
+        cut = made_by(obj)[0]
+        if not isinstance(cut, Subject):
+            if asked := [
+                name
+                for name, value in options.items()
+                if value not in (None, False, [], "standard")
+            ]:
+                raise InputError(
+                    f"`{asked[0]}=` needs one table, but this trend has one for each period. Leave "
+                    "it out, or report on a single period."
+                )
+            return obj
+        options["trend"], obj = obj, cut
     if isinstance(obj, Comparison):
         if options["baseline"] is not None:
             raise InputError("A comparison has its own baseline. Leave out `baseline=`.")

@@ -39,7 +39,7 @@ def loading_code(
     origin = predictions.origin
     options = "".join(f", {key}={code_of(value)}" for key, value in origin.options.items())
     if is_in_a_file(predictions):
-        files = [code_of(_path_from(folder, Path(str(path)))) for path in origin.paths]
+        files = [code_of(path_from(folder, Path(str(path)))) for path in origin.paths]
         return f"{name} = pb.read({', truth_from='.join(files)}{options})"
     if not predictions.has_rows:
         advice = "# The rows stayed in your engine. First set `table` to the same frame."
@@ -68,7 +68,7 @@ def cost_columns(costs: Costs | None, predictions: AnyPredictions) -> list[Any]:
     return [named_column(predictions.need_rows().data, name).name for name in names]
 
 
-def _path_from(folder: Path, file: Path) -> str:
+def path_from(folder: Path, file: Path) -> str:
     """A path that names none of the author's folders above the two."""
     try:
         path = Path(os.path.relpath(file.parent.resolve() / file.name, folder)).as_posix()
@@ -77,7 +77,7 @@ def _path_from(folder: Path, file: Path) -> str:
     return f"./{path}" if path.startswith(("~", "-")) else path
 
 
-def _packed(name: str, predictions: AnyRows, columns: Sequence[Any] | None) -> str:
+def _arrays(predictions: AnyRows) -> dict[str, Any]:
     arrays: dict[str, Any] = {
         "y_true": predictions.truth,
         "y_score": predictions.scores,
@@ -86,9 +86,26 @@ def _packed(name: str, predictions: AnyRows, columns: Sequence[Any] | None) -> s
     }
     if isinstance(predictions, Predictions) and predictions.top is not None:
         arrays |= {"y_score": None, "top_score": predictions.top}
-    arrays = {key: array for key, array in arrays.items() if array is not None}
+    return {key: array for key, array in arrays.items() if array is not None}
+
+
+def _packed(name: str, predictions: AnyRows, columns: Sequence[Any] | None) -> str:
+    arrays = _arrays(predictions)
     if (dropped := predictions.dropped) is not None:
         arrays = _with_dropped(arrays, dropped)
+    waiting = predictions.unlabelled and predictions.unlabelled()
+    if (
+        waiting
+        and waiting.labels == predictions.labels
+        and _arrays(waiting).keys() == arrays.keys()
+    ):
+        # A trend counts the rows without a truth. Of the classes, -1 stands for none.
+        no_truth = np.full(waiting.truth.shape, -1 if waiting.truth.ndim == 1 else np.nan)
+        more = _arrays(waiting) | {"y_true": no_truth}
+        arrays = {key: np.concatenate([array, more[key]]) for key, array in arrays.items()}
+    else:
+        waiting = None
+    abstains = predictions.abstains or (waiting and waiting.abstains)
     arguments = {key: f'stored["{key}"]' for key in arrays} | {"labels": "labels"}
     labels = list(predictions.labels)
     if isinstance(predictions, Predictions):
@@ -96,9 +113,10 @@ def _packed(name: str, predictions: AnyRows, columns: Sequence[Any] | None) -> s
             # A column of labels has one type, so the class beside "not 3" becomes "3".
             labels = [str(label) for label in labels]
         for key in arrays.keys() & {"y_true", "y_pred"}:
-            names = "[*labels, None]" if key == "y_pred" and predictions.abstains else "labels"
-            if key == "y_true" and (more := int(arrays[key].max()) + 1 - len(labels)) > 0:
-                names = f"labels + {code_of(_other_labels(labels, more))}"
+            names = "[*labels, None]" if key == "y_pred" and abstains else "labels"
+            if key == "y_true" and (others := int(arrays[key].max()) + 1 - len(labels)) > 0:
+                names = f"labels + {code_of(_other_labels(labels, others))}"
+            names += " + [None]" if key == "y_true" and waiting else ""
             arguments[key] = f"np.array({names})[{arguments[key]}]"
         places = places_of(predictions)
         is_uneven = places is not None and np.diff(places, 2).any()
@@ -109,18 +127,19 @@ def _packed(name: str, predictions: AnyRows, columns: Sequence[Any] | None) -> s
         if predictions.score_class not in (None, predictions.pos) and "y_score" in arrays:
             scored = f"labels[{predictions.score_class}]"
             arguments["y_score"] = f"pd.DataFrame({{{scored}: {arguments['y_score']}}})"
-    elif predictions.abstains:
+    elif abstains:
         arguments["y_pred"] = f"np.array([0, 1, np.nan])[{arguments['y_pred']}]"
     if predictions.data is not None and (columns is None or columns):
         table = (
             predictions.table if dropped is None else pd.concat([predictions.table, dropped.data])
         )
+        table = pd.concat([table, waiting.table]) if waiting else table
         table = table if columns is None else table[list(columns)]
         arrays["data"] = np.frombuffer(_as_parquet(table), np.uint8)
         arguments["data"] = 'pd.read_parquet(io.BytesIO(stored["data"]))'
         if "groups" not in arguments and any(may_name_groups(str(name)) for name in table):
             arguments["groups"] = "False"
-    if dropped is not None:
+    if dropped is not None or waiting:
         arguments["drop_missing"] = "True"
     stream = io.BytesIO()
     np.savez_compressed(stream, **arrays)

@@ -17,6 +17,7 @@ from prcbook.exporting.export import Kind, check_look, render
 if TYPE_CHECKING:
     from prcbook.api.point import OperatingPoint
     from prcbook.api.requirements import Requirements
+    from prcbook.api.trends.results import Trend, Watch
     from prcbook.core.metrics.metric import Metric
     from prcbook.reporting.report_data import ReportSpec, Subject
 
@@ -30,14 +31,16 @@ class Report:
 
     paths: list[Path]
     requirements: Requirements
+    watch: Watch | None = None
 
     @property
     def passed(self) -> bool:
-        """Whether every requirement passed."""
-        return self.requirements.passed
+        """Whether every requirement passed, and no alarm stands."""
+        return self.requirements.passed and not (self.watch and self.watch.failed)
 
     def __repr__(self) -> str:
         wrote = f"Wrote {', '.join(path.name for path in self.paths)}."
+        wrote += f" {self.watch.summary}" if self.watch else ""
         return f"{wrote} {self.requirements.summary}" if self.requirements.to_list() else wrote
 
 
@@ -67,7 +70,7 @@ def report(
     class_shares: Mapping[Any, float] | None = None,
     embed_rows: bool = False,
 ) -> Report:
-    """Write a report on an evaluation, an operating point or a comparison.
+    """Write a report on an evaluation, an operating point, a comparison, a trend or its watch.
 
     Each output ends in .html, .pdf, .ipynb, .json or .md. A failed requirement does not stop the
     writing; see `passed` on the result. `by`, `metrics`, `baseline`, `hierarchy` and
@@ -120,16 +123,22 @@ def check_report(
 
 
 def write_report(
-    spec: ReportSpec, paths: list[Path], look: Look, more: Mapping[Path, bytes] | None = None
+    spec: ReportSpec | Trend | Watch,
+    paths: list[Path],
+    look: Look,
+    more: Mapping[Path, bytes] | None = None,
 ) -> Report:
     """Write the report's files, and `more` with them."""
     from prcbook._utils.progress import progress
     from prcbook.api.requirements import Requirements
+    from prcbook.api.trends.results import Trend, Watch
     from prcbook.core.policy.decisions import decisions_of
     from prcbook.reporting import summaries
     from prcbook.reporting.report_data import ReportData
     from prcbook.reporting.sections import compose
 
+    if isinstance(spec, Trend | Watch):
+        return _write_trend(spec, paths, look)
     review = ReportData(spec)
     origins = (decisions_of(source).predictions.origin for source in review.sources.values())
     read = (path for origin in origins for path in origin.paths)
@@ -153,7 +162,40 @@ def write_report(
 
     made = {path: make(path.suffix.lower(), homes.get(path)) for path in progress(paths, "Writing")}
     write_files({**made, **(more or {})})
-    return Report(paths, review.requirements.value if review.requirements else Requirements([]))
+    return Report(
+        paths,
+        review.requirements.value if review.requirements else Requirements([]),
+        spec.trend if isinstance(spec.trend, Watch) else None,
+    )
+
+
+def _write_trend(trend: Trend | Watch, paths: list[Path], look: Look) -> Report:
+    """A trend of several sources has no single table for the other sections to be about."""
+    from prcbook.api.requirements import Requirements
+    from prcbook.api.trends.results import Watch
+    from prcbook.reporting.trend_report import TrendReport
+
+    content, title = TrendReport(trend), look.title or "Model over time"
+    check_outputs(paths, content.inputs)
+    settings = {"title": title, "subtitle": content.subtitle}
+    notebook_in = cache(
+        partial(content.notebook, settings | ({"color": look.color} if look.color else {}))
+    )
+
+    def make(path: Path) -> bytes:
+        suffix = path.suffix.lower()
+        if suffix in _DOCUMENTS:
+            return _document(notebook_in(None), suffix, look)
+        if suffix == ".ipynb":
+            return _json(notebook_in(path.parent.resolve()))
+        if suffix == ".md":
+            return content.markdown(title).encode(errors="replace")
+        if suffix == ".json":
+            return _json(content.figures(title))
+        raise InputError(f"A trend of several files cannot be written to {path.name}. Use .json.")
+
+    write_files({path: make(path) for path in paths})
+    return Report(paths, Requirements([]), trend if isinstance(trend, Watch) else None)
 
 
 def _json(stored: Any) -> bytes:

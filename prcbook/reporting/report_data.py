@@ -15,6 +15,7 @@ from prcbook.api.evaluation import Evaluation
 from prcbook.api.internals import chooser_call_of, costs_of, outcomes_of, source_of
 from prcbook.api.point import OperatingPoint
 from prcbook.api.points import side_by_side
+from prcbook.api.trends.results import Trend, Watch
 from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.hierarchy import Tree, subclasses_of
 from prcbook.core.metrics.metric import Metric
@@ -22,6 +23,7 @@ from prcbook.core.policy.decisions import Decisions, decisions_of
 from prcbook.core.policy.policy_files import policy_to_dict
 from prcbook.core.policy.target import RATE_TARGETS
 from prcbook.reporting.script import Term, code_of
+from prcbook.reporting.trend_report import over_code
 
 Subject = Evaluation | OperatingPoint
 PB = Term("pb", SimpleNamespace(compare=compare, side_by_side=side_by_side))
@@ -40,6 +42,7 @@ class ReportSpec:
     baseline: Subject | None = None
     paired: bool = False
     comparison: Comparison | None = None
+    trend: Trend | Watch | None = None
     chosen: OperatingPoint | None = None
     hierarchy: Mapping[Any, Any] | str | None = None
     class_shares: Mapping[Any, float] | None = None
@@ -70,6 +73,9 @@ class ReportData:
         self.extra = self._extra()
         self.requirements = self._requirements()
         self.comparison = self._comparison()
+        self.trend = None
+        if spec.trend is not None:
+            self.trend = self._let("trend", over_code(self.subject, spec.trend), spec.trend)
         self.slices = [self.subject.call("by", column) for column in spec.by]
 
     def _let(self, name: str, code: str, value: Any) -> Term:

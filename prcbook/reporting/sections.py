@@ -16,6 +16,7 @@ from prcbook.display.html import to_html
 from prcbook.reporting.loading import cost_columns, is_in_a_file, loading_code, prices_code
 from prcbook.reporting.report_data import ReportData
 from prcbook.reporting.script import Script, Term
+from prcbook.reporting.trend_report import cut_by
 
 _MOST_MISTAKES = 20
 
@@ -51,7 +52,7 @@ def compose(review: ReportData, settings: dict[str, str], folder: Path | None) -
     """The notebook's JSON. Only one that is saved in a `folder` loads its predictions."""
     script = Script()
     script.run("import prcbook as pb")
-    columns = None if review.spec.embed_rows else review.spec.by
+    columns = None if review.spec.embed_rows else [*review.spec.by, *cut_by(review.spec.trend)]
     for name, source in review.sources.items():
         if folder is not None:
             predictions, own = decisions_of(source).predictions, name in ("ev", "fine")
@@ -77,7 +78,13 @@ def compose(review: ReportData, settings: dict[str, str], folder: Path | None) -
             else:
                 part(script)
     at_a_policy = review.subject is not review.ev
-    if not (at_a_policy or review.requirements or review.comparison or len(leading(review)) > 1):
+    if not (
+        at_a_policy
+        or review.trend
+        or review.requirements
+        or review.comparison
+        or len(leading(review)) > 1
+    ):
         # With these the summary may run over, and a break would leave a page nearly empty.
         headings = [cell for cell in script.cells if cell["cell_type"] == "markdown"]
         headings[1]["metadata"]["tags"] = ["page-break"]
@@ -188,6 +195,7 @@ def _serving(review: ReportData) -> Term | None:
 SUMMARY = ReportSection("Summary", _findings)
 SECTIONS = [
     SUMMARY,
+    ReportSection("Over time", lambda review: review.trend, key="trend", leads=True),
     ReportSection("The operating point", _point),
     ReportSection("Right and wrong", _classes),
     ReportSection("The most confident mistakes", _mistakes),

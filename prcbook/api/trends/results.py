@@ -7,11 +7,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from prcbook._utils.errors import InputError, listing, quote
+from prcbook._utils.version import __version__
 from prcbook.api.displayable import Displayable
+from prcbook.api.sections import Section
 from prcbook.api.storing import FORMAT, number
 from prcbook.core.metrics.requirements import parse_figure
 from prcbook.core.policy.decisions import Decisions
-from prcbook.display.blocks import Note, View
+from prcbook.display.blocks import Cell, Note, Table, Text, View
 from prcbook.display.views import trend_words, trends
 from prcbook.uncertainty.trends.alarms import Alarm, set_alarms
 from prcbook.uncertainty.trends.history import History
@@ -24,7 +26,38 @@ if TYPE_CHECKING:
 _IN_A_YEAR = {"hour": 8760, "day": 365, "month": 12, "quarter": 4, "year": 1}
 
 
-class Trend(Displayable):
+class _OverTime(Displayable):
+    _history: History
+    _alarms: Sequence[Alarm] = ()
+
+    def _notices(self) -> list[Note]:
+        return [trend_words.notice(alarm, self._history.noun) for alarm in self._alarms]
+
+    def _opening(self) -> tuple[list[Note], View, list[str]]:
+        """For the first page of a report: any alarms, a picture, and what changed."""
+        history = self._history
+        raised = [alarm.requirement.query for alarm in self._alarms if alarm.raised is not None]
+        picture = trends.figure_picture(history, (raised or history.figures)[0], self._alarms)
+        return self._notices(), [picture], [" ".join(trend_words.findings(history))]
+
+    def glossary(self) -> Section:
+        """The meaning and formula of each figure."""
+        metrics = {figure.metric.title: figure.metric for figure in self._history.figures}
+        rows = [(title, one.meaning, one.formula) for title, one in metrics.items()]
+        table = Table(["Term", "Meaning", "Formula"], rows, align="lll")
+        return Section([table], ["term", "meaning", "formula"], rows)
+
+    def provenance(self) -> Section:
+        """The file that each period's predictions were read from, and its hash."""
+        found = [(one.key, *one.source) for one in self._history.periods if one.volume]
+        rows = [(str(key), name or "data in memory", sha or "") for key, name, sha in found]
+        cells = [[Cell(key), Cell(name), Cell(sha[:16], code=True)] for key, name, sha in rows]
+        table = Table(["Period", "Source", "SHA-256 begins"], cells, align="lll")
+        view: View = [table, Text(f"prcbook {__version__}", muted=True)]
+        return Section(view, ["period", "file", "sha256"], rows)
+
+
+class Trend(_OverTime):
     """Figures, volume and shares for each period, in time order. `over` and `trend` make one.
 
     >>> import prcbook as pb
@@ -102,7 +135,7 @@ class Trend(Displayable):
         return trends.trend_view(self._history, ())
 
 
-class Watch(Displayable):
+class Watch(_OverTime):
     """A trend with its alarms. An alarm stands until a later `since` starts the watch again.
 
     >>> import prcbook as pb
@@ -134,7 +167,7 @@ class Watch(Displayable):
     @property
     def summary(self) -> str:
         """Whether an alarm stands, since when, and how large the fall seems."""
-        return " ".join(f"{note.title}. {note.text}" for note in self._notices())
+        return " ".join(f"{note.title} {note.text}" for note in self._notices())
 
     def to_frame(self) -> pd.DataFrame:
         """The trend's frame with `alarm`, and `evidence`, which raises it on reaching 1."""
@@ -161,21 +194,22 @@ class Watch(Displayable):
         """As `Trend.plot`, with the floor and the alarm drawn in."""
         return _plot(self._history, self._alarms, what, ax)
 
-    def _notices(self) -> list[Note]:
-        return [trend_words.notice(alarm, self._history.noun) for alarm in self._alarms]
-
     def _view(self) -> View:
         rule = trend_words.rule(self._history.noun, **self._settings)
         return [*self._notices(), *trends.trend_view(self._history, self._alarms, rule)]
 
 
-def opening(result: Trend | Watch) -> View:
-    """What the first page of a report shows of a trend: any alarms, and a picture."""
-    alarms = result._alarms if isinstance(result, Watch) else ()
-    notices = result._notices() if isinstance(result, Watch) else []
-    history = result._history
-    raised = [alarm.requirement.query for alarm in alarms if alarm.raised is not None]
-    return [*notices, trends.figure_picture(history, [*raised, *history.figures][0], alarms)]
+def history_of(result: Trend | Watch) -> History:
+    return result._history
+
+
+def made_by(result: Trend | Watch) -> tuple[Any, Mapping[str, Any]]:
+    """The evaluation that was cut or the sources that were listed, and the arguments."""
+    return (result.trend if isinstance(result, Watch) else result)._made_by
+
+
+def watch_call_of(watch: Watch) -> tuple[list[str], Mapping[str, Any]]:
+    return [alarm.requirement.text for alarm in watch._alarms], watch._settings
 
 
 def _plot(history: History, alarms: Sequence[Alarm], what: str | None, ax: Axes | None) -> Axes:

@@ -87,17 +87,18 @@ def notice(alarm: Alarm, noun: str) -> Note:
     side, judged = "over" if alarm.is_ceiling else "under", np.flatnonzero(alarm.judged)
     if not len(judged):
         text = f"No {noun} has labelled items by which to hold {in_sentence(figure)} to {limit}."
-        return Note(text, "caution", "Not judged")
+        return Note(text, "caution", "Not judged.")
     names = [when(period.key, noun) for period in alarm.periods]
     if alarm.raised is None:
         text = (
             f"{counted(len(judged), noun)} up to {names[judged[-1]]} "
             f"{'gives' if len(judged) == 1 else 'give'} too little evidence that "
-            f"{in_sentence(figure)} is {side} {limit}."
+            f"{in_sentence(figure)} is {side} {limit}. "
+            f"Over that time it is {_rate(alarm.rate(0))}."
         )
         if partly := sum("partly labelled" in alarm.periods[at].marks for at in judged):
             text += f" In {counted(partly, noun)}, items without a label were taken as right."
-        return Note(text, "right", "No alarm")
+        return Note(text, "right", "No alarm.")
     start, end = alarm.stretch
     rate, is_over = alarm.rate(start, end), (judged > end).sum() > 1
     rate = rate if is_over else alarm.rate(start)
@@ -112,7 +113,7 @@ def notice(alarm: Alarm, noun: str) -> Note:
     )
     if is_over:
         text += f" Since then it is {_rate(alarm.rate(end + 1))}."
-    return Note(text, "wrong", f"Alarm since {names[alarm.raised]}")
+    return Note(text, "wrong", f"Alarm since {names[alarm.raised]}.")
 
 
 def rule(noun: str, false_alarm: float, horizon: int, since: Any) -> str:

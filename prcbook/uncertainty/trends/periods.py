@@ -59,6 +59,12 @@ class Period:
         return None if self.unlabelled is None else self.unlabelled.predictions
 
     @property
+    def source(self) -> tuple[str | None, str | None]:
+        """The name and the hash of the file of predictions."""
+        origin = self.predictions and self.predictions.origin
+        return (origin.name, origin.sha256) if origin else (None, None)
+
+    @property
     def labelled(self) -> int:
         return 0
 
@@ -247,6 +253,10 @@ class StoredPeriod(Period):
     @property
     def predictions(self) -> AnyPredictions:
         return self.stand_in
+
+    @property
+    def source(self) -> tuple[str | None, str | None]:
+        return self.stored["provenance"]["file"], self.stored["provenance"]["sha256"]
 
     @property
     def labelled(self) -> int:
