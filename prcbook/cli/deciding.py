@@ -20,6 +20,7 @@ from prcbook.core.policy.target import targets_of
 from prcbook.reading.options import OPTIONS
 from prcbook.reading.pools import read_pools
 from prcbook.reading.prices import read_prices
+from prcbook.reporting.arguments import sliced_by
 from prcbook.reporting.report_data import ReportSpec
 
 Options = dict[str, Any]
@@ -71,7 +72,10 @@ def make_spec(options: Options) -> ReportSpec:
     read_baseline = _read if options["paired"] else _read_other
     return ReportSpec(
         subject=subject,
-        by=options["by"],
+        **sliced_by(options["by"], options["bins"]),
+        named_metrics=options["metric"],
+        terms=options["terms"],
+        decision_curve=options["decision_curve"],
         require=options["require"],
         baseline=options["baseline"] and read_baseline(options["baseline"], options, policy),
         paired=options["paired"],

@@ -106,6 +106,27 @@ def _level_type(kind: TargetKind) -> _Budget:
     return _Budget() if kind.is_budget else _ShareByClass() if kind.by_class else SHARE
 
 
+class _Bins(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+    """A column, or None for that of --by, and the edges of its ranges."""
+
+    name = "bins"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> tuple[str | None, list[float]]:
+        column, _, edges = str(value).rpartition("=")
+        try:
+            return column or None, [float(edge) for edge in edges.split(",")]
+        except ValueError:
+            self.fail(f"{value!r} does not list numbers. Write it as in age=40,60,75.")
+
+
+def _edges_by_column(_: Any, __: Any, given: Any) -> dict[str | None, list[float]]:
+    """A column may come several times, as each edge of a configuration's list does."""
+    joined: dict[str | None, list[float]] = {}
+    for column, edges in given:
+        joined.setdefault(column, []).extend(edges)
+    return joined
+
+
 def _split_labels(_: Any, __: Any, typed: tuple[str, ...]) -> list[str] | None:
     return next(csv.reader(typed), []) if len(typed) == 1 else list(typed) or None
 
@@ -212,6 +233,22 @@ judging = group(
         help="Exit with 1 unless this holds, as in 'precision[cat]>=0.95'. Repeat for more.",
     ),
     option("--by", multiple=True, help="Slice by this column. Repeat for more.", **_COLUMN),
+    option(
+        "--bins",
+        type=_Bins(),
+        callback=_edges_by_column,
+        multiple=True,
+        metavar="[COLUMN=]EDGES",
+        help="Slice by ranges that start at these numbers, as in age=40,60,75.",
+    ),
+    option("--metric", multiple=True, metavar="NAME", help="Also show this. Repeat for more."),
+    option(
+        "--terms",
+        type=click.Choice(["standard", "clinical"]),
+        default="standard",
+        help="clinical says sensitivity, specificity, PPV and NPV, and adds that field's figures.",
+    ),
+    option("--decision-curve", is_flag=True, help="Show net benefit at each risk threshold."),
     option("--baseline", type=PATH, metavar="FILE", help="Compare with these predictions."),
     option(
         "--paired",

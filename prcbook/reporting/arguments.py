@@ -1,5 +1,6 @@
 """Checking what `pb.report` was given."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from prcbook._utils.errors import InputError, quote
@@ -9,8 +10,28 @@ from prcbook.api.internals import (
 )
 from prcbook.api.point import OperatingPoint
 from prcbook.api.trends.results import Trend, Watch, made_by
+from prcbook.core.data.slicing import Binned
 from prcbook.core.metrics.metric import Metric
+from prcbook.display.terms import check_terms
 from prcbook.reporting.report_data import ReportSpec, Subject
+
+
+def sliced_by(by: Sequence[str], bins: Any) -> dict[str, Any]:
+    """The columns to slice by, and the edges of those that are cut. Edges imply their column."""
+    if bins is not None and not isinstance(bins, Mapping):
+        bins = {None: bins}
+    bins = dict(bins or {})
+    if None in bins:
+        if len(by) != 1:
+            raise InputError(
+                "`bins=` does not say which column to cut. Give one column in `by=`, or name the "
+                "column with its edges."
+            )
+        bins[by[0]] = bins.pop(None)
+    spelled = {name.strip().casefold(): name for name in by}
+    named = {spelled.get(str(name).strip().casefold(), name): x for name, x in bins.items()}
+    edges = {name: list(Binned.of(name, x).edges) for name, x in named.items()}
+    return {"by": list(dict.fromkeys([*by, *edges])), "bins": edges}
 
 
 def validated_spec(obj: Any, **options: Any) -> ReportSpec | Trend | Watch:
@@ -43,9 +64,13 @@ def validated_spec(obj: Any, **options: Any) -> ReportSpec | Trend | Watch:
     for column in options["by"]:
         if not isinstance(column, str):
             raise InputError(f"`by=` has {quote(column)}. Give the names of columns.")
-    for metric in options["metrics"]:
-        if not isinstance(metric, Metric):
-            raise InputError(f"`metrics=` has {quote(metric)}. Give pb.Metric objects.")
+    for metric in (given := options["metrics"]):
+        if not isinstance(metric, str | Metric):
+            raise InputError(f"`metrics=` has {quote(metric)}. Give names or pb.Metric objects.")
+    options["named_metrics"] = [metric for metric in given if isinstance(metric, str)]
+    options["metrics"] = [metric for metric in given if isinstance(metric, Metric)]
+    options |= sliced_by(options["by"], options["bins"])
+    check_terms(options["terms"])
     chosen = options["chosen"]
     if chosen is not None:
         if not isinstance(chosen, OperatingPoint):

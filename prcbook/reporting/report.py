@@ -58,11 +58,14 @@ def report(
     *,
     title: str | None = None,
     by: str | Sequence[str] | None = None,
+    bins: Sequence[float] | Mapping[str, Sequence[float]] | None = None,
     require: str | Iterable[str] = (),
     template: PathLike | None = None,
     logo: PathLike | None = None,
     color: str | None = None,
-    metrics: Metric | Sequence[Metric] = (),
+    metrics: str | Metric | Sequence[str | Metric] = (),
+    terms: str = "standard",
+    decision_curve: bool = False,
     baseline: Subject | None = None,
     paired: bool = False,
     chosen: OperatingPoint | None = None,
@@ -75,7 +78,8 @@ def report(
     Each output ends in .html, .pdf, .ipynb, .json or .md. A failed requirement does not stop the
     writing; see `passed` on the result. `by`, `metrics`, `baseline`, `hierarchy` and
     `class_shares` each add their section. `chosen` is the point, on other data, that chose the
-    policy. Rows of your table enter the report only with `embed_rows`.
+    policy. Rows of your table enter the report only with `embed_rows`. `bins` cuts a `by` column
+    into ranges. With `terms="clinical"`, the report says sensitivity, specificity, PPV and NPV.
 
     >>> import prcbook as pb, tempfile
     >>> ev = pb.read(pb.datasets.toy_binary())
@@ -91,6 +95,9 @@ def report(
     spec = validated_spec(
         obj,
         by=[] if by is None else flatten([by]),
+        bins=bins,
+        terms=terms,
+        decision_curve=decision_curve,
         require=flatten([require]),
         metrics=flatten([metrics]),
         baseline=baseline,

@@ -22,6 +22,8 @@ from prcbook.core.metrics.metric import Metric
 from prcbook.core.policy.decisions import Decisions, decisions_of
 from prcbook.core.policy.policy_files import policy_to_dict
 from prcbook.core.policy.target import RATE_TARGETS
+from prcbook.display.terms import Wording
+from prcbook.reporting.extras import Extras
 from prcbook.reporting.script import Term, code_of
 from prcbook.reporting.trend_report import over_code
 
@@ -37,8 +39,12 @@ class ReportSpec:
 
     subject: Subject
     by: Sequence[str] = ()
+    bins: Mapping[str, Sequence[float]] = field(default_factory=dict)
     require: Sequence[str] = ()
     metrics: Sequence[Metric] = ()
+    named_metrics: Sequence[str] = ()
+    terms: str = "standard"
+    decision_curve: bool = False
     baseline: Subject | None = None
     paired: bool = False
     comparison: Comparison | None = None
@@ -76,7 +82,42 @@ class ReportData:
         self.trend = None
         if spec.trend is not None:
             self.trend = self._let("trend", over_code(self.subject, spec.trend), spec.trend)
-        self.slices = [self.subject.call("by", column) for column in spec.by]
+        self.extras = Extras(
+            decisions_of(spec.subject), tuple(spec.named_metrics), spec.terms == "clinical"
+        )
+        self.slices = [self._sliced(column) for column in spec.by]
+
+    def _sliced(self, column: str) -> Term:
+        bins = {"bins": self.spec.bins[column]} if column in self.spec.bins else {}
+        return self.subject.call("by", column, **bins, **self.extras.by_slice)
+
+    def with_extra(self, names: Sequence[str], custom: bool = True) -> dict[str, Any]:
+        """The keyword that adds some of our metrics to a table, and perhaps the user's own."""
+        if not (custom and self.extra):
+            return {"extra": list(names)} if names else {}
+        own = self.extra["extra"]
+        both = Term(f"{code_of(names)} + {own.code}", [*names, *own.value])
+        return {"extra": both if names else own}
+
+    @cached_property
+    def wording(self) -> Wording:
+        """The report's terms, which leave the user's own words alone."""
+        spec, models = self.spec, self.comparison.value.models if self.comparison else ()
+        origins = [decisions_of(source).predictions.origin for source in self.sources.values()]
+        columns = [name for origin in origins for role in origin.roles.values() for name in role]
+        keep = [*spec.by, *columns, *models, *(origin.name for origin in origins)]
+        keep += [text for metric in spec.metrics for text in (metric.name, metric.meaning)]
+        keep += [text.strip() for text in spec.require if " " in text.strip()]
+        classes = [label for source in self.sources.values() for label in source.labels]
+        classes += [*spec.subject.labels, *(key for one in self.slices for key in one.value)]
+        return Wording(spec.terms, map(str, keep), map(str, classes))
+
+    def worded(self, result: Term) -> Term:
+        """A result in the report's terms."""
+        if self.spec.terms == "standard":
+            return result
+        own = {"keep": self.wording.keep, "classes": self.wording.classes}
+        return result.call("with_terms", self.spec.terms, **{k: v for k, v in own.items() if v})
 
     def _let(self, name: str, code: str, value: Any) -> Term:
         self.steps.append(f"{name} = {code}")

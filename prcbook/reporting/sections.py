@@ -33,6 +33,8 @@ class ReportSection:
     to_json: Callable[[Any], Any] = lambda result: result.to_dict()
     # Its results' summaries go on the first page, and so into Markdown. `metrics` prints it too.
     leads: bool = False
+    prints: bool = False  # `metrics` prints it, though it does not lead.
+    is_verbatim: bool = False  # It holds the user's own text, which `terms` must not change.
 
     def of(self, review: ReportData) -> Any:
         if self not in review.sections:
@@ -69,12 +71,13 @@ def compose(review: ReportData, settings: dict[str, str], folder: Path | None) -
         script.run("\n".join(review.steps))
     for section in SECTIONS:
         if (parts := section.parts(review)) and section.title:
-            script.heading(section.title, section.introduction)
+            script.heading(*map(review.wording.text, (section.title, section.introduction)))
         for part in parts:
             if isinstance(part, Term):
-                script.show(part, *["contents"] * (section is SUMMARY))
+                shown = part if section.is_verbatim else review.worded(part)
+                script.show(shown, *["contents"] * (section is SUMMARY))
             elif isinstance(part, str):
-                script.text(part)
+                script.text(review.wording.text(part))
             else:
                 part(script)
     at_a_policy = review.subject is not review.ev
@@ -94,7 +97,7 @@ def compose(review: ReportData, settings: dict[str, str], folder: Path | None) -
 def _findings(review: ReportData) -> Term:
     chosen = {} if review.chosen is None else {"chosen": review.chosen}
     others = filter(None, [review.requirements, *leading(review)])
-    return review.subject.call("findings", *others, **chosen)
+    return review.subject.call("findings", *others, **chosen, **review.extras.cards)
 
 
 def _point(review: ReportData) -> list[Any]:
@@ -115,7 +118,8 @@ def _classes(review: ReportData) -> list[Any]:
     if not decisions_of(subject.value).exist or subject.value.pos_label is not None:
         return []
     title = "### Label by label" if subject.value.task == "multilabel" else "### Class by class"
-    return [subject.call("confusion"), title, subject.call("per_class", **review.extra)]
+    table = subject.call("per_class", **review.with_extra(review.extras.columns))
+    return [subject.call("confusion"), title, table]
 
 
 def _mistakes(review: ReportData) -> Term | None:
@@ -126,13 +130,31 @@ def _mistakes(review: ReportData) -> Term | None:
 
 def _metrics(review: ReportData) -> Term:
     binary = review.subject.value.pos_label is not None
-    return review.subject.call("metrics", **(review.extra if binary else {}))
+    return review.subject.call("metrics", **review.with_extra(review.extras.rows, binary))
 
 
 def _curves(review: ReportData) -> Term | None:
     predictions = decisions_of(review.subject.value).predictions
     scored = predictions.has_scores or predictions.has_top_score
     return review.subject.call("plots") if scored else None
+
+
+def _fixed_specificity(review: ReportData) -> list[Term]:
+    levels = review.extras.specificities
+    return [review.ev.call("roc_curve").call("at", specificity=level) for level in levels]
+
+
+def _net_benefit(review: ReportData) -> Term | None:
+    if review.spec.decision_curve:
+        return review.subject.call("decision_curve")
+    try:
+        return review.subject.call("decision_curve") if review.extras.is_clinical else None
+    except MissingInputError:
+        return None
+
+
+def _glossary(review: ReportData) -> Term:
+    return review.subject.call("glossary", **review.with_extra(review.extras.explained))
 
 
 def _explorer(review: ReportData, script: Script) -> None:
@@ -149,14 +171,18 @@ def _explorer(review: ReportData, script: Script) -> None:
         metrics=list(spec.metrics) or None,
         costs=costs_of(subject.value),
         embed_rows=spec.embed_rows,
-        fallback_html=to_html([overview.ranked_picture(decisions)]) if is_new else None,
+        terms=spec.terms,
+        fallback_html=to_html(review.wording.view([overview.ranked_picture(decisions)]))
+        if is_new
+        else None,
     )
     invitation = "**Try it.** Drag the handle, or type a target."
     predictions = decisions.predictions
     if predictions.has_pred and subject is review.ev and not is_new:
         invitation += " This cuts the scores, so it may differ from the model's own predictions."
     script.text(invitation, "screen-only")
-    script.show_bundle(f"{subject.code}.explore()", bundle, *["screen-only"] * (not is_new))
+    terms = "" if spec.terms == "standard" else f"terms={spec.terms!r}"
+    script.show_bundle(f"{subject.code}.explore({terms})", bundle, *["screen-only"] * (not is_new))
 
 
 def _calibration(review: ReportData) -> Term | None:
@@ -198,7 +224,7 @@ SECTIONS = [
     ReportSection("Over time", lambda review: review.trend, key="trend", leads=True),
     ReportSection("The operating point", _point),
     ReportSection("Right and wrong", _classes),
-    ReportSection("The most confident mistakes", _mistakes),
+    ReportSection("The most confident mistakes", _mistakes, is_verbatim=True),
     ReportSection("Metrics", _metrics),
     ReportSection(
         "Curves",
@@ -206,6 +232,14 @@ SECTIONS = [
         "Each point of a curve is a threshold that you could use. The diamond marks the decisions "
         "in this report. A dotted line marks the level to beat, which its legend names.",
     ),
+    ReportSection(
+        "Recall at a fixed specificity",
+        _fixed_specificity,
+        "The threshold is read off this data too, and these intervals allow for that.",
+        key="fixed_specificity",
+        prints=True,
+    ),
+    ReportSection("Net benefit", _net_benefit, key="decision_curve", prints=True),
     ReportSection(
         "Choosing an operating point",
         lambda review: review.menu,
@@ -222,7 +256,7 @@ SECTIONS = [
         key="reweighted",
         to_json=lambda result: result.to_dict()["metrics"],
     ),
-    ReportSection("Glossary", lambda review: review.subject.call("glossary", **review.extra)),
-    ReportSection("Provenance", _provenance),
+    ReportSection("Glossary", _glossary),
+    ReportSection("Provenance", _provenance, is_verbatim=True),
     ReportSection("How to serve this", _serving),
 ]

@@ -1,5 +1,6 @@
 """A report for machines and for pull requests: its JSON and its Markdown summary."""
 
+from collections.abc import Callable
 from typing import Any
 
 from prcbook._utils.version import __version__
@@ -13,13 +14,13 @@ from prcbook.display.blocks import Bullets, Lead, View
 from prcbook.display.text import to_text
 from prcbook.display.views import sentences
 from prcbook.reporting.report_data import ReportData
-from prcbook.reporting.sections import SECTIONS, SUMMARY, leading
+from prcbook.reporting.sections import SECTIONS, SUMMARY, ReportSection, leading
 
 
-def _stored(review: ReportData, *, leads: bool) -> dict[str, Any]:
+def _stored(review: ReportData, wanted: Callable[[ReportSection], bool]) -> dict[str, Any]:
     stored = {}
     for section in SECTIONS:
-        if section.key and section.leads == leads:
+        if section.key and wanted(section):
             each = [section.to_json(term.value) for term in section.parts(review)]
             several = isinstance(section.of(review), list)
             stored[section.key] = each if several else next(iter(each), None)
@@ -30,12 +31,16 @@ def figures(review: ReportData) -> dict[str, Any]:
     """What `prcbook metrics --json` prints."""
     subject = review.subject.value
     stored: dict[str, Any] = subject.to_dict()
-    if review.spec.metrics:
-        custom = subject.metrics(review.spec.metrics)
+    if review.extras.columns:
+        table = subject.per_class(extra=review.extras.columns, confidence_level=None)
+        stored["per_class"] = table.to_list()
+    if extra := [*review.extras.rows, *review.spec.metrics]:
+        custom = subject.metrics(extra)
         stored["metrics"] |= {key: number(custom[key]) for key in custom}
     if review.requirements:
         stored["requirements"] = review.requirements.value.to_list()
-    return stored | _stored(review, leads=True)
+    printed = _stored(review, lambda section: section.prints and bool(section.parts(review)))
+    return stored | _stored(review, lambda section: section.leads) | printed
 
 
 def full_figures(review: ReportData, title: str) -> dict[str, Any]:
@@ -43,13 +48,13 @@ def full_figures(review: ReportData, title: str) -> dict[str, Any]:
     subject = review.subject.value
     origin, offered = decisions_of(subject).predictions.origin, review.menu or review.choices
     other = origin.truth_from
-    entries = entries_of(subject.metrics(extra=review.spec.metrics))
+    entries = entries_of(subject.metrics(extra=[*review.extras.rows, *review.spec.metrics]))
     return figures(review) | {
         "title": title,
         "intervals": {entry.query.key: [*map(number, entry.interval)] for entry in entries},
-        "findings": [text for _, text in rows_of(SUMMARY.of(review).value)],
+        "findings": [review.wording.text(text) for _, text in rows_of(SUMMARY.of(review).value)],
         "operating_points": offered.value.to_list() if offered else [],
-        **_stored(review, leads=False),
+        **_stored(review, lambda section: not section.leads),
         "provenance": {
             "file": origin.name,
             "sha256": origin.sha256,
@@ -72,17 +77,19 @@ def plain(review: ReportData) -> str:
     ]
     if review.subject is not review.ev:
         view += view_of(subject.rationale())
-    shown = [subject.metrics()]
+    shown = [subject.metrics(extra=review.extras.rows)]
     shown += [subject.confusion()] if decisions_of(subject).exist else []
-    shown += [subject.per_class()] if subject.pos_label is None else []
-    terms = (review.choices, *leading(review))
+    shown += [subject.per_class(extra=review.extras.columns)] if subject.pos_label is None else []
+    printed = (part for section in SECTIONS if section.prints for part in section.parts(review))
+    terms = (review.choices, *printed, *leading(review))
     for one in [*shown, *(term.value for term in terms if term)]:
         view += view_of(one)
     view += [Bullets(subject.notes)]
-    return to_text([*view, *(view_of(review.requirements.value) if review.requirements else [])])
+    view += view_of(review.requirements.value) if review.requirements else []
+    return to_text(review.wording.view(view))
 
 
 def summary_markdown(review: ReportData, title: str, subtitle: str) -> str:
     """The first page, short enough for a comment."""
-    body = markdown.to_markdown(view_of(SUMMARY.of(review).value))
+    body = markdown.to_markdown(view_of(review.worded(SUMMARY.of(review)).value))
     return f"## {markdown.literal(title)}\n\n{body}\n\n<sub>{markdown.literal(subtitle)}</sub>\n"
