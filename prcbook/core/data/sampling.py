@@ -256,7 +256,9 @@ class Grouped(Sampling[Sample]):
             return DesignEffect()
         # Only the variance beyond that of independent rows is estimated (Satterthwaite).
         estimated = 1 - 1 / max(alike, effect)
-        return DesignEffect(max(effect, 1.0), max(_kish(sizes) - 1, 1) / estimated**2)
+        # That estimate rests mostly on the largest groups, so uneven ones count as fewer.
+        groups = float((sizes**2).sum() ** 3 / (sizes**3).sum() ** 2)
+        return DesignEffect(max(effect, 1.0), max(groups - 1, 1) / estimated**2)
 
     def running_effects(self, rows: Array, wrong: Array | None) -> tuple[Array, Array]:
         """The jackknife's design effect, pulled towards that of groups whose rows are all alike.

@@ -47,6 +47,7 @@ def check_same_items(first: AnyPredictions, second: AnyPredictions, names: tuple
         "sample weights": (first.sample_weight, second.sample_weight),
         "counts": (first.counts, second.counts),
         "ids": _shuffled_ids(first, second),
+        "groups": _first_rows_of_groups(first, second),
     }
     if first.origin.dropped and second.origin.dropped:
         rows = np.arange(len(first.truth))
@@ -69,6 +70,14 @@ def _truth_as_coded_by(first: AnyRows, second: AnyRows) -> Array:
     places = {label: index for index, label in enumerate(first.labels)}
     codes = np.array([places.get(label, -1) for label in second.labels], first.truth.dtype)
     return np.asarray(codes[second.truth])
+
+
+def _first_rows_of_groups(first: AnyRows, second: AnyRows) -> tuple[Array | None, ...]:
+    """Each row's group by its first row, since two tables may name groups differently."""
+    if first.groups is None or second.groups is None:
+        return None, None
+    codes = first.groups.codes, second.groups.codes
+    return tuple(np.unique(each, return_index=True)[1][each] for each in codes)
 
 
 def _shuffled_ids(first: AnyRows, second: AnyRows) -> tuple[Array | None, ...]:
