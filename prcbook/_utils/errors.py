@@ -8,6 +8,9 @@ from collections.abc import Iterable
 
 _LONGEST_QUOTE = 60
 
+# The name, an example value and the role of each column that a first look at a table shows.
+ColumnPreview = tuple[tuple[str, str, str], ...]
+
 
 class InputError(ValueError):
     """Bad input. The message names the argument or column, the row and the fix.
@@ -24,6 +27,11 @@ class InputError(ValueError):
         super().__init__(*args)
         # The argument at fault, for callers whose users write it another way.
         self.argument = argument
+        self.columns: ColumnPreview = ()
+
+
+class GapError(InputError):
+    """A value is missing. A caller that could drop its row decides whether to say so."""
 
 
 class MissingInputError(InputError):

@@ -118,11 +118,13 @@ def read_with_gaps(policy: Policy | None, source: Any, **options: Any) -> Evalua
     """`read`, but a row may lack its truth. Other gaps still need `drop_missing=`."""
     ev = read_for(policy, source, **options | {"drop_missing": True})
     predictions = decisions_of(ev).predictions
-    if predictions.dropped is not None and not options.get("drop_missing"):
+    if (dropped := predictions.dropped) is not None and not options.get("drop_missing"):
+        from prcbook.reading.values.drop_advice import way_on_after
+
         raise InputError(
             f"{predictions.origin.name or 'The table'} has a truth but a missing or unreadable "
-            f"value in {formatting.counted(predictions.dropped.n, 'item')}. Correct them, or give "
-            "`drop_missing=`, which counts them as missed."
+            f"value in {formatting.counted(dropped.n, 'item')}. "
+            f"{way_on_after('Correct them', dropped, predictions.support)}"
         )
     return ev
 

@@ -43,7 +43,7 @@ _debug_option = click.option(
 
 
 class _Program(click.Group):
-    """Turns every failure into one line on standard error and an exit status."""
+    """Turns every failure into a message on standard error and an exit status."""
 
     def main(self, *args: Any, **settings: Any) -> Any:
         # On Windows click would take a pattern of columns, such as prob_*, for one of files.
@@ -84,6 +84,10 @@ class _Program(click.Group):
 
                 traceback.print_exc()
             say("Error", message)
+            if isinstance(error, InputError) and error.columns:
+                from prcbook.display.views.columns import columns_text
+
+                click.echo(f"\n{columns_text(error.columns)}", err=True)
             ctx.exit(status)
 
 

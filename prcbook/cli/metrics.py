@@ -27,6 +27,8 @@ def metrics(as_json: bool, **given: Any) -> None:
     import json
 
     from prcbook.cli.deciding import make_spec, policy_to_save
+    from prcbook.core.policy.decisions import decisions_of
+    from prcbook.display.views.columns import columns_text
     from prcbook.reporting import summaries
     from prcbook.reporting.report_data import ReportData
 
@@ -39,6 +41,8 @@ def metrics(as_json: bool, **given: Any) -> None:
     saved = policy_to_save(review.spec, policy_path)
     write_files(saved)
     click.echo(text if as_json else with_flags(text))
+    if not as_json and (columns := decisions_of(review.spec.subject).predictions.origin.preview):
+        click.echo(f"\n{columns_text(columns)}")
     finish(
         review.requirements.value.failed if review.requirements else [],
         None if saved else policy_path,

@@ -31,6 +31,7 @@ from prcbook.engines.validation import TableValidation
 from prcbook.engines.values import plain_label
 from prcbook.reading.columns.cleaned_table import clean_table
 from prcbook.reading.columns.policy_columns import with_policy_class, with_policy_columns
+from prcbook.reading.columns.preview import preview, previewed_in_errors
 from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.roles import Roles, find_roles, find_sides
 from prcbook.reading.frames import from_arrow
@@ -73,7 +74,9 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
     unscored = found.top_score or (found.score and validation.blanks_lack_numbers)
     if request.keeps_blanks and validation.has_blanks and unscored:
         validation, request = _without_scores(table, validation, request)
-    validation.check()
+    with previewed_in_errors(validation.numbers.profile.table, request) as progress:
+        progress.roles = validation.roles
+        validation.check()
     roles = validation.roles
     if "groups" not in request.declined and (name := repeating_ids(table, validation)):
         carried, said = {**roles.carried, "groups": name}, (*roles.notes, groups_note(name))
@@ -105,6 +108,7 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
         options=asked.given | dialect.given,
         dropped=dropped,
         cleaned=validation.cleaned,
+        preview=preview(validation.numbers.profile.table, (found if unscored else roles).by_role),
     )
     predictions = EnginePredictions(
         scans=scans,
@@ -219,10 +223,11 @@ def _roles_in(
     profile = ColumnProfile(rows)
     # A sample cannot show that no id repeats, so groups are looked for later.
     request = replace(request, declined=(*request.declined, "groups"))
-    sides = find_sides(profile, request, dialect.label_sep)
-    if request.cleans and not sides.multilabel:
-        profile, _ = clean_table(profile, sides, request, classes, is_sample=True)
-    roles = find_roles(profile, request, sides, classes)
+    with previewed_in_errors(rows, request) as progress:
+        progress.roles = sides = find_sides(profile, request, dialect.label_sep)
+        if request.cleans and not sides.multilabel:
+            profile, _ = clean_table(profile, sides, request, classes, is_sample=True)
+        roles = find_roles(profile, request, sides, classes)
     table.check_named((x for names in roles.by_role.values() for x in names), request.wanted)
     if roles.multilabel:
         raise InputError(

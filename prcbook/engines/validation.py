@@ -24,13 +24,16 @@ from prcbook.reading.columns.roles import Roles
 from prcbook.reading.frames import from_arrow
 from prcbook.reading.request import Request
 from prcbook.reading.values import answers
-from prcbook.reading.values.classes import is_blank
 from prcbook.reading.values.cleaning import Cleaner
+from prcbook.reading.values.drop_advice import outcome, paired_outcomes, way_on
+from prcbook.reading.values.gaps import is_absent, unreadable_error
 from prcbook.reading.values.vector_order import order_from_predictions, order_note
 
 _MOST_PAIRS = 4_000_000
 _SAMPLE_CELLS = 200_000
 _SOUGHT_ITEMS = 100
+_MOST_MARKS = 10_000
+_SOMEWHERE = "in one or more rows"
 _AMOUNTS = {"importance": "sample_weight", "items": "counts"}
 
 
@@ -152,6 +155,7 @@ class TableValidation:
                 f"The lists in {self.origin.what('score')} differ in length. Give each row a score "
                 f"for every class; most have {len(self.numbers.scores)}."
             )
+        self._check_readable()
         if self.has_blanks and self._request.keeps_blanks:
             self._check_blanks()
         if self.kept < self.rows and not (self._request.drop_missing and self.kept):
@@ -173,14 +177,28 @@ class TableValidation:
             summary = _Summary(np.arange(len(found)), found, self.kept)
             classes.check_column(summary, role, self.origin, declared)
 
+    def _check_readable(self) -> None:
+        """Refuse a value that is there but was not understood, whether or not rows may go."""
+        for role, name in self.sides.items():
+            for raw, code in zip(self._values[role], self.labels[role].codes, strict=True):
+                if code < 0 and not is_absent(raw, role):
+                    raise unreadable_error(name, role, raw, _SOMEWHERE)
+        role_of = {name: role for role, names in self.roles.by_role.items() for name in names}
+        for name in dict.fromkeys(self.numbers.sources.values()):
+            if self.numbers.is_text(name) and self._column("gap").any():
+                own = [x for x, source in self.numbers.sources.items() if source == name]
+                lacks = nw.any_horizontal(nw.col(*own).is_null(), ignore_nulls=False)
+                cells = self.frame.filter(lacks).select(self.numbers.inner(name)).unique()
+                found = self._table.engine.collect(cells.head(_MOST_MARKS), "Checking rows")
+                role, vector = role_of[name], self.roles.score_is_vector
+                if odd := [x for x in found[0].to_pylist() if not is_absent(x, role)]:
+                    error = unreadable_error(name, role, min(odd), _SOMEWHERE, vector=vector)
+                    if role == "score" and not self.kept and not vector:
+                        error.args = (f"{error} Predicted classes go in `pred=`.",)
+                    raise error
+
     def _check_blanks(self) -> None:
         what = f"Column {quote(self.sides['pred'])}"
-        for raw, code in zip(self._values["pred"], self.labels["pred"].codes, strict=True):
-            if code < 0 and not is_blank(raw):
-                raise InputError(
-                    f"{what} has {quote(raw)}, which is not a label. If it is a class, list every "
-                    "class in `labels=`. Otherwise correct it, or name it in `no_answer=`."
-                )
         if self.blanks_lack_numbers:
             rows = counted(self._column("rows")[self._blank].sum(), "row")
             raise InputError(
@@ -320,13 +338,15 @@ class TableValidation:
                 gaps[name] = max(gaps.get(name, 0), int(found[column][0].as_py()))
         name = max(gaps, key=gaps.__getitem__)
         problem = "is missing a label" if name in self.sides.values() else "has no readable number"
-        fix = "Check that column"
+        fix = "Check that column."
         if self.kept:
-            fix = "Fill in the values, or leave such rows out with `drop_missing=`"
-        elif name in self.roles.score:
-            fix += ". Predicted classes go in `pred=`"
+            lost = ~self._complete
+            truth, *pred = (Coded(self._codes[x], self.labels[x].values) for x in self.sides)
+            outcomes = [outcome(truth.codes, lost, rows)]
+            outcomes += paired_outcomes(truth, pred[0], lost, rows) if pred else ()
+            fix = way_on("Fill in the values", self.rows - self.kept, self.rows, outcomes)
         return InputError(
             f"Column {quote(name)} {problem} in {counted(gaps[name], 'row')} "
             f"({self.rows - self.kept:,} of {self.rows:,} have a missing or unreadable value). "
-            f"{fix}."
+            f"{fix}"
         )

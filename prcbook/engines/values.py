@@ -98,6 +98,9 @@ class NumberColumns:
     def kind(self, name: str) -> DType:
         return self.table.schema[self.inner(name)]
 
+    def is_text(self, name: str) -> bool:
+        return self.kind(name) in _TEXT
+
     def _number(self, name: str, value: nw.Expr, kind: DType) -> nw.Expr:
         """A column as numbers, unless it is text, whose spelling is settled for all at once."""
         if kind.is_float():

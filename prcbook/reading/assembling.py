@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from prcbook._utils.errors import InputError, listing, quote
+from prcbook._utils.errors import GapError, InputError, listing, quote
 from prcbook._utils.formatting import counted
 from prcbook._utils.limits import ROW_SUM_SLACK
 from prcbook._utils.types import Array, Label
@@ -21,9 +21,9 @@ from prcbook.core.data.validation import build_predictions
 from prcbook.reading.dropping import amounts, class_positions, with_more
 from prcbook.reading.limits import check_shape
 from prcbook.reading.options import LabelOptions
-from prcbook.reading.unlabelled import with_stand_in
 from prcbook.reading.values.answers import check_answers
 from prcbook.reading.values.cleaning import cleaning_notes
+from prcbook.reading.values.drop_advice import way_on_for
 from prcbook.reading.values.role_values import (
     Column,
     Columns,
@@ -66,7 +66,12 @@ def _without_gaps(
     rows, labels, pos_label = len(columns.truth), options.labels, options.pos_label
     kept = complete_rows(columns, origin) if options.drop_missing and rows else None
     if kept is None:
-        return _build(columns, labels, pos_label, data, origin, notes)
+        try:
+            return _build(columns, labels, pos_label, data, origin, notes)
+        except GapError as error:
+            if not options.drop_missing:
+                error.args = (way_on_for(str(error).removesuffix("."), columns, origin),)
+            raise
     dropped = np.flatnonzero(~kept)
     note = (
         f"Dropped {counted(len(dropped), 'row')} of {rows:,} for a missing or unreadable value, "
@@ -98,6 +103,8 @@ def _unlabelled(
     columns: Columns, labels: Any, pos_label: Any, data: Any, origin: Origin, known_row: int
 ) -> AnyRows | None:
     """The rows that lack only their truth. Built with the rest, they get the same classes."""
+    from prcbook.reading.unlabelled import with_stand_in  # loads pandas, which arrays do not need
+
     assert columns.truth is not None
     no_truth = missing_rows(columns.truth)
     filled = replace(columns, truth=with_stand_in(columns.truth, no_truth, known_row))
@@ -160,9 +167,8 @@ def _checked(column: Numbers | Coded, role: str, origin: Origin) -> Array | Code
         numbers.finite_range(column.values, role, origin)
         return numbers.as_column(column.values, len(column), role, origin)
     if (missing := column.codes < 0).any():
-        raise InputError(
-            f"{origin.what(role)} has no id at {origin.where(int(missing.argmax()))}. Fill it in, "
-            "or leave such rows out with `drop_missing=`."
+        raise GapError(
+            f"{origin.what(role)} has no id at {origin.where(int(missing.argmax()))}. Fill it in."
         )
     if role == "item_id" and (uses := np.bincount(column.codes)).max() > 1:
         raise InputError(
@@ -312,10 +318,9 @@ def _indicators(
 ) -> Array:
     missing = missing_rows(column)
     if missing.any() and role != "pred":
-        raise InputError(
+        raise GapError(
             f"{origin.what(role)} is missing at {origin.where(int(missing.argmax()))} "
-            f"({missing.sum():,} missing in all). Write [] for no labels, or leave those rows out "
-            "with `drop_missing=`."
+            f"({missing.sum():,} missing in all). Write [] for no labels."
         )
     if isinstance(column, Coded):
         owners = np.flatnonzero(~missing)

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from prcbook._utils.errors import InputError, listing, quote
+from prcbook._utils.errors import listing, quote
 from prcbook._utils.formatting import counted
 from prcbook._utils.types import Array
 from prcbook.core.data.class_columns import classes_of_columns, classes_of_keys
 from prcbook.core.data.column_roles import ROLES
-from prcbook.core.data.labels import Coded, factorize, tidy
+from prcbook.core.data.labels import Coded, factorize
 from prcbook.core.data.numbers import as_numbers
 from prcbook.core.data.origin import Origin
 from prcbook.core.data.spelling import spell
@@ -25,10 +25,10 @@ from prcbook.reading.values.classes import (
     find_gaps,
     holds_lists,
     indicator_values,
-    is_blank,
     typed,
 )
 from prcbook.reading.values.cleaning import Cleaner
+from prcbook.reading.values.gaps import check_complete, check_readable
 from prcbook.reading.values.lists import parse_list, split_labels
 from prcbook.reading.values.numbers import NumberReader
 from prcbook.reading.values.role_values import (
@@ -37,10 +37,8 @@ from prcbook.reading.values.role_values import (
     LabelSets,
     Numbers,
     labels_in,
-    missing_rows,
 )
 from prcbook.reading.values.series import even_lists
-from prcbook.reading.values.unanswered import gaps_in
 
 
 class Extractor:
@@ -82,59 +80,11 @@ class Extractor:
             self.notes.append(f"Read {listing(percent)} as percentages.")
         return self._best_of_few(Columns.of(found | {"score": score}))
 
-    def check_complete(self, columns: Columns) -> None:
-        """Refuse the first cell that is missing or unreadable, and count the rows like it."""
-        gaps = gaps_in(columns, dropping=False)
-        if columns.pred is not None and "pred" not in gaps:
-            gaps["pred"] = self._unreadable_answers(columns.pred)
-        rows = np.any(list(gaps.values()), axis=0)
-        if not rows.any():
-            return
-        row = int(rows.argmax())
-        role = next(role for role in gaps if gaps[role][row])
-        column, names = columns.given[role], self._roles.by_role.get(role) or self._roles.score
-        at = 0
-        if isinstance(column, Numbers) and len(names) > 1:
-            places = np.flatnonzero(np.isnan(column.values[row])).tolist()
-            cells = self._table.frame[list(names)].iloc[row].tolist()
-            at = next((k for k in places if role != "pred" or not is_blank(cells[k])), places[0])
-        cell = self._table.frame[names[at]].iloc[row]
-        is_label = role in ("truth", "pred")
-        noun = "label" if is_label else "score" if "score" in role else "number"
-        problem = "is missing an id" if ROLES[role].holds == "ids" else f"is missing a {noun}"
-        fix = "Fill in the value"
-        if tidy(cell) is not None:
-            problem, fix = f"has {quote(cell)}, which is not a {noun},", "Correct it"
-            if role == "score" and self._roles.score_is_vector:
-                problem = f"has {quote(cell)}, which is not a score for every class,"
-            elif isinstance(column, Coded):
-                fix = "If it is a class, list every class in `labels=`. Otherwise correct it"
-            elif role == "score" and gaps[role].all():
-                fix = "Predicted classes go in `pred=`. Otherwise correct it"
-        other_way = "leave such rows out with `drop_missing=`"
-        if role == "truth" and tidy(cell) is not None and not is_blank(cell):
-            other_way = "leave its rows out with `ignore=`"
-        if role == "pred" and columns.truth is not None:
-            other_way = "name it in `no_answer=` if it is no answer"
-        raise InputError(
-            f"Column {quote(names[at])} {problem} at {self._origin.where(row)} "
-            f"({counted(rows.sum(), 'row')} with a missing or unreadable value in all). "
-            f"{fix}, or {other_way}."
-        )
-
-    def _unreadable_answers(self, pred: Column) -> Array:
-        """A mask of the rows whose prediction is no class, and no blank either."""
-        found = np.zeros(len(pred), bool)
-        for at, name in enumerate(self._roles.pred):
-            if isinstance(pred, Numbers) and len(self._roles.pred) > 1:
-                lacks = np.isnan(pred.values[:, at])
-            else:
-                lacks = missing_rows(pred)
-            cells = self._table.frame[name][lacks].dropna().astype(str)
-            odd = [text for text in cells.unique() if not is_blank(text)]
-            if odd:
-                found |= lacks & self._table.frame[name].astype(str).isin(odd).to_numpy()
-        return found
+    def check_cells(self, columns: Columns, drop_missing: bool) -> None:
+        """Refuse unreadable cells and, unless their rows are to be dropped, missing ones."""
+        check_readable(columns, self._table.frame, self._origin, self._roles.score_is_vector)
+        if not drop_missing:
+            check_complete(columns, self._table.frame, self._origin)
 
     def _scores(self) -> Numbers | None:
         names = self._roles.score

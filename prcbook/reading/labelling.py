@@ -21,6 +21,7 @@ from prcbook.core.policy.matching import is_multilabel, known_classes, model_cla
 from prcbook.core.policy.policies import Policy
 from prcbook.reading.assembling import complete_rows
 from prcbook.reading.columns.policy_columns import with_policy_columns
+from prcbook.reading.columns.preview import previewed_in_errors
 from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.roles import Roles, asked_roles, with_pred, with_scores
 from prcbook.reading.columns.score_columns import match_each
@@ -48,7 +49,7 @@ def label_table(
     [1, None]
     """
     table = load_table(source, dialect, request.wanted, verbatim=True)
-    with table.named_in_errors():
+    with table.named_in_errors(), previewed_in_errors(table, request, has_truth=False):
         return Labeller.of(policy, table, request, dialect, column).label(table)
 
 
@@ -95,9 +96,8 @@ class Labeller:
         columns = columns if table.classes is None else columns.with_classes(table.classes)
         notes = [roles.sentence, *table.notes, *roles.notes, *extractor.notes]
         rows = np.arange(len(table.frame))
-        if not request.drop_missing:
-            extractor.check_complete(columns)
-        elif (keep := complete_rows(columns, origin)) is not None:
+        extractor.check_cells(columns, request.drop_missing)
+        if request.drop_missing and (keep := complete_rows(columns, origin)) is not None:
             columns, rows = columns.keeping(keep), rows[keep]
             notes.append(f"Dropped {counted((~keep).sum(), 'row')} without a readable value.")
         for role in ("score", "top_score"):

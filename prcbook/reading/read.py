@@ -15,8 +15,9 @@ from prcbook.core.policy.policies import Policy
 from prcbook.reading.assembling import assemble
 from prcbook.reading.columns.cleaned_table import clean_table
 from prcbook.reading.columns.policy_columns import with_policy_class, with_policy_columns
+from prcbook.reading.columns.preview import Progress, preview, previewed_in_errors
 from prcbook.reading.columns.profile import ColumnProfile
-from prcbook.reading.columns.roles import Roles, find_roles, find_sides
+from prcbook.reading.columns.roles import Roles, asked_roles, find_roles, find_sides
 from prcbook.reading.extracting import Extractor
 from prcbook.reading.joining import with_truth
 from prcbook.reading.options import Dialect
@@ -24,7 +25,6 @@ from prcbook.reading.own_table import users_table
 from prcbook.reading.request import Request
 from prcbook.reading.snapshot import copy_columns, copy_frame
 from prcbook.reading.sources import load_table
-from prcbook.reading.table import Table
 from prcbook.reading.unlabelled import table_with_stand_in
 from prcbook.reading.values.cleaning import Cleaner, clean_columns
 from prcbook.reading.values.role_values import Columns
@@ -39,8 +39,8 @@ def read_predictions(source: Any, **options: Any) -> AnyRows:
     """
     request, dialect = parse_options(**options)
     table = load_table(source, dialect, request.wanted)
-    with table.named_in_errors():
-        return _from_table(table, request, dialect)
+    with table.named_in_errors(), previewed_in_errors(table, request) as progress:
+        return _from_table(progress, request, dialect)
 
 
 def read_unlabelled(source: Any, like: AnyPredictions, **options: Any) -> AnyRows | None:
@@ -49,7 +49,7 @@ def read_unlabelled(source: Any, like: AnyPredictions, **options: Any) -> AnyRow
     request, dialect = parse_options(**options | classes)
     try:
         table = table_with_stand_in(load_table(source, dialect, request.wanted), like)
-        return table and _from_table(table, request, dialect)
+        return table and _from_table(Progress(table), request, dialect)
     except InputError:
         return None
 
@@ -62,26 +62,30 @@ def parse_options(*, policy: Policy | None = None, **options: Any) -> tuple[Requ
     return Request.of(policy=policy, **options), dialect
 
 
-def _from_table(table: Table, request: Request, dialect: Dialect) -> AnyRows:
+def _from_table(progress: Progress, request: Request, dialect: Dialect) -> AnyRows:
+    table = progress.table
     request = with_policy_columns(request, table.columns)
     asked = request.named
     if dialect.truth_from is not None:
         table, request = with_truth(table, request, dialect)
+        progress.table, progress.roles = table, asked_roles(table, request)
     profile = as_written = ColumnProfile(table)
     sides, cleaned = find_sides(profile, request, dialect.label_sep), dict[str, int]()
+    progress.roles = sides
     if request.cleans:
         profile, cleaned = clean_table(profile, sides, request)
     roles = find_roles(profile, request, sides)
+    progress.table, progress.roles = profile.table, roles
     request = with_policy_class(request, roles)
     options = replace(request, named=asked).given | dialect.given
     origin = replace(profile.table.origin, roles=roles.by_role, options=options, cleaned=cleaned)
+    origin = replace(origin, preview=preview(profile.table, roles.by_role))
     cleaner = Cleaner(request, origin)
     extractor = Extractor(profile, roles, origin, request.labels, dialect.decimal)
     columns = extractor.columns(cleaner=cleaner)
     if profile.table.classes is not None:
         columns = columns.with_classes(profile.table.classes)
-    if not request.drop_missing:
-        extractor.check_complete(columns)
+    extractor.check_cells(columns, request.drop_missing)
     if request.cleans and roles.multilabel:
         columns, origin = clean_columns(columns, request, origin)
     elif columns.score and columns.score.classes is None and columns.score.values.ndim == 2:

@@ -16,7 +16,7 @@ BAD = {
     "null score": (
         {"score": [0.2, None, 0.9]},
         {},
-        "'score' has no readable number in 1 row.*drop_missing",
+        "'score' has no readable number in 1 row.*33.3% of the rows",
     ),
     "NaN score": ({"score": [NAN, NAN, 0.9]}, {}, "'score' has no readable number in 2 rows"),
     "infinite score": ({"score": [0.2, -INF, 0.9]}, {"drop_missing": True}, "'score' is infinite"),

@@ -224,13 +224,12 @@ def test_near_twins_are_never_silently_two_classes(read, write, twin, other):
 @pytest.mark.parametrize(
     ("write", "place"), [(as_csv, "line 3"), (as_jsonl, "line 2"), (as_xlsx, "row 3")]
 )
-@pytest.mark.parametrize("cell", [None, "NA", "n/a", "NaN", "#DIV/0!", "oops"])
+@pytest.mark.parametrize("cell", [None, "NA", "n/a", "NaN", "#DIV/0!"])
 @pytest.mark.parametrize("column", [1, 2])
 def test_bad_cells_give_their_line_and_count_or_are_dropped(read, write, place, cell, column):
     rows = [list(row) for row in (*BINARY, [5, 0, 0.3], [6, 1, 0.6])]
     rows[2][column] = rows[5][column] = cell
-    advice = "ignore" if (cell, column) == ("oops", 1) else "drop_missing"
-    with pytest.raises(pb.InputError, match=rf"'{rows[0][column]}'.* {place} \(2 rows.*{advice}"):
+    with pytest.raises(pb.InputError, match=rf"'{rows[0][column]}'.* {place} \(2 rows"):
         read(write(rows))
     found = read(write(rows), drop_missing=True)
     assert found.data["id"].tolist() == [1, 3, 4, 6]

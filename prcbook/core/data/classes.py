@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from prcbook._utils.errors import InputError, listing, quote
+from prcbook._utils.errors import GapError, InputError, listing, quote
 from prcbook._utils.limits import MAX_CLASSES, MAX_LABEL_LENGTH
 from prcbook._utils.types import Label
 from prcbook.core.data.labels import Coded, position, rest_of, spelled_like
@@ -31,10 +31,9 @@ def check_column(column: Coded, role: str, origin: Origin, declared: bool) -> No
     what, values = origin.what(role), column.values
     if column.codes.min() < 0:
         missing = column.codes < 0
-        raise InputError(
+        raise GapError(
             f"{what} has no label at {origin.where(int(missing.argmax()))} "
-            f"({missing.sum():,} missing in all). Fill them in, or leave those rows out with "
-            "`drop_missing=`."
+            f"({missing.sum():,} missing in all). Fill them in."
         )
     fractional = next((value for value in values if isinstance(value, float)), None)
     share = 0.9 if len(values) < _HUGE_MATRIX else 0.3

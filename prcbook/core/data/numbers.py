@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from prcbook._utils.errors import InputError, quote
+from prcbook._utils.errors import GapError, InputError, quote
 from prcbook._utils.formatting import counted
 from prcbook._utils.limits import PROBABILITY_SLACK
 from prcbook._utils.types import Array
@@ -58,11 +58,10 @@ def finite_range(values: Array, role: str, origin: Origin) -> tuple[float, float
     bad = ~np.isfinite(values.reshape(len(values), -1))
     row, column = divmod(int(bad.argmax()), bad.shape[1])
     value = values.reshape(bad.shape)[row, column]
-    fix = "Fill them in, or leave those rows out with `drop_missing=`."
-    raise InputError(
+    raise (GapError if np.isnan(value) else InputError)(
         f"{origin.what(role, column)} is {'missing' if np.isnan(value) else 'infinite'} at "
         f"{origin.where(row)} ({counted(bad.any(axis=1).sum(), 'such row')} in all). "
-        f"{fix if np.isnan(value) else 'Replace infinities with finite numbers.'}"
+        f"{'Fill them in.' if np.isnan(value) else 'Replace infinities with finite numbers.'}"
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from prcbook._utils.errors import quote
+from prcbook._utils.errors import ColumnPreview, quote
 from prcbook._utils.types import Array
 from prcbook.core.data.column_roles import argument_of
 
@@ -35,6 +35,7 @@ class Origin:
     truth_from: "Origin | None" = None
     line_of: Callable[[int], int] | None = None
     unit: str = "line"
+    preview: ColumnPreview = field(default=(), compare=False, repr=False)
     kept: Array | None = field(default=None, compare=False, repr=False)
 
     @property
