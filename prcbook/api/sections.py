@@ -16,7 +16,7 @@ from prcbook.api.requirements import Requirements
 from prcbook.api.rows import frame_of
 from prcbook.choosing import judging
 from prcbook.core.data.column_roles import ROLES
-from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.data.multilabel import UNKNOWN, AnyPredictions
 from prcbook.core.data.origin import ColumnsNote
 from prcbook.core.metrics import scorecard
 from prcbook.core.metrics.curve_data import CurveData
@@ -194,7 +194,7 @@ def plots(decisions: Decisions) -> Section:
 def mistakes(decisions: Decisions, n: int) -> Section:
     given, truth = decisions.given, decisions.predictions.need_rows().truth
     wrong = (given != truth) & (given != len(decisions.members[0].predictions.labels))
-    wrong = wrong.reshape(len(wrong), -1).any(axis=1)
+    wrong = (wrong & (truth != UNKNOWN)).reshape(len(wrong), -1).any(axis=1)
     if (weights := decisions.predictions.need_rows().weights) is not None:
         wrong &= weights > 0
     total = int(wrong.sum())

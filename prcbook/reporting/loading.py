@@ -14,7 +14,7 @@ from prcbook.choosing.costs import Costs
 from prcbook.choosing.item_prices import prices_for
 from prcbook.core.data.dropped import Dropped
 from prcbook.core.data.labels import Coded
-from prcbook.core.data.multilabel import AnyPredictions, AnyRows
+from prcbook.core.data.multilabel import UNKNOWN, AnyPredictions, AnyRows
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.data.slicing import named_column
 from prcbook.core.metrics.ordinal import places_of
@@ -129,6 +129,9 @@ def _packed(name: str, predictions: AnyRows, columns: Sequence[Any] | None) -> s
             arguments["y_score"] = f"pd.DataFrame({{{scored}: {arguments['y_score']}}})"
     elif abstains:
         arguments["y_pred"] = f"np.array([0, 1, np.nan])[{arguments['y_pred']}]"
+    if predictions.task == "multilabel" and (arrays["y_true"] == UNKNOWN).any():
+        arrays["y_true"] = np.where(arrays["y_true"] == UNKNOWN, np.nan, arrays["y_true"])
+        arguments["drop_missing"] = "True"
     if predictions.data is not None and (columns is None or columns):
         table = (
             predictions.table if dropped is None else pd.concat([predictions.table, dropped.data])

@@ -9,6 +9,7 @@ import numpy as np
 
 from prcbook._utils.types import Array
 from prcbook.core.data.labels import code_type
+from prcbook.core.data.multilabel import UNKNOWN
 from prcbook.core.data.resampling import ResamplingPlan
 from prcbook.core.data.sampling import DesignEffect, sampling_of
 from prcbook.core.data.slicing import numbered
@@ -157,7 +158,8 @@ class Differences:
         size, places = len(labels), {label: index for index, label in enumerate(labels)}
         if self._is_multilabel:
             order = [second.predictions.labels.index(label) for label in labels]
-            changed = np.asarray((first.given != second.given[:, order]).any(axis=1))
+            known = first.predictions.need_rows().truth != UNKNOWN
+            changed = np.asarray(((first.given != second.given[:, order]) & known).any(axis=1))
             return sampling.units_in(changed), np.zeros(0)
         codes = [*(places.get(label, size + 1) for label in second.predictions.labels), size]
         answers = first.given, np.array(codes, code_type(size + 1))[second.given]

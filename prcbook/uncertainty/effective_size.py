@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from prcbook._utils.types import Array
-from prcbook.core.data.multilabel import AnyPredictions, AnyRows
+from prcbook.core.data.multilabel import AnyPredictions, AnyRows, known_in
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.data.sampling import Sampling, sampling_of
 from prcbook.core.metrics.measure import fraction_from_counts, measure, top_tally_of
@@ -101,7 +101,9 @@ def squared_weights(predictions: AnyPredictions, query: Query) -> Iterator[Items
     assert squares is not None
     classes = range(len(predictions.labels)) if query.index is None else [query.index]
     if query.metric.kind != "top":
-        yield from ((*class_column(predictions, k), squares) for k in classes)
+        for index in classes:
+            known = known_in(predictions, index)
+            yield *class_column(predictions, index), squares if known is None else squares * known
         return
     assert isinstance(predictions, Predictions)
     decided = predictions.decided

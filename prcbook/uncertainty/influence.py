@@ -8,7 +8,7 @@ import numpy as np
 
 from prcbook._utils.chunking import by_blocks
 from prcbook._utils.types import Array
-from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.data.multilabel import AnyPredictions, known_in
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.data.sampling import EVERY_ROW, sampling_of
 from prcbook.core.metrics.query import Query
@@ -50,6 +50,12 @@ class Influence:
             return np.where(positive[rows], *self._at(steps))
 
         return by_blocks(part, len(scores))
+
+    def on_rows(self, index: int, rows: Array | slice) -> Array:
+        """The influence of some rows through one class. One whose label is unknown has none."""
+        moves = self.on(*class_column(self.predictions.need_rows(), index, rows))
+        known = known_in(self.predictions, index)
+        return moves if known is None else np.where(known[rows], moves, 0.0)
 
     @cached_property
     def variance(self) -> float:
@@ -149,7 +155,7 @@ def of_rows(models: Sequence[Signed]) -> tuple[Array, Array | slice]:
         return np.sum([sign * _one_against_one(one) for sign, one, _ in models], axis=0), EVERY_ROW
     rows = _rows_to_measure(*models[0][1:])
     moves = (
-        sign * part.on(*class_column(predictions.need_rows(), index, rows))
+        sign * part.on_rows(index, rows)
         for sign, predictions, query in models
         for part in _influences(predictions, query)
         for index in part.classes
@@ -173,7 +179,7 @@ def _joint_variance(models: Sequence[Signed]) -> float:
     for sign, predictions, query in models:
         for part in _influences(predictions, query):
             for index in part.classes:
-                moves = part.on(*class_column(predictions.need_rows(), index, rows))
+                moves = part.on_rows(index, rows)
                 together += sign * moves
                 if sampled:
                     apart += moves**2

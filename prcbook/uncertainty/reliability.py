@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from prcbook._utils.types import Array, Label
-from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.data.multilabel import AnyPredictions, known_in
 from prcbook.core.data.predictions import Predictions
-from prcbook.core.data.resampling import DRAWS, SEED, ResamplingPlan
+from prcbook.core.data.resampling import DRAWS, SEED, ResamplingPlan, among
 from prcbook.core.data.sampling import DesignEffect, sampling_of
 from prcbook.core.data.slicing import positions_by_code
 from prcbook.core.metrics.calibration import Bins, bin_edges, calibration_tallies, in_bins
@@ -90,19 +90,22 @@ def _design_effects(
     rows = predictions.need_rows()
     if index is None and isinstance(rows, Predictions):
         columns = [(rows.top_score, rows.decided == rows.truth)]
+        masks: list[Array | None] = [None]
     else:
-        columns = [
-            class_column(rows, k) for k in (range(len(rows.labels)) if index is None else [index])
-        ]
+        classes = range(len(rows.labels)) if index is None else [index]
+        columns = [class_column(rows, k) for k in classes]
+        masks = [known_in(rows, k) for k in classes]
     scores, hits = map(np.concatenate, zip(*columns, strict=True))
     places = np.searchsorted(sums.edges[1:-1].astype(scores.dtype), scores)
+    known = np.concatenate([np.ones(len(rows.truth), bool) if x is None else x for x in masks])
     designs = [
         sampling.ratio_effect(hits[own], np.ones(len(own)), own % len(rows.truth))
-        for own in positions_by_code(places, size)
+        for own in (each[known[each]] for each in positions_by_code(places, size))
     ]
     resamples = sampling.resample_rows(ResamplingPlan())
     cells = np.split(places + size * hits, len(columns))
-    missed, found = np.split(np.asarray(sum(resamples.sums(one, 2 * size) for one in cells)), 2, 1)
+    drawn = (among(resamples, x).sums(one, 2 * size) for one, x in zip(cells, masks, strict=True))
+    missed, found = np.split(np.asarray(sum(drawn)), 2, 1)
     return designs, found - np.nan_to_num(sums.observed) * (missed + found)
 
 

@@ -31,7 +31,8 @@ def items_behind(predictions: AnyPredictions, query: Query) -> float:
     if metric.kind == "top" and query.index is not None:
         return in_all * tally_behind(predictions, query).total / float(predictions.support.sum())
     if metric.interval == "delong":
-        sizes = np.minimum(sizes, np.maximum(predictions.n - sizes, 1))
+        items = [one.n for one in getattr(predictions, "members", [predictions])]
+        sizes = np.minimum(sizes, np.maximum(items - sizes, 1))
     if metric.kind == "ranking" and query.index is not None:
         return float(sizes[query.index])
     if query.average in ("macro", "ovo") or metric.interval == "recalls_bootstrap":

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from prcbook._utils.types import Array
+from prcbook.core.data.multilabel import every_item
 from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.measure import Measurement, measure
 from prcbook.core.metrics.query import Query, resolve
@@ -93,7 +94,7 @@ class SliceReview:
         return self.whole.predictions.pos if self.queries[0].metric.better else None
 
     def is_too_small(self, part: Decisions) -> bool:
-        return not self._is_enough(sampling_of(part.members[0].predictions).effective_sizes())
+        return not self._is_enough(sampling_of(every_item(part.predictions)).effective_sizes())
 
     def _is_enough(self, sizes: Array) -> Array:
         """From the effective items of each class, on the last axis."""

@@ -19,7 +19,7 @@ from prcbook.core.data.slicing import Binned, distinct_rows, named_column
 class Dropped:
     """Each entry is a dropped row, or a group of like rows, that stands for `counts` items.
 
-    `truth` is a class's position, or a row of 0 and 1 for each label. Classes and labels that
+    `truth` is a class's position, or a row of 0, 1 or -1 (unknown) for each label. Those that
     only these rows have come after the others. `data` is their part of the user's table; an
     engine has none, and can `fetch` the same rows grouped by some of its columns.
     """
@@ -49,13 +49,20 @@ class Dropped:
     def support(self, classes: int) -> Array:
         """The weight of each class or label, for at least so many."""
         if self.truth.ndim == 2:
-            return np.asarray(self.weights @ self.truth, np.float64)
+            return np.asarray(self.weights @ (self.truth == 1), np.float64)
         return np.bincount(self.truth, self.weights, classes)
+
+    def totals(self, classes: int) -> Array:
+        """Beside `support`, the weight of the rows whose truth is known for each."""
+        if self.truth.ndim == 2:
+            return np.asarray(self.weights @ (self.truth >= 0), np.float64)
+        return np.full(len(self.support(classes)), self.weights.sum())
 
     def one_vs_rest(self, index: int) -> "Dropped":
         def binary(rows: Dropped) -> Dropped:
             own = rows.truth[:, index] if rows.truth.ndim == 2 else rows.truth == index
-            return replace(rows, truth=own.astype(np.int8))
+            counts = rows.counts * (own >= 0)
+            return replace(rows, truth=(own == 1).astype(np.int8), counts=counts)
 
         return self._changed(binary)
 
@@ -76,7 +83,7 @@ class Dropped:
         if self.truth.ndim == 1:
             return replace(self, truth=places[self.truth])
         families = (self.truth[:, places == parent] for parent in range(places.max() + 1))
-        return replace(self, truth=np.column_stack([one.max(axis=1) for one in families]))
+        return replace(self, truth=np.column_stack(list(map(any_label, families))))
 
     def slices(self, by: Any, keys: Sequence[Any]) -> dict[Any, "Dropped"]:
         """The rows of each slice. If `by` names no column of theirs, each slice has them all."""
@@ -116,6 +123,11 @@ class Dropped:
     def _changed(self, change: "Callable[[Dropped], Dropped]") -> "Dropped":
         fetch = self.fetch
         return replace(change(self), fetch=fetch and (lambda names: change(fetch(names))))
+
+
+def any_label(truth: Array) -> Array:
+    """Whether each row has any of some labels: 1, 0, or -1 if only an unknown one could be it."""
+    return np.where((truth == 1).any(axis=1), 1, truth.min(axis=1)).astype(np.int8)
 
 
 def _homes(column: Any, keys: Sequence[Any]) -> Callable[[int], Array]:

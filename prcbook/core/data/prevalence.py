@@ -82,15 +82,17 @@ def _class_factors(predictions: AnyPredictions, shares: dict[int, float]) -> Arr
 def _raked(predictions: MultilabelPredictions, shares: dict[int, float]) -> Array:
     """Labels overlap, so fit each one's share in turn until all hold at once."""
     base = np.ones(len(predictions.truth)) if predictions.weights is None else predictions.weights
-    factors, total = np.ones(len(base)), float(base.sum())
+    factors = np.ones(len(base))
     for _ in range(_MOST_ROUNDS):
         furthest = 0.0
         for index, share in shares.items():
-            has = predictions.truth[:, index] == 1
-            sides = np.bincount(has, base * factors, 2) / total
+            # The rows where the label is unknown come last, and keep their weight.
+            side = predictions.truth[:, index] % 3
+            sides = np.bincount(side, base * factors, 3)[:2]
+            sides /= sides.sum() or 1
             wanted = np.array([1 - share, share])
             furthest = max(furthest, float(np.abs(sides - wanted).max()))
-            factors *= (wanted / np.where(sides > 0, sides, 1))[has.view(np.int8)]
+            factors *= np.append(wanted / np.where(sides > 0, sides, 1), 1)[side]
         if furthest < 1e-10:
             return factors
     raise InputError(

@@ -135,6 +135,24 @@ class GroupResamples(Resamples):
         return drawn
 
 
+class MaskedResamples(Resamples):
+    """The same resamples, in which only the rows of a mask count."""
+
+    def __init__(self, whole: Resamples, mask: Array) -> None:
+        self._whole, self._mask = whole, mask
+
+    def sums(self, cells: Array, width: int) -> Array:
+        return self._whole.sums(np.where(self._mask, cells, np.intp(width)), width + 1)[:, :-1]
+
+    def total(self, values: Array | float) -> Array:
+        return self._whole.total(values * self._mask)
+
+
+def among(resamples: Resamples, mask: Array | None) -> Resamples:
+    """Resamples of the masked rows, or of all."""
+    return resamples if mask is None else MaskedResamples(resamples, mask)
+
+
 def _pieces(counts: Array) -> Array | slice:
     """The unit of each coin. One coin for a large unit would give it just two outcomes."""
     most = min(_MOST_PIECES, _MOST_COINS // len(counts))

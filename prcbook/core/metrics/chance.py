@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from prcbook._utils.types import Array
+from prcbook.core.data.multilabel import UNKNOWN, class_shares, class_totals
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.metrics.measure import (
     average_areas,
@@ -44,36 +45,39 @@ def chance_level(decisions: Decisions, query: Query) -> float:
         counts = decisions.counts.over_labels()
         rarer = np.minimum(counts.actual, counts.fp + counts.tn)
         return float(divide(rarer.sum(), counts.classified.sum()))
-    shares = predictions.support / decisions.members[0].predictions.support.sum()
+    totals = class_totals(predictions)
+    shares, sizes = np.nan_to_num(class_shares(predictions)), totals / (totals.max() or 1)
     if metric.chance == "half":
-        return _pooled_roc_auc(shares) if query.average == "micro" else 0.5
+        return _pooled_roc_auc(shares, sizes) if query.average == "micro" else 0.5
     if metric.chance == "prevalence":
         if query.average == "micro":
-            return _pooled_average_precision(shares)
+            return _pooled_average_precision(shares, sizes)
         if query.average in ("macro", "weighted"):
-            return float(average_areas(query, np.where(shares > 0, shares, np.nan), shares))
+            areas = np.where(shares > 0, shares, np.nan)
+            return float(average_areas(query, areas, shares * sizes))
         return float(shares.mean() if query.index is None else shares[query.index])
-    tasks = np.c_[shares, 1 - shares] if predictions.task == "multilabel" else [shares]
+    tasks = np.c_[shares, 1 - shares][sizes > 0] if predictions.task == "multilabel" else [shares]
     return float(np.mean([metric.chance(task, **query.parameters) for task in tasks]))
 
 
-def _pooled_steps(shares: Array) -> tuple[Array, Array]:
+def _pooled_steps(shares: Array, sizes: Array) -> tuple[Array, Array]:
     """Positives and negatives at each score, highest first, when each class scores its share.
 
     Pooled, such scores beat a random order, since they put common classes above rare ones.
     """
-    scores, classes = (part[::-1] for part in np.unique(shares, return_counts=True))
+    scores, places = np.unique(shares[sizes > 0], return_inverse=True)
+    scores, classes = scores[::-1], np.bincount(places, sizes[sizes > 0])[::-1]
     return classes * scores, classes * (1 - scores)
 
 
-def _pooled_roc_auc(shares: Array) -> float:
-    positives, negatives = _pooled_steps(shares)
+def _pooled_roc_auc(shares: Array, sizes: Array) -> float:
+    positives, negatives = _pooled_steps(shares, sizes)
     above = np.cumsum(positives) - positives / 2
     return float(divide(negatives @ above, positives.sum() * negatives.sum()))
 
 
-def _pooled_average_precision(shares: Array) -> float:
-    positives, negatives = _pooled_steps(shares)
+def _pooled_average_precision(shares: Array, sizes: Array) -> float:
+    positives, negatives = _pooled_steps(shares, sizes)
     precision = np.cumsum(positives) / np.cumsum(positives + negatives)
     return float(divide(positives @ precision, positives.sum()))
 
@@ -81,7 +85,7 @@ def _pooled_average_precision(shares: Array) -> float:
 def _commonest_set(decisions: Decisions) -> float:
     predictions = decisions.predictions.need_rows()
     answered = decisions.item_counts.unclassified == 0
-    if not answered.any():
+    if not answered.any() or (predictions.truth == UNKNOWN).any():
         return math.nan
     packed = np.ascontiguousarray(np.packbits(predictions.truth[answered], axis=1))
     sets = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]

@@ -10,6 +10,7 @@ import numpy as np
 
 from prcbook._utils.errors import InputError, listing, quote
 from prcbook._utils.types import Array, Label
+from prcbook.core.data.dropped import any_label
 from prcbook.core.data.items import ItemRows
 from prcbook.core.data.labels import code_type, spelled_like, tidy
 from prcbook.core.data.multilabel import MultilabelPredictions
@@ -225,8 +226,9 @@ def _roll_up_labels(
                 "parents. Roll up the evaluation, and choose a band there."
             )
         policy, pred = None, decisions.given
+    families = (fine.truth[:, tree.parent_of == at] for at in range(len(tree.parents)))
     rolled = RolledUpLabels(
-        truth=_by_parent(np.maximum, fine.truth, tree),
+        truth=np.column_stack(list(map(any_label, families))),
         pred=None if pred is None else _SURENESS[_by_parent(np.maximum, _SURENESS[pred], tree)],
         scores=None if fine.scores is None else _by_parent(np.maximum, fine.scores, tree),
         inherited=policy,

@@ -6,6 +6,7 @@ import numpy as np
 
 from prcbook._utils.errors import InputError, MissingInputError, quote
 from prcbook._utils.types import Array
+from prcbook.core.data.multilabel import class_totals
 from prcbook.core.policy.decisions import Decisions
 
 _USUAL_RISKS = np.arange(1, 100) / 100
@@ -18,7 +19,7 @@ def net_benefits(decisions: Decisions, index: int, thresholds: Any = None) -> di
     predictions, which stay the same at every threshold; an unclassified item is not treated.
     """
     predictions, risks = decisions.predictions, _validated(thresholds)
-    total = float(decisions.members[0].predictions.support.sum())
+    total = float(class_totals(predictions)[index])
     positives = float(predictions.support[index])
 
     def benefit(tp: Any, fp: Any) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 from prcbook._utils import formatting
 from prcbook._utils.types import Array
-from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.data.multilabel import AnyPredictions, class_shares
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.tally import Tally
@@ -192,7 +192,7 @@ def on_balance(predictions: AnyPredictions) -> Iterator[str]:
     """A caution if the classes are strongly imbalanced."""
     support = predictions.support
     if not isinstance(predictions, Predictions):
-        shares = support / predictions.members[0].support.sum()
+        shares = class_shares(predictions)
         if (rare := (shares > 0) & (shares < _RARE)).any():
             verb = "are each" if rare.sum() > 1 else "is"
             yield (

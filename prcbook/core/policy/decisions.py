@@ -72,20 +72,21 @@ class Decisions:
     @cached_property
     def item_counts(self) -> Counts:
         """The outcomes of each item of a multilabel task, on the terms of `Counts.over_labels`."""
-        truth, given = self.predictions.need_rows().truth == 1, self.given
+        marks, given = self.predictions.need_rows().truth, self.given
+        truth, absent = marks == 1, marks == 0
         if (given_up := self.counts.never_answered).any():
             given = np.where(given_up, 0, given)
 
-        def total(actual: Array | bool, answer: int) -> Array:
+        def total(actual: Array, answer: int) -> Array:
             sums: Array = (actual & (given == answer)).sum(axis=1, dtype=np.float64)
             return sums
 
         return Counts(
             tp=total(truth, 1),
-            fp=total(~truth, 1),
+            fp=total(absent, 1),
             fn=total(truth, 0),
-            tn=total(~truth, 0),
-            unclassified=total(True, 2),
+            tn=total(absent, 0),
+            unclassified=total(truth | absent, 2),
             unclassified_positives=total(truth, 2),
         )
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from prcbook._utils.types import Array
-from prcbook.core.data.multilabel import AnyRows
+from prcbook.core.data.multilabel import UNKNOWN, AnyRows
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.policy.decisions import Decisions
 
@@ -40,7 +40,7 @@ def _in_order(decisions: Decisions, rows: Array) -> Array:
     outcome, sureness = np.full(len(rows), 2.0), np.full(len(rows), -np.inf)
     # A multilabel item stands where its worst label would.
     for member in decisions.members:
-        own, sure = _outcomes(member, rows), _confidence(member, rows)
+        own, sure = _known_outcomes(member, rows), _confidence(member, rows)
         sure = np.zeros(len(rows)) if sure is None else sure
         worse = (own < outcome) | ((own == outcome) & (sure > sureness))
         outcome, sureness = np.where(worse, own, outcome), np.where(worse, sure, sureness)
@@ -105,6 +105,12 @@ def _outcomes(decisions: Decisions, rows: Array) -> Array:
     return np.where(given == len(predictions.labels), 1, 2 * (given == predictions.truth[rows]))
 
 
+def _known_outcomes(member: Decisions, rows: Array) -> Array:
+    """A label that is unknown, and so stands for no items, cannot make its row a mistake."""
+    own, counts = _outcomes(member, rows), member.predictions.need_rows().counts
+    return own if counts is None else np.where(counts[rows] > 0, own, 2)
+
+
 def _confidence(decisions: Decisions, rows: Array) -> Array | None:
     predictions = decisions.predictions.need_rows()
     assert isinstance(predictions, Predictions)
@@ -117,17 +123,20 @@ def _confidence(decisions: Decisions, rows: Array) -> Array | None:
 
 def _describe_labels(decisions: Decisions, rows: Array) -> dict[str, Any]:
     names = np.array(decisions.predictions.labels, dtype=object)
-    truth, given = decisions.predictions.need_rows().truth[rows] == 1, decisions.given[rows]
+    marks, given = decisions.predictions.need_rows().truth[rows], decisions.given[rows]
+    truth = marks == 1
     sets = {
         "truth": truth,
         "answer": given == 1,
         "missed": truth & (given == 0),
-        "extra": ~truth & (given == 1),
+        "extra": (marks == 0) & (given == 1),
     }
+    if getattr(decisions.predictions, "known", None) is not None:
+        sets["unknown"] = marks == UNKNOWN
     if decisions.counts.unclassified.any():
         sets["unclassified"] = given == 2
     columns: dict[str, Any] = {
         name: [names[row].tolist() for row in flags] for name, flags in sets.items()
     }
-    worst = np.minimum.reduce([_outcomes(member, rows) for member in decisions.members])
+    worst = np.minimum.reduce([_known_outcomes(member, rows) for member in decisions.members])
     return {**columns, "outcome": _OUTCOMES[worst]}

@@ -19,12 +19,14 @@ LISTS = (list, tuple, set, frozenset, np.ndarray)
 class Numbers:
     """A vector or matrix, NaN where a value is missing, and each column's class if known.
 
-    `keyed` classes were the keys of mappings, so their order means nothing.
+    `keyed` classes were the keys of mappings, so their order means nothing. In a `partly_known`
+    truth, NaN is a label that is unknown, and a row is missing only if all of its labels are.
     """
 
     values: Array
     classes: Sequence[Any] | None = None
     keyed: bool = False
+    partly_known: bool = False
 
     def __len__(self) -> int:
         return len(self.values)
@@ -117,7 +119,8 @@ def missing_rows(column: Column) -> Array:
         return column.codes < 0
     if isinstance(column, LabelSets):
         return column.missing
-    return np.asarray(np.isnan(column.values).reshape(len(column), -1).any(axis=1))
+    blank = np.isnan(column.values).reshape(len(column), -1)
+    return np.asarray(blank.all(axis=1) if column.partly_known else blank.any(axis=1))
 
 
 def _keeping(column: Column, keep: Array) -> Column:

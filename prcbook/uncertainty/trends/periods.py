@@ -10,7 +10,7 @@ import numpy as np
 
 from prcbook._utils.errors import InputError
 from prcbook._utils.types import Array, Label
-from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.data.multilabel import AnyPredictions, class_totals
 from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.measure import fraction_from_counts, measure, value_from_counts
 from prcbook.core.metrics.missed import readings
@@ -142,7 +142,12 @@ class Period:
         return bool(self.labelled and not self.waiting)
 
     def class_share(self, label: Label) -> float:
-        return float(divide(self.support.get(label, 0.0), self.weight))
+        own, total = self.predictions, self.weight
+        if own is not None and own.task == "multilabel" and label in self.support:
+            # A label's share is of the items where it is known.
+            totals = class_totals(own) if self.counts is None else _items(self.counts)
+            total = totals[own.labels.index(label)]
+        return float(divide(self.support.get(label, 0.0), total))
 
     @cached_property
     def _answers(self) -> list[tuple[tuple[Label, ...], Counts]]:
