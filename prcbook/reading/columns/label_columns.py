@@ -32,7 +32,7 @@ def find_truth(profile: ColumnProfile, free: list[str], pred: Group) -> Group:
     found: list[Group] = [(name,) for name in named if not profile.is_fractional(name)]
     found += _indicator_families(profile, free)
     found = found or [(name,) for name in named or profile.named(names.TRUTH_AT_A_PINCH, free)]
-    if found := found or _named_by_scores(profile, free):
+    if found := found or _named_by_scores(profile, free) or _named_by_pred(profile, free):
         return only(found, "truth")
     alike, telling = _holding_the_classes(profile, pred, free)
     if len(alike) == 1 and telling:
@@ -91,6 +91,13 @@ def _named_by_scores(profile: ColumnProfile, free: list[str]) -> list[Group]:
     return list({frozenset(group): group for group in found}.values())
 
 
+def _named_by_pred(profile: ColumnProfile, free: list[str]) -> list[Group]:
+    """Beside predicted_churn, as BigQuery ML writes it, the truth is churn."""
+    keys = set(profile.keys.values())
+    found = [x for x in free if f"predicted{profile.keys[x]}" in keys]
+    return [(name,) for name in found if not (profile.is_fractional(name) or names.kind_of(name))]
+
+
 def _holding_the_classes(
     profile: ColumnProfile, pred: Group, free: list[str]
 ) -> tuple[list[str], bool]:
@@ -116,10 +123,11 @@ def _holding_the_classes(
 def pred_candidates(profile: ColumnProfile, free: Sequence[str], truth: Group = ()) -> list[str]:
     """Fractions are scores, unless the truth looks the same, as 1,2 for two labels does."""
     alike = len(truth) == 1 and profile.is_fractional(truth[0])
+    known = names.PRED | {f"predicted{profile.keys[name]}" for name in truth if len(truth) == 1}
     return [
         name
         for name in free
-        if (profile.keys[name] in names.PRED or names.truth_named_in(name))
+        if (profile.keys[name] in known or names.truth_named_in(name))
         and (alike or not profile.is_fractional(name))
         and not profile.has_score_vectors(name)
     ]

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from prcbook._utils.errors import InputError
 from prcbook._utils.formatting import counted
+from prcbook.core.data.names import is_id, kind_of
 from prcbook.reading.formats.grid import (
     check_header,
     find_body,
@@ -27,7 +28,7 @@ from prcbook.reading.formats.grid import (
     title_note,
     without_header,
 )
-from prcbook.reading.formats.margins import NUMBER
+from prcbook.reading.formats.margins import FRACTION, NUMBER
 from prcbook.reading.limits import MAX_BYTES, MAX_HEADER_LINE, check_shape
 from prcbook.reading.table import Table, make_table
 
@@ -212,6 +213,7 @@ def _try_separator(sample: list[str], sep: str, wanted: Collection[str]) -> _Sta
     header = rows[found.row]
     below = [len(row) for row in rows[found.row + 1 :] if any(row)]
     regular = sum(width == len(header) for width in below) >= 0.8 * len(below)
+    regular |= len(header) > 1 and set(below) == {len(header) + 1} and sep == " "  # R's row names
     strength = (*found.strength[:2], regular, len(header))
     return _Start(
         sep, rows[: found.row], header, ends[found.row] + 1, ends[found.row + 1], strength
@@ -219,13 +221,29 @@ def _try_separator(sample: list[str], sep: str, wanted: Collection[str]) -> _Sta
 
 
 def _has_row_names(head: str, body: str, start: _Start) -> bool:
-    """R's write.table quotes a name before each row, and gives that column no heading."""
-    if not (head.startswith('"') and body.startswith('"')):
-        return False
+    """R's write.table puts a name before each row, and gives that column no heading."""
     rows = list(islice(csv.reader(_lines(body), delimiter=start.sep), _SAMPLE_LINES))
-    rows = [row for row in rows if row]
-    wider = all(len(row) == len(start.header) + 1 for row in rows) and any(row[-1] for row in rows)
-    return wider and len({row[0] for row in rows}) == len(rows)
+    rows = [row for row in rows if any(row)]
+    width = len(start.header) + 1
+    if not (all(len(row) == width for row in rows) and any(row[-1] for row in rows)):
+        return False
+    firsts = {row[0] for row in rows}
+    if len(firsts) < len(rows):
+        return False
+    if head.startswith('"') and body.startswith('"'):
+        return True
+    # Without quotes, the extra cell may as well be a decimal comma's, or an unnamed last column.
+    if start.sep == "," and not any("." in x and NUMBER.fullmatch(x) for row in rows for x in row):
+        return False
+    if len(rows) < 3 or is_id(start.header[0]) or any(map(FRACTION.fullmatch, firsts)):
+        return False
+    # The headings must fit the cells better once they are moved along.
+    has_repeats = len({row[1] for row in rows}) < len(rows)
+    ends_in_scores = kind_of(start.header[-1]) == "score" and not any(
+        FRACTION.fullmatch(row[-2]) for row in rows
+    )
+    kind = kind_of(start.header[0])
+    return ends_in_scores or kind == "score" or (kind is not None and has_repeats)
 
 
 def read_cells(body: str, head: Head, first_line: int, quoted: bool) -> _Cells:

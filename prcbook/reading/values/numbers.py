@@ -22,6 +22,12 @@ _FORM = (
 WITH_POINT = _FORM.format(r"\.", ",")
 WITH_COMMA = _FORM.format(",", r"\.")
 SPACED = r"^[+-]?[1-9]\d{0,2}(?:[ '’]\d{3})+(?:[.,]\d+)?$"
+# One number as an array or a tensor prints it: [0.9], [[0.9]] or tensor(0.9, device='cuda:0').
+_INNER = r"\s*([-+]?[\d.]*[\d.](?:[eE][-+]?\d+)?)\s*"
+_BOXED = (
+    rf"^(?:\[+{_INNER}\]+|"
+    rf"(?:tensor|array|np\.float\d+)\(\[*{_INNER}\]*(?:, *[a-z_]+=[^,]*)*\))$"
+)
 _NUMBER_TYPES = (int, float, Decimal, np.integer, np.floating, np.bool_)
 
 Mask = NDArray[np.bool_]
@@ -47,6 +53,8 @@ class _Spellings:
             text = pc.replace_substring_regex(text, r"\p{No}", "?")
             text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "−", "-")
         text = pc.utf8_trim(pc.utf8_trim_whitespace(text), "\0\u200b\ufeff")
+        if _matches(text, r"[\])]$").any():
+            text = pc.replace_substring_regex(text, _BOXED, r"\1\2")
         percent = _matches(text, "%$")
         if percent.any():
             text = pc.replace_substring_regex(text, r"\s*%$", "")
@@ -93,6 +101,8 @@ def split_cells(cells: "pd.Series[Any]") -> tuple[NDArray[Any] | None, pa.Array 
 
 
 def _as_float(item: Any) -> float:
+    if isinstance(item, list | tuple) and len(item) == 1:
+        item = item[0]
     try:
         return float(item) if isinstance(item, _NUMBER_TYPES) else np.nan
     except (OverflowError, ValueError):

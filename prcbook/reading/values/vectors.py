@@ -13,6 +13,8 @@ from prcbook.reading.limits import check_shape
 from prcbook.reading.values.role_values import Numbers
 
 _SPARK_KEYS = {"type", "size", "indices", "values"}
+_LABEL_KEYS = {"label", "class", "name", "category", "tag", "intent", "class_name", "classname"}
+_SCORE_KEYS = {"score", "prob", "proba", "probability", "confidence"}
 
 
 def is_vector(cell: Any) -> bool:
@@ -22,7 +24,19 @@ def is_vector(cell: Any) -> bool:
 
 
 def is_scored_label(cell: Any) -> bool:
-    return isinstance(cell, Mapping) and cell.keys() == {"label", "score"}
+    return isinstance(cell, Mapping) and _label_and_score(cell) is not None
+
+
+def _label_and_score(cell: Mapping[Any, Any]) -> tuple[Any, Any] | None:
+    """The two values of a mapping such as {"label": "cat", "prob": 0.9}."""
+    if len(cell) != 2:
+        return None
+    (first, one), (second, other) = ((str(key).lower(), x) for key, x in cell.items())
+    if first in _SCORE_KEYS:
+        first, one, second, other = second, other, first, one
+    # {"name": 0.2, "score": 0.8} scores two classes that happen to be so called.
+    is_label = first in _LABEL_KEYS and not (isinstance(one, float) and one % 1)
+    return (one, other) if is_label and second in _SCORE_KEYS else None
 
 
 def unpack(cell: Any) -> list[Any] | dict[Any, Any] | None:
@@ -39,7 +53,7 @@ def unpack(cell: Any) -> list[Any] | dict[Any, Any] | None:
     if len(items) == 1 and isinstance(items[0], list):  # a batch of one
         items = items[0]
     if items and all(map(is_scored_label, items)):
-        items = [(item["label"], item["score"]) for item in items]
+        items = list(map(_label_and_score, items))
     if items and all(_is_pair(item) for item in items):
         scores = dict(items)
         return scores if len(scores) == len(items) else None
