@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from prcbook._utils.errors import InputError, MissingInputError, listing, quote
 from prcbook._utils.formatting import UNCLASSIFIED
+from prcbook._utils.types import Array
 from prcbook.api.base import BaseEvaluation, Figures, flatten
 from prcbook.api.displayable import Displayable
 from prcbook.api.storing import FORMAT, number
@@ -17,6 +18,7 @@ from prcbook.core.metrics.metric import Metric
 from prcbook.core.metrics.query import Query, resolve
 from prcbook.core.metrics.requirements import parse_figure
 from prcbook.core.policy import pairing
+from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.curves import AXES, CurveKind
 from prcbook.display.blocks import View
 from prcbook.display.views import comparison, verdicts
@@ -42,8 +44,8 @@ def compare(
 ) -> Comparison:
     """Compare evaluations or operating points, by name, with the first of them.
 
-    Paired models have the same items in the same order; two periods need `paired=False`. The
-    first of `metrics` gives the verdict.
+    Paired models have the same items, matched by their ids or else by their order. Two periods
+    need `paired=False`. The first of `metrics` gives the verdict.
 
     >>> import prcbook as pb
     >>> old = pb.evaluate([1, 1, 0, 0], y_pred=[1, 0, 1, 0])
@@ -57,15 +59,34 @@ def compare(
     named = _by_name(models)
     decisions = {str(name): model._decisions for name, model in named.items()}
     (first, baseline), *others = decisions.items()
+    orders = {}
     for name, other in others:
         pairing.check_same_task(baseline.predictions, other.predictions, (first, name))
         if paired:
-            pairing.check_same_items(baseline.predictions, other.predictions, (first, name))
-    queries = [parse_figure(figure, baseline.predictions) for figure in flatten([metrics])]
-    result = Comparison(named, ModelComparison(decisions, bool(paired), confidence_level, queries))
+            decisions[name], order = _paired(baseline, other, (first, name))
+            orders |= {} if order is None else {name: order}
+    figures = flatten([metrics])
+    queries = [parse_figure(figure, baseline.predictions) for figure in figures]
+    compared = ModelComparison(decisions, bool(paired), confidence_level, queries)
+    result = Comparison(named, compared, figures, orders)
     for text in result.warnings:
         warnings.warn(text, ComparisonWarning, stacklevel=2)
     return result
+
+
+def _paired(
+    first: Decisions, other: Decisions, names: tuple[str, str]
+) -> tuple[Decisions, Array | None]:
+    """The other model with its rows in the order of the first's, and that order if ids gave it."""
+    from prcbook.reading.models.aligning import matching_rows
+
+    ours, theirs = pairing.rows_to_pair(first.predictions, other.predictions)
+    order = matching_rows(ours, theirs, names)
+    if order is not None and (order[1:] < order[:-1]).any():
+        theirs = theirs.take(order)
+        other = Decisions(theirs, other.policy)
+    pairing.check_same_items(ours, theirs, names, by_id=order is not None)
+    return other, order
 
 
 def _by_name(models: Any) -> dict[Any, BaseEvaluation]:
@@ -94,9 +115,14 @@ class Comparison(Displayable):
     """
 
     def __init__(
-        self, models: Mapping[Any, BaseEvaluation], model_comparison: ModelComparison
+        self,
+        models: Mapping[Any, BaseEvaluation],
+        model_comparison: ModelComparison,
+        figures: Sequence[str | Metric],
+        orders: Mapping[str, Array],
     ) -> None:
         self._models, self._model_comparison = dict(models), model_comparison
+        self._asked, self._orders = list(figures), dict(orders)
 
     @property
     def models(self) -> dict[Any, BaseEvaluation]:
@@ -269,6 +295,19 @@ class Comparison(Displayable):
 
     def _view(self) -> View:
         return comparison.comparison_view(self._model_comparison)
+
+
+def model_comparison_of(result: Comparison) -> ModelComparison:
+    return result._model_comparison
+
+
+def figures_asked_of(result: Comparison) -> list[str | Metric]:
+    return result._asked
+
+
+def orders_of(result: Comparison) -> dict[str, Array]:
+    """For each model that was paired by id, its row for each of the first model's."""
+    return result._orders
 
 
 def _record(gap: Difference) -> dict[str, Any]:

@@ -74,10 +74,10 @@ def _parameters(command: click.Command) -> dict[str, click.Parameter]:
 
 
 def _shared_keys(context: click.Context) -> set[str]:
-    """One file serves both commands, so each passes over the other's options."""
+    """One file serves several commands, so each passes over the others' options."""
     commands = getattr(context.find_root().command, "commands", {})
-    both = [commands[name] for name in ("report", "metrics") if name in commands]
-    return {key for command in [context.command, *both] for key in _parameters(command)}
+    others = [commands[name] for name in ("report", "metrics", "compare") if name in commands]
+    return {key for command in [context.command, *others] for key in _parameters(command)}
 
 
 def _checked(value: Any, parameter: click.Parameter, key: str, path: Path) -> Any:

@@ -127,7 +127,7 @@ def _edges_by_column(_: Any, __: Any, given: Any) -> dict[str | None, list[float
     return joined
 
 
-def _split_labels(_: Any, __: Any, typed: tuple[str, ...]) -> list[str] | None:
+def split_commas(_: Any, __: Any, typed: tuple[str, ...]) -> list[str] | None:
     return next(csv.reader(typed), []) if len(typed) == 1 else list(typed) or None
 
 
@@ -149,7 +149,7 @@ _PRICE: dict[str, Any] = {"type": _Price()}
 
 _FORMS: dict[str | None, dict[str, Any]] = {
     None: {},
-    "commas": {"multiple": True, "callback": _split_labels},
+    "commas": {"multiple": True, "callback": split_commas},
     "repeated": {"multiple": True},
     "pairs": {"multiple": True, "callback": _split_pairs},
     "path": {"type": PATH},

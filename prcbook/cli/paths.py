@@ -16,3 +16,11 @@ class UserPath(click.Path):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         return super().convert(expanded(value), param, ctx)
+
+
+def matching(path: Path) -> list[Path]:
+    """The files that fit a pattern, which no shell expands in a configuration or on Windows."""
+    if path.exists() or "*" not in str(path):
+        return [path]
+    root = Path(path.anchor)
+    return sorted(root.glob(str(path.relative_to(root)))) or [path]

@@ -10,6 +10,7 @@ from prcbook.cli import options
 from prcbook.cli.config import CONFIG_PATH
 from prcbook.cli.options import PATH
 from prcbook.cli.outcome import finish
+from prcbook.cli.paths import matching
 
 
 @click.command(cls=options.GroupedCommand, short_help="Write a report on a model over time.")
@@ -34,7 +35,7 @@ def trend(file: tuple[Path, ...], outputs: tuple[Path, ...], **given: Any) -> No
 
     look = Look(given["title"], given["logo"], given["color"], given["template"])
     config = click.get_current_context().meta.get(CONFIG_PATH)
-    files = [found for path in file for found in _matching(path)]
+    files = [found for path in file for found in matching(path)]
     inputs = [*files, *filter(None, [given["policy"], config])]
     paths = check_report(outputs or ["trend.html"], look, inputs)
     from prcbook.api.trend_sources import read_with_gaps
@@ -63,11 +64,3 @@ def trend(file: tuple[Path, ...], outputs: tuple[Path, ...], **given: Any) -> No
     for path in paths:
         click.echo(f"Wrote {path}")
     finish([], None, written.watch)
-
-
-def _matching(path: Path) -> list[Path]:
-    """The files that fit a pattern, which no shell expands in a configuration or on Windows."""
-    if path.exists() or "*" not in str(path):
-        return [path]
-    root = Path(path.anchor)
-    return sorted(root.glob(str(path.relative_to(root)))) or [path]

@@ -60,7 +60,7 @@ def from_arrays(
         check_no_weights(str(name) for name in frame.columns if name not in used)
     origin = Origin(
         roles={role: tuple(map(str, names)) for role, names in roles.items()},
-        options=options.given,
+        options=options.given | ({"item_id": False} if "item_id" in declined else {}),
         passed={role: tuple(map(str, headings(value))) for role, value in given.items()},
     )
     check_indexes({**{origin.what(role): value for role, value in given.items()}, "data": data})

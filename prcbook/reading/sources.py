@@ -50,6 +50,8 @@ def load_table(
 
     A table that will be written back is read `verbatim`: it loses no row, and no number's spelling.
     """
+    if isinstance(source, Table):
+        return source
     if isinstance(source, str | os.PathLike) or hasattr(source, "read"):
         raw, name, path = _read_bytes(source)
         try:

@@ -150,7 +150,8 @@ def write_report(
     origins = (decisions_of(source).predictions.origin for source in review.sources.values())
     read = (path for origin in origins for path in origin.paths)
     check_outputs([*paths, *(more or ())], filter(None, read))
-    title, subtitle = look.title or "Model evaluation", review.subtitle
+    title = look.title or ("Model comparison" if spec.comparison else "Model evaluation")
+    subtitle = review.subtitle
     settings = {"title": title, "subtitle": subtitle} | (
         {"color": look.color} if look.color else {}
     )

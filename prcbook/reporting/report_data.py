@@ -23,6 +23,7 @@ from prcbook.core.policy.decisions import Decisions, decisions_of
 from prcbook.core.policy.policy_files import policy_to_dict
 from prcbook.core.policy.target import RATE_TARGETS
 from prcbook.display.terms import Wording
+from prcbook.reporting.comparison_report import compare_code
 from prcbook.reporting.extras import Extras
 from prcbook.reporting.script import Term, code_of
 from prcbook.reporting.trend_report import over_code
@@ -68,6 +69,7 @@ class ReportData:
         spec = self.spec
         self.chosen: Term | None = None
         self.baseline: Term | None = None
+        self.models: dict[Any, Term] = {}  # Those of a report on a comparison.
         if spec.chosen is not None:
             self.chosen = self._point("chosen", self._source("earlier", spec.chosen), spec.chosen)
         if rolled := subclasses_of(decisions_of(spec.subject)):
@@ -179,8 +181,8 @@ class ReportData:
                 name: self._model(f"model_{number}", given.models[name])
                 for number, name in enumerate(others, 1)
             }
-            code = f"pb.compare({code_of({**models, last: self.subject})}, paired={given.paired})"
-            return self._let("comparison", code, given)
+            self.models = {**models, last: self.subject}
+            return self._let("comparison", compare_code(given, self.models), given)
         if baseline is None:
             return None
         before = self._model("baseline", baseline)
@@ -206,11 +208,10 @@ class ReportData:
     @property
     def subtitle(self) -> str:
         """What the report is on."""
-        given = self.spec.comparison
-        model = f"{formatting.named(list(given.models)[-1])} beside the others" if given else None
+        models = formatting.joined(map(formatting.named, self.models)) if self.models else None
         predictions = decisions_of(self.subject.value).predictions
         kind = f"{predictions.task} task, {formatting.counted(predictions.n, 'item')}"
-        return " · ".join(filter(None, (model, predictions.origin.name, kind)))
+        return " · ".join(filter(None, (models or predictions.origin.name, kind)))
 
     @cached_property
     def menu(self) -> Term | None:

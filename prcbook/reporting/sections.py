@@ -13,6 +13,7 @@ from prcbook.api.point import OperatingPoint
 from prcbook.core.metrics.scorecard import can_rank
 from prcbook.core.policy.decisions import decisions_of
 from prcbook.display.html import to_html
+from prcbook.reporting.comparison_report import as_paired
 from prcbook.reporting.loading import cost_columns, is_in_a_file, loading_code, prices_code
 from prcbook.reporting.report_data import ReportData
 from prcbook.reporting.script import Script, Term
@@ -63,6 +64,7 @@ def compose(review: ReportData, settings: dict[str, str], folder: Path | None) -
             needed = columns if own else ()
             if needed is not None:
                 needed = list(dict.fromkeys([*needed, *cost_columns(costs, predictions)]))
+            predictions = as_paired(predictions, review.spec.comparison)
             code = loading_code(name, predictions, needed, folder)
             script.run(code, folded=not is_in_a_file(predictions))
             if costs is not None and costs.arrays:
@@ -75,7 +77,9 @@ def compose(review: ReportData, settings: dict[str, str], folder: Path | None) -
         for part in parts:
             if isinstance(part, Term):
                 shown = part if section.is_verbatim else review.worded(part)
-                script.show(shown, *["contents"] * (section is SUMMARY))
+                script.show(
+                    shown, *["contents"] * (section is (MODELS if review.models else SUMMARY))
+                )
             elif isinstance(part, str):
                 script.text(review.wording.text(part))
             else:
@@ -92,6 +96,12 @@ def compose(review: ReportData, settings: dict[str, str], folder: Path | None) -
         headings = [cell for cell in script.cells if cell["cell_type"] == "markdown"]
         headings[1]["metadata"]["tags"] = ["page-break"]
     return script.notebook(settings)
+
+
+def _models(review: ReportData) -> list[Any]:
+    if not review.models:
+        return []
+    return [review.comparison, "From here on, this report is about the last of the models."]
 
 
 def _findings(review: ReportData) -> Term:
@@ -206,6 +216,9 @@ def _reweighted(review: ReportData) -> Term | None:
 
 
 def _provenance(review: ReportData) -> list[Any]:
+    if review.models:
+        numbered = enumerate(review.models.values(), 1)
+        return [part for k, one in numbered for part in (f"### Model {k}", one.call("provenance"))]
     parts: list[Any] = [review.subject.call("provenance")]
     others = {"The data that chose the policy": review.chosen, "The baseline": review.baseline}
     for role, other in others.items():
@@ -219,7 +232,9 @@ def _serving(review: ReportData) -> Term | None:
 
 
 SUMMARY = ReportSection("Summary", _findings)
+MODELS = ReportSection("The models", _models)
 SECTIONS = [
+    MODELS,
     SUMMARY,
     ReportSection("Over time", lambda review: review.trend, key="trend", leads=True),
     ReportSection("The operating point", _point),
@@ -246,7 +261,12 @@ SECTIONS = [
         "No target was given, so here are some sensible choices.",
     ),
     ReportSection("", lambda review: review.subject is review.ev and partial(_explorer, review)),
-    ReportSection("Against the baseline", lambda r: r.comparison, key="comparison", leads=True),
+    ReportSection(
+        "Against the baseline",
+        lambda review: None if review.models else review.comparison,
+        key="comparison",
+        leads=True,
+    ),
     ReportSection("Slices", lambda review: review.slices, key="slices", leads=True),
     ReportSection("Calibration", _calibration, key="calibration"),
     ReportSection("The class tree", _hierarchy, key="hierarchy"),

@@ -10,9 +10,10 @@ from prcbook.api.internals import entries_of, rows_of
 from prcbook.api.storing import number
 from prcbook.core.policy.decisions import decisions_of
 from prcbook.display import markdown
-from prcbook.display.blocks import Bullets, Lead, View
+from prcbook.display.blocks import Bullets, Heading, Lead, View
 from prcbook.display.text import to_text
 from prcbook.display.views import sentences
+from prcbook.reporting.comparison_report import each_model, verdict_view
 from prcbook.reporting.report_data import ReportData
 from prcbook.reporting.sections import SECTIONS, SUMMARY, ReportSection, leading
 
@@ -40,7 +41,10 @@ def figures(review: ReportData) -> dict[str, Any]:
     if review.requirements:
         stored["requirements"] = review.requirements.value.to_list()
     printed = _stored(review, lambda section: section.prints and bool(section.parts(review)))
-    return stored | _stored(review, lambda section: section.leads) | printed
+    stored |= _stored(review, lambda section: section.leads) | printed
+    if compared := review.spec.comparison:
+        stored |= {"comparison": compared.to_dict(), "models": each_model(compared)}
+    return stored
 
 
 def full_figures(review: ReportData, title: str) -> dict[str, Any]:
@@ -91,5 +95,9 @@ def plain(review: ReportData) -> str:
 
 def summary_markdown(review: ReportData, title: str, subtitle: str) -> str:
     """The first page, short enough for a comment."""
-    body = markdown.to_markdown(view_of(review.worded(SUMMARY.of(review)).value))
+    view = view_of(review.worded(SUMMARY.of(review)).value)
+    if compared := review.spec.comparison:
+        last = Heading(str(list(compared.models)[-1]))
+        view = [*review.wording.view(verdict_view(compared)), last, *view]
+    body = markdown.to_markdown(view)
     return f"## {markdown.literal(title)}\n\n{body}\n\n<sub>{markdown.literal(subtitle)}</sub>\n"

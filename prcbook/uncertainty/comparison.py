@@ -148,6 +148,10 @@ class ModelComparison:
         else:
             decided = ["accuracy", "balanced_accuracy", "precision_macro", "f1_macro"]
         decided += ["coverage"] if any(map(may_abstain, sides)) else []
+        declines = any(side.policy is None and side.predictions.abstains for side in sides)
+        if declines and predictions.task != "multilabel":
+            # A figure of the answers alone would favour a model that declines the hard items.
+            decided.insert(0, "recall_overall_micro")
         at_policies = any(side.policy is not None for side in sides)
         one_model = all(side.predictions is predictions for side in sides) and at_policies
         scored = [f"roc_auc{ending}", f"average_precision{ending}"]

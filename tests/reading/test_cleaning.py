@@ -93,20 +93,6 @@ def test_unanswered_items_count_against_each_class():
     assert pb.compare([ev, lenient]).difference("coverage") == {"model 2": pytest.approx(1 / 9)}
 
 
-def test_the_three_prompts_of_the_manual(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    page = (Path(__file__).parents[2] / "docs/reading.md").read_text(encoding="utf-8")
-    code, lines = re.findall(r"```\w+\n(.*?)```", page.split("### Three prompts")[1], re.DOTALL)[:2]
-    exec(code, {"Path": Path})
-    commands = [shlex.split(x)[2:] for x in lines.splitlines() if x.startswith("prcbook metrics")]
-    found = [figures(*command) for command in commands]
-    assert [(x.get("coverage", 1), x["accuracy"]) for x in found] == [
-        (1, 0.75),
-        (0.75, 1),
-        (0.5, 1),
-    ]
-
-
 def test_configuration_keys(tmp_path):
     (tmp_path / "t.txt").write_text("a\nb\nb\nskip\n<=5\n")
     (tmp_path / "p.txt").write_text("A.\n1\n?\na\nlow\n")

@@ -114,8 +114,9 @@ def test_other_ids_are_not_paired_by_line():
     first, second = (
         read(f"id,pred\n{x},a\n{y},b\n3,b\n", "id,y\n1,a\n2,a\n3,b\n") for x, y in ("12", "21")
     )
-    with pytest.raises(pb.InputError, match="ids differ"):
-        pb.compare([first, second], paired=True)
+    # Each gets another item wrong. Paired by line, they would seem to give the same answers.
+    low, high = pb.compare([first, second]).interval("accuracy")["model 2"]
+    assert (low, high) != pb.compare([first, first]).interval("accuracy")["model 2"]
 
 
 def test_a_report_reads_both_files_again_and_overwrites_neither(tmp_path, monkeypatch):

@@ -176,7 +176,7 @@ def test_points_that_abstain_and_custom_metrics_compare():
         ({"y_true": [1, 0, 0], "y_score": [0.1, 0.2, 0.3]}, "4 and 3 rows"),
         ({"sample_weight": [1, 1, 2, 1]}, "sample weights differ"),
         ({"counts": [1, 1, 2, 1]}, "counts differ"),
-        ({"data": pd.DataFrame({"id": [2, 1, 3, 4]})}, "ids differ"),
+        ({"data": pd.DataFrame({"id": [3, 2, 1, 4]})}, "truths differ"),
     ],
 )
 def test_it_refuses_to_pair_different_items(other, message):

@@ -29,14 +29,17 @@ def check_same_task(first: AnyPredictions, second: AnyPredictions, names: tuple[
         )
 
 
-def check_same_items(first: AnyPredictions, second: AnyPredictions, names: tuple[str, str]) -> None:
-    """Refuse to pair rows unless their truths, weights and counts agree."""
+def rows_to_pair(first: AnyPredictions, second: AnyPredictions) -> tuple[AnyRows, AnyRows]:
     if not (first.has_rows and second.has_rows):
         raise InputError(
             "A paired comparison needs the rows, but only counts were collected from this table. "
             "Give `paired=False`, which is valid but less sensitive."
         )
-    first, second = first.need_rows(), second.need_rows()
+    return first.need_rows(), second.need_rows()
+
+
+def check_same_items(first: AnyRows, second: AnyRows, names: tuple[str, str], by_id: bool) -> None:
+    """Refuse to pair rows unless their truths, weights and counts agree."""
     problem = f"{quote(names[0])} and {quote(names[1])} cannot be paired"
     if len(first.truth) != len(second.truth):
         raise InputError(
@@ -46,10 +49,12 @@ def check_same_items(first: AnyPredictions, second: AnyPredictions, names: tuple
         "truths": (first.truth, _truth_as_coded_by(first, second)),
         "sample weights": (first.sample_weight, second.sample_weight),
         "counts": (first.counts, second.counts),
-        "ids": _shuffled_ids(first, second),
         "groups": _first_rows_of_groups(first, second),
     }
-    if first.origin.dropped and second.origin.dropped:
+    advice = "Give the same items in the same order, or a column of their ids."
+    if by_id:
+        advice = "Rows were matched by id, so check that an id means the same item in both."
+    elif first.origin.dropped and second.origin.dropped:
         rows = np.arange(len(first.truth))
         columns["kept rows"] = (input_positions(first, rows), input_positions(second, rows))
     for what, pair in columns.items():
@@ -60,7 +65,7 @@ def check_same_items(first: AnyPredictions, second: AnyPredictions, names: tuple
             where = first.origin.where(int(input_positions(first, np.array(differ.argmax()))))
             raise InputError(
                 f"{problem}: their {what} differ in {differ.sum():,} rows, first at {where}. "
-                f"Give the same items in the same order. {_UNPAIRED}"
+                f"{advice} {_UNPAIRED}"
             )
 
 
@@ -78,15 +83,3 @@ def _first_rows_of_groups(first: AnyRows, second: AnyRows) -> tuple[Array | None
         return None, None
     codes = first.groups.codes, second.groups.codes
     return tuple(np.unique(each, return_index=True)[1][each] for each in codes)
-
-
-def _shuffled_ids(first: AnyRows, second: AnyRows) -> tuple[Array | None, ...]:
-    """Both id columns, if they hold the same ids: rows sorted by class can hide a shuffle."""
-    ours, theirs = first.ids("item_id"), second.ids("item_id")
-    if ours is not None and theirs is not None:
-        return ours.spelled_out().astype(str), theirs.spelled_out().astype(str)
-    tables = [first.table, second.table]
-    if any(table is None or list(table.columns).count("id") != 1 for table in tables):
-        return None, None
-    ids = tuple(np.asarray(table["id"].astype(str).fillna(""), object) for table in tables)
-    return ids if (ids[0] != ids[1]).any() and set(ids[0]) == set(ids[1]) else (None, None)

@@ -1,5 +1,6 @@
 """Refusing tables that have several rows for each item: one for each class, or for each model."""
 
+import shlex
 from collections.abc import Sequence
 
 import numpy as np
@@ -29,8 +30,9 @@ def check_one_row_each(
         if not profile.lists(name) and _stacks_models(profile, name, ids, truth):
             raise InputError(
                 f"The table seems to have a row for each item and model, with the model in "
-                f"{quote(name)}, and pooled figures would describe no model. Split it into a "
-                "table for each model. To pool the rows all the same, remove that column."
+                f"{quote(name)}, and pooled figures would describe no model. Run `prcbook "
+                f"compare FILE --models-in {shlex.quote(name)}`, or split it into a table for each "
+                "model. To pool the rows all the same, remove that column."
             )
     if len(truth) != 1 or len(score) != 1 or profile.lists(score[0]) or profile.lists(truth[0]):
         return

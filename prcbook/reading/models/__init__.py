@@ -1,0 +1,1 @@
+"""Several models on the same items: telling them apart in files, and pairing their rows."""
