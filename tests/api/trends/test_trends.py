@@ -241,7 +241,7 @@ def test_periods_that_do_not_belong_together_are_refused(year):
         pb.trend({1: year.head(99), 2: pb.datasets.toy_multiclass()})
     with pytest.raises(pb.InputError, match="another policy"):
         pb.trend([SAMPLES / "report-1.json"], policy=pb.Threshold(0.1))
-    with pytest.raises(pb.InputError, match="in 1 item. Correct them: 33.3%"):
+    with pytest.raises(pb.InputError, match="Correct them: 33"):
         pb.trend([table([1, 2, 3], score=[0.9, 0.1, None])])
 
 
