@@ -15,6 +15,7 @@ from prcbook.core.data.sampling import DesignEffect, sampling_of
 from prcbook.core.data.slicing import numbered
 from prcbook.core.metrics.measure import item_terms, measure
 from prcbook.core.metrics.query import Query
+from prcbook.core.metrics.registry import METRICS
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import Counts, divide
 from prcbook.uncertainty import bootstrap, estimates, influence
@@ -188,6 +189,8 @@ def _trials(decisions: Decisions, query: Query) -> tuple[Array, Array] | None:
         right = decisions.given == predictions.truth
         part, whole = metric.function(Counts.of_answers(right, answered & ~right, ~answered))
         return part > 0, whole > 0
+    if metric is METRICS["recall_overall"] and query.average == "micro":
+        return decisions.given == predictions.truth, np.ones(len(answered), bool)
     if metric.kind != "class" or query.index is None:
         return None
     real, given = predictions.truth == query.index, decisions.given == query.index

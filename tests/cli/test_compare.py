@@ -188,7 +188,8 @@ def test_the_three_prompts_of_the_manual():
     code, command = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)[:2]
     exec(code, {"Path": Path})
     stored = compared(command.replace("\\\n", "").removeprefix("prcbook compare"))
-    assert stored["comparison"]["models"][0]["metrics"][0]["metric"] == "recall_overall_micro"
+    verdict = stored["comparison"]["models"][0]["metrics"][0]
+    assert (verdict["metric"], verdict["method"]) == ("recall_overall_micro", "McNemar")
     figures = {"terse": {}, "polite": {}, "steps": {}}
     for model in stored["comparison"]["models"]:
         for row in model["metrics"]:
