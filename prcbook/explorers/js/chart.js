@@ -60,9 +60,10 @@ function path(points, steps) {
 
 /**
  * `plan` has the axes `x` and `y`, the values `xs` at each stop, and `lines` of `ys`.
- * `pick(stop, first)` gets the position of the stop under the pointer.
+ * In a plan that `isOverlay`, each line has `xs` of its own, and any of them can be dragged.
+ * `pick(stop, first, line)` gets the position of the stop under the pointer.
  */
-export function chart({ title, signal, pick }) {
+export function chart({ title, signal, pick, tallest = 175 }) {
   const canvas = svg("svg", { role: "img" });
   const aside = html("span.aside");
   const marks = svg("g.marks");
@@ -73,30 +74,35 @@ export function chart({ title, signal, pick }) {
     TOP + box.height * (1 - plan.y.place(y)),
   ];
 
-  function nearest(x, y) {
-    let [best, least] = [-1, Infinity];
-    points[0].forEach(([px, py], i) => {
-      const distance = plan.alongX ? Math.abs(px - x) : Math.hypot(px - x, py - y);
-      // Of several stops at one point, the first has the highest threshold.
-      if (distance < least) [best, least] = [i, distance];
-    });
+  /** The nearest stop of some lines, and its line. */
+  function nearest(x, y, lines = plan.isOverlay ? points.keys() : [0]) {
+    let [best, least] = [[-1, 0], Infinity];
+    for (const line of lines) {
+      points[line].forEach(([px, py], i) => {
+        const distance = plan.alongX ? Math.abs(px - x) : Math.hypot(px - x, py - y);
+        // Of several stops at one point, the first has the highest threshold.
+        if (distance < least) [best, least] = [[i, line], distance];
+      });
+    }
     return best;
   }
 
+  let held = 0;
   onDrag(canvas, (x, y, first) => {
-    const stop = nearest(x, y);
-    if (stop >= 0) pick(stop, first);
+    const [stop, line] = nearest(x, y, first ? undefined : [held]);
+    held = line;
+    if (stop >= 0) pick(stop, first, line);
   });
-  const hover = (stop) => {
-    const [x, y] = points[0]?.[stop] ?? [NaN, NaN];
-    readout = stop < 0 ? "" : plan.describe(stop);
+  const hover = (stop, line = 0) => {
+    const [x, y] = points[line]?.[stop] ?? [NaN, NaN];
+    readout = stop < 0 ? "" : plan.describe(stop, line);
     setAttributes(ghost, Number.isNaN(x + y) || y < TOP - 1 ? { r: 0 } : { r: 4, cx: x, cy: y });
     setText(aside, readout || plan.aside || "");
   };
   canvas.addEventListener("pointermove", (event) => {
     if (event.buttons) return hover(-1);
     const { left, top } = canvas.getBoundingClientRect();
-    hover(nearest(event.clientX - left, event.clientY - top));
+    hover(...nearest(event.clientX - left, event.clientY - top));
   });
   canvas.addEventListener("pointerleave", () => hover(-1));
 
@@ -129,7 +135,9 @@ export function chart({ title, signal, pick }) {
   function draw() {
     box.left = plan.y.title ? 52 : 38;
     box.width = box.outer - box.left - RIGHT;
-    points = plan.lines.map(({ ys }) => Array.from(plan.xs, (x, i) => toPixels(x, atStop(ys, i))));
+    points = plan.lines.map(({ xs = plan.xs, ys }) =>
+      Array.from(xs, (x, i) => toPixels(x, atStop(ys, i))),
+    );
     const lines = points.map((line) => {
       const known = line.find(([x, y]) => !Number.isNaN(x + y));
       const starts = { origin: TOP + box.height, level: known?.[1] };
@@ -150,23 +158,25 @@ export function chart({ title, signal, pick }) {
     setAttributes(canvas, { height: TOP + box.height + BOTTOM, "aria-label": `${title} curve` });
     setAttributes(ghost, { r: 0 });
     const key = ({ name }, i) => html(`span.key.series-${i}`, {}, name);
-    legend.replaceChildren(...(plan.lines.length > 1 ? plan.lines.map(key) : [title]));
+    const isKeyed = plan.lines.length > 1 && !plan.isOverlay;
+    legend.replaceChildren(...(isKeyed ? plan.lines.map(key) : [title]));
     setText(aside, plan.aside ?? "");
   }
 
   let marked = "";
   function drawMarks() {
     const bottom = TOP + box.height;
-    const shapes = frame.flatMap(({ x, ys, end }) => {
+    const shapes = frame.flatMap(({ x, ys, end, line = 0 }) => {
       const spots = ys.map((y) => toPixels(x, y)).map(([px, py]) => [px, py < TOP - 1 ? NaN : py]);
       const [px, py] = spots[0];
       const guide = plan.alongX ? `M${px} ${TOP}V${bottom}` : `M${box.left} ${py}H${px}V${bottom}`;
       return [
-        !guide.includes("NaN") && [plan.alongX ? "path.cut" : "path.guide", { d: guide }],
+        !plan.isOverlay &&
+          !guide.includes("NaN") && [plan.alongX ? "path.cut" : "path.guide", { d: guide }],
         ...spots.map(
           ([cx, cy], i) =>
             !Number.isNaN(cx + cy) && [
-              `circle.mark.series-${i}`,
+              `circle.mark.series-${line + i}`,
               { cx, cy, r: 5, "data-end": end ?? null },
             ],
         ),
@@ -184,14 +194,14 @@ export function chart({ title, signal, pick }) {
   const caption = html("figcaption", {}, legend, aside);
   const el = html("figure.chart", { "data-chart": title }, caption, canvas);
   onWidth(el, signal, (outer) => {
-    box = { outer, height: Math.round(clamp(outer * 0.52, 120, 175)) };
+    box = { outer, height: Math.round(clamp(outer * 0.52, 120, tallest)) };
     if (!plan) return;
     draw();
     drawMarks();
   });
   return {
     el,
-    /** `next` has a mark {x, ys, end} for each end of the rule. A plan is drawn once. */
+    /** `next` has a mark {x, ys, end} for each end of the rule, or for each `line`. A plan is drawn once. */
     update(nextPlan, next) {
       const isNew = nextPlan !== plan;
       [plan, frame] = [nextPlan, next];

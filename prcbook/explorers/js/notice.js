@@ -31,7 +31,7 @@ function restoringLine({ rule, view, data, home }, name) {
     .join("; ");
 }
 
-export function kernelNotice(session) {
+export function kernelNotice(session, restoring = restoringLine) {
   const [words, code] = [html("p"), html("code.restoring")];
   const line = html("div.line-of", {}, code, copyButton(code));
   const el = html("div.notice", { role: "alert", hidden: "" }, words, line);
@@ -40,7 +40,7 @@ export function kernelNotice(session) {
 
   function say(text) {
     setText(words, text);
-    setText(code, restoringLine(session, session.get("_stored").name ?? "explorer"));
+    setText(code, restoring(session, session.get("_stored").name ?? "explorer"));
     show(el, true);
   }
 
