@@ -15,7 +15,7 @@ from prcbook.api.curves import Curve, Curves
 from prcbook.api.decision_curves import DecisionCurve
 from prcbook.api.displayable import Displayable
 from prcbook.api.hierarchy import Hierarchy
-from prcbook.api.matrices import ConfusionMatrix, LabelMatrices, matrix_of
+from prcbook.api.matrices import ConfusionMatrix, LabelMatrices, matrix_of, stored_matrix
 from prcbook.api.requirements import Requirements
 from prcbook.api.rows import cell_frame, frame_of
 from prcbook.api.sections import Section
@@ -467,7 +467,6 @@ class BaseEvaluation(Displayable):
         0.75
         """
         decisions = self._decisions
-        matrix = self.confusion() if decisions.exist else None
         return {
             "format": FORMAT,
             "task": self.task,
@@ -479,8 +478,7 @@ class BaseEvaluation(Displayable):
                 for query in scorecard.stored_queries(decisions)
             },
             "per_class": self.per_class(confidence_level=None).to_list(),
-            "confusion": None if matrix is None else matrix.counts.tolist(),
-            "unclassified": None if matrix is None else matrix.unclassified.tolist(),
+            **stored_matrix(decisions),
             "unanswered": unanswered_items(decisions),
             "policy": None if decisions.policy is None else policy_to_dict(decisions.policy),
             "met": met(decisions),

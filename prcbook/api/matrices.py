@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 # scikit-learn's spellings work too.
 _NORMALIZE = {"row": "row", "true": "row", "column": "column", "pred": "column", "all": "all"}
+# Part of the JSON format: past this, only the occupied cells are written.
+MOST_CLASSES_IN_FULL = 2_000
 
 
 def matrix_of(
@@ -33,6 +35,24 @@ def matrix_of(
     over = None if normalize is None else _NORMALIZE[normalize]
     positive = decisions.predictions.pos
     return Matrix(decisions.confusion, positive, may_abstain(decisions), over, errors_only)
+
+
+def stored_matrix(decisions: Decisions) -> dict[str, Any]:
+    """The JSON keys that hold the matrix."""
+    stored: dict[str, Any] = dict.fromkeys(("confusion", "unclassified"))
+    if not decisions.exist:
+        return stored
+    if decisions.predictions.task == "multilabel":
+        matrices = [member.confusion for member in decisions.members]
+        stored["confusion"] = [one.counts.tolist() for one in matrices]
+        return stored | {"unclassified": [one.unclassified.tolist() for one in matrices]}
+    cells = decisions.confusion.classified
+    if cells.shape[0] <= MOST_CLASSES_IN_FULL:
+        stored["confusion"] = cells.dense().tolist()
+    else:
+        columns = {"true": cells.rows, "predicted": cells.columns, "count": cells.values}
+        stored["confusion_cells"] = {name: column.tolist() for name, column in columns.items()}
+    return stored | {"unclassified": decisions.confusion.unclassified.tolist()}
 
 
 class ConfusionMatrix(Displayable):
@@ -54,7 +74,7 @@ class ConfusionMatrix(Displayable):
     @property
     def counts(self) -> Array:
         """The classified items, or their weights. `normalize` does not change these."""
-        return self._matrix.confusion.counts.copy()
+        return self._matrix.confusion.counts
 
     @property
     def unclassified(self) -> Array:
@@ -67,12 +87,25 @@ class ConfusionMatrix(Displayable):
 
         matrix, labels = self._matrix, self.labels
         columns = [*labels, formatting.UNCLASSIFIED] if matrix.abstains else labels
-        values = matrix.values[:, : len(columns)].copy()
+        values = matrix.values()[:, : len(columns)]
         if matrix.errors_only:
             np.fill_diagonal(values, 0)
         return pd.DataFrame(
-            values, pd.Index(labels, name="true"), pd.Index(columns, name="predicted")
+            values, pd.Index(labels, name="true"), pd.Index(columns, name="predicted"), copy=False
         )
+
+    def cells(self) -> pd.DataFrame:
+        """The cells of `counts` that are not zero, as columns true, predicted and count.
+
+        >>> import prcbook as pb
+        >>> pb.evaluate(list("aabc"), y_pred=list("aacc")).confusion().cells().values.tolist()
+        [['a', 'a', 2], ['b', 'c', 1], ['c', 'c', 1]]
+        """
+        import pandas as pd
+
+        labels, cells = pd.Index(self.labels), self._matrix.confusion.classified
+        true, predicted = labels[cells.rows], labels[cells.columns]
+        return pd.DataFrame({"true": true, "predicted": predicted, "count": cells.values})
 
     def most_confused(self, n: int = 10) -> pd.DataFrame:
         """The largest mistakes, as columns true, predicted and count."""

@@ -23,7 +23,7 @@ from prcbook.core.data.predictions import RowPredictions
 from prcbook.core.metrics.requirements import parse_figure
 from prcbook.core.policy.decisions import Decisions, decisions_of
 from prcbook.core.policy.policies import Policy, load_policy
-from prcbook.core.tally.confusion import Confusion
+from prcbook.core.tally.confusion import Confusion, SparseTable
 from prcbook.core.tally.counts import Counts, stack
 from prcbook.reading.read import read_unlabelled
 from prcbook.reading.values.periods import in_time_order
@@ -170,7 +170,7 @@ def _from_report(key: Any, stored: Mapping[str, Any], policy: Policy | None) -> 
         )
     labels, matrix, unclassified = (
         tuple(stored["labels"]),
-        stored["confusion"],
+        stored["confusion"] or stored.get("confusion_cells"),
         stored["unclassified"],
     )
     own = stored["policy"] and load_policy(stored["policy"])
@@ -208,10 +208,19 @@ def _from_report(key: Any, stored: Mapping[str, Any], policy: Policy | None) -> 
 
 
 def _counts(labels: tuple[Any, ...], matrix: Any, unclassified: Any) -> Counts:
-    table = np.column_stack([np.array(matrix, float), unclassified])
+    """From the rows of `confusion`, or the columns of `confusion_cells`."""
+    size = len(labels)
+    if isinstance(matrix, Mapping):
+        true, given = (np.array(matrix[side], np.int64) for side in ("true", "predicted"))
+        np.ravel_multi_index((true, given), (size, size))  # Refuses a cell outside the matrix.
+        true, given = np.r_[true, np.arange(size)], np.r_[given, np.full(size, size)]
+        weights = np.array([*matrix["count"], *unclassified], float)
+        cells = SparseTable.tabulate(true, given, (size, size + 1), weights)
+    else:
+        cells = SparseTable.of(np.column_stack([np.array(matrix, float), unclassified]))
     # A report does not say which class the unclassified items would have been given.
-    withheld = np.full(len(labels), np.nan if table[:, -1].any() else 0)
-    return Confusion(labels, table, withheld).per_class
+    withheld = np.full(size, np.nan if any(unclassified) else 0)
+    return Confusion(labels, cells, withheld).per_class
 
 
 def _check_alike(periods: list[Period], like: AnyPredictions, confidence_level: float) -> None:

@@ -24,6 +24,7 @@ _PRICES = (*_OUTCOMES, "review")
 
 # The weighted cost of some rows if they get these classes. The number of classes means review.
 RowCosts = Callable[[Array | slice, Any], Array]
+FlatPrices = Callable[[list[int]], tuple[float, float] | None]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -107,13 +108,10 @@ class Costs:
         decisions = decisions_of(judged)
         if self.by_item:
             return sum(self._total_if(one.predictions, one) for one in decisions.members)
-        table = self.table(_members(decisions.predictions)[0])
-        matrices = (member.confusion for member in decisions.members)
-        return float(
-            sum(
-                (one.counts * table).sum() + self.review * one.unclassified.sum()
-                for one in matrices
-            )
+        price = self._pricing(_members(decisions.predictions)[0])
+        matrices = (member.confusion.cells for member in decisions.members)
+        return math.fsum(
+            (cells.values * price(cells.rows, cells.columns)).sum() for cells in matrices
         )
 
     def money(self, judged: Any) -> dict[str, float] | None:
@@ -159,7 +157,8 @@ class Costs:
             assert isinstance(answers, int)
             if answers == len(predictions.labels):
                 return float(self.review * predictions.support.sum())
-            return float(predictions.support @ self.table(predictions)[:, answers])
+            classes = np.arange(len(predictions.labels))
+            return float(predictions.support @ self._pricing(predictions)(classes, answers))
         price, size = self.row_costs(predictions), len(predictions.truth)
         given = np.broadcast_to(answers if isinstance(answers, int) else answers.given, size)
         return math.fsum(price(rows, given[rows]).sum() for rows in blocks(size))
@@ -174,16 +173,12 @@ class Costs:
 
     def row_costs(self, predictions: Predictions) -> RowCosts:
         """The cost of any decision on any row. Missing prices are refused here."""
-        rows, size = self._rows(predictions), len(predictions.labels)
-        names = np.column_stack([self._outcomes(predictions), np.full(size, len(_OUTCOMES))])
-        fixed = self._fixed_prices()[names]
-        if self.matrix is not None:
-            fixed[:, :size] = CostMatrix.of(self.matrix).in_order(predictions.labels)
+        rows, fixed = self._rows(predictions), self._pricing(predictions)
         own = {_PRICES.index(k): prices_for(price, k, rows) for k, price in self.by_item.items()}
 
         def price(some: Array | slice, given: Any) -> Array:
             truth = rows.truth[some]
-            found, outcomes = fixed[truth, given], names[truth, given]
+            found, outcomes = fixed(truth, given), self._outcomes(predictions, truth, given)
             for outcome, prices in own.items():
                 np.copyto(found, prices[some], where=outcomes == outcome)
             return np.asarray(found if rows.weights is None else found * rows.weights[some])
@@ -193,26 +188,56 @@ class Costs:
     def table(self, predictions: Predictions) -> Array:
         """The price of each pair of true and predicted class, in the order of the labels."""
         assert not self.by_item
-        if self.matrix is not None:
-            return CostMatrix.of(self.matrix).in_order(predictions.labels)
-        return np.asarray(self._fixed_prices()[self._outcomes(predictions)])
+        classes = np.arange(len(predictions.labels))
+        return self._pricing(predictions)(classes[:, None], classes)
+
+    def flat_prices(self, predictions: Predictions) -> FlatPrices:
+        """For some answers, the price of any right and of any wrong one, beyond that of a review.
+
+        It is None unless each is one number.
+        """
+        size = len(predictions.labels)
+        if self.by_item:
+            return lambda given: None
+        if self.matrix is None and size > 2:
+            right, wrong = self._pricing(predictions)(np.arange(2), 0) - self.review
+            return lambda given: (right, wrong)
+        table = self.table(predictions) - self.review
+
+        def flat(given: list[int]) -> tuple[float, float] | None:
+            is_right = np.equal.outer(range(size), given)
+            right, wrong = table[:, given][is_right], table[:, given][~is_right]
+            return (right[0], wrong[0]) if np.ptp(right) == np.ptp(wrong) == 0 else None
+
+        return flat
+
+    def _pricing(self, predictions: Predictions) -> Callable[[Array, Any], Array]:
+        """The fixed price of true classes and their answers, with no table unless one was given."""
+        if self.matrix is None:
+            fixed = self._fixed_prices()
+            self._outcomes(predictions, np.arange(0), 0)  # Refuses prices that do not fit.
+            return lambda true, given: fixed[self._outcomes(predictions, true, given)]
+        reviews = np.full(len(predictions.labels), self._fixed_prices()[-1])
+        table = np.column_stack([CostMatrix.of(self.matrix).in_order(predictions.labels), reviews])
+        return lambda true, given: table[true, given]
 
     def _fixed_prices(self) -> Array:
         return np.array([0.0 if name in self.by_item else getattr(self, name) for name in _PRICES])
 
-    def _outcomes(self, predictions: Predictions) -> Array:
-        """The outcome of each pair of true and predicted class, as a position in `_OUTCOMES`."""
-        size, (fp, fn, tp, tn) = len(predictions.labels), range(len(_OUTCOMES))
+    def _outcomes(self, predictions: Predictions, true: Array, given: Any) -> Array:
+        """The outcome of true classes and their answers, as a position in `_PRICES`."""
+        size, (fp, fn, tp, tn, review) = len(predictions.labels), np.arange(5, dtype=np.int8)
         if size == 2 and (self.fp, self.tp) != (self.fn, self.tn):
-            table = np.array([[tn, fp], [fn, tp]])
-            return table if predictions.positive() else table[::-1, ::-1]
+            if predictions.positive():
+                return np.asarray(np.array([[tn, fp, review], [fn, tp, review]])[true, given])
+            return np.asarray(np.array([[tp, fn, review], [fp, tn, review]])[true, given])
         if self.fn not in (0, self.fp) or self.tn not in (0, self.tp):
             raise InputError(
                 f"With {size:,} classes, every mistake is a false positive of one class and "
                 "a false negative of another. Give the price of a wrong answer as `fp=`, or price "
                 "each pair of classes with `matrix=`."
             )
-        return np.where(np.eye(size, dtype=bool), np.int8(tp), np.int8(fp))
+        return np.where(given == size, review, np.where(true == given, tp, fp))
 
     def by_outcome(self, predictions: Predictions) -> "Prices":
         """The prices of a binary task's outcomes, however they were given."""

@@ -153,7 +153,7 @@ def _rate_check(name: str, level: float, part: float, whole: float, label: Label
 def _budget_check(decisions: Decisions, name: str, budget: float, label: Label | None) -> Check:
     assert isinstance(decisions.predictions, Predictions)
     confusion = decisions.confusion
-    used, total = float(confusion.unclassified.sum()), float(confusion.table.sum())
+    used, total = float(confusion.unclassified.sum()), float(confusion.cells.values.sum())
     if TARGETS[name].among == "flagged":
         used = float(decisions.counts.predicted[decisions.predictions.positive()])
     elif (dropped := decisions.predictions.dropped) is not None:

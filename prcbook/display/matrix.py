@@ -7,7 +7,7 @@ import numpy as np
 
 from prcbook._utils import formatting
 from prcbook._utils.types import Array, Label
-from prcbook.core.tally.confusion import Confusion
+from prcbook.core.tally.confusion import Confusion, SparseTable
 from prcbook.core.tally.counts import divide
 from prcbook.display.blocks import Block, Cell, Details, Lead, Row, Table, Text, View
 from prcbook.display.theme import Tone
@@ -41,29 +41,47 @@ class Matrix:
         return _CAPTIONS[self.normalize] + (", mistakes only" if self.errors_only else "")
 
     @cached_property
+    def table(self) -> Array:
+        """Every cell's count, for a matrix that is small enough to spell out."""
+        return self.confusion.table
+
     def values(self) -> Array:
-        """What the cells say."""
-        whole = self.confusion
-        return whole.table if self.normalize is None else whole.shares(self.normalize)
+        """What every cell says."""
+        table = self.confusion.table
+        if self.normalize is None:
+            return table
+        true, given = np.ogrid[: table.shape[0], : table.shape[1]]
+        with np.errstate(invalid="ignore"):
+            shares: Array = table / self.confusion.totals(self.normalize, true, given)
+        return shares
+
+    @cached_property
+    def _values(self) -> Array:
+        return self.values()
+
+    @cached_property
+    def strengths(self) -> SparseTable:
+        """How dark each cell is: by its share of its row, unless other shares are shown."""
+        plain = self.normalize is None and not self.errors_only
+        over = "row" if plain else self.normalize
+        cells = self.confusion.cells if over is None else self.confusion.shares(over)
+        if self.errors_only:
+            cells = cells.where(cells.rows != cells.columns)
+        # The root keeps small mistakes visible beside a full diagonal.
+        darkest = 1 if plain else cells.values.max(initial=0) or 1
+        return cells.with_values(np.sqrt(cells.values / darkest))
 
     @cached_property
     def strength(self) -> Array:
-        """How dark each cell is: by its share of its row, unless other shares are shown."""
-        plain = self.normalize is None and not self.errors_only
-        sizes = np.nan_to_num(self.confusion.shares("row") if plain else self.values).astype(float)
-        if self.errors_only:
-            np.fill_diagonal(sizes, 0)
-        # The root keeps small mistakes visible beside a full diagonal.
-        strength: Array = np.sqrt(sizes / (1 if plain else sizes.max() or 1))
-        return strength
+        return self.strengths.dense()
 
     def texts(self, true: int, given: int) -> tuple[str, str]:
         """A cell's figure and, in a binary matrix, its usual name."""
         size = len(self.labels)
-        empty = self.confusion.table[true, given] == 0
+        empty = self.table[true, given] == 0
         if (self.errors_only and true == given) or (empty and size > _MOST_SPELLED_OUT):
             return "", ""
-        value = float(self.values[true, given])
+        value = float(self._values[true, given])
         text = formatting.amount(value) if self.normalize is None else _share(value, size)
         if self.positive is None or given == size:
             return text, ""
@@ -91,7 +109,7 @@ def matrix_blocks(matrix: Matrix) -> list[Block]:
     size = len(matrix.labels)
     if size <= MOST_CLASSES:
         return [matrix_table(matrix)]
-    filled = np.count_nonzero(matrix.confusion.counts)
+    filled = len(matrix.confusion.classified.values)
     return [
         Text(
             f"With {size:,} classes the matrix has {size**2:,} cells, {filled:,} of them filled, "
@@ -103,7 +121,7 @@ def matrix_blocks(matrix: Matrix) -> list[Block]:
 
 def matrix_table(matrix: Matrix) -> Table:
     """True classes in rows and predicted ones in columns, with precision and recall around."""
-    labels, counts, table = matrix.labels, matrix.confusion.per_class, matrix.confusion.table
+    labels, counts, table = matrix.labels, matrix.confusion.per_class, matrix.table
     size, names = len(labels), [str(label) for label in labels]
     width = size + matrix.abstains
     small = size <= _MOST_SPELLED_OUT
@@ -203,7 +221,7 @@ _EMPTY = Cell()
 
 def _cell(matrix: Matrix, true: int, given: int) -> Cell:
     text, name = matrix.texts(true, given)
-    labels, count = matrix.labels, matrix.confusion.table[true, given]
+    labels, count = matrix.labels, matrix.table[true, given]
     if not text or count == 0:
         return Cell(text, name, muted=True) if text else _EMPTY
     unanswered = given == len(labels)
@@ -220,6 +238,5 @@ def _lead(matrix: Matrix) -> str:
     parts = [f"{formatting.amount(right)} right", f"{formatting.amount(wrong)} wrong"]
     if matrix.abstains:
         parts.append(f"{formatting.amount(left)} {formatting.UNCLASSIFIED}")
-    return (
-        f"{formatting.joined(parts)}, of {formatting.amount(matrix.confusion.table.sum())} in all."
-    )
+    total = matrix.confusion.cells.values.sum()
+    return f"{formatting.joined(parts)}, of {formatting.amount(total)} in all."

@@ -16,7 +16,7 @@ from prcbook.core.data.labels import rest_of
 from prcbook.core.data.model_outputs import Decider, ModelOutputs
 from prcbook.core.data.predictions import CountsOnly, RowPredictions
 from prcbook.core.data.slicing import Binned
-from prcbook.core.tally.confusion import Confusion, add_up, cross_tabulate
+from prcbook.core.tally.confusion import Confusion, SparseTable, add_up
 from prcbook.core.tally.tally import Tally
 from prcbook.engines import formulas, grid, periods, shortcuts, slices
 from prcbook.engines.cells import Cells
@@ -140,14 +140,14 @@ class EnginePredictions(CountsOnly):
             policy.decide(self._without_items)
             groups = shortcuts.from_cells(self, self, policy, self.summed) or self._scanned(policy)
         weights = self._sum(groups)
-        table = cross_tabulate(groups["truth"], groups["given"], (size, size + 1), weights)
+        cells = SparseTable.tabulate(groups["truth"], groups["given"], (size, size + 1), weights)
         unanswered = groups["given"] == size
-        withheld = np.zeros(size)
-        if table[:, size].any() and self.chooses_for_all:
+        withheld, abstains = np.zeros(size), (cells.columns == size).any()
+        if abstains and self.chooses_for_all:
             withheld = add_up(groups["decided"][unanswered], size, weights[unanswered])
-        elif table[:, size].any():
+        elif abstains:
             withheld[:] = np.nan
-        return Confusion(self.labels, table, withheld)
+        return Confusion(self.labels, cells, withheld)
 
     @cached_property
     def why_not_probabilities(self) -> str | None:

@@ -30,8 +30,8 @@ def against_rest(by_class: Array, index: int) -> Array:
 
 
 def own_matrix_against_rest(labels: tuple[Label, ...], whole: Confusion, index: int) -> Confusion:
-    counts = against_rest(against_rest(whole.counts, index).T, index).T
-    return Confusion(labels, np.c_[counts, np.zeros(2, counts.dtype)], np.zeros(2))
+    is_own = (np.arange(len(whole.labels)) == index).astype(np.intp)
+    return Confusion(labels, whole.classified.regrouped(is_own, is_own, (2, 3)), np.zeros(2))
 
 
 def from_cells(model: OutputSpec, curves: Curves, policy: Decider, summed: str) -> Groups | None:

@@ -69,7 +69,8 @@ class _AtPrevalence(Decisions):
         shares = np.where(
             np.arange(2) == self.predictions.pos, self.prevalence, 1 - self.prevalence
         )
-        return replace(actual, table=actual.table * (shares * support.sum() / support)[:, None])
+        table = actual.table * (shares * support.sum() / support)[:, None]
+        return Confusion.of(actual.labels, table, actual.withheld)
 
 
 @dataclass(frozen=True, eq=False)

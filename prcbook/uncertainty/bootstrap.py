@@ -48,17 +48,17 @@ def matrix_draws(sizes: EffectiveSize, plan: ResamplingPlan) -> Counts:
     size = len(confusion.labels)
     if size == 2:
         return class_draws(sizes, 1, plan).both_classes()
-    filled = np.nonzero(confusion.table)
-    sums, squares = confusion.table[filled], sizes.squared.confusion.table[filled]
-    resamples = sizes.sampling.resample_cells(sums, squares, plan_for(size, plan))
-    return _counts(resamples, filled[0], filled[1], size, confusion.withheld)
+    cells = confusion.cells
+    squares = sizes.squared.confusion.cells.at(cells.rows, cells.columns)
+    resamples = sizes.sampling.resample_cells(cells.values, squares, plan_for(size, plan))
+    return _counts(resamples, cells.rows, cells.columns, size, confusion.withheld)
 
 
 def grade_draws(sizes: EffectiveSize, plan: ResamplingPlan) -> Grades:
     """The answers on their scale, in resamples of a confusion matrix's cells."""
-    matrix = sizes.decisions.confusion.counts
+    matrix = sizes.decisions.confusion.classified
     grades = Grades.of(need_places(sizes.decisions.predictions), matrix)
-    squares = sizes.squared.confusion.counts[grades.true, grades.given]
+    squares = sizes.squared.confusion.cells.at(grades.true, grades.given)
     cells = len(squares)
     resamples = sizes.sampling.resample_cells(grades.weights, squares, plan_for(cells, plan))
     return replace(grades, weights=resamples.sums(np.arange(cells), cells))

@@ -36,10 +36,11 @@ class HierarchicalMetrics:
         if self.is_multilabel:
             return np.array([self._outcomes_of_labels(parent_of == k) for k in range(size)])
         confusion = self.decisions.confusion
-        true, given = np.nonzero(confusion.counts)
+        square = confusion.classified
+        true, given = square.rows, square.columns
         distance = (true != given).astype(np.intp) + (parent_of[true] != parent_of[given])
-        table = np.zeros((size, len(OUTCOMES)), confusion.table.dtype)
-        np.add.at(table, (parent_of[true], distance), confusion.counts[true, given])
+        table = np.zeros((size, len(OUTCOMES)), square.values.dtype)
+        np.add.at(table, (parent_of[true], distance), square.values)
         np.add.at(table[:, -1], parent_of, confusion.unclassified)
         return table
 

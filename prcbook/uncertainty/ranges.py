@@ -13,6 +13,7 @@ from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.measure import measure, value_from_counts
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
+from prcbook.core.tally.confusion import SparseTable
 from prcbook.core.tally.counts import Counts
 from prcbook.uncertainty.shifts import grows_with_items
 
@@ -120,12 +121,11 @@ def positions(whole: Decisions, part: Decisions) -> Array:
 
 def _from_matrices(whole: Decisions, parts: Sequence[Decisions]) -> Decisions:
     """A row for each cell of the summed matrices, which counts as the items that it is worth."""
-    table = np.sum([part.confusion.table for part in parts], axis=0)
-    truth, given = np.nonzero(table)
-    counts, weights = table[truth, given], None
+    table = SparseTable.sum([part.confusion.cells for part in parts])
+    truth, given, counts, weights = table.rows, table.columns, table.values, None
     if sampling_of(whole.predictions).is_weighted:
         twins = (Decisions(sampling_of(part.predictions).squared, part.policy) for part in parts)
-        squares = np.sum([twin.confusion.table for twin in twins], axis=0)[truth, given]
+        squares = SparseTable.sum([twin.confusion.cells for twin in twins]).at(truth, given)
         items = np.maximum(np.rint(counts**2 / squares), 1)
         counts, weights = items, counts / items
     cells = RowPredictions(

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from prcbook.core.data.sampling import EVERY_ROW, sampling_of
 from prcbook.core.metrics.measure import value_from_counts
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
+from prcbook.core.tally.confusion import SparseTable
 from prcbook.core.tally.counts import divide
 from prcbook.uncertainty.estimates import z_of
 
@@ -105,38 +108,52 @@ class MatrixChange:
     """
 
     labels: list[Label]
-    before: Array
-    after: Array
-    row_sizes: Array
+    before: SparseTable
+    after: SparseTable
     in_shares: bool
     is_multilabel: bool
 
+    @cached_property
+    def _row_sizes(self) -> list[Array]:
+        return [self.before.row_sums(), self.after.row_sums()]
+
+    def at(self, rows: Any, columns: Any) -> tuple[Array, Array]:
+        """Some cells before and after. A class without items has no shares."""
+        before, after = self.before.at(rows, columns), self.after.at(rows, columns)
+        if not self.in_shares:
+            return before, after
+        return divide(before, self._row_sizes[0][rows]), divide(after, self._row_sizes[1][rows])
+
     @property
     def change(self) -> Array:
-        change: Array = self.after - self.before
+        """Every cell."""
+        change: Array = self._dense(1) - self._dense(0)
         return change
+
+    def _dense(self, side: int) -> Array:
+        table = (self.before, self.after)[side].dense()
+        return divide(table, self._row_sizes[side][:, None]) if self.in_shares else table
 
     @property
     def abstains(self) -> bool:
-        return bool(np.nansum(self.before[:, -1] + self.after[:, -1]))
+        before, after = self.at(np.arange(len(self.labels)), self.before.shape[1] - 1)
+        return bool(np.nansum(before + after))
 
     def largest(self, most: int) -> list[tuple[int, int]]:
         """The cells of mistakes and abstentions that changed most.
 
         Shares are judged against their noise, or the smallest classes would always lead.
         """
-        sizes = np.abs(self.change)
+        either = SparseTable.sum([self.before, self.after])
+        rows, columns = either.rows, either.columns
+        before, after = self.at(rows, columns)
+        sizes = np.abs(after - before)
         if self.in_shares:
-            sizes = divide(
-                sizes * np.sqrt(self.row_sizes[:, None]), np.sqrt(self.before + self.after)
-            )
-        sizes = np.nan_to_num(sizes)
-        if self.is_multilabel:
-            sizes[:, [0, 3]] = 0
-        else:
-            np.fill_diagonal(sizes, 0)
-        rows, columns = np.nonzero(sizes > 1e-12)
-        order = np.argsort(-sizes[rows, columns], kind="stable")[:most]
+            items = np.minimum(*self._row_sizes)[rows]
+            sizes = divide(sizes * np.sqrt(items), np.sqrt(before + after))
+        is_right = np.isin(columns, [0, 3]) if self.is_multilabel else rows == columns
+        changed = np.flatnonzero((sizes > 1e-12) & ~is_right)
+        order = changed[np.argsort(-sizes[changed], kind="stable")[:most]]
         return [(int(rows[k]), int(columns[k])) for k in order]
 
 
@@ -148,18 +165,11 @@ def matrix_change(first: Decisions, second: Decisions, paired: bool) -> MatrixCh
     places = {label: index for index, label in enumerate(labels)}
     is_multilabel = first.predictions.task == "multilabel"
 
-    def table(side: Decisions) -> Array:
-        order = [places[label] for label in side.predictions.labels]
+    def table(side: Decisions) -> SparseTable:
+        order, size = np.array([places[label] for label in side.predictions.labels]), len(labels)
         if is_multilabel:
             outcomes = np.column_stack([getattr(side.counts, name) for name in LABEL_OUTCOMES])
-            cells = outcomes[np.argsort(order)]
-        else:
-            cells = np.zeros((len(labels), len(labels) + 1), side.confusion.table.dtype)
-            cells[np.ix_(order, [*order, len(labels)])] = side.confusion.table
-        return cells
+            return SparseTable.of(outcomes[np.argsort(order)])
+        return side.confusion.cells.regrouped(order, np.append(order, size), (size, size + 1))
 
-    before, after = table(first), table(second)
-    sizes = np.minimum(before.sum(axis=1), after.sum(axis=1))
-    if not paired:
-        before, after = (divide(side, side.sum(axis=1, keepdims=True)) for side in (before, after))
-    return MatrixChange(labels, before, after, sizes, not paired, is_multilabel)
+    return MatrixChange(labels, table(first), table(second), not paired, is_multilabel)

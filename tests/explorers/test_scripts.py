@@ -104,7 +104,7 @@ def test_every_metric_of_decisions_is_replayed_exactly(call, classes):
     random = np.random.default_rng(0)
     tables = random.integers(0, 7, (200, classes, classes + 1))
     tables *= random.random(tables.shape) < random.random((200, 1, 1))
-    counts = [Confusion(predictions.labels, t, t[::-1, -1]).per_class for t in tables]
+    counts = [Confusion.of(predictions.labels, t, t[::-1, -1]).per_class for t in tables]
     listed = [{name: part.tolist() for name, part in vars(c.map(np.array)).items()} for c in counts]
     run = """(module, [described, all]) => Object.fromEntries(
         Object.values(module.formulasFrom(described))

@@ -156,12 +156,12 @@ class CoverageTables:
 
     def unit_costs(self, costs: Costs) -> list[AtCuts]:
         """What some indices of each of the `units` cost, beyond sending all of it to review."""
-        table = None if costs.by_item else costs.table(self.predictions) - costs.review
+        flat_prices = costs.flat_prices(self.predictions)
         price = cache(partial(costs.row_costs, self.predictions))
         pools = self.pools or [[k] for k in range(len(self.predictions.labels))]
         found: list[AtCuts] = []
         for unit, own in zip(self.units, pools, strict=True):
-            if table is not None and (flat := _flat_prices(table, own)):
+            if flat := flat_prices(own):
                 found.append(partial(unit.cost, *flat))
             else:
                 found.append(self._summed(unit, own, price()).take)
@@ -183,7 +183,7 @@ class CoverageTables:
         classes = list(range(len(self.predictions.labels)))
         if costs.by_item:
             return self._summed(self.overall, classes, costs.row_costs(self.predictions)).take
-        if flat := _flat_prices(costs.table(self.predictions) - costs.review, classes):
+        if flat := costs.flat_prices(self.predictions)(classes):
             return partial(self.overall.cost, *flat)
         return partial(self.add_up, self.units, self.unit_costs(costs))
 
@@ -207,13 +207,6 @@ class CoverageTables:
     @cached_property
     def _rows_of_class(self) -> list[Array]:
         return positions_by_code(self.predictions.need_rows().decided, len(self.predictions.labels))
-
-
-def _flat_prices(table: Array, given: list[int]) -> tuple[float, float] | None:
-    """The price of any right and of any wrong answer among some classes, if each is one number."""
-    is_right = np.equal.outer(range(len(table)), given)
-    right, wrong = table[:, given][is_right], table[:, given][~is_right]
-    return (right[0], wrong[0]) if np.ptp(right) == np.ptp(wrong) == 0 else None
 
 
 def _pooled(tallies: list[Tally], pools: list[list[int]]) -> list[Tally]:

@@ -19,7 +19,7 @@ from prcbook.core.data.fingerprints import fingerprint_of
 from prcbook.core.data.items import ItemRows, Items
 from prcbook.core.data.model_outputs import Decider, ModelOutputs, OutputSpec
 from prcbook.core.data.slicing import positions_by_code
-from prcbook.core.tally.confusion import Confusion, add_up, cross_tabulate
+from prcbook.core.tally.confusion import Confusion, SparseTable, add_up, cross_tabulate
 from prcbook.core.tally.ranks import tally_from_ranks
 from prcbook.core.tally.tally import Areas, Tally
 
@@ -234,13 +234,13 @@ class RowPredictions(ItemRows, ModelOutputs, Predictions):
     def confusion(self, policy: Decider | None = None) -> Confusion:
         size = len(self.labels)
         given = self.answers if policy is None else policy.decide(self)
-        table = cross_tabulate(self.truth, given, (size, size + 1), self.weights)
-        withheld = np.zeros(size)
-        if table[:, size].any() and self.chooses_for_all:
+        cells = SparseTable.tabulate(self.truth, given, (size, size + 1), self.weights)
+        withheld, abstains = np.zeros(size), (cells.columns == size).any()
+        if abstains and self.chooses_for_all:
             withheld = cross_tabulate(self.decided, given == size, (size, 2), self.weights)[:, 1]
-        elif table[:, size].any():
+        elif abstains:
             withheld[:] = np.nan
-        return Confusion(self.labels, table, withheld)
+        return Confusion(self.labels, cells, withheld)
 
     @cached_property
     def why_not_probabilities(self) -> str | None:

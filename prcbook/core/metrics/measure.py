@@ -205,7 +205,7 @@ def _from_top_scores(decisions: Decisions, query: Query) -> Measurement:
 
 
 def _from_grades(decisions: Decisions, query: Query) -> Measurement:
-    grades = Grades.of(need_places(decisions.predictions), decisions.confusion.counts)
+    grades = Grades.of(need_places(decisions.predictions), decisions.confusion.classified)
     reason = None if len(grades.true) else "no item was classified"
     return Measurement(query, float(query.metric.compute(grades)), reason=reason)
 

@@ -29,6 +29,7 @@ from prcbook.core.metrics.ordinal import Grades, need_places
 from prcbook.core.metrics.query import Query
 from prcbook.core.metrics.registry import definition_of
 from prcbook.core.policy.decisions import Decisions
+from prcbook.core.tally.confusion import SparseTable
 from prcbook.core.tally.counts import Counts, divide
 
 
@@ -107,9 +108,9 @@ def _furthest_grades(decisions: Decisions) -> Grades:
     missed = lost[:size] + confusion.unclassified * _blanks(decisions)
     missed[places.argmax()] += lost[size:].sum()  # Their classes have no place on the scale.
     is_high = places - places.min() >= places.max() - places
-    matrix = confusion.counts.astype(np.float64)
-    matrix[np.arange(size), np.where(is_high, places.argmin(), places.argmax())] += missed
-    return Grades.of(places, matrix)
+    furthest = np.where(is_high, places.argmin(), places.argmax())
+    added = SparseTable.tabulate(np.arange(size), furthest, (size, size), missed)
+    return Grades.of(places, SparseTable.sum([confusion.classified, added]))
 
 
 def _blanks(decisions: Decisions) -> Array:

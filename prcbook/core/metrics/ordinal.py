@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from prcbook._utils.chunking import blocks
 from prcbook._utils.errors import MissingInputError, listing
 from prcbook._utils.types import Array
 from prcbook.core.data.labels import spelled_like
 from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.tally.confusion import SparseTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,18 +27,20 @@ class Grades:
     weights: Array
 
     @classmethod
-    def of(cls, places: Array, matrix: Array) -> "Grades":
+    def of(cls, places: Array, matrix: SparseTable) -> "Grades":
         """From a square confusion matrix."""
-        true, given = np.nonzero(matrix)
-        return cls(places, true, given, matrix[true, given].astype(np.float64))
+        return cls(places, matrix.rows, matrix.columns, matrix.values.astype(np.float64))
 
     def kappa(self, power: int) -> tuple[Any, Any]:
         """Its numerator and denominator, where a mistake weighs its distance to this power."""
-        distances = np.abs(self.places[:, None] - self.places) ** power
+        places = self.places
         actual, predicted = (self._by_class(side) for side in (self.true, self.given))
-        expected = ((actual @ distances) * predicted).sum(axis=-1)
-        observed = (self.weights @ distances[self.true, self.given]) * actual.sum(axis=-1)
-        return expected - observed, expected
+        expected: Any = 0.0
+        for some in blocks(len(places), len(places)):
+            distances = np.abs(places[:, None] - places[some]) ** power
+            expected = expected + ((actual @ distances) * predicted[..., some]).sum(axis=-1)
+        missed_by = np.abs(places[self.true] - places[self.given]) ** power
+        return expected - (self.weights @ missed_by) * actual.sum(axis=-1), expected
 
     def _by_class(self, classes: Array) -> Array:
         totals = np.zeros((len(self.places), *self.weights.shape[:-1]))

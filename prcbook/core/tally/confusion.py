@@ -1,12 +1,20 @@
-"""The confusion matrix as numbers."""
+"""The confusion matrix as numbers, held by its occupied cells.
 
-from dataclasses import dataclass
+10,000 classes make 100 million cells, of which 100,000 rows can fill one in a thousand.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from prcbook._utils.types import Array, Label
 from prcbook.core.tally.counts import Counts
+
+# Counting into every cell beats sorting while there are at most this many cells to a row.
+_CELLS_TO_A_ROW = 4
 
 
 def add_up(codes: Array, size: int, weights: Array | None) -> Array:
@@ -24,6 +32,84 @@ def cross_tabulate(
 
 
 @dataclass(frozen=True, eq=False)
+class SparseTable:
+    """The cells that are not zero, row by row.
+
+    >>> table = SparseTable.tabulate(np.array([1, 0, 1]), np.array([2, 0, 2]), (2, 3))
+    >>> table.values.tolist(), table.dense().tolist()
+    ([1, 2], [[1, 0, 0], [0, 0, 2]])
+    """
+
+    shape: tuple[int, int]
+    rows: Array
+    columns: Array
+    values: Array
+
+    @classmethod
+    def tabulate(
+        cls, rows: Array, columns: Array, shape: tuple[int, int], weights: Array | None = None
+    ) -> "SparseTable":
+        """The weight at each pair of codes, which may repeat and come in any order."""
+        if shape[0] * shape[1] <= _CELLS_TO_A_ROW * len(rows):
+            return cls.of(cross_tabulate(rows, columns, shape, weights))
+        keys = rows.astype(np.int64) * shape[1] + columns
+        if weights is None:
+            keys, values = np.unique(keys, return_counts=True)
+        else:
+            keys, places = np.unique(keys, return_inverse=True)
+            values = add_up(places, len(keys), weights)
+        return cls(shape, keys // shape[1], keys % shape[1], values).where(values != 0)
+
+    @classmethod
+    def of(cls, table: Array) -> "SparseTable":
+        rows, columns = np.nonzero(table)
+        return cls((table.shape[0], table.shape[1]), rows, columns, table[rows, columns])
+
+    @classmethod
+    def sum(cls, tables: Sequence["SparseTable"]) -> "SparseTable":
+        """The sum of tables of one shape."""
+        rows = np.concatenate([table.rows for table in tables])
+        columns = np.concatenate([table.columns for table in tables])
+        values = np.concatenate([table.values for table in tables])
+        return cls.tabulate(rows, columns, tables[0].shape, values)
+
+    def where(self, kept: Array) -> "SparseTable":
+        """Some of the occupied cells."""
+        return SparseTable(self.shape, self.rows[kept], self.columns[kept], self.values[kept])
+
+    def with_values(self, values: Array) -> "SparseTable":
+        return replace(self, values=values)
+
+    def regrouped(self, rows: Array, columns: Array, shape: tuple[int, int]) -> "SparseTable":
+        """With each row and column moved to the place given for it. Cells that meet add up."""
+        return self.tabulate(rows[self.rows], columns[self.columns], shape, self.values)
+
+    def at(self, rows: Any, columns: Any) -> Array:
+        """The values of any cells, occupied or not."""
+        wanted = np.asarray(rows, np.int64) * self.shape[1] + columns
+        if not len(self.values):
+            return np.zeros(np.shape(wanted), self.values.dtype)
+        places = np.minimum(np.searchsorted(self._keys, wanted), len(self.values) - 1)
+        return np.where(self._keys[places] == wanted, self.values[places], 0)
+
+    @cached_property
+    def _keys(self) -> Array:
+        return self.rows * self.shape[1] + self.columns
+
+    def row_sums(self) -> Array:
+        return add_up(self.rows, self.shape[0], self.values)
+
+    def column_sums(self) -> Array:
+        return add_up(self.columns, self.shape[1], self.values)
+
+    def dense(self) -> Array:
+        """Every cell. Only for a small table, or for a user who asks for them all."""
+        table = np.zeros(self.shape, self.values.dtype)
+        table[self.rows, self.columns] = self.values
+        return table
+
+
+@dataclass(frozen=True, eq=False)
 class Confusion:
     """True classes in rows and predicted ones in columns, then one for "unable to classify".
 
@@ -32,40 +118,55 @@ class Confusion:
     """
 
     labels: tuple[Label, ...]
-    table: Array
+    cells: SparseTable
     withheld: Array
+
+    @classmethod
+    def of(cls, labels: tuple[Label, ...], table: Array, withheld: Array) -> "Confusion":
+        return cls(labels, SparseTable.of(table), withheld)
+
+    @property
+    def table(self) -> Array:
+        """Every cell, in a new array. Code that may meet thousands of classes reads `cells`."""
+        return self.cells.dense()
+
+    @property
+    def classified(self) -> SparseTable:
+        """The square matrix, without the last column."""
+        size = len(self.labels)
+        return replace(self.cells.where(self.cells.columns < size), shape=(size, size))
 
     @property
     def counts(self) -> Array:
-        return self.table[:, :-1]
+        """Every cell of the square matrix, in a new array."""
+        return self.classified.dense()
 
-    @property
+    @cached_property
     def unclassified(self) -> Array:
-        return self.table[:, -1]
+        return self.cells.where(self.cells.columns == len(self.labels)).row_sums()
 
     @cached_property
     def per_class(self) -> Counts:
-        counts = self.counts
+        square = self.classified
+        right = square.where(square.rows == square.columns).row_sums()
         return Counts.of_classes(
-            counts.diagonal(),
-            counts.sum(axis=1),
-            counts.sum(axis=0),
-            self.unclassified,
-            self.withheld,
+            right, square.row_sums(), square.column_sums(), self.unclassified, self.withheld
         )
 
-    def shares(self, over: str) -> Array:
-        """Each cell as a share of its "row", its "column" or "all"."""
-        axis = {"row": 1, "column": 0, "all": None}[over]
-        with np.errstate(invalid="ignore"):
-            shares: Array = self.table / self.table.sum(axis=axis, keepdims=True)
-        return shares
+    def totals(self, over: str, true: Array, given: Array) -> Array:
+        """The sum of the "row" or the "column" that some cells are in, or of "all"."""
+        if over == "all":
+            return np.asarray(self.cells.values.sum())
+        return self.cells.row_sums()[true] if over == "row" else self.cells.column_sums()[given]
+
+    def shares(self, over: str) -> SparseTable:
+        """Each occupied cell as a share of its "row", its "column" or "all"."""
+        cells = self.cells
+        return cells.with_values(cells.values / self.totals(over, cells.rows, cells.columns))
 
     def worst_pairs(self, most: int) -> list[tuple[int, int, float]]:
         """The largest mistakes as (true, predicted, count)."""
-        true, predicted = np.nonzero(self.counts)
-        wrong = true != predicted
-        true, predicted = true[wrong], predicted[wrong]
-        sizes = self.counts[true, predicted]
-        order = np.argsort(-sizes, kind="stable")[:most]
-        return [(int(true[i]), int(predicted[i]), sizes[i].item()) for i in order]
+        square = self.classified
+        wrong = square.where(square.rows != square.columns)
+        order = np.argsort(-wrong.values, kind="stable")[:most]
+        return [(int(wrong.rows[i]), int(wrong.columns[i]), wrong.values[i].item()) for i in order]

@@ -1,6 +1,7 @@
 """Pictures with a row for each class: the confusion matrix, and precision beside recall."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,7 +12,7 @@ from prcbook._utils.types import Label
 from prcbook.core.tally.counts import Counts, divide
 from prcbook.display import sizes, theme
 from prcbook.display.matrix import Matrix
-from prcbook.display.plots import figures
+from prcbook.display.plots import figures, heat_maps
 
 _MOST_NUMBERED = 30
 _MOST_NAMED = 60
@@ -25,19 +26,17 @@ def matrix_size(matrix: Matrix) -> tuple[float, float]:
 def plot_matrix(matrix: Matrix, ax: Axes | None) -> Axes:
     """A heat map in the colours of the HTML table."""
     size, width = len(matrix.labels), len(matrix.labels) + matrix.abstains
-    colors = np.empty((size, width, 3), np.float32)
-    colors[:] = to_rgb(theme.WRONG)
-    colors[np.arange(size), np.arange(size)] = to_rgb(theme.RIGHT)
-    colors[:, size:] = to_rgb(theme.UNCLASSIFIED)
-    strength = matrix.strength[:, :width, None].astype(np.float32)
-    colors = 1 - (1 - colors) * np.where(strength > 0, 0.07 + 0.5 * strength, 0)
+    cells = replace(matrix.strengths.where(matrix.strengths.columns < width), shape=(size, width))
+    palette = np.array([*map(to_rgb, (theme.RIGHT, theme.WRONG, theme.UNCLASSIFIED))])
+    outcomes = (cells.rows != cells.columns).astype(np.intp) + (cells.columns == size)
+    colors = heat_maps.pixels(cells, palette[outcomes], 0.07 + 0.5 * cells.values)
     with figures.drawing(ax, matrix_size(matrix)) as ax:
         if size <= _MOST_NAMED:
             edges = [np.arange(length + 1) - 0.5 for length in (width, size)]
             ax.pcolormesh(*edges, colors, edgecolors="white", linewidth=1)
             _name_axes(ax, matrix)
         else:
-            ax.imshow(colors, aspect="auto")
+            heat_maps.show(ax, colors, cells.shape)
         ax.set_ylim(size - 0.5, -0.5)
         for true, given in np.ndindex(size, width) if size <= _MOST_NUMBERED else ():
             text, detail = matrix.texts(true, given)

@@ -188,7 +188,7 @@ def _changes(model_comparison: ModelComparison, name: str) -> View:
 
 
 def _cell_texts(change: MatrixChange, row: int, column: int) -> tuple[str, str, str]:
-    before, after = float(change.before[row, column]), float(change.after[row, column])
+    before, after = map(float, change.at(row, column))
     if change.in_shares:
         moved = verdicts.signed(100 * (after - before), 1)
         return formatting.percent(before), formatting.percent(after), moved
@@ -197,7 +197,8 @@ def _cell_texts(change: MatrixChange, row: int, column: int) -> tuple[str, str, 
 
 
 def _tone(change: MatrixChange, row: int, column: int) -> Tone | None:
-    moved = float(change.after[row, column] - change.before[row, column])
+    before, after = change.at(row, column)
+    moved = float(after - before)
     if math.isnan(moved) or abs(moved) < 1e-12:
         return None
     if column == change.after.shape[1] - 1:

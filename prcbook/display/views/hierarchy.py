@@ -8,6 +8,7 @@ import numpy as np
 
 from prcbook._utils import formatting
 from prcbook._utils.types import Array
+from prcbook.core.tally.confusion import SparseTable
 from prcbook.core.tally.counts import divide
 from prcbook.display import theme
 from prcbook.display.blocks import Card, Cards, Cell, Lead, Picture, Table, Text, View
@@ -91,25 +92,27 @@ def _by_parent(hierarchical: HierarchicalMetrics) -> View:
     return [table, Text(some, muted=True)]
 
 
-def _grouped(hierarchical: HierarchicalMetrics) -> tuple[Array, Array, Array, Array]:
-    """The subclasses in order of parent, and their cells' weights, outcomes and strengths."""
-    confusion, parent_of = hierarchical.decisions.confusion, hierarchical.tree.parent_of
-    order = np.argsort(parent_of, kind="stable")
-    columns = np.append(order, len(order)) if confusion.unclassified.any() else order
-    outcomes = np.full((len(order), len(columns)), 3)
-    outcomes[:, : len(order)] = 1 + (parent_of[order, None] != parent_of[order])
-    np.fill_diagonal(outcomes, 0)
-    strengths = np.sqrt(np.nan_to_num(confusion.shares("row")))
-    return (
-        order,
-        confusion.table[np.ix_(order, columns)],
-        outcomes,
-        strengths[np.ix_(order, columns)],
-    )
+def _grouped(hierarchical: HierarchicalMetrics) -> tuple[Array, SparseTable, SparseTable]:
+    """The subclasses in order of parent, and their cells' weights and strengths."""
+    confusion = hierarchical.decisions.confusion
+    order = np.argsort(hierarchical.tree.parent_of, kind="stable")
+    size, places = len(order), np.append(np.argsort(order), len(order))
+    shape = size, size + bool(confusion.unclassified.any())
+    cells = confusion.cells.regrouped(places, places, shape)
+    return order, cells, cells.with_values(np.sqrt(cells.values / cells.row_sums()[cells.rows]))
+
+
+def _outcomes(hierarchical: HierarchicalMetrics, true: Array, given: Array) -> Array:
+    """The position in `_OUTCOMES` of some cells of the grouped matrix."""
+    parents = np.append(np.sort(hierarchical.tree.parent_of), -1)
+    distances = (true != given).astype(np.intp) + (parents[true] != parents[given])
+    return np.where(given == len(parents) - 1, 3, distances)
 
 
 def _grouped_matrix(hierarchical: HierarchicalMetrics) -> Table:
-    order, table, outcomes, strengths = _grouped(hierarchical)
+    order, weights, shades = _grouped(hierarchical)
+    table, strengths = weights.dense(), shades.dense()
+    outcomes = _outcomes(hierarchical, *np.indices(table.shape))
     tree, labels = hierarchical.tree, hierarchical.decisions.predictions.labels
     names = [str(labels[k]) for k in order]
     across = [*names, "Unable to classify"][: table.shape[1]]
@@ -149,19 +152,19 @@ def plot_grouped(hierarchical: HierarchicalMetrics, ax: Axes | None) -> Axes:
     from matplotlib.colors import to_rgb
     from matplotlib.patches import Rectangle
 
-    from prcbook.display.plots import figures
+    from prcbook.display.plots import figures, heat_maps
 
-    _, _, outcomes, strengths = _grouped(hierarchical)
+    _, _, cells = _grouped(hierarchical)
+    outcomes = _outcomes(hierarchical, cells.rows, cells.columns)
     palette = np.array([to_rgb(theme.COLORS[tone]) for tone in _TONES], np.float32)
-    opacity = np.where(strengths > 0, 0.15 + 0.8 * strengths, 0).astype(np.float32)
+    image = heat_maps.pixels(cells, palette[outcomes], 0.15 + 0.8 * cells.values)
     sizes = np.bincount(hierarchical.tree.parent_of)
     starts = np.cumsum(sizes) - sizes - 0.5
     with figures.drawing(ax, (6.2, 5.6)) as ax:
-        image = 1 - (1 - palette[outcomes]) * opacity[..., None]
-        ax.imshow(image, aspect="auto", interpolation="nearest")
+        heat_maps.show(ax, image, cells.shape)
         for start, size in zip(starts, sizes, strict=True):
             ax.add_patch(Rectangle((start, start), size, size, fill=False, color=theme.INK, lw=0.7))
-        for outcome in np.unique(outcomes):
+        for outcome in np.union1d(outcomes, np.flatnonzero([1, sizes.max() > 1, len(sizes) > 1])):
             ax.plot([], [], "s", color=palette[outcome], label=_OUTCOMES[outcome].lower())
         largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_NAMED])
         names = [figures.short_name(hierarchical.tree.parents[k], 20, 1) for k in largest]
