@@ -2,7 +2,9 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,10 @@ _WORD_PAIRS = (
 )
 _FEWEST_IDS = 30
 _HUGE_MATRIX = 2_000
+_CODE_PAGES = (
+    *("cp1252", "latin-1", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("cp932", "cp949", "cp950", "big5hkscs", "gb18030"),
+)
 
 
 def check_column(column: Coded, role: str, origin: Origin, declared: bool) -> None:
@@ -117,17 +123,28 @@ def loosely(label: str) -> str:
     return " ".join(folded.split()).removesuffix(".").removesuffix("。")
 
 
-def _ungarbled(label: str) -> str:
-    """UTF-8 text that was read as cp1252, put right: Ã© becomes é."""
-    try:
-        return label.encode("cp1252").decode()
-    except UnicodeError:
-        return label
+def _ungarbled(label: str) -> Iterator[str]:
+    """If a label is UTF-8 that was read in a code page, how the file's other lines may have it."""
+    # The last byte of à is a space in cp1252, and that of í a soft hyphen, so it may be trimmed.
+    for page, end in product(_CODE_PAGES, (b"", b"\xa0", b"\xad", b"\x85")):
+        with suppress(UnicodeError):
+            meant = (label.encode(page) + end).decode()
+            yield meant
+            yield meant.encode("cp1252").decode(page)
 
 
-def twin_key(label: str) -> str:
-    """Equal for labels that are probably one class, spelled in two ways."""
-    return loosely(_ungarbled(label))
+def twin_keys(labels: Iterable[str]) -> dict[str, str]:
+    """Keys that are equal for labels that are probably one class, spelled in two ways.
+
+    >>> twin_keys(["Café", "cafÃ©", "tea"])
+    {'Café': 'café', 'cafÃ©': 'café', 'tea': 'tea'}
+    """
+    keys = {label: loosely(label) for label in labels}
+    present = set(keys.values())
+    for label, key in keys.items():
+        others = () if label.isascii() else map(loosely, _ungarbled(label))
+        keys[label] = next((x for x in others if x != key and x in present), key)
+    return keys
 
 
 def locate_rarest(columns: Mapping[str, Coded], origin: Origin, twins: Sequence[Label]) -> str:
@@ -149,10 +166,12 @@ def check_spellings(
 ) -> list[str]:
     """Refuse overlong labels and near twins; twins that were declared only get a note."""
     groups: dict[str, list[Label]] = {}
-    for label in seen:
-        if isinstance(label, str):
-            check_label_length(label)
-            groups.setdefault(twin_key(label), []).append(label)
+    texts = [label for label in seen if isinstance(label, str)]
+    for label in texts:
+        check_label_length(label)
+    keys = twin_keys(texts)
+    for label in texts:
+        groups.setdefault(keys[label], []).append(label)
     notes = []
     for twins in groups.values():
         if len(twins) > 1:
@@ -162,12 +181,11 @@ def check_spellings(
             if len({loosely(str(twin)) for twin in twins}) > 1:
                 how = "their encoding, as the file mixes UTF-8 with a Windows code page"
                 fix = "Save all of it in one encoding, or map one to the other with `rename=`"
+            else:
+                fix += ". If they are different classes, list every class in `labels=`"
             problem = f"The labels {listing(twins)} differ only by {how}"
             if not set(twins) <= set(declared):
-                raise InputError(
-                    f"{problem}{locate(twins)}. {fix}. If they are different classes, list every "
-                    "class in `labels=`."
-                )
+                raise InputError(f"{problem}{locate(twins)}. {fix}.")
             notes.append(f"{problem}, and count as different classes.")
     return notes
 
@@ -207,7 +225,7 @@ def find_positive(pos_label: Any, labels: Sequence[Label]) -> int:
     if len(labels) != 2:
         raise InputError(
             f"`pos_label=` needs two classes, but there are {len(labels):,}: {listing(labels)}. "
-            "If some are answers that are no class, name those in `no_answer=`. Otherwise leave "
-            "`pos_label=` out; every class gets its own figures."
+            "Leave `pos_label=` out, and every class gets its own figures. If some are answers "
+            "that are no class, name those in `no_answer=`."
         )
     return position(pos_label, labels, "`pos_label=`")

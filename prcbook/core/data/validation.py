@@ -1,5 +1,6 @@
 """Validate raw columns and build `Predictions`."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -13,6 +14,8 @@ from prcbook.core.data.labels import Coded, code_type, factorize, recode, spelle
 from prcbook.core.data.model_outputs import scores_of_two
 from prcbook.core.data.origin import Origin
 from prcbook.core.data.predictions import RowPredictions
+
+_MOST_PAIRS = 8
 
 
 def build_predictions(
@@ -138,10 +141,20 @@ def _as_pred(y_pred: Any, truth: Coded, origin: Origin, confirmed: bool) -> Code
         if not confirmed:
             raise InputError(
                 f"{both} have no class in common: {listing(truth.values, 4)} against "
-                f"{listing(pred.values, 4)}. Map one side's names with `rename=` or, if that is "
-                "right, list every class in `labels=`."
+                f"{listing(pred.values, 4)}. {_renaming(truth.values, pred.values)}. If they are "
+                "all different classes, list them in `labels=`."
             )
     return pred
+
+
+def _renaming(true: Sequence[Label], given: Sequence[Label]) -> str:
+    """Hugging Face calls class 0 LABEL_0, and fastText calls a class __label__<name>."""
+    for own, other in ((given, true), (true, given)):
+        pairs = {str(x): re.sub(r"(?i)^_*(label|class)_+", "", str(x)) for x in own}
+        if len(pairs) <= _MOST_PAIRS and set(pairs.values()) & set(map(str, other)):
+            renamed = {old: spelled_like(new, other) for old, new in sorted(pairs.items())}
+            return f"If they are the same classes, give `rename={renamed}`"
+    return "Map one side's names to the other's with `rename=`"
 
 
 def _class_order(

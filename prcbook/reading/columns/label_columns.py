@@ -10,6 +10,7 @@ from prcbook.core.data.labels import tidy
 from prcbook.core.data.spelling import fold, spell
 from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.score_columns import Group
+from prcbook.reading.formats.margins import FRACTION
 from prcbook.reading.values.classes import typed
 
 
@@ -37,6 +38,14 @@ def find_truth(profile: ColumnProfile, free: list[str], pred: Group) -> Group:
     alike, telling = _holding_the_classes(profile, pred, free)
     if len(alike) == 1 and telling:
         return (alike[0],)
+    if _is_headless(profile):
+        fix = "and name the `truth=` and the `pred=` or `score=` by number, from 1"
+        if len(profile.keys) == 1:
+            fix = "and give the file that has the truth as `truth_from=`"
+        raise InputError(
+            f"The first line, {listing(profile.table.header)}, looks like an item and not a "
+            f"header. If so, give `header=False`, {fix}. If it is a header, name the `truth=`."
+        )
     hint = f", perhaps {listing(alike)}" if alike else ""
     if len(profile.keys) == 1 and profile.table.sep:
         hint += ", or give the `sep=` between cells"
@@ -47,6 +56,17 @@ def find_truth(profile: ColumnProfile, free: list[str], pred: Group) -> Group:
     raise InputError(
         f"No column is named like the truth (such as truth, label or y_true); the columns are "
         f"{listing(profile.keys, 20)}. Name it with `truth=`{hint}."
+    )
+
+
+def _is_headless(profile: ColumnProfile) -> bool:
+    """Whether every heading occurs as a value, or is a number above numbers."""
+    table = profile.table
+    return table.headed and all(
+        (FRACTION.fullmatch(table.written(name)) and profile.is_fractional(name))
+        or (table.written(name).isdigit() and profile.is_numeric(name) and len(profile.keys) == 1)
+        or any(table.written(name) in map(spell, profile.cells(x)) for x in table.columns[:3])
+        for name in table.columns
     )
 
 

@@ -26,6 +26,7 @@ _SIGNS_OF_PROSE = tuple(
 _JOINED_TAGS = re.compile(r"(?:O|[BIESLU]-\w+)(?: (?:O|[BIESLU]-\w+))+")
 _LONGEST_NAME = 60
 _FEWEST_SHIFTED = 20
+_PADDING = -100
 
 
 def check_answers(columns: Columns, labels: Sequence[Any] | None, origin: Origin) -> None:
@@ -83,8 +84,16 @@ def free_text_error(distinct: int, origin: Origin, row: int = 0) -> InputError:
 
 
 def check_codings(true: Collection[Any], given: Collection[Any], rows: int, origin: Origin) -> None:
-    """Refuse 0/1 against 1/-1, and classes counted from 0 against classes counted from 1."""
+    """Refuse padding, 0/1 against 1/-1, and classes counted from 0 against from 1."""
     sides = [set(true), set(given)]
+    if _PADDING in sides[0] - sides[1] and all(
+        isinstance(x, int) and x >= 0 for x in (sides[0] | sides[1]) - {_PADDING}
+    ):
+        raise InputError(
+            f"{origin.what('truth')} has {_PADDING}, which is never predicted, and which PyTorch "
+            f"uses for rows that have no truth. Leave those out with `ignore='{_PADDING}'`. If it "
+            "is a class, list every class in `labels=`."
+        )
     for one, other in (sides, sides[::-1]):
         if 0 in one and one <= {0, 1} and -1 in other and other <= {-1, 1} and len(one | other) > 2:
             hint = "An outlier detector answers -1 for an outlier and 1 for a normal item."

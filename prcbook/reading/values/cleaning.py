@@ -14,7 +14,7 @@ import numpy as np
 from prcbook._utils.errors import InputError, listing, quote
 from prcbook._utils.formatting import counted
 from prcbook._utils.types import Array
-from prcbook.core.data.classes import complete_pair, loosely, twin_key
+from prcbook.core.data.classes import complete_pair, loosely, twin_keys
 from prcbook.core.data.labels import Coded, factorize, tidy
 from prcbook.core.data.names import split_name
 from prcbook.core.data.origin import Origin
@@ -178,8 +178,9 @@ class Cleaner:
             only = _as_number(spell(classes[0]))
             classes += complete_pair(classes[0] if only is None else only, None)
         # A near twin of a class is not silenced: it is refused later, with the way to mend it.
-        known = {twin_key(self.key(x)) for x in classes}
-        outside = np.array([twin_key(self.key(x)) not in known for x in new])
+        twins = twin_keys(map(spell, [*classes, *new]))
+        known = {key for x in classes for key in (twins[spell(x)], loosely(self.key(x)))}
+        outside = np.array([known.isdisjoint((twins[spell(x)], loosely(self.key(x)))) for x in new])
         if not options.labels and len(uses["pred"]) > 1 and outside.all() and not self.is_sample:
             raise InputError(
                 f"No answer in {self.origin.what('pred')} is one of the classes {listing(true)}. "
