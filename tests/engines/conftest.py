@@ -1,14 +1,9 @@
 """`lazily` turns a pandas DataFrame into each engine's own kind of table."""
 
-import importlib.util
-import shutil
-import sys
-
 import pyarrow as pa
 import pytest
 
 from prcbook.engines import grid, opening
-from tests.support import need
 
 
 def as_arrow(frame):
@@ -37,31 +32,6 @@ def lazily(request):
 @pytest.fixture
 def duck():
     return on_duckdb
-
-
-@pytest.fixture(scope="session")
-def spark(tmp_path_factory):
-    need(importlib.util.find_spec("pyspark"), "PySpark is not installed")
-    need(shutil.which("java"), "Java is not on PATH")
-    from pyspark.sql import SparkSession
-
-    settings = {
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
-        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-        "spark.python.sql.dataFrameDebugging.enabled": "false",
-        "spark.sql.adaptive.enabled": "false",
-        "spark.sql.shuffle.partitions": "2",
-        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
-    }
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        patch.setenv("PYSPARK_PYTHON", sys.executable)
-        session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
-        yield session
-        session.stop()
 
 
 @pytest.fixture
