@@ -96,22 +96,21 @@ def notice(alarm: Alarm, noun: str) -> Note:
             f"{in_sentence(figure)} is {side} {limit}. "
             f"Over that time it is {_rate(alarm.rate(0))}."
         )
-        if partly := sum("partly labelled" in alarm.periods[at].marks for at in judged):
+        if partly := alarm.is_hopeful.sum():
             text += f" In {counted(partly, noun)}, items without a label were taken as right."
         return Note(text, "right", "No alarm.")
     start, end = alarm.stretch
-    rate, is_over = alarm.rate(start, end), (judged > end).sum() > 1
-    rate = rate if is_over else alarm.rate(start)
+    rate = alarm.rate(start, end)
     during = (
         f"From {names[start]} to {names[end]} it was"
-        if is_over
+        if end is not None
         else f"From {names[start]} on it is"
     )
     text = (
         f"{figure.title} went {side} {limit}. {during} about {_rate(rate)}, "
         f"{100 * abs(rate.value - bound):.1f} points {side}."
     )
-    if is_over:
+    if end is not None:
         text += f" Since then it is {_rate(alarm.rate(end + 1))}."
     return Note(text, "wrong", f"Alarm since {names[alarm.raised]}.")
 

@@ -9,7 +9,7 @@ horizon / false_alarm within the horizon with probability at most false_alarm.
 import math
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral, Real
@@ -28,6 +28,7 @@ from prcbook.uncertainty.trends.periods import Period, effective_size
 
 # How many times the allowed odds of an error the worse rates have.
 _ODDS = np.array([1.05, 1.2, 1.4, 1.7, 2.25, 4.0])
+_RISK_OF_FALSE_RECOVERY = 0.05
 
 
 def log_likelihood_ratios(errors: Array, items: Array, allowed: float) -> Array:
@@ -111,20 +112,37 @@ class Alarm:
         return int(reached[0]) if len(reached) else None
 
     @cached_property
-    def stretch(self) -> tuple[int, int]:
-        """The likeliest first and last period of the fall that raised it."""
+    def stretch(self) -> tuple[int, int | None]:
+        """The likeliest first period of the fall that raised it, and its last if it has ended."""
         assert self.raised is not None
         ratios, at = log_likelihood_ratios(*self._trials, self._allowed), self.raised
         back = np.cumsum(ratios[at::-1], axis=0).max(axis=1)
         start = at - int(back.argmax())
         on = np.cumsum(ratios[start:], axis=0).max(axis=1)[at - start :]
-        return start, at + int(on.argmax())
+        end = at + int(on.argmax())
+        # The end was picked where the rest looks best, so any of the later periods was a try.
+        gap = estimates.gap_between(self.rate(start, end), self.rate(end + 1))
+        is_clear = gap.p_value() * (len(on) - 1) < _RISK_OF_FALSE_RECOVERY
+        is_known = (self.judged & ~self.is_hopeful)[end + 1 :].any()
+        return start, end if is_clear and is_known else None
+
+    @cached_property
+    def is_hopeful(self) -> Array:
+        """For each period, whether it was judged with some unlabelled items taken as right."""
+        query = self.requirement.query
+        unsure = [bool(x.waiting) and not (x.if_all_right(query) or (0, 0, 0))[2] for x in self.periods]
+        return np.asarray(unsure & self.judged)
 
     def rate(self, start: int, end: int | None = None) -> Estimate:
-        """The rate over the periods from `start` to `end`, or to the last."""
-        errors, items = (
-            float(x[start : None if end is None else end + 1].sum()) for x in self._trials
-        )
+        """The rate over the periods from `start` to `end`, or to the last.
+
+        Hopeful periods would flatter it, so they count only where there are no others.
+        """
+        counted = np.zeros(len(self.periods), bool)
+        counted[start : None if end is None else end + 1] = True
+        if (sure := counted & self.judged & ~self.is_hopeful).any():
+            counted = sure
+        errors, items = (float(x[counted].sum()) for x in self._trials)
         return estimates.wilson(errors if self.is_ceiling else items - errors, items)
 
 
@@ -142,9 +160,25 @@ def set_alarms(
         raise InputError(
             "These scores make no decisions to watch. Apply a policy, such as pb.Threshold."
         )
-    level, first = float(horizon / false_alarm) * len(set(texts)), _place(history, since)
-    floors = [_floor(text, history) for text in dict.fromkeys(texts)]
+    floors = [_floor(x, history) for x in dict.fromkeys(_one_by_one(texts, history))]
+    level, first = float(horizon / false_alarm) * len(floors), _place(history, since)
     return [Alarm(x, history.periods, level, first, history.overlap(x.query)) for x in floors]
+
+
+def _one_by_one(texts: Sequence[Any], history: History) -> Iterator[Any]:
+    """With a floor for each class in place of one on `[*]`."""
+    for text in texts:
+        if not isinstance(text, str):
+            yield text
+        elif re.fullmatch(r"\s*met\s*|(cost|unclassified)\W.*|.*\.(low|high)\b[^]]*", text):
+            raise InputError(
+                f"{quote(text)} can be required, but not watched. An alarm takes a plain rate, as "
+                "in 'precision>=0.9' or 'coverage>=0.8', and allows for noise itself."
+            )
+        elif "[*]" in text and "*" not in history.like.labels:
+            yield from (text.replace("[*]", f"[{label}]") for label in history.like.labels)
+        else:
+            yield text
 
 
 def _floor(text: Any, history: History) -> Requirement:

@@ -130,3 +130,21 @@ def test_a_report_keeps_the_effective_size_of_its_groups(tmp_path):
     stored, live = (pb.trend([x]).watch("precision>=0.9") for x in (tmp_path / "week.json", ev))
     assert stored.to_frame()["evidence"].item() == pytest.approx(live.to_frame()["evidence"].item())
     assert stored.alarm is None
+
+
+def test_neither_luck_nor_missing_labels_read_as_a_recovery():
+    assert "Since then" not in watch(weeks([20] * 5 + [32] * 8 + [23, 23])).summary
+    rows = weeks([20] * 5 + [32] * 8)
+    rows.loc[(rows["week"] > 11) & (rows.index % 10 > 0), "truth"] = None
+    found = watch(rows, read={"drop_missing": True})
+    assert "From period 6 on it is about 84%" in found.summary
+    assert found.to_dict()["watch"]["requirements"][0]["value"] == pytest.approx(0.84)
+
+
+def test_every_class_can_be_watched():
+    rows = weeks([20] * 5 + [40] * 8)
+    each = watch(rows, ["recall[0]>=0.7", "recall[1]>=0.7"])
+    assert watch(rows, "recall[*]>=0.7").to_dict() == each.to_dict()
+    assert each.failed == ["recall[0]>=0.7"]
+    with pytest.raises(pb.InputError, match="allows for noise itself"):
+        watch(rows, "precision.low>=0.8")
