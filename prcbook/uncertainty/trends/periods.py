@@ -11,7 +11,7 @@ import numpy as np
 from prcbook._utils.errors import InputError
 from prcbook._utils.types import Array, Label
 from prcbook.core.data.multilabel import AnyPredictions, class_totals
-from prcbook.core.data.sampling import sampling_of
+from prcbook.core.data.sampling import EVERY_ROW, sampling_of
 from prcbook.core.metrics.measure import fraction_from_counts, measure, value_from_counts
 from prcbook.core.metrics.missed import readings
 from prcbook.core.metrics.query import Query
@@ -23,6 +23,7 @@ from prcbook.uncertainty.estimates import Estimate
 from prcbook.uncertainty.intervals import FEWEST_ITEMS, Uncertainty
 from prcbook.uncertainty.slices import FEWEST_POSITIVES
 
+_CLASSES_FOR_EFFECT = 5
 Z = estimates.z_of(0.95)
 UNKNOWN = estimates.unknown(math.nan, "the period has no such figure")
 
@@ -39,6 +40,20 @@ def effective_size(rate: Estimate) -> float:
     gaps = [(end, abs(end - rate.value)) for end in rate.bounds(Z)]
     sizes = [Z * Z * end * (1 - end) / gap**2 for end, gap in gaps if gap > 1e-12 and 0 < end < 1]
     return min(sizes, default=0.0)
+
+
+def items_behind_shares(predictions: AnyPredictions) -> float:
+    """How many independent items the class shares are worth, by the least certain large class."""
+    sampling, support = sampling_of(predictions), predictions.support
+    sizes = sampling.independent.effective_sizes()
+    items = float(np.nan_to_num(predictions.total_weight * divide(sizes.sum(), support.sum())))
+    if sampling.is_independent or not items:
+        return items
+    truth = sampling.need_rows("A trend").truth
+    largest = np.argsort(-support)[: 1 if predictions.task == "binary" else _CLASSES_FOR_EFFECT]
+    members = (truth == k if truth.ndim == 1 else truth[:, k] == 1 for k in largest)
+    effects = (sampling.ratio_effect(x, np.ones(len(x)), EVERY_ROW).factor for x in members)
+    return items / max(1.0, *effects)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -196,6 +211,11 @@ class MeasuredPeriod(Period):
     decisions: Decisions
     _known: dict[str, Estimate] = field(default_factory=dict, init=False)
 
+    def __post_init__(self) -> None:
+        # Without intervals there is no effective size, and no alarm could ever be raised.
+        if not (sampling := sampling_of(self.predictions)).is_independent:
+            sampling.need_rows("A trend")
+
     @property
     def predictions(self) -> AnyPredictions:
         return self.decisions.predictions
@@ -214,8 +234,7 @@ class MeasuredPeriod(Period):
 
     @property
     def effective_items(self) -> float:
-        sizes = sampling_of(self.predictions).effective_sizes()
-        return float(np.nan_to_num(self.weight * divide(sizes.sum(), sum(self.support.values()))))
+        return items_behind_shares(self.predictions)
 
     @property
     def counts(self) -> Counts | None:
@@ -283,7 +302,7 @@ class StoredPeriod(Period):
 
     @property
     def effective_items(self) -> float:
-        return self.weight * self._items_per_weight
+        return float(self.stored.get("effective_items") or self.weight * self._items_per_weight)
 
     @property
     def counts(self) -> Counts | None:
