@@ -130,7 +130,9 @@ class Alarm:
     def is_hopeful(self) -> Array:
         """For each period, whether it was judged with some unlabelled items taken as right."""
         query = self.requirement.query
-        unsure = [bool(x.waiting) and not (x.if_all_right(query) or (0, 0, 0))[2] for x in self.periods]
+        unsure = [
+            bool(x.waiting) and not (x.if_all_right(query) or (0, 0, 0))[2] for x in self.periods
+        ]
         return np.asarray(unsure & self.judged)
 
     def rate(self, start: int, end: int | None = None) -> Estimate:

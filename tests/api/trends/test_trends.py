@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -250,3 +251,27 @@ def test_the_plot_has_the_values_and_the_floor(year):
     lines = {line.get_label(): line.get_ydata() for line in watch.plot().lines}
     assert list(lines["floor 80%"]) == [0.8, 0.8]
     assert list(next(iter(lines.values()))) == watch.to_frame()["recall"].tolist()
+
+
+def test_class_shares_rest_on_what_uneven_groups_are_worth():
+    # Ten large customers make up half of each week. Two more of them being positive is no news.
+    def week(number, large_positives):
+        large = [(f"{number}L{k}", k < large_positives) for k in range(10) for _ in range(100)]
+        small = [(f"{number}S{k}", k < 300) for k in range(1000)]
+        return pd.DataFrame(large + small, columns=["customer", "truth"]).assign(week=number)
+
+    rows = pd.concat([week(number, 3 + 2 * (number == 3)) for number in (1, 2, 3)])
+    rows["pred"] = rows["truth"]
+    changes = [
+        pb.read(rows, groups=groups).over("week").to_dict()["changes"]["shares"]
+        for groups in ("customer", False)
+    ]
+    assert (changes[0], changes[1]["first"]) == (None, 3)
+
+
+def test_groups_on_an_engine_are_refused_rather_than_never_alarmed():
+    rows = pb.datasets.claims(600)
+    ev = pb.read(duckdb.from_df(rows))
+    for make in (lambda: ev.over("date"), lambda: pb.trend({"a": ev, "b": ev})):
+        with pytest.raises(pb.InputError, match="needs the rows"):
+            make()
