@@ -2,12 +2,14 @@
 
 import argparse
 import tempfile
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks import _groups, harness
+from benchmarks import _audits, _groups, harness
 from benchmarks._groups import DESIGNS, FIGURES, UNEQUAL
 
 
@@ -78,9 +80,91 @@ def group_report(trials):
     harness.print_table("Groups: a million rows in 100,000 groups", harness.COST_COLUMNS, rows)
 
 
+def _pools():
+    if not _audits.DATA.is_dir():
+        print("The published pools are left out: they are not in ../shared/data.\n")
+        return _audits.SIMULATED, (_audits.CLASSES,)
+    return (*_audits.SIMULATED, *_audits.PUBLISHED), (_audits.CLASSES, _audits.NEWS)
+
+
+def _pair(values, form="{:.1f}x"):
+    return ", ".join(form.format(value) for value in values[:2])
+
+
+def audit_intervals(trials):
+    def row(pool):
+        whole, figures = pool.evaluate(), pool.figures
+        planned = _audits.record(pool.audits(trials), whole, figures)
+        plain = _audits.record(pool.random_samples(trials), whole, figures[:2])
+        widths = [_pair(100 * one.width, "{:.0f}") for one in (planned, plain)]
+        covered = _pair(planned.coverage, "{:.1%}"), span(planned.coverage[2:])
+        cells = [pool.name, _pair(plain.error / planned.error[:2]), *widths, *covered]
+        if figures == _audits.BINARY and has_peer:
+            cells.insert(2, _pair(plain.error / _audits.with_ssepy(pool, trials)))
+        return cells
+
+    if not (has_peer := find_spec("ssepy")):
+        print("ssepy is left out: `pip install --no-deps ssepy` adds it.\n")
+    columns = ["less squared error", "width in points", "at random", "covers", "others cover"]
+    peer = ["ssepy"] if has_peer else []
+    binary, multiclass = _pools()
+    title = "Audits of 500 labels: "
+    harness.print_table(
+        f"{title}precision, recall", ["pool", columns[0], *peer, *columns[1:]], map(row, binary)
+    )
+    harness.print_table(
+        f"{title}accuracy, macro precision", ["pool", *columns], map(row, multiclass)
+    )
+
+
+def _designs(trials):
+    """Each sample's name, its population, and a function that draws it anew."""
+    common, flat = _audits.COMMON, _audits.FLAT
+    return [
+        ("by class, by chance", common, lambda: _audits.by_class(common, trials)),
+        ("by class, fixed numbers", common, lambda: _audits.by_class(common, trials, fixed=True)),
+        ("by region", common, lambda: _audits.by_region(common, trials)),
+        ("by class, by chance", flat, lambda: _audits.by_class(flat, trials, (0.002, 0.01))),
+        ("by region", flat, lambda: _audits.by_region(flat, trials)),
+    ]
+
+
+def strata_intervals(trials):
+    def row(name, pool, samples):
+        covered = _audits.record(samples(), pool.evaluate(), pool.figures).coverage
+        return [name, pool.name, *map(percent, covered[:2]), span(covered[2:])]
+
+    grouped = "an audit with groups", _audits.GROUPED, lambda: _audits.grouped_audits(trials)
+    rows = (row(*case) for case in (*_designs(trials)[:3], grouped))
+    columns = ["sample", "population", "precision", "recall", "others"]
+    harness.print_table("Strata: 95% intervals cover", columns, rows)
+
+
+def strata_guarantee(trials):
+    def row(name, pool, samples):
+        cells = [name, pool.name]
+        for target in ("precision", "recall"):
+            if target == "recall" and (pool is _audits.FLAT or pool.figures != _audits.BINARY):
+                return [*cells, "", ""]
+            level = 0.8 if pool.figures == _audits.BINARY else 0.95
+            _, missed, kept = _audits.guarantee(pool, samples(), **{target: level})
+            cells += [percent(missed), "" if np.isnan(kept) else f"{kept:.0%}"]
+        return cells
+
+    binary, multiclass = _pools()
+    audits = [("audit", x, partial(x.audits, trials)) for x in (*binary, _audits.FLAT, *multiclass)]
+    columns = ["sample", "population", "precision misses", "best recall kept"]
+    columns += ["recall misses", "best specificity kept"]
+    rows = (row(*case) for case in (*_designs(trials), *audits))
+    harness.print_table("Strata: a guarantee of 80% at 90% confidence", columns, rows)
+
+
 SECTIONS = {
     section.__name__: section
-    for section in (group_intervals, group_verdicts, group_guarantee, group_report)
+    for section in (
+        *(group_intervals, group_verdicts, group_guarantee, group_report),
+        *(strata_intervals, strata_guarantee, audit_intervals),
+    )
 }
 
 

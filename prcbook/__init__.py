@@ -13,6 +13,7 @@ from prcbook._utils.version import __version__ as __version__
 
 # Each name loads on first use, so that importing prcbook, and `prcbook --help`, stay quick.
 _HOMES = {
+    "api.audits": "AuditPlan plan_audit",
     "api.calibration": "Calibration",
     "api.comparison": "Comparison ComparisonWarning compare",
     "api.curves": "Curve CurvePoint Curves",
@@ -44,6 +45,7 @@ _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split
 
 __all__ = [
     "Abstain",
+    "AuditPlan",
     "Band",
     "Calibration",
     "ClassTable",
@@ -83,6 +85,7 @@ __all__ = [
     "from_estimator",
     "load_policy",
     "map_at_k",
+    "plan_audit",
     "precision_at_k",
     "read",
     "recall_at_k",
@@ -96,6 +99,7 @@ __all__ = [
 if TYPE_CHECKING:
     from prcbook import teaching
     from prcbook._utils.errors import InputError, TargetWarning
+    from prcbook.api.audits import AuditPlan, plan_audit
     from prcbook.api.calibration import Calibration
     from prcbook.api.comparison import Comparison, ComparisonWarning, compare
     from prcbook.api.curves import Curve, CurvePoint, Curves

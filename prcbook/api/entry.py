@@ -23,6 +23,7 @@ def evaluate(
     sample_weight: Any = None,
     counts: Any = None,
     groups: Any = None,
+    strata: Any = None,
     item_id: Any = None,
     drop_missing: bool = False,
     no_answer: Any = None,
@@ -39,6 +40,7 @@ def evaluate(
     `counts` says that a row stands for that many items. The evaluation keeps its own copy of each.
     Rows with the same id in `groups` are not independent. By default that is a column of `data`,
     such as customer_id, whose ids repeat; False says that the rows are independent.
+    Each of the `strata` was sampled at its own rate, which `sample_weight` makes up for.
     The options from `no_answer` on clean labels, as in `read`.
 
     >>> evaluate([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.2]).metric("roc_auc")
@@ -64,6 +66,7 @@ def read(
     sample_weight: str | Literal[False] | None = None,
     counts: str | None = None,
     groups: str | Literal[False] | None = None,
+    strata: str | None = None,
     item_id: str | Literal[False] | None = None,
     drop_missing: bool = False,
     no_answer: Any = None,
@@ -87,7 +90,9 @@ def read(
     what parts the labels in a multilabel cell.
 
     Rows with the same id in the column `groups` are not independent. By default that is a column
-    such as customer_id whose ids repeat; False says that the rows are independent.
+    such as customer_id whose ids repeat; False says that the rows are independent. Each of the
+    `strata` was sampled at its own rate, which `sample_weight` makes up for. The labelled sheet of
+    `plan_audit` needs neither option, and is judged at the policy that it was planned for.
 
     `no_answer` lists the predictions that mean "unable to classify"; "*" is any that is no class.
     `ignore` lists truths whose rows are left out. `rename`, `rename_pred` and `fold_labels` respell
@@ -114,4 +119,4 @@ def read_for(policy: Policy | None, source: Any, **options: Any) -> Evaluation:
 
     predictions = reader(source, policy=policy, **options)
     predictions.mark_as_read()
-    return Evaluation(Decisions(predictions))
+    return Evaluation(Decisions.at(predictions, predictions.audited))

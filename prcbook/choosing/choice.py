@@ -17,6 +17,7 @@ ESTIMATE_CUTS = 2000
 _LARGEST_SCALE = 1000
 
 _APPROXIMATE = "This guarantee is approximate, since the rows are not independent."
+_STRATIFIED = "This guarantee is approximate, since the rows were sampled at different rates."
 FREE_REVIEW = "These costs make review free; give its price as `review=`, or set `max_review=`."
 
 
@@ -74,7 +75,7 @@ def money_sentence(costs: Costs, decisions: Decisions) -> str | None:
     return f"Of the {money(at_stake)} at stake in the positives, it {formatting.joined(parts)}."
 
 
-def outlook(target: Target, groups: str | None = None) -> str | None:
+def outlook(target: Target, groups: str | None = None, independent: bool = False) -> str | None:
     """What to expect on new data. `groups` names what has a target each, such as "class"."""
     if not target.rates:
         return None
@@ -93,7 +94,8 @@ def outlook(target: Target, groups: str | None = None) -> str | None:
         claim += f", for each {groups} on its own; that some {groups} misses is more likely"
     budgets = (TARGETS[name].words.partition(" ")[2] for name in target.budgets)
     limits = (f"The {one} is met on this sample only." for one in budgets)
-    return paragraph([f"{claim}.", _APPROXIMATE * target.approximate, *limits])
+    why = _STRATIFIED if independent else _APPROXIMATE
+    return paragraph([f"{claim}.", why * target.approximate, *limits])
 
 
 def grid_sentence(tallies: Iterable[Tally]) -> str | None:

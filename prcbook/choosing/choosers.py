@@ -90,7 +90,7 @@ def choose_min_score(
     **targets: Any,
 ) -> Choice:
     """The best minimum score for the model's own decisions."""
-    target = _target(predictions, targets)
+    target = _target(predictions, targets, by_class=False)
     precision, per_class, every_class = target.precision, target.per_class, target.every_class
     if isinstance(predictions, MultilabelPredictions):
         raise InputError(
@@ -141,13 +141,39 @@ def _checked_pools(predictions: Predictions, target: Target) -> list[list[int]] 
     return None if target.pool is None else list(pools.values())
 
 
-def _target(predictions: AnyPredictions, targets: dict[str, Any]) -> Target:
-    """What was asked for. A guarantee is exact only for independent rows."""
+def _target(predictions: AnyPredictions, targets: dict[str, Any], by_class: bool = True) -> Target:
+    """What was asked for. A guarantee is exact only for independent rows of known odds.
+
+    `by_class` says that the policy cuts one class's score, so that its mistakes are of one class.
+    """
     target, sampling = Target(**targets), sampling_of(predictions)
-    if target.confidence_level is None or sampling.is_independent:
+    if target.confidence_level is None or sampling.is_simple:
+        return target
+    has_known_odds = not sampling.is_weighted
+    if sampling.is_weighted:
+        members = [one.predictions for one in Decisions(predictions).members]
+        weights = [sampling_of(member).class_weights() for member in members]
+        is_described = sampling.strata is not None or all(x is not None for x in weights)
+        has_known_odds = all(
+            x is not None and (by_class or np.allclose(x, x[0], atol=0)) for x in weights
+        )
+        if not is_described:
+            raise InputError(
+                "`confidence_level=` needs to know how the rows were sampled, and the values of "
+                "`sample_weight=` differ within a class. If each part of the data was sampled at "
+                "its own rate, name the parts with `strata=`. Otherwise leave out "
+                "`confidence_level=`, and check the policy on other data."
+            )
+    if sampling.is_independent and has_known_odds and by_class:
         return target
     sampling.need_rows("A guarantee")
-    return replace(target, approximate=True)
+    if not (sampling.is_independent or has_known_odds):
+        raise InputError(
+            "`confidence_level=` has no tested method for rows that come in groups and were also "
+            "sampled at different rates. Leave it out and check the policy on other data or, if "
+            "the rows are independent, give `groups=False`."
+        )
+    return replace(target, approximate=not (sampling.is_independent and has_known_odds))
 
 
 def _check_binary(predictions: AnyPredictions, what: str) -> None:
@@ -185,12 +211,6 @@ def _check_request(
         raise InputError(
             f"Say what to aim for: a target ({names}), a metric for "
             "`maximize=` such as 'f1', or `costs=`."
-        )
-    if target.confidence_level is not None and sampling_of(predictions).is_weighted:
-        raise InputError(
-            "`confidence_level=` needs items that are equal evidence, but `sample_weight=` is "
-            "given. Leave out `confidence_level=` and check the policy on other data, or label a "
-            "plain random sample of your items, which needs no weights."
         )
 
 
@@ -319,5 +339,5 @@ def _finish(
     if chosen.reached:
         if costs is not None:
             sentences.append(choice.cost_sentence(costs, Decisions(predictions, policy)))
-        sentences.append(choice.outlook(target, groups))
+        sentences.append(choice.outlook(target, groups, sampling_of(predictions).is_independent))
     return Choice(policy, paragraph(sentences), costs, chosen.reached, chosen.partial)

@@ -1,5 +1,6 @@
 """What it takes to meet a rate target, on this sample or with a guarantee, and how it reads."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from prcbook.core.metrics.query import Query
 from prcbook.core.metrics.registry import METRICS
 from prcbook.core.policy.by_class import OTHERS, ByClass
 from prcbook.core.policy.target import RATE_TARGETS, TARGETS, Target
-from prcbook.uncertainty.guarantee import approximate, sequential
+from prcbook.uncertainty.guarantee import approximate, sequential, weighted
 from prcbook.uncertainty.guarantee.approximate import RankedRows
 
 RATES = {name: METRICS[name] for name in RATE_TARGETS}
@@ -52,7 +53,7 @@ class TargetTest:
 
     `scale` pretends that the sample is so many times larger, to tell how much more is needed.
     `dropped` are the positives and the negatives without a score, which no threshold gets right.
-    An approximate test also needs the `rows` behind the counts; see `on`.
+    An approximate or weighted test also needs the `rows` behind the counts; see `on`.
     """
 
     risk: float | None = None
@@ -82,6 +83,14 @@ class TargetTest:
         assert self.rows is not None
         return self.rows.design_effects(among, items)
 
+    def _as_sampled(self) -> "tuple[TargetTest, float, float] | None":
+        """If positives have one weight and negatives another: the test of the rows, and those."""
+        if self.rows is None or (weights := self.rows.side_weights) is None:
+            return None
+        dropped = self.dropped[0] / weights[0], self.dropped[1] / weights[1]
+        rows = self.rows.as_sampled if self.is_approximate else None
+        return replace(self, rows=rows, dropped=dropped), *weights
+
     def precise(
         self, right: Array, wrong: Array, level: float, every_cut: bool, among: str = "flagged"
     ) -> Array:
@@ -89,6 +98,12 @@ class TargetTest:
         enough = by_blocks(lambda at: reaches(right[at], right[at] + wrong[at], level), len(right))
         if self.risk is None or not enough.any():
             return enough
+        if sampled := self._as_sampled():
+            test, *weights = sampled
+            one, other = weights if among == "flagged" else weights[::-1]
+            right, wrong = (np.rint(x).astype(np.int64) for x in (right / one, wrong / other))
+            moved = weighted.at_sample_odds(level, one, other)
+            return np.asarray(enough & test.precise(right, wrong, moved, every_cut, among))
         effort = _EFFORT_FOR_MANY if self.is_one_of_many else 1.0
         effort = effort if self.scale == 1 else _EFFORT_FOR_ESTIMATES
         if self.is_approximate:
@@ -105,13 +120,20 @@ class TargetTest:
         most = (1 - level + TOLERANCE) * total if total else -1.0
         if self.risk is None:
             return most
+        if sampled := self._as_sampled():
+            test, *weights = sampled
+            weight = weights[among == "negatives"]
+            rows = math.floor(test.most_missed(round(total / weight), level, among))
+            # Half a row of slack absorbs the rounding in sums of weights.
+            return min(most, (rows + 0.5) * weight)
         if self.is_approximate and total:
             lost = self.dropped[among == "negatives"]
 
             def effects(misses: Array) -> Array:
                 return self._design_effects(among, misses - lost) / self.scale
 
-            return approximate.most_misses(total, effects, level, self.risk)
+            whole = not (self.rows and self.rows.predictions.is_weighted)
+            return approximate.most_misses(total, effects, level, self.risk, whole)
         proven = sequential.most_misses(round(total * self.scale), level, self.risk)
         return min(most, proven / self.scale)
 

@@ -21,7 +21,7 @@ from prcbook.reading.options import OPTIONS
 from prcbook.reading.pools import read_pools
 from prcbook.reading.prices import read_prices
 from prcbook.reporting.arguments import sliced_by
-from prcbook.reporting.report_data import ReportSpec
+from prcbook.reporting.report_data import ReportSpec, as_audited
 
 Options = dict[str, Any]
 _FIXED = ("policy", "threshold", "band", "min_score")
@@ -69,6 +69,8 @@ def make_spec(options: Options) -> ReportSpec:
         subject = ev.at(chosen.policy, costs=costs)
     elif targets or costs:
         subject = _choose(ev, targets, costs, options["chooser"])
+    else:
+        subject = as_audited(ev)
     read_baseline = _read if options["paired"] else _read_other
     return ReportSpec(
         subject=subject,

@@ -14,6 +14,7 @@ from prcbook._utils.errors import InputError
 from prcbook._utils.files import unwinding_on_sigterm
 from prcbook._utils.version import __version__
 from prcbook.cli.apply import apply
+from prcbook.cli.audit import audit
 from prcbook.cli.compare import compare
 from prcbook.cli.demo import demo
 from prcbook.cli.export import export
@@ -23,7 +24,7 @@ from prcbook.cli.metrics import metrics
 from prcbook.cli.report import report
 from prcbook.cli.trend import trend
 
-COMMANDS = [report, metrics, compare, trend, apply, export, demo, lessons, course, quiz]
+COMMANDS = [report, metrics, compare, trend, audit, apply, export, demo, lessons, course, quiz]
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130
 _DEBUG = "prcbook.debug"
 

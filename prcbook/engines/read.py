@@ -29,6 +29,7 @@ from prcbook.engines.predictions import EnginePredictions
 from prcbook.engines.scans import Scans
 from prcbook.engines.validation import TableValidation
 from prcbook.engines.values import plain_label
+from prcbook.reading.audits.labelled_sheet import is_audit
 from prcbook.reading.columns.cleaned_table import clean_table
 from prcbook.reading.columns.policy_columns import with_policy_class, with_policy_columns
 from prcbook.reading.columns.preview import preview, previewed_in_errors
@@ -67,6 +68,11 @@ def read_on_engine(source: Any, **options: Any) -> EnginePredictions:
 
 
 def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredictions:
+    if is_audit(table.header, request.declined):
+        raise InputError(
+            "This is an audit's sheet, and its `strata=` need the rows in memory. Load it as a "
+            "pandas DataFrame, or give the path of one file."
+        )
     request = with_policy_columns(request, table.header)
     validation = _validate(table, request, dialect)
     request = with_policy_class(request, validation.roles)

@@ -22,6 +22,7 @@ def from_estimator(
     counts: Any = None,
     cv: Any = None,
     groups: Any = None,
+    strata: Any = None,
 ) -> Evaluation:
     """Evaluate a fitted model with scikit-learn's interface on the items `X` and their truth `y`.
 
@@ -31,7 +32,8 @@ def from_estimator(
 
     With `cv`, a number of folds or a scikit-learn splitter, copies of the model are fitted and the
     predictions are out of fold, with the column "fold" for slices. `groups` is as in `evaluate`,
-    and a number of folds keeps each group whole. Weights and counts play no part in fitting.
+    and a number of folds keeps each group whole. Weights, counts and `strata` play no part in
+    fitting.
 
     >>> from sklearn.linear_model import LogisticRegression
     >>> X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
@@ -45,7 +47,7 @@ def from_estimator(
             f"{type(model).__name__} has no predict, predict_proba or decision_function. Give a "
             "fitted classifier, or give its predictions to pb.evaluate()."
         )
-    carried = {"sample_weight": sample_weight, "counts": counts, "groups": groups}
+    carried = {"sample_weight": sample_weight, "counts": counts, "groups": groups, "strata": strata}
     if cv is None:
         data = X if hasattr(X, "columns") else None
         outputs = model_outputs(model, X, y, labels)

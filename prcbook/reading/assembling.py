@@ -17,6 +17,7 @@ from prcbook.core.data.dropped import Dropped
 from prcbook.core.data.labels import Coded, factorize, spelled_like
 from prcbook.core.data.multilabel import AnyRows, build_multilabel
 from prcbook.core.data.origin import Origin
+from prcbook.core.data.strata import with_strata
 from prcbook.core.data.validation import build_predictions
 from prcbook.reading.dropping import amounts, class_positions, with_more
 from prcbook.reading.limits import check_shape
@@ -45,9 +46,9 @@ def assemble(
     """
     notes = [*notes, *cleaning_notes(origin.cleaned)]
     if origin.kept is None:
-        return _without_gaps(columns, options, data, origin, notes)
+        return with_strata(_without_gaps(columns, options, data, origin, notes))
     data = None if data is None else data.iloc[origin.kept]
-    built = _without_gaps(columns, options, data, origin, notes)
+    built = with_strata(_without_gaps(columns, options, data, origin, notes))
     positions = origin.kept if built.row_numbers is None else built.row_numbers
     return replace(built, origin=replace(built.origin, kept=None), row_numbers=positions)
 

@@ -197,10 +197,10 @@ def _may_be_confidence(policy: Policy, profile: ColumnProfile, roles: Roles, nam
     return bool(((given >= 0) & (given != at)).any())
 
 
-def _decide(
-    policy: Policy, columns: Columns, request: Request, column: str
-) -> tuple[dict[str, Array], Sequence[Label]]:
-    """The new columns by name, and the values that they can hold."""
+def decision_inputs(
+    policy: Policy, columns: Columns, request: Request
+) -> tuple[Policy, Array, list[Label] | None, Coded | None, bool]:
+    """The arguments of `applying.decide` for these columns."""
     scores = columns.score or columns.top_score
     assert scores is not None
     classes = list(scores.classes or request.labels or ()) or None
@@ -217,8 +217,15 @@ def _decide(
             policy, classes = _about(policy, scored, request, pred), [scored]
     if classes is not None:
         classes = declared_labels(classes, model_classes(policy), "The list of score columns")
-    is_top = columns.top_score is not None
-    answers, possible = decide_with_classes(policy, scores.values, classes, pred, is_top)
+    return policy, scores.values, classes, pred, columns.top_score is not None
+
+
+def _decide(
+    policy: Policy, columns: Columns, request: Request, column: str
+) -> tuple[dict[str, Array], Sequence[Label]]:
+    """The new columns by name, and the values that they can hold."""
+    policy, scores, classes, pred, is_top = decision_inputs(policy, columns, request)
+    answers, possible = decide_with_classes(policy, scores, classes, pred, is_top)
     if answers.ndim == 1:
         return {column: answers}, possible
     marks = np.array([0, 1, None], object)[np.where(pd.isna(answers), 2, answers.astype(bool))]

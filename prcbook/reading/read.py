@@ -13,6 +13,7 @@ from prcbook.core.data.origin import Origin
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.policy.policies import Policy
 from prcbook.reading.assembling import assemble
+from prcbook.reading.audits.labelled_sheet import as_audit
 from prcbook.reading.columns.cleaned_table import clean_table
 from prcbook.reading.columns.policy_columns import with_policy_class, with_policy_columns
 from prcbook.reading.columns.preview import Progress, preview, previewed_in_errors
@@ -69,6 +70,7 @@ def _from_table(progress: Progress, request: Request, dialect: Dialect) -> AnyRo
     if dialect.truth_from is not None:
         table, request = with_truth(table, request, dialect)
         progress.table, progress.roles = table, asked_roles(table, request)
+    table, request, audited = as_audit(table, request, dialect.decimal)
     profile = as_written = ColumnProfile(table)
     sides, cleaned = find_sides(profile, request, dialect.label_sep), dict[str, int]()
     progress.roles = sides
@@ -95,7 +97,8 @@ def _from_table(progress: Progress, request: Request, dialect: Dialect) -> AnyRo
         columns, data = copy_columns(columns), copy_frame(data)
     notes = [roles.sentence, *table.notes, *roles.notes, *extractor.notes]
     predictions = assemble(columns, request, data, origin, notes)
-    return replace(predictions, notes=(*predictions.notes, *_overruled(predictions)))
+    notes = [*predictions.notes, *_overruled(predictions)]
+    return replace(predictions, notes=tuple(notes), audited=audited)
 
 
 def _score_columns(roles: Roles, columns: Columns) -> dict[str, Array]:

@@ -56,10 +56,10 @@ def csv_bytes(frame: pd.DataFrame, sep: str = ",") -> bytes:
 
 
 def _csv_column(cells: "pd.Series[Any]") -> list[Any]:
-    return [_cell(cell) for cell in _values(cells)]
+    return [_cell(cell) for cell in values_of(cells)]
 
 
-def _values(cells: "pd.Series[Any]") -> list[Any]:
+def values_of(cells: "pd.Series[Any]") -> list[Any]:
     if cells.dtype == np.float32:  # widened directly, these would gain digits
         return [float(cell) for cell in cells.to_numpy().astype(str).tolist()]
     return cells.tolist()
@@ -68,7 +68,7 @@ def _values(cells: "pd.Series[Any]") -> list[Any]:
 def _cell(value: Any) -> Any:
     if isinstance(value, str):
         return neutralised(value)
-    value = _plain(value)
+    value = plain_cell(value)
     if isinstance(value, list | dict | Written):
         return _json(value)
     return neutralised(value) if isinstance(value, str) else value
@@ -84,16 +84,16 @@ def _json(value: Any) -> str:
     return value.text if isinstance(value, Written) else _encode(value)
 
 
-def _plain(value: Any) -> Any:
+def plain_cell(value: Any) -> Any:
     """A cell in JSON's types."""
     if type(value) in (str, int, Written):
         return value
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, dict):
-        return {str(name): _plain(item) for name, item in value.items()}
+        return {str(name): plain_cell(item) for name, item in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
-        return [_plain(item) for item in value]
+        return [plain_cell(item) for item in value]
     if value is None or value is pd.NA or value is pd.NaT:
         return None
     if isinstance(value, float) and not math.isfinite(value):
@@ -122,13 +122,13 @@ def table_bytes(frame: pd.DataFrame, path: Path, sep: str | None = None) -> byte
     if suffix in SEPARATORS:
         sep = sep if sep and suffix == ".csv" else SEPARATORS[suffix]
         return _packed(csv_bytes(frame, sep), path)
-    names, rows = list(frame.columns), zip(*(_values(x) for _, x in frame.items()), strict=True)
+    names, rows = list(frame.columns), zip(*(values_of(x) for _, x in frame.items()), strict=True)
     return records_bytes((dict(zip(names, row, strict=True)) for row in rows), path)
 
 
 def records_bytes(records: Iterable[dict[str, Any]], path: Path) -> bytes:
     """Records as JSON or JSON Lines, by the file's name."""
-    lines = [_json(_plain(record)) for record in records]
+    lines = [_json(plain_cell(record)) for record in records]
     body = (
         "[" + ",\n".join(lines) + "]\n" if format_of(path) == ".json" else "\n".join([*lines, ""])
     )
@@ -174,7 +174,7 @@ def arrow_column(cells: list[Any]) -> pa.Array:
     if len(kinds) == 1 or (kinds and kinds <= {int, float, Written}):
         with suppress(pa.ArrowException, OverflowError):
             return pa.array(cells)
-    plain = map(_plain, cells)
+    plain = map(plain_cell, cells)
     return pa.array(
         [x if x is None or isinstance(x, str) else _json(x) for x in plain], pa.string()
     )

@@ -13,7 +13,7 @@ from prcbook.api.trends.results import Trend, Watch, made_by
 from prcbook.core.data.slicing import Binned
 from prcbook.core.metrics.metric import Metric
 from prcbook.display.terms import check_terms
-from prcbook.reporting.report_data import ReportSpec, Subject
+from prcbook.reporting.report_data import ReportSpec, Subject, as_audited
 
 
 def sliced_by(by: Sequence[str], bins: Any) -> dict[str, Any]:
@@ -84,4 +84,4 @@ def validated_spec(obj: Any, **options: Any) -> ReportSpec | Trend | Watch:
             obj = obj.at(chosen.policy, costs=costs)
         elif obj.policy != chosen.policy:
             raise InputError("`chosen=` has another policy. Report on test.at(chosen.policy).")
-    return ReportSpec(subject=obj, **options)
+    return ReportSpec(subject=as_audited(obj), **options)

@@ -16,7 +16,6 @@ from prcbook.api.internals import chooser_call_of, costs_of, outcomes_of, source
 from prcbook.api.point import OperatingPoint
 from prcbook.api.points import side_by_side
 from prcbook.api.trends.results import Trend, Watch
-from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.hierarchy import Tree, subclasses_of
 from prcbook.core.metrics.metric import Metric
 from prcbook.core.policy.decisions import Decisions, decisions_of
@@ -54,6 +53,12 @@ class ReportSpec:
     hierarchy: Mapping[Any, Any] | str | None = None
     class_shares: Mapping[Any, float] | None = None
     embed_rows: bool = False
+
+
+def as_audited(subject: Subject) -> Subject:
+    """An audit that was planned for a policy is reported at that operating point."""
+    policy = decisions_of(subject).policy
+    return subject.at(policy) if policy and isinstance(subject, Evaluation) else subject
 
 
 @dataclass
@@ -187,14 +192,14 @@ class ReportData:
             return None
         before = self._model("baseline", baseline)
         if isinstance(baseline, Evaluation) and self.subject is not self.ev:
-            before = before.call("at", self.subject.get("policy"))
+            before = self.named("baseline").call("at", self.subject.get("policy"))
         self.baseline = before
         both = {"baseline": before, "current": self.subject}
         compared = PB.call("compare", both, paired=self.spec.paired)
         return self._let("comparison", compared.code, compared.value)
 
-    def _model(self, name: str, model: BaseEvaluation) -> Term:
-        source = self._source(name, model)
+    def _model(self, name: str, model: Any) -> Term:
+        source, model = self._source(name, model), as_audited(model)
         return (
             self._point(f"{name}_point", source, model)
             if isinstance(model, OperatingPoint)
@@ -255,6 +260,6 @@ class ReportData:
         except InputError:
             return {}  # These targets, or weighted items, have no guarantee.
         name = f"Guaranteed at {100 * (level or _USUAL_CONFIDENCE):g}%"
-        if not sampling_of(decisions_of(source.value).predictions).is_independent:
+        if (made if level else other).value.policy.target.approximate:
             name += " (approximate)"
         return {"Plain": other, name: made} if level else {"Plain": made, name: other}

@@ -24,6 +24,7 @@ from prcbook.uncertainty.binned_bootstrap import BinnedBootstrap
 from prcbook.uncertainty.design_effects import DesignEffects
 from prcbook.uncertainty.effective_size import EffectiveSize, tally_behind
 from prcbook.uncertainty.estimates import Bounds, Estimate
+from prcbook.uncertainty.stratified import StratifiedPosterior
 
 # With 30 items, a 95% interval of a rate near one half still spans 34 points.
 FEWEST_ITEMS = 30
@@ -121,6 +122,7 @@ class Uncertainty:
     def __init__(self, decisions: Decisions, plan: ResamplingPlan | None = None) -> None:
         self._decisions, self._plan = decisions, plan or ResamplingPlan()
         self._sizes, self._effects = EffectiveSize(decisions), DesignEffects(decisions, self._plan)
+        self._posterior = StratifiedPosterior(decisions, self._plan)
 
     def if_known(self, query: Query) -> Estimate:
         """As `of`, but with no interval in place of an error where it would take the rows."""
@@ -139,7 +141,13 @@ class Uncertainty:
             return Uncertainty(member, self._plan)._around(value, inner)  # noqa: SLF001
         if math.isnan(value):
             return estimates.unknown(value, "the figure is undefined")
-        if is_share_of_items(self._decisions, query):
+        is_share = is_share_of_items(self._decisions, query)
+        if (stratified := self._posterior.of(value, query)) is not None:
+            effects = self._effects
+            return stratified.under(
+                effects.of_share(query) if is_share else effects.of(query, self._draws)
+            )
+        if is_share:
             return self._share(query)
         if isinstance(query.metric.interval, Contrast) and query.index is not None:
             return replace(self._of_two_rates(query, query.metric.interval), value=value)

@@ -44,6 +44,7 @@ _CARRIED = (
          on_engine="items"),
     Role("groups", "ids", "Groups", "groups", "Rows that share this id are not independent.",
          declining="Take rows as independent, even where an id repeats."),
+    Role("strata", "ids", "Strata", "strata", "Each of these was sampled at its own rate."),
     Role("item_id", "ids", "Item ids", "the items' ids", "Each item's id, for --truth-from.",
          declining="Join --truth-from by line, whatever ids there are."),
 )  # fmt: skip

@@ -29,6 +29,8 @@ class Items(ABC):
     dropped: Dropped | None = None
     # Gives the dropped rows that lack only their truth, with a stand-in for it. Trends count them.
     unlabelled: Callable[[], Any] | None = None
+    # The policy that an audit's sheet was planned for.
+    audited: Any = None
     origin: Origin = field(default_factory=Origin)
     notes: tuple[str, ...] = ()
     # Not a field, so that `replace` does not pass it on to a slice or a roll-up.

@@ -16,6 +16,7 @@ from prcbook.core.data.groups import Groups, running_in_group
 from prcbook.core.data.items import ItemRows
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.data.resampling import GroupResamples, Resamples, ResamplingPlan
+from prcbook.core.data.strata import Strata
 from prcbook.core.tally.confusion import add_up
 from prcbook.core.tally.counts import divide
 
@@ -61,6 +62,12 @@ class Sampling(Generic[Sample]):
         return self.is_independent and not self.is_weighted
 
     @property
+    def strata(self) -> Strata | None:
+        """The strata, if they were sampled at different rates."""
+        ids = self.items.ids("strata") if isinstance(self.items, ItemRows) else None
+        return ids if isinstance(ids, Strata) else None
+
+    @property
     def squared(self) -> Sample:
         """The same items with squared sample weights, so that their sums are variances."""
         return self.items.squared  # type: ignore[return-value]
@@ -90,6 +97,20 @@ class Sampling(Generic[Sample]):
             return support
         sizes: Array = np.nan_to_num(divide(support**2, self.squared.support))
         return sizes.round(9)
+
+    def class_weights(self: "Sampling[AnyPredictions]") -> Array | None:
+        """The one weight of each true class, if the rows were sampled by class and nothing else."""
+        items = self.items
+        if self.strata is not None and not self.strata.by_class:
+            return None
+        count: float = items.n
+        if items.has_rows:
+            count = self.independent.units_in(np.ones(len(self._rows.truth), bool))
+        # Kish's sizes add up to the items only where no class has two different weights.
+        if self.independent.effective_sizes().sum() < count * (1 - 1e-8):
+            return None
+        weights = divide(self.squared.support, items.support)
+        return np.asarray(np.nan_to_num(weights, nan=np.nanmax(weights)))
 
     def variance(self, influence: Array, rows: Array | slice = EVERY_ROW) -> float:
         """A variance as if rows were independent, from the influence of a unit of their weight."""

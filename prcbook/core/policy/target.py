@@ -43,7 +43,7 @@ class Target:
     `per_class` asks for the precision in each class that is answered, and `every_class` asks
     that of one shared minimum score. `jointly` is False where a guarantee covers each class on
     its own. `pool` maps classes to pools, which then take their place in all of this. A guarantee
-    is `approximate` where the rows that it rests on were not independent.
+    is `approximate` where the rows that it rests on came in groups or strata.
     """
 
     precision: Any = _row(  # noqa: RUF009

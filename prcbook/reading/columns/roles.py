@@ -169,7 +169,7 @@ def asked_roles(table: Table, request: Request) -> Roles:
             found[role] = columns[0]
     carried = {role: found.pop(role) for role in CARRIED if role in found}
     roles = Roles(carried=carried, **found)
-    uses = Counter(name for columns in roles.by_role.values() for name in columns)
+    uses = Counter(x for role, own in roles.by_role.items() if role != "strata" for x in own)
     if twice := [name for name, times in uses.items() if times > 1]:
         raise InputError(f"The column {quote(twice[0])} is named twice. Give it one role.")
     return roles
@@ -177,6 +177,9 @@ def asked_roles(table: Table, request: Request) -> Roles:
 
 def _free(profile: ColumnProfile, roles: Roles) -> list[str]:
     used = {name for columns in roles.by_role.values() for name in columns}
+    # A sample may be stratified by its truth or its predictions, which are still to be found.
+    if (strata := roles.carried.get("strata")) and names.kind_of(strata) in ("truth", "pred"):
+        used = {x for role, own in roles.by_role.items() if role != "strata" for x in own}
     return [name for name in profile.table.columns if name not in used]
 
 
