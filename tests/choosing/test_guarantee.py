@@ -88,7 +88,7 @@ def test_counts_are_evidence_and_weights_are_not(columns):
     request = {"precision": 0.95, "confidence_level": 0.9}
     by_row = pb.evaluate(truth, scores).choose_threshold(**request).policy
     assert pb.evaluate(*grouped, counts=counts).choose_threshold(**request).policy == by_row
-    with pytest.raises(pb.InputError, match="equal evidence"):
+    with pytest.raises(pb.InputError, match="differ within a class"):
         pb.evaluate(*grouped, sample_weight=counts).choose_threshold(**request)
 
 
