@@ -6,17 +6,38 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from prcbook.teaching.advice.table import metric_table
     from prcbook.teaching.exercises import Exercise, Feedback
+    from prcbook.teaching.keys import load_key
+    from prcbook.teaching.matching import Between
+    from prcbook.teaching.parts import Matrix, Part
+    from prcbook.teaching.predictions import Prediction
     from prcbook.teaching.quizzes.quiz import Quiz, quiz
     from prcbook.teaching.widgets.boundary import Boundary
 
-__all__ = ["Boundary", "Exercise", "Feedback", "Quiz", "metric_table", "quiz"]
+__all__ = [
+    "Between",
+    "Boundary",
+    "Exercise",
+    "Feedback",
+    "Matrix",
+    "Part",
+    "Prediction",
+    "Quiz",
+    "load_key",
+    "metric_table",
+    "quiz",
+]
 
 # Loaded on first use, so that `import prcbook` stays quick and leaves ipywidgets alone.
 _HOMES = {
+    "Between": "matching",
     "Boundary": "widgets.boundary",
     "Exercise": "exercises",
     "Feedback": "exercises",
+    "Matrix": "parts",
+    "Part": "parts",
+    "Prediction": "predictions",
     "Quiz": "quizzes.quiz",
+    "load_key": "keys",
     "metric_table": "advice.table",
     "quiz": "quizzes.quiz",
 }

@@ -7,21 +7,34 @@ import copy
 import io
 import re
 import tokenize
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from prcbook._utils.errors import InputError, quote
+from prcbook.teaching.glossary import without_marks
+from prcbook.teaching.keys import store_text
+from prcbook.teaching.notebooks import code_cell
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
+Medium = Literal["notebook", "page"]
+
+_ONE_MEDIUM = re.compile(r"""<span class=["'](notebook|page)-only["']>(.*?)</span>""", re.DOTALL)
+_LOADER = """# Run this cell: it loads the exercises.
+from prcbook.teaching import load_key
+
+load_key("{}", globals())"""
 _MARK = re.compile(r"#\s*solution\s*$", re.IGNORECASE)
 _MAGIC = re.compile(r"^([ \t]*)(?:%+[A-Za-z]|![^=]).*$", re.MULTILINE)
 
 
-def learner_copy(solved: NotebookNode) -> NotebookNode:
-    """The notebook without outputs, without cells tagged "solution", and with blanks to fill."""
-    notebook = solved_copy(solved)
-    notebook.cells = [cell for cell in notebook.cells if "solution" not in _tags(cell)]
+def learner_copy(solved: NotebookNode, medium: Medium = "notebook") -> NotebookNode:
+    """The notebook without outputs, without cells tagged "solution", and with blanks to fill.
+
+    In a notebook, no cell holds an answer key or shows what a prediction asks for.
+    """
+    notebook = solved_copy(solved, medium)
+    notebook.cells = [cell for cell in notebook.cells if "solution" not in tags_of(cell)]
     for cell in notebook.cells:
         if cell.cell_type == "code":
             try:
@@ -31,20 +44,66 @@ def learner_copy(solved: NotebookNode) -> NotebookNode:
                     f"The solution in the cell {quote(cell.source)} cannot be blanked: "
                     f"{error.args[0]}."
                 ) from error
+    if medium == "notebook":
+        _store_keys(notebook)
+        _cover_results(notebook)
     return notebook
 
 
-def solved_copy(solved: NotebookNode) -> NotebookNode:
+def solved_copy(solved: NotebookNode, medium: Medium = "notebook") -> NotebookNode:
     """The notebook without outputs or cells tagged "asserts", and with its answer key folded."""
     notebook = copy.deepcopy(solved)
     notebook.metadata.pop("widgets", None)
-    notebook.cells = [cell for cell in notebook.cells if "asserts" not in _tags(cell)]
+    left_out = {"asserts", "page-only" if medium == "notebook" else "notebook-only"}
+    notebook.cells = [cell for cell in notebook.cells if not left_out.intersection(tags_of(cell))]
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
-        if "answer-key" in _tags(cell):
+        elif cell.cell_type == "markdown":
+            cell.source = _ONE_MEDIUM.sub(lambda span: span[2] * (span[1] == medium), cell.source)
+            if medium == "notebook":
+                cell.source = without_marks(cell.source)
+        if "answer-key" in tags_of(cell):
             cell.metadata["jupyter"] = {"source_hidden": True}
     return notebook
+
+
+def _store_keys(notebook: NotebookNode) -> None:
+    for cell in notebook.cells:
+        if "answer-key" in tags_of(cell) and cell.cell_type == "code":
+            cell.source = _LOADER.format(store_text(notebook.metadata, cell.source))
+
+
+def _cover_results(notebook: NotebookNode) -> None:
+    """JupyterLab shows Markdown before anything has run, so an explanation becomes an output."""
+    prediction = None
+    for place, cell in enumerate(notebook.cells):
+        if "reveal" not in tags_of(cell):
+            if cell.cell_type == "code":
+                prediction = cell.source.strip().rpartition("\n")[2]
+            continue
+        if not (prediction and prediction.isidentifier()):
+            raise no_prediction_before(cell)
+        if cell.cell_type == "code":
+            lines = cell.source.split("\n")
+            line = f"{prediction}.cover()  # The output waits for your guess."
+            lines.insert(cell.source.startswith("%%"), line)
+            cell.source = "\n".join(lines)
+        else:
+            name = store_text(notebook.metadata, cell.source)
+            shown = code_cell(f'# Run this cell for the explanation.\n{prediction}.cover("{name}")')
+            shown.metadata = {"jupyter": {"source_hidden": True}, "tags": ["reveal"]}
+            del shown["id"]
+            notebook.cells[place] = shown
+            if "id" in cell:
+                shown.id = cell.id
+
+
+def no_prediction_before(cell: NotebookNode) -> InputError:
+    return InputError(
+        f'The cell {quote(cell.source)} is tagged "reveal", but follows no prediction. End the '
+        "code cell before it with the name of a Prediction, on a line of its own."
+    )
 
 
 def blank_solutions(source: str) -> str:
@@ -109,5 +168,5 @@ def _blank(statement: ast.stmt) -> str:
     return f"{ast.unparse(target)} = ..."
 
 
-def _tags(cell: NotebookNode) -> list[str]:
+def tags_of(cell: NotebookNode) -> list[str]:
     return list(cell.metadata.get("tags", []))

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from prcbook._utils.bundled import NOTEBOOKS
 from prcbook._utils.errors import InputError
-from prcbook.teaching.copies import learner_copy, solved_copy
+from prcbook.teaching.copies import Medium, learner_copy, solved_copy
+from prcbook.teaching.glossary import GLOSSARY, Glossary
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -29,7 +30,9 @@ class Handed:
     kept: list[Path]
 
 
-def read_course(source: Path | None, *, solutions: bool) -> dict[str, NotebookNode]:
+def read_course(
+    source: Path | None, *, solutions: bool, medium: Medium = "notebook"
+) -> dict[str, NotebookNode]:
     """The copy of each notebook in a folder, by file name in order. None is our own course."""
     folder = source or NOTEBOOKS
     paths = sorted(path for path in folder.glob("[!.]*.ipynb") if path.is_file())
@@ -39,14 +42,23 @@ def read_course(source: Path | None, *, solutions: bool) -> dict[str, NotebookNo
     for path in paths:
         notebook = _read(path)
         try:
-            course[path.name] = (solved_copy if solutions else learner_copy)(notebook)
+            course[path.name] = (solved_copy if solutions else learner_copy)(notebook, medium)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
     return course
 
 
 def read_guide(source: Path | None) -> str | None:
-    path = (source or NOTEBOOKS) / GUIDE
+    return _read_text(source, GUIDE)
+
+
+def read_glossary(source: Path | None) -> Glossary | None:
+    text = _read_text(source, GLOSSARY)
+    return Glossary(text) if text else None
+
+
+def _read_text(source: Path | None, name: str) -> str | None:
+    path = (source or NOTEBOOKS) / name
     return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else None
 
 

@@ -1,7 +1,11 @@
 """Exercises that check themselves."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+import ast
+import inspect
+import linecache
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from types import FrameType
 from typing import Any, Literal
 
 from prcbook._utils import formatting
@@ -9,14 +13,27 @@ from prcbook._utils.errors import InputError, listing, quote
 from prcbook.api.displayable import Displayable
 from prcbook.display.blocks import Details, Note, Text, View
 from prcbook.display.theme import Tone
-from prcbook.teaching.arguments import number
-from prcbook.teaching.matching import as_number, has_blank, matches, paired, plain
+from prcbook.teaching.forms.markup import METADATA, standalone
+from prcbook.teaching.forms.spec import Spec, spec_of
+from prcbook.teaching.marking import Scheme
+from prcbook.teaching.matching import has_blank, listed, matches, plain
+from prcbook.teaching.parts import (
+    TOLERANCE,
+    Matrix,
+    Mistakes,
+    Part,
+    bare,
+    named_parts,
+    pairs,
+    read_tolerance,
+    split,
+)
 
 Status = Literal["not tried", "wrong", "right"]
+Bundle = tuple[dict[str, str], dict[str, Any]]
 
-NOT_TRIED = "Not tried yet."
 _LOOKS: dict[Status, tuple[Tone, str]] = {
-    "not tried": ("unclassified", NOT_TRIED),
+    "not tried": ("unclassified", "Not tried yet."),
     "wrong": ("wrong", "✗ Not yet."),
     "right": ("right", "✓ Right."),
 }
@@ -26,30 +43,39 @@ _LOOKS: dict[Status, tuple[Tone, str]] = {
 class Feedback(Displayable):
     """What `Exercise.check` says. It is true only for a right answer.
 
-    `recognised` tells whether a wrong answer is one of the exercise's `mistakes`.
+    `recognised` tells whether a wrong answer holds one of the exercise's `mistakes`.
     """
 
     status: Status
     message: str
     exercise: "Exercise" = field(compare=False)
     recognised: bool = False
+    _names: Sequence[str] = field(default=(), compare=False)
 
     def __bool__(self) -> bool:
         return self.status == "right"
 
     def _view(self) -> View:
         view: View = [Note(self.message, *_LOOKS[self.status])]
-        if not self:
+        if not self and self.exercise.hint:
             solution = Details("Still stuck? Show the solution", [Text(self.exercise.solution)])
             view.append(Details("Show a hint", [Text(self.exercise.hint), solution]))
         return view
 
+    def _repr_mimebundle_(self, **_: Any) -> Bundle:
+        """An exported course puts the form where the cell asks for a try."""
+        if self.status != "not tried":
+            return {}, {}
+        form = form_of(self.exercise, self._names)
+        return {}, {METADATA: {"form": form, "replaces_code": self.exercise.form is not None}}
+
 
 class Exercise:
-    """A question's answer, the usual mistakes, a hint and a solution.
+    """A question's answer, the usual mistakes, a hint and a solution. It displays as a form.
 
-    The answer is a number, text, a bool, a policy, or a list, set or dict of those. With `cases`
-    it is a function, and the learner's must agree with it on each tuple of arguments.
+    The answer is a number, text, a bool, a policy, or a list, set or dict of those, of `Part`s,
+    or a `Matrix`. With `cases` it is a function, and the learner's must agree with it on each tuple
+    of arguments. `form` is the exercise that an exported page asks in place of one in code.
 
     `mistakes` maps a wrong answer to what to tell the learner; give pairs where the answer
     cannot be a dict key. Integers must match exactly, and other numbers within `tolerance`.
@@ -66,103 +92,152 @@ class Exercise:
     ✗ Not yet. That is precision.
     """
 
+    _kind = "exercise"
+
     def __init__(
         self,
         answer: Any,
         *,
         hint: str,
         solution: str,
-        mistakes: Mapping[Any, str] | Iterable[tuple[Any, str]] = (),
+        mistakes: Mistakes = (),
         cases: Sequence[Any] = (),
-        tolerance: float = 0.005,
+        tolerance: float = TOLERANCE,
+        question: str = "",
+        choices: Sequence[str] = (),
+        form: "Exercise | None" = None,
     ) -> None:
-        self.answer, self.hint, self.solution = answer, str(hint), str(solution)
-        self.mistakes = _pairs(mistakes)
+        self.hint, self.solution, self.question = str(hint), str(solution), str(question)
+        self.mistakes, self.form = pairs(mistakes), form
         self._cases = [case if isinstance(case, tuple) else (case,) for case in cases]
-        self._tolerance = number(tolerance, "tolerance", 0, float("inf"))
+        self._tolerance = read_tolerance(tolerance)
         answers = [answer, *(wrong for wrong, _ in self.mistakes)]
         if any(callable(one) != bool(self._cases) for one in answers):
             raise InputError(
                 "`cases=` goes with an answer and mistakes that are all functions. "
                 "Give the arguments to try, as in `cases=[(3, 1), (2, 2)]`, or give plain values."
             )
-        self._expected = self._value(answer)
-        if has_blank(self._expected):
-            raise InputError("An exercise's answer cannot hold `...`, which means not tried.")
+        if form is not None and not (isinstance(form, Exercise) and form_of(form)["fields"]):
+            raise InputError("`form=` must be an Exercise whose answer can be typed or picked.")
         self._slips = [(self._value(wrong), message) for wrong, message in self.mistakes]
-        for wrong, message in self._slips:
-            if self._same(wrong, self._expected):
-                raise InputError(
-                    f"The mistake {quote(message)} gives the right answer, so the two cannot be "
-                    "told apart. Change the exercise's numbers, or lower `tolerance=`."
-                )
+        if choices:
+            self._shape, self._slips = Part(answer, choices=choices, mistakes=self._slips), []
+        else:
+            self._shape = self._value(answer)
+        is_plain = not isinstance(self._shape, Matrix) and not any(
+            isinstance(part, Part) for _, part in named_parts(self._shape)
+        )
+        self.answer = answer if is_plain else bare(self._shape)
+        if has_blank(bare(self._shape)):
+            raise InputError("An exercise's answer cannot hold `...`, which means not tried.")
+        self._scheme = Scheme(self._shape, self._slips, self._tolerance)
 
     def __repr__(self) -> str:
         return "<Exercise: call .check(your_answer)>"
 
-    def check(self, answer: Any = ...) -> Feedback:
-        """Judge an answer, in which `...` means not tried. A wrong one never raises."""
+    def _repr_mimebundle_(self, **_: Any) -> Bundle:
+        form = form_of(self)
+        return {"text/html": standalone(form)}, {METADATA: {"form": form, "replaces_code": True}}
+
+    def check(self, answer: Any = ..., *more: Any) -> Feedback:
+        """Judge an answer, or its parts in order. `...` is not tried. A wrong one never raises."""
         if self._cases and answer is not ... and not callable(answer):
             return Feedback("wrong", "Give the function itself, without calling it.", self)
         try:
-            given = answer if answer is ... else self._value(answer)
+            given = answer if answer is ... else self._value([answer, *more] if more else answer)
         except Exception as error:  # The learner's function may fail in any way.
             return Feedback("wrong", f"Your function raised {error!r}.", self)
+        names = self._names(inspect.currentframe())
         if has_blank(given):
-            return Feedback("not tried", "Replace each ... and run the cell again.", self)
-        if self._same(given, self._expected):
+            return Feedback(
+                "not tried", "Replace each ... and run the cell again.", self, False, names
+            )
+        if isinstance(given, str) and len(names) > 1:
+            given = listed(given)
+        values = split(given, self._shape)
+        if values is None:
+            return self._misshapen(given)
+        wrong = self._scheme.wrong_places(values)
+        if not wrong:
             return Feedback("right", self.solution, self)
-        for wrong, message in self._slips:
-            if self._same(given, wrong):
-                return Feedback("wrong", message, self, recognised=True)
-        return Feedback("wrong", self._diagnosis(given), self)
+        if self._cases:
+            return self._wrong_function(given)
+        message, recognised = self._scheme.remark(values, names)
+        return Feedback("wrong", message, self, recognised)
 
     def _value(self, answer: Any) -> Any:
         return plain([answer(*case) for case in self._cases] if self._cases else answer)
 
-    def _same(self, given: Any, expected: Any) -> bool:
-        return matches(given, expected, self._tolerance)
+    def _names(self, frame: FrameType | None) -> Sequence[str]:
+        """The parts by the names that the learner sees: for a plain list, her variables."""
+        names = self._scheme.names
+        if self._cases and len(names) == len(self._cases):
+            return [_arguments(self.answer, case) for case in self._cases]
+        if isinstance(self._shape, list) and frame and frame.f_back:
+            variables = _checked_variables(frame.f_back)
+            return variables if len(variables) == len(names) else names
+        return names
 
-    def _diagnosis(self, given: Any) -> str:
-        """What can be said of an unforeseen answer without giving the right one away."""
-        expected = self._expected
+    def _known_slip(self, given: Any) -> Feedback | None:
+        for wrong, message in self._slips:
+            if matches(given, wrong, self._tolerance):
+                return Feedback("wrong", message, self, recognised=True)
+        return None
+
+    def _misshapen(self, given: Any) -> Feedback:
+        if (known := self._known_slip(given)) is not None:
+            return known
         if self._cases:
-            for case, got, wanted in zip(self._cases, given, expected, strict=True):
-                if not self._same(got, wanted):
-                    ask = " Does it have a return?" if got is None else ""
-                    return f"For {listing(case)}, your function gives {quote(got)}.{ask}"
-        if isinstance(expected, dict | list):
-            return self._diagnosis_of_parts(given, expected)
-        if isinstance(expected, Set) and not isinstance(given, list | Set):
-            return "Give a set or a list, such as {1, 2}."
-        if (target := as_number(expected)) is not None and not isinstance(expected, str):
-            if (value := as_number(given)) is None:
-                return f"Give one number, not a {type(given).__name__}."
-            if 0 < target <= 1 and abs(value / 100 - target) <= self._tolerance:
-                return "That looks like a percentage. Give it as a share, between 0 and 1."
-        return f"{quote(given)} is not the answer. Check your working, or open the hint."
-
-    def _diagnosis_of_parts(self, given: Any, expected: dict[Any, Any] | list[Any]) -> str:
-        parts = paired(given, expected)
-        if parts is None:
-            if isinstance(expected, dict):
-                return f"Give a dict with the keys {listing(expected)}."
-            return f"Give {formatting.counted(len(expected), 'value')}, in the order asked for."
-        names = (
-            [quote(key) for key in expected]
-            if isinstance(expected, dict)
-            else [f"value {place}" for place in range(1, len(expected) + 1)]
+            return self._wrong_function(given)
+        expected = bare(self._shape)
+        if isinstance(expected, dict) and split(list(expected), self._shape) is None:
+            return Feedback("wrong", f"Give a dict with the keys {listing(expected)}.", self)
+        word = "row" if self._scheme.names[:1] == ["row 1, value 1"] else "value"
+        count = formatting.counted(
+            len(expected), "row" if isinstance(self._shape, Matrix) else word
         )
-        wrong = [name for name, part in zip(names, parts, strict=True) if not self._same(*part)]
-        right = f"{len(parts) - len(wrong)} of {len(parts)} right."
-        return f"{right} Look again at {formatting.joined(wrong)}."
+        order = formatting.joined(list(expected)) if isinstance(expected, dict) else ""
+        return Feedback("wrong", f"Give {count}, in the order {order or 'asked for'}.", self)
+
+    def _wrong_function(self, given: list[Any]) -> Feedback:
+        if (known := self._known_slip(given)) is not None:
+            return known
+        results = zip(self._cases, given, self._shape, strict=True)
+        case, got = next((c, g) for c, g, due in results if not matches(g, due, self._tolerance))
+        ask = " Does it have a return?" if got is None else ""
+        return Feedback(
+            "wrong", f"For {listing(case)}, your function gives {quote(got)}.{ask}", self
+        )
 
 
-def _pairs(mistakes: Any) -> list[tuple[Any, str]]:
+def form_of(exercise: Exercise, names: Sequence[str] = ()) -> Spec:
+    """The form that asks an exercise. That of a function asks for its value in each case."""
+    # ruff: noqa: SLF001 (a further display of an Exercise)
+    if exercise.form is not None:
+        return form_of(exercise.form)
+    question = exercise.question or "What does the function give for these?" * bool(exercise._cases)
+    words = {"question": question, "hint": exercise.hint, "solution": exercise.solution}
+    names = names or exercise._names(None)
+    return spec_of(exercise._kind, words, exercise._scheme, names, exercise._shape)
+
+
+def _arguments(function: Any, case: tuple[Any, ...]) -> str:
+    code = getattr(function, "__code__", None)
+    names = code.co_varnames[: code.co_argcount] if code else ()
+    if len(names) < len(case):
+        return listing(case)
+    return ", ".join(f"{name} = {quote(value)}" for name, value in zip(names, case, strict=False))
+
+
+def _checked_variables(frame: FrameType) -> list[str]:
+    """The names in the `check([a, b])` or `check(a, b)` that a frame is running, if it has them."""
     try:
-        pairs = mistakes.items() if isinstance(mistakes, Mapping) else mistakes
-        return [(wrong, str(message)) for wrong, message in pairs]
-    except (TypeError, ValueError):
-        raise InputError(
-            "`mistakes=` must map each wrong answer to a message, or list such pairs."
-        ) from None
+        tree = ast.parse("".join(linecache.getlines(frame.f_code.co_filename)))
+    except SyntaxError:
+        return []
+    for call in ast.walk(tree):
+        is_check = isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "check"
+        if is_check and call.lineno == frame.f_lineno and call.args:  # type: ignore[attr-defined]
+            given = getattr(call.args[0], "elts", call.args)  # type: ignore[attr-defined]
+            return [one.id for one in given if isinstance(one, ast.Name)]
+    return []

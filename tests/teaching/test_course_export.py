@@ -10,7 +10,8 @@ from pypdf import PdfReader
 
 import prcbook as pb
 from prcbook.teaching.advice.questions import QUESTIONS
-from tests.teaching.solved import NAMES, exercises
+from tests.teaching.learner import expect, take_lesson_1, take_lesson_3
+from tests.teaching.solved import NAMES, exercises, predictions, tagged
 
 
 @pytest.fixture(scope="module")
@@ -40,15 +41,22 @@ def visit(site, browser):
     assert problems == []
 
 
+def in_the_page(name):
+    left_out = "\n".join(cell.source for cell in tagged(name, "notebook-only"))
+    asked = exercises(name).items()
+    return [one for variable, one in asked if not re.search(rf"^{variable}\b", left_out, re.M)]
+
+
 def parsed(path):
     return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_learner_copy_runs_unanswered(site, name):
-    text = parsed((site / name).with_suffix(".html")).main.get_text()
-    assert text.count("Not tried yet.") == len(exercises(name))
-    for absent in ("✓ Right.", "Not yet.", "Warning:", "Exercise(", "InlineBackend"):
+    main = parsed((site / name).with_suffix(".html")).main
+    assert len(main.select("prcbook-form")) == len(in_the_page(name))
+    text = main.get_text()
+    for absent in ("✓ Right.", "Not yet.", "Not tried", "Warning:", "Exercise(", "InlineBackend"):
         assert absent not in text
 
 
@@ -57,15 +65,20 @@ def test_a_handout_has_the_exercises_but_not_their_solutions(site, name):
     pages = PdfReader((site / name).with_suffix(".pdf")).pages
     text = re.sub(r"\s", "", "".join(page.extract_text() for page in pages))
     assert "Nottriedyet" not in text
-    for variable, exercise in exercises(name).items():
-        assert f"{variable}.check(" in text
-        assert re.sub(r"\s", "", exercise.solution) not in text
+    lesson, _, answers = (
+        text.rpartition("Answerstothepredictions") if predictions(name) else (text, "", "")
+    )
+    for exercise in in_the_page(name):
+        solution = re.sub(r"\s", "", exercise.solution)
+        assert re.sub(r"\s", "", exercise.question) in lesson
+        assert solution not in lesson
+        assert (solution in answers) == isinstance(exercise, pb.teaching.Prediction)
 
 
 def test_every_link_leads_to_a_file(site):
     def targets(path):
         links = {link["href"] for link in parsed(path).main.select("a[href]")}
-        return {link for link in links if not link.startswith("#")}
+        return {link.partition("#")[0] for link in links} - {""}
 
     pages = [(site / name).with_suffix(".html") for name in NAMES]
     everything = set(targets(site / "index.html"))
@@ -135,3 +148,27 @@ def test_the_recommender_in_the_browser_agrees_with_python(visit):
             if button.is_enabled():
                 button.click()
         assert page.locator(".pbt-advice pre").inner_text() == pb.recommend(**needs).code
+
+
+def test_lesson_1_ends_with_what_went_wrong_at_first(visit):
+    page = visit(1)
+    take_lesson_1(page, page.reload)
+    recap = page.locator(".course-recap").inner_text()
+    assert "You first said: False positives → 65." in recap
+    assert "You first said: The blood test." in recap
+    assert page.locator(".course-recap li").count() == 2
+    page.get_by_role("link", name="All lessons").first.click()
+    expect(page.get_by_role("row", name="Lesson 1:")).to_contain_text("3 of 6 done")
+    page.go_back()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Forget my answers").click()
+    expect(page.locator(".course-progress").first).to_have_text("0 of 6 done")
+
+
+def test_lesson_3_on_a_phone(visit):
+    page = visit(3)
+    page.set_viewport_size({"width": 390, "height": 800})
+    take_lesson_3(page, page.reload)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    page.get_by_role("link", name="abstains").click()
+    expect(page.locator("p:has(:target)")).to_contain_text("To give an item no answer")

@@ -8,8 +8,19 @@ import pytest
 
 import prcbook as pb
 from prcbook._utils.bundled import NOTEBOOKS
-from prcbook.teaching.copies import learner_copy
-from tests.teaching.solved import LESSONS, NAMES, exercises, notebook, prose, tagged
+from prcbook.teaching.copies import learner_copy, solved_copy
+from prcbook.teaching.course import read_glossary
+from tests.teaching.solved import (
+    LESSONS,
+    NAMES,
+    checked,
+    declared_mistakes,
+    exercises,
+    notebook,
+    predictions,
+    prose,
+    tagged,
+)
 
 NOT_FIGURES = re.compile(
     r"```.*?```|\$\$.*?\$\$|\$.*?\$|`[^`]*`|\]\(.*?\)|\*\*Time:\*\* \d+"
@@ -57,22 +68,27 @@ def test_a_drifted_number_is_noticed():
 def test_a_lesson_has_the_parts_of_one(name):
     text, cells = prose(name), notebook(name).cells
     assert 15 <= int(re.search(r"\*\*Time:\*\* (\d+) minutes", text)[1]) <= 25
-    for part in ("**You will learn to**", "**Predict", "## What to remember"):
+    for part in ("**You will learn to**", "## What to remember"):
         assert part in text
-    assert len(exercises(name)) == text.count("### Exercise") >= 3
+    assert predictions(name) or "**Predict" in text
+    assert len(exercises(name)) - len(predictions(name)) == text.count("### Exercise") >= 3
     assert any("alt" in cell.metadata or "Boundary(" in cell.source for cell in cells)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_stored_answers_are_right_and_the_learner_has_none(name):
-    checks = [cell for cell in notebook(name).cells if ".check(" in cell.source]
-    assert len(checks) == len(exercises(name))
+    cells = [cell for cell in solved_copy(notebook(name)).cells if cell.cell_type == "code"]
+    for variable in exercises(name):
+        asking = re.compile(rf"^{variable}(\.check\(|\Z)", re.MULTILINE)
+        assert sum(bool(asking.search(cell.source)) for cell in cells) == 1, variable
+    checks = [cell for cell in notebook(name).cells if ".check(" in cell.source and cell.outputs]
     for cell in checks:
         assert cell.outputs[0].data["text/plain"].startswith("✓ Right.")
     for cell in learner_copy(notebook(name)).cells:
         assert "# solution" not in cell.source
         assert not cell.source.startswith("# The figures")
         assert not cell.get("outputs")
+        assert not re.search(r"\b(Exercise|Prediction)\(|-only\b|glossary\.md", cell.source)
         assert ".check(" not in cell.source or "..." in cell.source
 
 
@@ -96,9 +112,10 @@ def test_each_check_tells_the_three_states_apart(name):
     for exercise in exercises(name).values():
         assert exercise.check(...).status == "not tried"
         assert exercise.check(exercise.answer).status == "right"
-        assert exercise.mistakes
-        for wrong, message in exercise.mistakes:
-            assert exercise.check(wrong).message == message
+        mistakes = list(declared_mistakes(exercise))
+        assert mistakes
+        for values, message in mistakes:
+            assert message in checked(exercise, values).message
         for nonsense in (None, -7, "banana", [], {}, math.nan, object()):
             assert exercise.check(nonsense).status == "wrong"
 
@@ -113,9 +130,9 @@ def test_each_check_tells_the_three_states_apart(name):
         (2, 1, [(0.9 + 0.3) / 2, (0.9 + 2 * 0.3) / 3], "plain means"),
         (2, 3, -sum(map(math.log, [0.9, 0.9, 0.01])), "sum"),
         (2, 4, ["recall", "auc", "pr_auc"], "PR curve"),
-        (3, 2, [0.67, 0.75], "swapped"),
-        (3, 2, ["6/8", "50%"], "overall"),
-        (3, 3, {0: 0.15, 1: 0.9}, "its own score"),
+        (3, 3, [0.67, 0.75], "swapped"),
+        (3, 3, ["6/8", "50%"], "overall"),
+        (3, 4, [0.9, 0.15], "its own score"),
         (4, 1, [0.86, 0.85], "columns"),
         (4, 3, [1, 0.625], "precision"),
         (5, 1, 0.904, "chosen the threshold"),
@@ -130,6 +147,18 @@ def test_the_usual_slips_are_named(lesson, number, slip, remark):
     feedback = exercises(NAMES[lesson])[f"exercise_{number}"].check(slip)
     assert (feedback.status, feedback.recognised) == ("wrong", True)
     assert remark in feedback.message
+
+
+def test_each_term_is_explained_before_it_is_used():
+    glossary, texts = read_glossary(None), []
+    for name in NAMES:
+        for cell in notebook(name).cells:
+            asked = exercises(name).get(cell.source.rpartition("\n")[2])
+            if cell.cell_type == "markdown" or asked:
+                texts.append(asked.question if asked else cell.source)
+    assert list(glossary.used_too_early(texts)) == []
+    explained = {term.name for text in texts for term in glossary.explained_in(text)}
+    assert explained == {term.name for term in glossary.terms}
 
 
 def test_the_guide_has_both_plans_and_its_example_runs():
