@@ -110,7 +110,7 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
     origin = Origin(
         name=f"a {table.engine.name} table" if table.path is None else table.path.name,
         path=None if table.path is None else str(table.path.absolute()),
-        roles=found.by_role,
+        roles=replace(found, carried=roles.carried).by_role,
         options=asked.given | dialect.given,
         dropped=dropped,
         cleaned=validation.cleaned,
