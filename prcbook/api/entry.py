@@ -3,10 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
+from prcbook._utils.errors import InputError
 from prcbook.api.evaluation import Evaluation
+from prcbook.core.data.column_roles import ROLES, argument_of
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import Policy
+from prcbook.display.views.columns import columns_text
 
 Columns = str | Sequence[str] | None
 
@@ -117,6 +120,16 @@ def read_for(policy: Policy | None, source: Any, **options: Any) -> Evaluation:
     else:
         from prcbook.reading.read import read_predictions as reader
 
-    predictions = reader(source, policy=policy, **options)
+    try:
+        predictions = reader(source, policy=policy, **options)
+    except InputError as error:
+        # The checks that `evaluate` shares name its arguments.
+        message = str(error)
+        for role in ROLES:
+            message = message.replace(f"`{argument_of(role)}=`", f"`{role}=`")
+        error.args = (message,)
+        if error.columns:
+            error.add_note(f"\n{columns_text(error.columns)}")
+        raise
     predictions.mark_as_read()
     return Evaluation(Decisions.at(predictions, predictions.audited))

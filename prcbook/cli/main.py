@@ -85,11 +85,11 @@ class _Program(click.Group):
                 import traceback
 
                 traceback.print_exc()
-            say("Error", message)
             if isinstance(error, InputError) and error.columns:
                 from prcbook.display.views.columns import columns_text
 
-                click.echo(f"\n{columns_text(error.columns)}", err=True)
+                click.echo(f"{columns_text(error.columns)}\n", err=True)
+            say("Error", message)  # last, where people and logs look
             ctx.exit(status)
 
 

@@ -184,7 +184,7 @@ def test_bad_input_exits_2_with_one_message(line, fix):
     result = run(line)
     assert (result.exit_code, result.stdout) == (2, "")
     assert fix in result.stderr
-    assert "\n" not in result.stderr.split("\n\nColumn ")[0].strip()
+    assert "\n" not in result.stderr.split("\n\n")[-1].strip()
 
 
 @pytest.mark.parametrize("line", ["--debug metrics absent.csv", "metrics absent.csv --debug"])

@@ -16,6 +16,7 @@ from prcbook.core.data.spelling import fold, spell
 from prcbook.reading.columns.group_columns import find_groups, groups_note
 from prcbook.reading.columns.label_columns import find_truth, only, pred_candidates
 from prcbook.reading.columns.long_tables import check_one_row_each
+from prcbook.reading.columns.no_scores import no_scores_error
 from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.score_columns import Group, Search, is_confidence
 from prcbook.reading.formats.margins import FRACTION
@@ -325,16 +326,9 @@ def _with_found_scores(search: Search, roles: Roles, request: Request) -> Roles:
 
 
 def _without_scores(search: Search, roles: Roles) -> Roles:
-    alike = search.lookalikes()
     if not roles.pred:
-        hint = f" The scores may be in {listing(alike)}." if alike else ""
-        if not alike and search.profile.table.truth_from is None:
-            hint = " If the truth is in another file, give that as `truth_from=`."
-        raise InputError(
-            "No column is named like scores or predictions (such as score, prob_<class> or pred); "
-            f"the columns are {listing(search.profile.keys, 20)}. Name the scores with `score=`, "
-            f"or predicted classes with `pred=`.{hint}"
-        )
+        raise no_scores_error(search)
+    alike = search.lookalikes()
     classes = {alike[at] for at in match_names(alike, search.classes)}
     if named := [name for name in alike if name in classes or names.kind_of(name) == "score"]:
         note = f"{listing(named)} was not used. If it holds this model's scores, give `score=`."
