@@ -29,6 +29,7 @@ from prcbook.core.data.labels import position
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.data.prevalence import reweighted
 from prcbook.core.data.resampling import ResamplingPlan
+from prcbook.core.data.slicing import Binned
 from prcbook.core.metrics import hierarchy, scorecard
 from prcbook.core.metrics.curve_data import CurveData
 from prcbook.core.metrics.measure import measure
@@ -431,6 +432,8 @@ class BaseEvaluation(Displayable):
         self,
         policy: Policy | None = None,
         *,
+        by: Any = None,
+        bins: Sequence[float] | None = None,
         metrics: Figures | None = None,
         costs: Costs | None = None,
         embed_rows: bool | int = False,
@@ -442,6 +445,7 @@ class BaseEvaluation(Displayable):
         ones. Your rows are listed by the kernel and kept out of the notebook and its exports,
         unless `embed_rows` is True, or a number of the most confident rows of each cell.
         With `terms="clinical"`, it shows sensitivity, specificity, PPV and NPV.
+        `by` and `bins` make slices as `by()` does, for a picker and a table of their figures.
 
         >>> import prcbook as pb
         >>> ev = pb.read(pb.datasets.toy_binary())
@@ -453,7 +457,10 @@ class BaseEvaluation(Displayable):
 
         decisions = self._decisions if policy is None else Decisions.at(self._predictions, policy)
         costs = self._costs if costs is None else costs
-        return Explorer(decisions, metrics, costs, embed_rows, terms)
+        if by is None and bins is not None:
+            raise InputError("`bins=` cuts a column into ranges. Name the column in `by=`.")
+        by = by if bins is None else Binned.of(by, bins)
+        return Explorer(decisions, metrics, costs, embed_rows, terms, by)
 
     def to_frame(self) -> pd.DataFrame:
         """The same as `metrics().to_frame()`."""

@@ -15,6 +15,7 @@ from prcbook.choosing.choice import Choice
 from prcbook.choosing.costs import Costs
 from prcbook.choosing.judging import met, verdict
 from prcbook.choosing.menu import menu
+from prcbook.choosing.saved_costs import saved_costs
 from prcbook.core.metrics.metric import Metric
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import Policy
@@ -61,6 +62,8 @@ class Evaluation(BaseEvaluation):
     def at(self, policy: Policy, *, costs: Costs | None = None) -> OperatingPoint:
         """The decisions of a policy on these items. Classes are matched by name.
 
+        Without `costs`, they are priced by those in the policy's file, if it has any.
+
         >>> import prcbook as pb
         >>> pb.read(pb.datasets.toy_binary()).at(pb.Band(0.1, 0.7)).coverage
         0.375
@@ -69,7 +72,9 @@ class Evaluation(BaseEvaluation):
             raise InputError("at() needs a policy, such as pb.Threshold(0.5).")
         decisions = Decisions.at(self._predictions, policy)
         _ = decisions.counts  # A policy that does not fit is refused now, and not when shown.
-        return OperatingPoint(decisions, self, costs=costs)
+        return OperatingPoint(
+            decisions, self, costs=saved_costs(policy) if costs is None else costs
+        )
 
     def one_vs_rest(self, label: Any) -> "Evaluation":
         """One class against all the others, as a binary task.

@@ -134,15 +134,4 @@ def slice_by(
         ).items()
     }
     review = SliceReview(decisions, parts, queries or slice_queries(decisions), confidence_level)
-    return Slices(wrap, review, _name_of(column, predictions.n, parts))
-
-
-def _name_of(column: Any, items: int, parts: Mapping[Any, Decisions]) -> str:
-    """What to call the column in a sentence."""
-    first = next(iter(parts))
-    if isinstance(first, tuple):
-        return " and ".join(map(str, column))
-    if isinstance(column, list | tuple) and len(column) == 1 < items:
-        column = column[0]
-    name = column if isinstance(column, str) else getattr(column, "name", None)
-    return name if isinstance(name, str) and name else "slice"
+    return Slices(wrap, review, slices.column_title(column, predictions.n, parts))

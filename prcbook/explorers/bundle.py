@@ -1,13 +1,17 @@
 """An explorer as a notebook output that needs no kernel, for a report that is composed."""
 
+from dataclasses import replace
 from typing import Any
 
 from prcbook._utils.errors import InputError
 from prcbook.choosing.costs import Costs
+from prcbook.choosing.saved_costs import saved_costs
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import Policy
+from prcbook.core.policy.target import Target
 from prcbook.explorers.fallback import fallback
+from prcbook.explorers.guarantees import guarantee_of
 from prcbook.explorers.outputs import FORMAT, MIME_TYPE
 from prcbook.explorers.payload import Payload, kind_of
 from prcbook.explorers.rules import anchor_of
@@ -31,13 +35,21 @@ def can_explore(decisions: Decisions) -> bool:
 
 def with_classes(policy: Policy, predictions: AnyPredictions) -> Policy:
     """A bare rule leaves the explorer with the meaning that it has there."""
+    # The explorer's costs are a setting of their own, which may change while the policy stays.
+    policy = policy if policy.costs is None else replace(policy, costs=None)
     return policy.made_for(predictions) if policy.labels is None else policy
 
 
 def opening_state(
-    decisions: Decisions, metrics: Any, costs: Costs | None, terms: str = "standard"
+    decisions: Decisions,
+    metrics: Any,
+    costs: Costs | None,
+    terms: str = "standard",
+    by: Any = None,
 ) -> State:
-    payload = Payload(decisions, metrics, terms)
+    payload = Payload(decisions, metrics, terms, by)
+    if costs is None and decisions.policy is not None:
+        costs = saved_costs(decisions.policy)
     if is_by_item(costs):
         payload.cautions.append(f"{NOT_BY_ITEM} Type one price for each outcome to see a total.")
     policy = with_classes(decisions.policy or payload.opening_policy(), decisions.predictions)
@@ -46,9 +58,18 @@ def opening_state(
     return State(payload, decisions, opening_view(payload, costs))
 
 
+def guaranteed_anchor(
+    state: State, target: Target | None, label: int | None = None
+) -> dict[str, Any]:
+    """The anchor of a policy, with the cuts that guarantee a target."""
+    guarantee = guarantee_of(state.payload, state.decisions, target, label)
+    return {**anchor_of(state.payload, state.decisions), "guarantee": guarantee}
+
+
 def page_state(state: State, embed_rows: bool | int) -> dict[str, Any]:
     """The traits of the widget's model."""
-    anchor = anchor_of(state.payload, state.decisions)
+    assert state.decisions.policy is not None
+    anchor = guaranteed_anchor(state, state.decisions.policy.target)
     return {
         "_data": state.payload.packed(state.decisions, embed_rows),
         "_anchor": anchor,
@@ -68,12 +89,13 @@ def static_bundle(
     embed_rows: bool | int = False,
     terms: str = "standard",
     fallback_html: str | None = None,
+    by: Any = None,
 ) -> dict[str, Any]:
     """The mime bundle of an explorer that comes alive in exported HTML.
 
     Elsewhere it shows `fallback_html`, or else the explorer's own still picture.
     """
-    state = opening_state(decisions, metrics, costs, terms)
+    state = opening_state(decisions, metrics, costs, terms, by)
     return {
         MIME_TYPE: {"format": FORMAT, "state": page_state(state, embed_rows)},
         "text/html": fallback(state) if fallback_html is None else fallback_html,

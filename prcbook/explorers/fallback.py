@@ -14,6 +14,7 @@ from prcbook.display.blocks import Card, Cards, Cell, Heading, Lead, Table, Text
 from prcbook.display.html import to_html
 from prcbook.display.matrix import Matrix, matrix_table, pairs_table
 from prcbook.display.views.sentences import point_sentence
+from prcbook.explorers.intervals import queries_of
 from prcbook.explorers.state import State
 from prcbook.explorers.strip import strip
 
@@ -25,20 +26,23 @@ def fallback(state: State) -> str:
     if state.payload.kind == "multiclass":
         # The cut of a class that is open is a trial, and no part of the policy.
         state = replace(state, view={**state.view, "label": None})
-    shown = state.member or state.decisions
+    shown = state.member or state.in_slice
     opening: View = [Lead(point_sentence(shown))]
     if (label := state.view["label"]) is not None:
         opening.insert(
             0, Heading(f"{formatting.named(state.payload.labels[label])} against the rest")
         )
+    if state.subset is not state.payload.whole:
+        opening.insert(0, Heading(f"{state.payload.slice_title}: {state.subset.name}"))
     if (prevalence := state.view["prevalence"]) is not None:
         opening.append(Text(f"Expected at a prevalence of {formatting.percent(prevalence)}."))
     rest: View = [_cards(state), *_matrix(shown)]
     if state.payload.kind == "multilabel":
-        averages = Cards(_figures(state.decisions, _whole_queries(state)))
-        rest += [Heading("All labels"), averages, *_by_class(state.decisions)]
+        averages = Cards(_figures(state.in_slice, _whole_queries(state)))
+        rest += [Heading("All labels"), averages, *_by_class(state.in_slice)]
     elif _has_own_minimums(shown):
         rest[1:1] = _by_class(shown)
+    rest += _by_slice(state)
     picture = "" if _has_own_minimums(shown) else strip(shown)
     worded = state.payload.figures.wording.view
     return to_html(worded(opening)) + picture + to_html(worded(rest))
@@ -67,7 +71,7 @@ def _figures(decisions: Decisions, queries: list[tuple[str, Query]]) -> list[Car
 
 
 def _cards(state: State) -> Cards:
-    shown, figures = state.member or state.decisions, state.payload.figures
+    shown, figures = state.member or state.in_slice, state.payload.figures
     queries = _whole_queries(state) if state.member is None else []
     if state.member is not None:
         keys = figures.cards("threshold" if isinstance(shown.policy, Threshold) else "band")
@@ -84,6 +88,29 @@ def _matrix(decisions: Decisions) -> View:
         return [*filter(None, [pairs_table(confusion)])]
     abstains = not isinstance(decisions.policy, Threshold)
     return [matrix_table(Matrix(confusion, decisions.predictions.pos, abstains))]
+
+
+def _by_slice(state: State) -> View:
+    payload, figures = state.payload, state.payload.figures
+    if not payload.slices:
+        return []
+    scope, layout = "all", payload.kind
+    if payload.kind == "binary":
+        scope, layout = (
+            "one",
+            "threshold" if isinstance(state.decisions.policy, Threshold) else "band",
+        )
+    keys = figures.by_slice(layout)
+    queries = queries_of(figures, scope, keys, payload.predictions).values()
+    body = []
+    for own in state.for_each_subset():
+        decisions = own.member if scope == "one" else own.in_slice
+        assert decisions is not None
+        texts = [query.format(measure(decisions, query).value) for query in queries]
+        size = formatting.amount(own.subset.predictions.n)
+        body.append([Cell(own.subset.name, header=True), *map(Cell, [size, *texts])])
+    titles = [figures.described[scope][key]["title"] for key in keys]
+    return [Table([payload.slice_title, "Items", *titles], body)]
 
 
 def _by_class(decisions: Decisions) -> View:

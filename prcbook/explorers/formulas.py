@@ -10,12 +10,12 @@ import numpy as np
 from prcbook._utils.errors import InputError, quote
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.metrics.measure import class_members, fraction_from_counts, value_from_counts
-from prcbook.core.metrics.metric import Metric
+from prcbook.core.metrics.metric import Contrast, Metric
 from prcbook.core.metrics.query import AVERAGES, Query, resolve
 from prcbook.core.metrics.registry import METRICS, definition_of
 from prcbook.core.tally.counts import Counts
 from prcbook.display.terms import CLINICAL_RATES, Wording
-from prcbook.explorers.tracing import UntraceableError, trace, with_branches
+from prcbook.explorers.tracing import UntraceableError, to_json_number, trace, with_branches
 
 POSITIVE = 1
 _OF_DECISIONS = [
@@ -29,6 +29,10 @@ _USUAL_CARDS = {
     "band": ["precision", "recall", "npv", "recall_overall", "coverage"],
     "multiclass": ["accuracy", "coverage", "precision_macro", "recall_macro", "f1_macro"],
     "multilabel": [f"{name}_{how}" for how in ("micro", "macro") for name in _AVERAGED],
+}
+_BY_SLICE = {
+    "band": ["precision", "npv", "coverage"],
+    "multiclass": ["accuracy", "coverage", "f1_macro"],
 }
 _CLINICAL_CARDS = {
     "threshold": [*CLINICAL_RATES, "positive_likelihood_ratio", "negative_likelihood_ratio"],
@@ -59,7 +63,7 @@ class Figures:
         if kind != "binary":
             names = [f"{name}_{how}" for how in ("micro", "macro") for name in _AVERAGED]
             overall = [m.name for m in _OF_DECISIONS if m.kind == "overall"]
-            names += overall if kind == "multiclass" else ["coverage"]
+            names += overall if kind == "multiclass" else ["coverage", "jaccard_micro"]
             whole = {name: resolve(predictions, name) for name in names}
         asked: dict[str, list[str]] = {"one": [], "all": []}
         for metric in _listed(metrics):
@@ -76,6 +80,10 @@ class Figures:
         asked = self.asked["one" if layout in ("threshold", "band") else "all"]
         usual = _USUAL_CARDS | (_CLINICAL_CARDS if self.wording.terms == "clinical" else {})
         return list(dict.fromkeys([*usual.get(layout, []), *asked]))
+
+    def by_slice(self, layout: str) -> list[str]:
+        """The keys in the table of slices."""
+        return _BY_SLICE.get(layout) or self.cards(layout)[:3]
 
     @cached_property
     def described(self) -> dict[str, dict[str, dict[str, Any]]]:
@@ -98,6 +106,11 @@ class Figures:
         """The figures that only Python can compute."""
         queries = self.one if scope == "one" else self.all
         return {key: queries[key] for key in queries if not self.described[scope][key]["steps"]}
+
+
+def of_positive(query: Query, member: Any) -> Query:
+    """A query about the positive class, wherever that stands among a member's labels."""
+    return query if query.index is None else replace(query, index=member.pos)
 
 
 def _listed(metrics: Any) -> list[str | Metric]:
@@ -152,7 +165,41 @@ def _described(query: Query, pooled: bool) -> dict[str, Any]:
         "style": "custom" if metric.is_custom else metric.style,
         "isRate": metric.range == (0.0, 1.0),
         "isBetter": 1 if metric.higher_is_better else -1,
+        "interval": _interval(query, pooled),
         **_traced(query, pooled),
+    }
+
+
+def _interval(query: Query, pooled: bool) -> dict[str, Any]:
+    """The `method` by which js/review/intervals.js gets an interval from the figures it is `of`.
+
+    It is `exact` if that is Python's own method for independent rows.
+    """
+    metric, kind = query.metric, query.metric.interval
+    method, of = None, []
+    if metric.is_custom or metric.kind == "item" or query.average in ("weighted", "samples"):
+        pass
+    elif kind == "recalls_bootstrap":
+        method, of = "macro", ["recall"]
+    elif query.average == "macro":
+        if _interval(replace(query, average=None, index=POSITIVE), False)["method"]:
+            method, of = "macro", [metric.name]
+    elif kind in ("wilson", "class_wilson"):
+        method = "wilson"
+    elif kind == "jaccard":
+        # Where each item has one class, a micro F1 is the share of right answers.
+        overlap = "jaccard_micro" if pooled else "jaccard"
+        is_accuracy = query.average == "micro" and not pooled
+        method, of = ("wilson", ["accuracy"]) if is_accuracy else ("jaccard", [overlap])
+    elif isinstance(kind, Contrast) and query.index is not None:
+        method, of = kind.operation, [kind.first, kind.second]
+    is_resampled = pooled or method == "macro" or (bool(query.average) and kind == "class_wilson")
+    return {
+        "method": method,
+        "of": of,
+        "exact": bool(method) and not is_resampled,
+        "isOfClass": metric.kind == "class" and query.index is not None,
+        "range": [to_json_number(end) for end in metric.range],
     }
 
 

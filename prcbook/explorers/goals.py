@@ -1,27 +1,40 @@
 """Repeating the page's search with Python's choosers, which try every score."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from prcbook._utils.errors import InputError
 from prcbook.choosing.choice import Choice
 from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold
-from prcbook.core.policy.policies import Band, MinScore, Policy, Threshold
+from prcbook.core.policy.policies import MinScore, Policy, Threshold
+from prcbook.core.policy.target import Target
 from prcbook.explorers.payload import goals_of
-from prcbook.explorers.rules import Rule, rule_of
+from prcbook.explorers.rules import Rule, joined, policy_of, rule_of
 from prcbook.explorers.state import State, costs_of
 
 
-def refined(state: State, rule: Rule) -> Policy | None:
-    """The exact policy for the goal that js/goals.js attached to a rule; None if it has none."""
+class Refined(NamedTuple):
+    """A policy, and the target that it was found for: that of one `label`, or of the whole."""
+
+    policy: Policy
+    target: Target | None = None
+    label: int | None = None
+
+
+def refined(state: State, rule: Rule) -> Refined | None:
+    """The exact policy for the goal that the page attached to a rule; None if it has none."""
     payload, goal = state.payload, dict(rule["goal"])
+    if "typed" in goal:
+        return Refined(policy_of(goal["typed"], payload.labels).bound_to(payload.predictions))
     everywhere = goal.pop("everywhere", False)
     if payload.kind != "multilabel":
-        return _chosen(state, payload.predictions, rule, goal)
+        policy = _chosen(state, payload.predictions, rule, goal)
+        return policy and Refined(policy, policy.target)
     members: list[Any] = [member.policy for member in state.decisions.members]
-    for index in range(payload.size) if everywhere else [state.view["label"]]:
-        own = rule_of(members[index], ())
-        members[index] = _chosen(state, payload.member(index), own, goal) or members[index]
-    return _joined(members, payload.labels).bound_to(payload.predictions)
+    target, label = None, None if everywhere else state.view["label"]
+    for index in range(payload.size) if label is None else [label]:
+        if own := _chosen(state, payload.member(index), rule_of(members[index], ()), goal):
+            members[index], target = own, own.target
+    return Refined(joined(members, payload.labels).bound_to(payload.predictions), target, label)
 
 
 def _chosen(state: State, predictions: Any, rule: Rule, goal: dict[str, Any]) -> Policy | None:
@@ -50,15 +63,3 @@ def _chosen(state: State, predictions: Any, rule: Rule, goal: dict[str, Any]) ->
     except InputError:
         return None  # The choosers have no such search, so the page's own answer stands.
     return choice.policy if choice.reached else None
-
-
-def _joined(members: list[Any], labels: Any) -> Policy:
-    bands = [member for member in members if isinstance(member, Band)]
-
-    def cuts(end: str) -> dict[Any, float | None]:
-        own = (member.rule.get(end, member.rule.get("threshold")) for member in members)
-        return dict(zip(labels, own, strict=True))
-
-    if not bands:
-        return Threshold(cuts("threshold"))
-    return Band(cuts("lower"), cuts("upper"), any(band.include_lower for band in bands))

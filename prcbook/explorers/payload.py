@@ -10,7 +10,6 @@ import numpy as np
 from prcbook._utils.chunking import in_parallel
 from prcbook._utils.errors import InputError, MissingInputError
 from prcbook.core.data.multilabel import AnyPredictions
-from prcbook.core.data.predictions import Predictions
 from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.measure import value_from_counts
 from prcbook.core.metrics.registry import METRICS
@@ -20,12 +19,13 @@ from prcbook.core.policy.policy_files import policy_to_dict
 from prcbook.core.policy.target import TARGETS, targets_of
 from prcbook.core.tally.counts import Counts
 from prcbook.core.tally.tally import Tally
-from prcbook.explorers import design_effects
 from prcbook.explorers.formulas import POSITIVE, Figures
+from prcbook.explorers.intervals import tabulated
 from prcbook.explorers.packing import pack
 from prcbook.explorers.rows import embedded_rows
 from prcbook.explorers.stops import Stops, axes_of, choose_stops, tidy
-from prcbook.explorers.threshold_counts import TopScores, threshold_counts
+from prcbook.explorers.subsets import Subset, slices_of
+from prcbook.explorers.threshold_counts import threshold_counts
 from prcbook.explorers.tracing import to_json_number
 
 MOST_CLASSES = 1000
@@ -68,86 +68,101 @@ def goals_of(policy: str) -> dict[str, str]:
 class Payload:
     """The data of one explorer. Its "members" are the tasks of one class against the rest."""
 
-    def __init__(self, decisions: Decisions, metrics: Any = None, terms: str = "standard") -> None:
+    def __init__(
+        self,
+        decisions: Decisions,
+        metrics: Any = None,
+        terms: str = "standard",
+        by: Any = None,
+    ) -> None:
         self.kind = kind_of(decisions)
         self.predictions: AnyPredictions = decisions.predictions
         self.figures = Figures.of(self.predictions, self.kind, metrics, terms)
         self.labels = self.predictions.labels
         self.cautions: list[str] = []
+        self.whole, self.by = Subset(self.predictions, self.kind), by
+        self.slice_title, self.slices = slices_of(self.whole, by)
+        self.subsets = [self.whole, *self.slices]
+        self.size, self.member, self.tally = self.whole.size, self.whole.member, self.whole.tally
 
-    @property
-    def size(self) -> int:
-        """The number of members."""
-        return 1 if self.kind == "binary" else len(self.labels) * self.predictions.has_scores
-
-    def member(self, index: int) -> Predictions:
-        """A binary task is its own only member."""
-        predictions = self.predictions
-        if self.kind == "binary" and isinstance(predictions, Predictions):
-            return predictions
-        return predictions.one_vs_rest(index)
-
-    def tally(self, index: int) -> Tally:
-        member = self.member(index)
-        if self.kind == "multilabel":
-            # Members live as long as their evaluation, which must not keep every label's tally.
-            member = member.need_rows()
-            return Tally.of(member.class_scores(POSITIVE), member.truth == 1, member.weights)
-        return member.class_tally(member.positive())
+    def subset(self, index: int | None) -> Subset:
+        """A slice, or all items for None."""
+        return self.whole if index is None else self.slices[index]
 
     @cached_property
-    def top(self) -> tuple[TopScores, Stops, list[dict[str, Any]]]:
-        """As many stops of the minimum score as leave the matrix within its budget."""
-        assert isinstance(self.predictions, Predictions)
-        top, most = TopScores(self.predictions), MOST_STOPS
+    def top(self) -> tuple[Stops, list[dict[str, Any]]]:
+        """As many stops of the minimum score as leave every subset's matrix within the budget."""
+        top, most = self.whole.top, MOST_STOPS
         budget = _MATRIX_BYTES * max(1, len(self.labels) / 100)
-        cells = min(len(top.rows.truth), len(self.labels) ** 2)
+        cells = min(len(top.rows.truth), len(self.subsets) * len(self.labels) ** 2)
         if len(top.rows.truth) > 200_000 and cells > 1000:
             most = max(_FEWEST_STOPS, min(most, 2_000_000 // cells))
         while True:
             stops = choose_stops(top.tally, self.predictions.is_probability, most)
-            columns = top.columns(stops)
-            size = len(pack(columns))
+            matrices = [self._matrix(subset, stops) for subset in self.subsets]
+            size = len(pack(matrices))
             if size <= budget or most == _FEWEST_STOPS:
-                return top, stops, columns
+                return stops, matrices
             most = max(_FEWEST_STOPS, int(most * min(0.8, (budget / size) ** 1.5)))
 
-    @cached_property
+    def _matrix(self, subset: Subset, stops: Stops) -> dict[str, Any]:
+        own, is_probability = subset.top.tally, self.predictions.is_probability
+        axes = axes_of(self.whole.top.tally, is_probability, one_scale=True, part=own)
+        return {
+            "top": threshold_counts(own, stops, axes),
+            "columns": subset.top.columns(stops),
+            "squaredColumns": subset.squared and subset.squared.top.columns(stops),
+        }
+
+    @property
     def class_counts(self) -> list[dict[str, Any]]:
+        """The counts of each member, among all items."""
+        return [subsets[0] for subsets in self._counted]
+
+    @cached_property
+    def _counted(self) -> list[list[dict[str, Any]]]:
         size = self.size * self.predictions.n * self.predictions.has_rows
         # Each thread holds a full tally, which of a few classes would outweigh the scores.
         most = max(self.size // 4, 1)
-        return in_parallel(
-            self._class_counts, range(self.size), size, "Preparing the explorer", most
-        )
+        return in_parallel(self._count, range(self.size), size, "Preparing the explorer", most)
 
-    def _class_counts(self, index: int) -> dict[str, Any]:
+    def _count(self, index: int) -> list[dict[str, Any]]:
+        """One member's counts in each subset. They share the stops of all items."""
         member, tally = self.member(index), self.tally(index)
         # Alone, a class can afford more stops than a hundred can, and weights take more room.
-        allowed = _CLASS_STOPS // self.size // (4 if member.is_weighted else 1)
-        most = min(MOST_STOPS, max(4 * _FEWEST_STOPS, allowed))
+        allowed = _CLASS_STOPS // self.size // (8 if member.is_weighted else 1)
+        # However many slices there are, an item adds to the counts of only one.
+        if len(tally) > allowed or member.is_weighted:
+            allowed //= len(self.subsets)
+        most = min(MOST_STOPS, max((2 if self.slices else 4) * _FEWEST_STOPS, allowed))
         stops = choose_stops(tally, member.is_probability, most)
-        positive, axes = member.positive(), axes_of(tally, member.is_probability, one_scale=False)
-        own = stops.values[np.abs(stops.values - 0.5).argmin()]
-        return {
-            **threshold_counts(tally, stops, axes, self.own_answers(index, tally)),
+        positive, own = member.positive(), stops.values[np.abs(stops.values - 0.5).argmin()]
+        counted = [self._in_subset(subset, index, tally, stops) for subset in self.subsets]
+        counted[0] |= {
+            **stops.described(),
             "names": [str(member.labels[k]) for k in (1 - positive, positive)],
             "order": [0, 1] if positive else [1, 0],
             "opening": float(own) if member.is_probability else _best_f1(tally, stops),
-            "rocAuc": _finite(tally.roc_auc),
-            "averagePrecision": _finite(tally.average_precision),
-            "designEffects": design_effects.of_class(member, stops, self.size),
-            "tables": self._tables(tally, stops),
             "carried": self.carried(member) if self.kind == "multiclass" else None,
         }
+        return counted
 
-    def own_answers(self, index: int, tally: Tally) -> Tally | None:
-        """A class with no items still counts in a macro average if the model would give it."""
-        member = self.member(index)
-        if tally.positives or not (member.has_rows and member.has_decisions):
-            return None
-        member, positive = member.need_rows(), member.positive()
-        return Tally.of(member.class_scores(positive), member.decided == positive, member.weights)
+    def _in_subset(self, subset: Subset, index: int, whole: Tally, stops: Stops) -> dict[str, Any]:
+        member = subset.member(index)
+        tally = whole if subset is self.whole else subset.tally(index)
+        axes = axes_of(whole, self.member(index).is_probability, one_scale=False, part=tally)
+        return {
+            **threshold_counts(tally, stops, axes, subset.own_answers(index, tally)),
+            "squares": subset.squares(index, stops),
+            "rocAuc": _finite(tally.roc_auc),
+            "averagePrecision": _finite(tally.average_precision),
+            "intervals": self._intervals("one", member, tally, stops),
+            "tables": self._tables(tally, stops),
+        }
+
+    def _intervals(self, scope: str, judged: AnyPredictions, tally: Tally, stops: Stops) -> Any:
+        tables = self.size if scope == "one" else 1
+        return tabulated(self.figures, scope, judged, (tally, stops), tables, len(self.slices))
 
     def _tables(self, tally: Tally, stops: Stops) -> dict[str, list[float | str]]:
         counts = _at_stops(tally, stops).both_classes(POSITIVE)
@@ -177,7 +192,7 @@ class Payload:
     def opening_policy(self) -> Policy:
         """Where the handles start without a policy: at the model's own decisions, if a cut can."""
         if self.kind == "multiclass":
-            lowest = float(self.top[1].values[-1])
+            lowest = float(self.top[0].values[-1])
             return MinScore(min(lowest, 0.0) if self.predictions.is_probability else lowest)
         if self.predictions.is_probability:
             return Threshold(0.5)
@@ -188,33 +203,51 @@ class Payload:
 
     def packed(self, decisions: Decisions, embed_rows: bool | int) -> str:
         predictions = self.predictions
+        whole, *slices = map(self._of_subset, range(len(self.subsets)))
         data: dict[str, Any] = {
+            **whole,
             "kind": self.kind,
             "labels": [
                 {"name": str(label), "python": repr(label), "json": json.dumps(label)}
                 for label in self.labels
             ],
-            "support": tidy(predictions.support),
             "carried": self.carried(predictions),
             "formulas": self.figures.described,
             "cards": {name: self.figures.cards(name) for name in ("threshold", "band", self.kind)},
-            "ladders": self.class_counts or None,
             "targets": {kind: list(goals_of(kind)) for kind in ("threshold", "band", "min_score")},
             "independentRows": sampling_of(predictions).is_independent,
+            "hasIntervals": self.whole.has_intervals,
             "hasRows": predictions.has_rows,
-            "rows": embedded_rows(decisions, embed_rows, self.kind, self.size, self.member),
+            "rows": embedded_rows(decisions, embed_rows, self.whole, self.slices),
             "notes": self._notes(),
         }
+        if self.slices:
+            compared = {name: self.figures.by_slice(name) for name in data["cards"]}
+            data |= {"slices": slices, "sliceTitle": self.slice_title, "bySlice": compared}
         if self.kind == "multiclass":
-            top, stops, data["columns"] = self.top
-            axes = axes_of(top.tally, predictions.is_probability, one_scale=True)
-            data["top"] = threshold_counts(top.tally, stops, axes)
-            assert isinstance(predictions, Predictions)
-            data["top"]["designEffects"] = design_effects.of_answers(predictions, stops)
+            data["top"] |= self.top[0].described()
         return pack(data)
+
+    def _of_subset(self, place: int) -> dict[str, Any]:
+        subset = self.subsets[place]
+        data = {
+            "name": subset.name,
+            "size": subset.predictions.n,
+            "support": tidy(subset.predictions.support),
+            "ladders": [subsets[place] for subsets in self._counted] or None,
+        }
+        if self.kind != "multiclass":
+            return data
+        stops, matrix = self.top[0], self.top[1][place]
+        intervals = self._intervals("all", subset.predictions, subset.top.tally, stops)
+        return data | matrix | {"top": {**matrix["top"], "intervals": intervals}}
 
     def _notes(self) -> list[str]:
         notes = list(self.cautions)
+        if self.whole.has_intervals:
+            notes.append(
+                "The range under a figure is its 95% interval; ≈ marks an approximate one."
+            )
         if self.predictions.is_weighted:
             notes.append("Counts are sums of sample weights.")
         if self.kind != "multiclass" and self.predictions.has_pred:

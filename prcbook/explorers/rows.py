@@ -1,6 +1,5 @@
 """The user's rows as text: those behind one cell, and those embedded in a page on request."""
 
-from collections.abc import Callable
 from numbers import Integral
 from typing import Any
 
@@ -14,6 +13,7 @@ from prcbook.core.data.predictions import Predictions
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.listing import cell_rows, input_positions
 from prcbook.explorers.stops import as_written
+from prcbook.explorers.subsets import Subset
 
 MOST_EMBEDDED = 20_000
 _MOST_EMBEDDED_SCORES = 500_000
@@ -41,7 +41,7 @@ def listed_rows(
 
 
 def embedded_rows(
-    decisions: Decisions, wanted: Any, kind: str, size: int, member_at: Callable[[int], Predictions]
+    decisions: Decisions, wanted: Any, whole: Subset, slices: list[Subset]
 ) -> dict[str, Any] | None:
     """Rows with what js/rows.js needs to place each in its cell, or None if none are wanted."""
     if not isinstance(wanted, Integral | np.bool_) or wanted < 0:
@@ -61,6 +61,12 @@ def embedded_rows(
     rows = _first_of_each_cell(decisions, most) if sampled else rows
     columns, cells = _as_text(predictions, rows)
     embedded: dict[str, Any] = {"columns": columns, "cells": cells, "sampled": sampled}
+    kind, size = whole.kind, whole.size
+    if slices:
+        positions, homes = input_positions(predictions, rows), np.zeros(len(rows), int)
+        for index, part in enumerate(subset.predictions.need_rows() for subset in slices):
+            homes[np.isin(positions, input_positions(part, np.arange(len(part.truth))))] = index
+        embedded["slice"] = homes.tolist()
     if kind == "multiclass":
         assert isinstance(predictions, Predictions)
         top = predictions.top_scores(rows)
@@ -69,7 +75,7 @@ def embedded_rows(
             name: getattr(predictions, name)[rows].tolist() for name in ("truth", "decided")
         }
     if kind != "multiclass" or 0 < size * most <= _MOST_EMBEDDED_SCORES:
-        members = [member_at(index).need_rows() for index in range(size)]
+        members = [whole.member(index).need_rows() for index in range(size)]
         scores = [member.class_scores(member.positive(), rows) for member in members]
         embedded |= {"scores": [as_written(own).tolist() for own in scores]}
         embedded["scoreType"] = scores[0].dtype.name

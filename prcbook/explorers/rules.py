@@ -12,6 +12,7 @@ from prcbook.core.policy.policies import Abstain, Band, Cut, MinScore, Policy, T
 from prcbook.core.policy.policy_files import policy_to_json
 from prcbook.explorers.payload import Payload
 from prcbook.explorers.stops import tidy
+from prcbook.explorers.subsets import Subset
 from prcbook.explorers.tracing import to_json_number
 
 Rule = dict[str, Any]
@@ -54,18 +55,39 @@ def policy_of(rule: Rule, labels: Sequence[Label]) -> Policy:
     return (Threshold if rule["kind"] == "threshold" else MinScore)(cut(rule["upper"]))
 
 
+def joined(members: Sequence[Any], labels: Sequence[Label]) -> Policy:
+    """One policy from that of each label. It is a band if any of theirs is."""
+    bands = [member for member in members if isinstance(member, Band)]
+
+    def cuts(end: str) -> dict[Any, float | None]:
+        own = (member.rule.get(end, member.rule.get("threshold")) for member in members)
+        return dict(zip(labels, own, strict=True))
+
+    if not bands:
+        return Threshold(cuts("threshold"))
+    return Band(cuts("lower"), cuts("upper"), any(band.include_lower for band in bands))
+
+
 def anchor_of(payload: Payload, decisions: Decisions) -> dict[str, Any]:
     """A policy from Python with all that the page needs to show it exactly where it is."""
     policy = decisions.policy
     assert policy is not None
-    if payload.kind == "multiclass":
-        pins = _column_pins(payload, decisions)
-    else:
-        pins = [pin for k, own in enumerate(decisions.members) for pin in _pins(payload, k, own)]
-    return {"rule": rule_of(policy, payload.labels), "pins": pins, "json": policy_to_json(policy)}
+
+    def pinned(subset: Subset) -> dict[str, Any]:
+        own = decisions if subset is payload.whole else Decisions(subset.predictions, policy)
+        if payload.kind == "multiclass":
+            pins = _column_pins(payload, own)
+        else:
+            members = enumerate(own.members)
+            pins = [pin for k, member in members for pin in _pins(payload, subset, k, member)]
+        return {"pins": pins, **({"squared": pinned(subset.squared)} if subset.squared else {})}
+
+    slices = {"slices": [pinned(subset) for subset in payload.slices]} if payload.slices else {}
+    rule, text = rule_of(policy, payload.labels), policy_to_json(policy)
+    return {"rule": rule, **pinned(payload.whole), **slices, "json": text}
 
 
-def _pins(payload: Payload, index: int, member: Decisions) -> list[dict[str, Any]]:
+def _pins(payload: Payload, subset: Subset, index: int, member: Decisions) -> list[dict[str, Any]]:
     assert member.policy is not None
     counted, rule = payload.class_counts[index], rule_of(member.policy, ())
     ends = {end: float(rule[end]) for end in ("upper", "lower") if end in rule}
@@ -77,8 +99,8 @@ def _pins(payload: Payload, index: int, member: Decisions) -> list[dict[str, Any
     cuts = np.array([cut for cut in ends.values() if cut not in counted["stops"]])
     if not len(cuts):
         return []
-    tally = payload.tally(index)
-    own = payload.own_answers(index, tally)
+    tally = subset.tally(index)
+    own = subset.own_answers(index, tally)
     pins = []
     for strictly in (False, True):
         tp, fp = map(tidy, tally.above(cuts, strictly))
@@ -103,7 +125,7 @@ def _from_matrix(member: Decisions, end: str, cut: float, rule: Rule) -> dict[st
 def _column_pins(payload: Payload, decisions: Decisions) -> list[dict[str, Any]]:
     if not isinstance(decisions.policy, MinScore):
         return []
-    known = {*payload.top[1].values.tolist(), None, math.inf, -math.inf}
+    known = {*payload.top[0].values.tolist(), None, math.inf, -math.inf}
     pins = []
     for given, cut in enumerate(spread(decisions.policy.min_score, payload.labels)):
         if cut not in known:

@@ -6,13 +6,13 @@ from functools import cache
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-_IMPORTED = re.compile(r'from "\./([\w.]+)";$', re.MULTILINE)
+_IMPORTED = re.compile(r'from "\.[\w./]*/([\w.]+)";$', re.MULTILINE)
 _COMMENT_OR_INDENT = re.compile(r"^ *(?:(?://|/\*| ?\*[ /]| ?\*$).*\n|\n)?", re.MULTILINE)
 
 
 def source(name: str) -> str:
-    """One file, without its indentation and its lines of comment."""
-    path = FOLDER / name.rpartition(".")[2] / name
+    """One file, without its indentation and its lines of comment. No two files share a name."""
+    [path] = (FOLDER / name.rpartition(".")[2]).rglob(name)
     return _COMMENT_OR_INDENT.sub("", path.read_text(encoding="utf-8"))
 
 

@@ -83,8 +83,14 @@ def score_range(tally: Tally, is_probability: bool) -> tuple[float, float]:
     return math.floor(low / step) * step, (math.floor(high / step) + 1) * step
 
 
-def axes_of(tally: Tally, is_probability: bool, one_scale: bool) -> list[dict[str, Any]]:
-    """A linear axis and, if scores crowd near 0 or 1, a logit one; each with its histogram."""
+def axes_of(
+    tally: Tally, is_probability: bool, one_scale: bool, part: Tally | None = None
+) -> list[dict[str, Any]]:
+    """A linear axis and, if scores crowd near 0 or 1, a logit one; each with its histogram.
+
+    With `part`, the histogram is of those items alone, on the axes of all.
+    """
+    drawn = tally if part is None else part
     low, high = score_range(tally, is_probability)
     bins = _BINS if max(tally.total, len(tally)) > 1000 else _BINS // 2
     axes = {"linear": (np.linspace(low, high, bins + 1), _round_numbers(low, high, 10))}
@@ -97,7 +103,7 @@ def axes_of(tally: Tally, is_probability: bool, one_scale: bool) -> list[dict[st
     for kind, (rough, ticks) in axes.items():
         edges = nearest_decimals(rough)
         # The outer bins take in whatever lies beyond the axis.
-        sizes = -np.diff(tally.above(np.r_[-np.inf, edges[1:-1], np.inf]))
+        sizes = -np.diff(drawn.above(np.r_[-np.inf, edges[1:-1], np.inf]))
         heights, scale = bar_heights(sizes, one_scale)
         described.append(
             {

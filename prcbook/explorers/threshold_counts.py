@@ -19,6 +19,11 @@ from prcbook.explorers.stops import (
 def threshold_counts(
     tally: Tally, stops: Stops, axes: list[dict[str, Any]], given: Tally | None = None
 ) -> dict[str, Any]:
+    """The counts, with what it takes to draw the scores."""
+    return {**counts_at_stops(tally, stops, given), "items": _items(tally), "axes": axes}
+
+
+def counts_at_stops(tally: Tally, stops: Stops, given: Tally | None = None) -> dict[str, Any]:
     """`given` tallies the model's own positive answers, where a macro average depends on them."""
 
     def passing(strictly: bool) -> dict[str, Any]:
@@ -30,14 +35,11 @@ def threshold_counts(
 
     positives, negatives = tidy(np.array([tally.positives, tally.negatives]))
     return {
-        **stops.described(),
         "positives": positives,
         "negatives": negatives,
         "given": None if given is None else tidy(given.tp[-1:])[0],
         "reaching": passing(strictly=False),
         "exceeding": passing(strictly=True) if tally.exact else None,
-        "items": _items(tally),
-        "axes": axes,
     }
 
 

@@ -1,5 +1,6 @@
 """The explorer as an ipywidgets widget."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Real
@@ -9,25 +10,27 @@ import traitlets
 
 from prcbook._utils.errors import InputError, quote
 from prcbook.choosing.costs import Costs
+from prcbook.choosing.saved_costs import saved_costs
 from prcbook.core.data.labels import position
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.matching import match, reads_alike
-from prcbook.core.policy.policies import Policy
+from prcbook.core.policy.policies import Policy, load_policy
 from prcbook.explorers import sources
 from prcbook.explorers.bundle import (
     NOT_BY_ITEM,
+    guaranteed_anchor,
     is_by_item,
     opening_state,
     page_state,
     with_classes,
 )
 from prcbook.explorers.fallback import fallback
-from prcbook.explorers.goals import refined
+from prcbook.explorers.goals import Refined, refined
 from prcbook.explorers.live_widget import LiveWidget
 from prcbook.explorers.payload import kind_of
 from prcbook.explorers.restoring import restoring_line
 from prcbook.explorers.rows import listed_rows
-from prcbook.explorers.rules import anchor_of, policy_of
+from prcbook.explorers.rules import policy_of
 from prcbook.explorers.state import State, costs_of, prices_of
 
 
@@ -80,11 +83,14 @@ class Explorer(LiveWidget):
         costs: Costs | None = None,
         embed_rows: bool | int = False,
         terms: str = "standard",
+        by: Any = None,
     ) -> None:
+        if costs is None and decisions.policy is not None:
+            costs = saved_costs(decisions.policy)
         self._is_showing = False
         self._metrics = list(metrics) if isinstance(metrics, Iterator) else metrics
         self._embed_rows, self._source = embed_rows, decisions.predictions
-        self._state = opening_state(decisions, self._metrics, costs, terms)
+        self._state = opening_state(decisions, self._metrics, costs, terms, by)
         traits = page_state(self._state, embed_rows)
         # By their JSON, the policies that the page can return to with Undo or Reset.
         self._anchored = {traits["_anchor"]["json"]: self._state.decisions.policy}
@@ -129,22 +135,31 @@ class Explorer(LiveWidget):
             self._is_showing = False
         self._refresh()
 
-    def _show_policy(self, policy: Policy, is_refined: bool = False) -> Policy:
+    def _show_policy(self, policy: Policy, found: Refined | None = None) -> Policy:
+        """`found` says that this is the exact answer to something typed in the page."""
         (predictions, policy), payload = match(policy, self._source), self._state.payload
-        policy = with_classes(policy, predictions)
+        costs, policy = saved_costs(policy), with_classes(policy, predictions)
         same = reads_alike(predictions, payload.predictions)
         decisions = Decisions(payload.predictions if same else predictions, policy)
         if same and kind_of(decisions) == payload.kind:
-            state, anchor = State(payload, decisions, self._view), anchor_of(payload, decisions)
+            state, aim = (
+                State(payload, decisions, self._view),
+                found or Refined(policy, policy.target),
+            )
+            anchor = guaranteed_anchor(state, aim.target, aim.label)
             traits = {"_anchor": anchor, "_rule": anchor["rule"]}
-            if is_refined:
+            if found:
                 anchor["refined"] = True
+                if self._rule["goal"].keys() & {"cut", "typed"}:
+                    # A typed cut is a move like any other, which leaves the target as it is.
+                    anchor["guarantee"] = self._anchor["guarantee"]
             else:
                 # Minimums that the page put aside would otherwise return over this policy.
                 state = State(payload, decisions, {**self._view, "kept": None})
                 traits |= {"_home": {**self._home, "anchor": anchor}, "_view": state.view}
         else:
-            state = opening_state(decisions, self._metrics, None, payload.figures.wording.terms)
+            terms = payload.figures.wording.terms
+            state = opening_state(decisions, self._metrics, None, terms, payload.by)
             traits = page_state(state, self._embed_rows)
         with self._showing():
             self._state, self._anchored[traits["_anchor"]["json"]] = state, policy
@@ -153,6 +168,8 @@ class Explorer(LiveWidget):
         if state.payload is not payload:
             for name in ("label", "prevalence", "costs"):
                 self._follow(name, None)
+        if costs is not None:
+            self.costs = costs
         return policy
 
     def _show_view(self, **changes: Any) -> None:
@@ -208,7 +225,7 @@ class Explorer(LiveWidget):
         self._state = State(before.payload, decisions, self._view)
         exact = refined(self._state, rule) if has_moved and "goal" in rule else None
         if exact is not None:
-            self._follow("policy", self._show_policy(exact, is_refined=True))
+            self._follow("policy", self._show_policy(exact.policy, exact))
         elif has_moved:
             self._follow("policy", decisions.policy)
         if self._view != before.view:
@@ -221,7 +238,10 @@ class Explorer(LiveWidget):
         payload = self._state.payload
         policy = policy_of(rule, payload.labels)
         if policy == policy_of(self._anchor["rule"], payload.labels):
-            return Decisions(payload.predictions, self._anchored[self._anchor["json"]])
+            # The best guaranteed policy comes to the page as text alone.
+            text = self._anchor["json"]
+            known = self._anchored.get(text) or load_policy(json.loads(text))
+            return Decisions(payload.predictions, known)
         return Decisions(payload.predictions, policy.bound_to(payload.predictions))
 
     def _follow_view(self, before: dict[str, Any]) -> None:
@@ -237,7 +257,8 @@ class Explorer(LiveWidget):
     def _answer(self, _: Any, question: dict[str, Any], buffers: Any) -> None:
         """List the rows of a cell. The question has its own rule, since it may overtake `_rule`."""
         payload, label, cell = self._state.payload, question["label"], question["cell"]
-        predictions = payload.predictions if label is None else payload.member(label)
+        subset = payload.subset(question.get("slice"))
+        predictions = subset.predictions if label is None else subset.member(label)
         if label is not None and predictions.pos == 0:
             cell = [index if index == 2 else 1 - index for index in cell]
         decisions = Decisions(predictions, policy_of(question["rule"], payload.labels))

@@ -1,22 +1,24 @@
 """The list of a report's sections, which every format reads, and the notebook made of them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from prcbook._utils.errors import MissingInputError
+from prcbook._utils.errors import InputError, MissingInputError
 from prcbook.api import overview
 from prcbook.api.internals import costs_of, has_hierarchy
 from prcbook.api.point import OperatingPoint
+from prcbook.core.data.slicing import Binned
 from prcbook.core.metrics.scorecard import can_rank
 from prcbook.core.policy.decisions import decisions_of
 from prcbook.display.html import to_html
 from prcbook.reporting.comparison_report import as_paired
 from prcbook.reporting.loading import cost_columns, is_in_a_file, loading_code, prices_code
 from prcbook.reporting.report_data import ReportData
-from prcbook.reporting.script import Script, Term
+from prcbook.reporting.script import Script, Term, code_of
 from prcbook.reporting.trend_report import cut_by
 
 _MOST_MISTAKES = 20
@@ -176,7 +178,8 @@ def _explorer(review: ReportData, script: Script) -> None:
         return
     # On paper the explorer is its picture, which is left out where the report has it already.
     is_new = subject is review.ev and subject.value.pos_label is None and can_rank(decisions)
-    bundle = static_bundle(
+    explorer = partial(
+        static_bundle,
         decisions,
         metrics=list(spec.metrics) or None,
         costs=costs_of(subject.value),
@@ -186,13 +189,23 @@ def _explorer(review: ReportData, script: Script) -> None:
         if is_new
         else None,
     )
+    bundle, given = None, {} if spec.terms == "standard" else {"terms": spec.terms}
+    for column in spec.by:
+        bins = {"bins": spec.bins[column]} if column in spec.bins else {}
+        # An explorer has room for one column, and not for one with very many values.
+        with suppress(InputError):
+            bundle = explorer(by=Binned.of(column, **bins) if bins else column)
+            given = {"by": column, **bins, **given}
+            break
     invitation = "**Try it.** Drag the handle, or type a target."
     predictions = decisions.predictions
     if predictions.has_pred and subject is review.ev and not is_new:
         invitation += " This cuts the scores, so it may differ from the model's own predictions."
     script.text(invitation, "screen-only")
-    terms = "" if spec.terms == "standard" else f"terms={spec.terms!r}"
-    script.show_bundle(f"{subject.code}.explore({terms})", bundle, *["screen-only"] * (not is_new))
+    keywords = ", ".join(f"{name}={code_of(value)}" for name, value in given.items())
+    script.show_bundle(
+        f"{subject.code}.explore({keywords})", bundle or explorer(), *["screen-only"] * (not is_new)
+    )
 
 
 def _calibration(review: ReportData) -> Term | None:

@@ -1,5 +1,7 @@
 """An explorer as its user works it, and what Python says that it should show."""
 
+import math
+
 import prcbook as pb
 from prcbook._utils import formatting
 from prcbook.choosing.costs import money
@@ -69,6 +71,13 @@ class Screen:
         box.press("Enter")
         return self.find(".pbx-target .pbx-status").text_content()
 
+    def type(self, cut, text):
+        """Type a cut, and give what the explorer says to it."""
+        field = self.root.get_by_role("textbox", name=f"Type {cut}", exact=True)
+        field.fill(text)
+        field.press("Enter")
+        return "".join(self.find(".pbx-typed:visible").all_text_contents())
+
     def price(self, **prices):
         for name, price in prices.items():
             self.find(f"[data-price={name}]").fill(str(price))
@@ -100,6 +109,36 @@ class Screen:
                 name, label = key.removeprefix("class_"), whole.predictions.labels[int(index)]
                 assert texts == _texts(whole, name, label=label), (shown["python"], label, key)
         return whole.policy
+
+    def check_intervals(self, judged):
+        """Exact intervals equal Python's. Gives each other's error, as a share of its width."""
+        read = """cards => cards.map(card => [card.dataset.figure,
+            ...[".pbx-figure", ".pbx-interval"].map(one => card.querySelector(one).textContent)])"""
+        point = judged.at(self.policy)
+        cards = self.find(".pbx-card:not(.pbx-overview *)").evaluate_all(read)
+        if judged.task != "multilabel":
+            return self.check_figures(point, cards)
+        label = self.find(".pbx-subject").text_content()
+        overview = self.find(".pbx-overview .pbx-card").evaluate_all(read)
+        return self.check_figures(point, overview) | self.check_figures(point, cards, label=label)
+
+    @staticmethod
+    def check_figures(point, figures, **details):
+        errors = {}
+        for key, value, text in (one for one in figures if one[0] not in ("review", "cost")):
+            assert value == _texts(point._decisions, key, **details)[0], (point.policy, key)
+            query = resolve(point._decisions.predictions, key, **details)
+            low, high = point.interval(key, **details)
+            if text.startswith("≈"):
+                ends = [
+                    float(end.strip("≈ %")) / (100 if "%" in end else 1)
+                    for end in text.split(" to ")
+                ]
+                errors[key] = max(abs(ends[0] - low), abs(ends[1] - high)) / (high - low)
+            else:
+                expected = "" if math.isnan(low) else f"{query.format(low)} to {query.format(high)}"
+                assert text == expected, (point.policy, key)
+        return errors
 
 
 def policy_in(shown):

@@ -19,7 +19,7 @@ CELLS = [
 import prcbook as pb
 ev = pb.read(pb.datasets.payments())
 root = pb.Metric("root", lambda c: math.sqrt(c.tp))
-explorer, seen = ev.explore(metrics=root), []
+explorer, seen = ev.explore(by="channel", metrics=root), []
 explorer.observe(lambda change: seen.append(change["new"]), "policy")
 explorer""",
     """other = pb.evaluate(["$a$", "b", "c"], [[5, 1, 1], [1, 4, 1], [3, 1, 2]]).explore()
@@ -51,6 +51,7 @@ def test_a_session_from_the_first_drag_to_the_export(lab, browser, visit):
     a_drag_reaches_the_kernel(notebook, screen, ev)
     python_reaches_the_page(notebook, screen, ev)
     the_kernel_refines_targets_and_lists_rows(notebook, screen, ev)
+    a_review_reaches_the_kernel(notebook, screen, ev)
     keys_stay_in_the_explorer(notebook, other)
     a_busy_kernel_holds_nothing_up(notebook, screen, ev)
 
@@ -92,6 +93,29 @@ def the_kernel_refines_targets_and_lists_rows(notebook, screen, ev):
     head, *rows = screen.rows()
     expected = point.rows(true="genuine", pred="fraud")["payment_id"].head(25).tolist()
     assert [row[head.index("payment_id")] for row in rows] == expected
+
+
+def a_review_reaches_the_kernel(notebook, screen, ev):
+    screen.press("Threshold")
+    screen.aim("recall at least 80%")
+    shows(screen.find(".pbx-guarantee"), "guarantees recall of at least 80%")
+    screen.type("the threshold", "0.123456789")
+    shows(screen.find(".pbx-python"), "0.123456789")
+    screen.press("phone")
+    phone = ev.by("channel")["phone"]
+    expect(screen.find("[data-figure='own:root'] .pbx-figure")).not_to_have_text("…")
+    point = phone.at(screen.check(phone, metrics=[ROOT]))
+    screen.find(".pbx-matrix .pbx-cell").first.click()
+    shows(screen.find(".pbx-rowlist .pbx-aside"), f"{point.confusion_matrix().counts[0, 0]:,} rows")
+    screen.press("Close")
+    screen.press("All items")
+    screen.press("Go to the best")
+    best = ev.choose_threshold(recall=0.8, confidence_level=0.95).policy
+    notebook.wait_until(
+        f"explorer.policy == pb.{best!r} and explorer.policy.target.confidence_level"
+    )
+    screen.press("Undo")
+    notebook.wait_until("explorer.policy == pb.Threshold(0.123456789)")
 
 
 def keys_stay_in_the_explorer(notebook, other):

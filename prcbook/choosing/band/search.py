@@ -41,10 +41,8 @@ class FoundBand:
     spacing: float
 
 
-def find_band(
-    tally: Tally, target: Target, objective: Objective, target_test: TargetTest
-) -> FoundBand | None:
-    """The best band that meets the target, or None."""
+def allowed_ends(tally: Tally, target: Target, target_test: TargetTest) -> tuple[Array, Array]:
+    """Which upper and lower ends meet their targets, by the number of scores above each."""
     uppers, lowers = np.ones((2, len(tally) + 1), bool)
     if target.precision is not None:
         uppers[0] = False
@@ -55,6 +53,14 @@ def find_band(
             _from_below(tally.fp), _from_below(tally.tp), target.npv, tally.exact, "cleared"
         )
     uppers[most_flagging(tally, target) + 1 :] = False
+    return uppers, lowers
+
+
+def find_band(
+    tally: Tally, target: Target, objective: Objective, target_test: TargetTest
+) -> FoundBand | None:
+    """The best band that meets the target, or None."""
+    uppers, lowers = allowed_ends(tally, target, target_test)
     if not (uppers.any() and lowers.any()):
         return None
     has_structure = objective.is_ratio_of_sums or objective.is_cost

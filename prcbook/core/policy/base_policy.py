@@ -1,6 +1,6 @@
 """What matching, applying and saving need to know of a policy. `policies` has the kinds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, TypeVar
 
@@ -24,6 +24,7 @@ class BasePolicy:
     target: Target | None = field(default=None, kw_only=True, compare=False)
     chosen_on: str | None = field(default=None, kw_only=True, compare=False)
     inputs: Inputs | None = field(default=None, kw_only=True, compare=False)
+    costs: Mapping[str, Any] | None = field(default=None, kw_only=True, compare=False)
 
     def __post_init__(self) -> None:
         if self.labels is not None:

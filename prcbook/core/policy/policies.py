@@ -77,7 +77,8 @@ class Policy(BasePolicy):
     """What all policies share. Two are equal if their rule is, whatever else they carry.
 
     A chosen policy carries its `labels`, `pos_label` and `target`. `inputs` says what the scores
-    that chose it meant, and `chosen_on` is a digest of them.
+    that chose it meant, and `chosen_on` is a digest of them. One that was downloaded from an
+    explorer has the `costs` that were entered there.
 
     >>> import prcbook as pb
     >>> isinstance(pb.Threshold(0.5), pb.Policy)

@@ -26,7 +26,8 @@ def policy_to_dict(policy: BasePolicy) -> dict[str, Any]:
         for part in fields(Target)
         if (value := getattr(policy.target, part.name)) != part.default
     }
-    version = FORMAT if policy.inputs else policy.target.since if policy.target else 1
+    version = policy.target.since if policy.target else 1
+    version = FORMAT if policy.inputs or policy.costs else version
     inputs = {"inputs": policy.inputs and _plain(vars(policy.inputs))} if version > 1 else {}
     return {
         "format": version,
@@ -37,6 +38,7 @@ def policy_to_dict(policy: BasePolicy) -> dict[str, Any]:
         "target": target,
         "chosen_on": policy.chosen_on,
         **inputs,
+        **({"costs": dict(policy.costs)} if policy.costs else {}),
     }
 
 
@@ -88,7 +90,7 @@ def _build(stored: dict[str, Any], kinds: dict[str, type[AnyPolicy]]) -> AnyPoli
         raise InputError(f"Its kind is {quote(name)}, not one of {listing(kinds)}.")
     parts = fields(kinds[name])
     keys = {"format", "kind", *(part.name for part in parts)}
-    _check_keys(stored, keys - {"inputs"} if stored["format"] == 1 else keys)
+    _check_keys(stored, keys - {"inputs", "costs"} if stored["format"] == 1 else keys)
     rule = [part.name for part in parts if part.compare]
     missing = [key for key in rule if key not in stored]
     if missing:
@@ -114,7 +116,28 @@ def _build(stored: dict[str, Any], kinds: dict[str, type[AnyPolicy]]) -> AnyPoli
         target=target,
         chosen_on=stored.get("chosen_on"),
         inputs=_inputs(stored.get("inputs"), labels) if has_inputs else None,
+        costs=_costs(stored.get("costs"), labels),
     )
+
+
+def _costs(stored: Any, labels: list[Any] | None) -> dict[str, Any] | None:
+    def is_price(value: Any) -> bool:
+        return type(value) in (int, float) and abs(value) < math.inf
+
+    def is_row(value: Any, holds: Callable[[Any], bool] = is_price) -> bool:
+        return (
+            isinstance(value, list)
+            and len(value) == len(labels or ()) > 0
+            and all(map(holds, value))
+        )
+
+    if stored is None:
+        return None
+    _check_keys(stored, {"fp", "fn", "tp", "tn", "review", "matrix"})
+    for key, value in stored.items():
+        if not (is_row(value, is_row) if key == "matrix" else is_price(value)):
+            raise InputError(f"Its costs have no valid {quote(key)}.")
+    return dict(stored) if any(stored.values()) else None
 
 
 def _inputs(stored: Any, labels: list[Any] | None) -> Inputs:

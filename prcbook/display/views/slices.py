@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from prcbook._utils import formatting
@@ -49,6 +50,17 @@ def slice_name(key: Any) -> str:
     if isinstance(key, tuple):
         return ", ".join(map(slice_name, key))
     return MISSING if key is None else str(key)
+
+
+def column_title(column: Any, items: int, keys: Iterable[Any]) -> str:
+    """What to call the column in a sentence."""
+    first = next(iter(keys))
+    if isinstance(first, tuple):
+        return " and ".join(map(str, column))
+    if isinstance(column, list | tuple) and len(column) == 1 < items:
+        column = column[0]
+    name = column if isinstance(column, str) else getattr(column, "name", None)
+    return name if isinstance(name, str) and name else "slice"
 
 
 def slices_sentence(review: SliceReview, column: str) -> str:

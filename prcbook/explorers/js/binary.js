@@ -4,14 +4,18 @@ import { Axis } from "./axis.js";
 import { cardOf, cards, costCard, fromKernel, queueCard } from "./cards.js";
 import { binaryCurves } from "./curves.js";
 import { html, setText, switcher } from "./dom.js";
-import { asKeywords, readGoal, stopFor } from "./goals.js";
+import { asKeywords, GoalError, readGoal, stopFor } from "./goals.js";
 import { matrix } from "./matrix.js";
+import { guaranteeLine } from "./review/guarantee.js";
+import { sliceTable } from "./review/slices.js";
+import { cutFields, readCut, snapped, typingStatus } from "./review/typing.js";
 import { canList, rowList } from "./rows.js";
+import { encoded } from "./rule.js";
 import { findBand, findBandByF1, findThreshold } from "./search.js";
 import { strip } from "./strip.js";
 import { axisSwitch } from "./toolbar.js";
 import { costBox, prevalenceBox, pricing, reached, targetBox, totalCost } from "./tools.js";
-import { amount, counted, named, shortNames } from "./wording.js";
+import { amount, counted, named, score, shortNames } from "./wording.js";
 
 const TONES = [
   ["wrong", "unclassified", "right"],
@@ -95,24 +99,41 @@ export function seekOn(tally, text, kind, { formulas, prevalence, costs, targets
 
 /**
  * `state` holds the rule and the costs, which belong to the widget or to one of its classes:
- * {rule(), setRule(rule, options), setKind(kind), costs(), setCosts(costs), seekAll(text)}.
+ * {rule(), setRule(rule, options), setKind(kind), costs(), setCosts(costs), seekAll(text)}. If it
+ * `refines`, the rule is part of the widget's policy, all of which `asPolicy(rule)` gives.
  */
 export function binaryView(session, label, state, { heading, policy, signal }) {
   const { data, ofOneClass: formulas } = session;
-  const tally = session.tally(label);
+  const [subset, whole] = [session.shown, session.tally(label)];
+  const tally = subset.tally(label);
   const { names } = tally;
   const short = shortNames(names, 24).map(named);
   const axes = tally.axes.map((axis) => new Axis(axis, tally));
-  const total = tally.positives + tally.negatives;
   const prevalence = () => (data.kind === "binary" ? (session.view.prevalence ?? null) : null);
 
-  function move(end, cut) {
+  function moved(end, cut) {
     const before = state.rule();
     const rule = { ...before, [end]: cut };
     // A lower end that is moved by hand is the plain kind, unless other labels share its kind.
     const isLoosened = end === "lower" || before.lower === before.upper;
     if (isLoosened && data.kind !== "multilabel") rule.closed = false;
-    state.setRule(rule, { moving: true });
+    return rule;
+  }
+  const move = (end, cut) => state.setRule(moved(end, cut), { moving: true });
+  function type(end, text) {
+    const [{ kind, lower, upper }, typed] = [state.rule(), readCut(text, axes.at(-1))];
+    const [low, high] = kind !== "band" ? [] : end === "upper" ? [lower] : [-Infinity, upper];
+    if (typed.cut < low || typed.cut > high) {
+      const other =
+        end === "upper" ? `below the lower, ${score(low)}` : `above the upper, ${score(high)}`;
+      throw new GoalError(`The ${end} end cannot lie ${other}.`);
+    }
+    if (typed.stop < low) typed.stop = low;
+    if (typed.stop > high) typed.stop = high;
+    const isRefined = state.refines && session.hasKernel && typed.cut !== typed.stop;
+    const goal = isRefined ? { typed: encoded(state.asPolicy(moved(end, typed.cut))) } : null;
+    state.setRule(moved(end, typed.stop), { goal });
+    return snapped(typed, isRefined);
   }
   let held = "upper";
   function moveNearest(cut, first) {
@@ -130,7 +151,7 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
     const [costs, { targets }] = [state.costs(), data];
     const context = { formulas, prevalence: prevalence(), costs, targets };
     const { rule, keywords, isExact, isCut, isByF1 } = seekOn(
-      tally,
+      whole,
       text,
       state.rule().kind,
       context,
@@ -148,6 +169,11 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
 
   const kinds = switcher("Policy", { threshold: "Threshold", band: "Band" }, state.setKind);
   const stretch = axisSwitch(session, axes);
+  const typing = typingStatus(session);
+  const fields = cutFields(typing, "Type the threshold", type);
+  const guarantee = state.refines && guaranteeLine(session, label, state);
+  // A multilabel task has a table of its own, for all labels.
+  const slices = data.kind !== "multilabel" && sliceTable(session, formulas, signal);
   const lead = html("p.lead");
   const scores = strip({ tally, tones: TONES, signal, move });
   const isListed = canList(session, label);
@@ -164,8 +190,8 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
   const prices = costBox("binary", state.setCosts);
   const shares =
     data.kind === "binary" &&
-    tally.positives * tally.negatives > 0 &&
-    prevalenceBox(tally.positives / total, (share, moving) =>
+    whole.positives * whole.negatives > 0 &&
+    prevalenceBox(whole.positives / (whole.positives + whole.negatives), (share, moving) =>
       session.setView({ prevalence: share }, { moving }),
     );
 
@@ -178,6 +204,7 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
       remark: prevalence() !== null && "Drawn at the data’s own prevalence",
       upper: rule.upper,
       lower: rule.lower,
+      shaded: guarantee?.update(rule.kind),
       names: isBand
         ? { lower: "Lower end of the band", upper: "Upper end of the band" }
         : { upper: "Threshold" },
@@ -214,16 +241,20 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
     const costOf = (cellCounts) => totalCost(cellCounts, pricing(costs, 2, true));
     const { cell: chosen } = session.view;
     const cell = isListed && chosen && (isBand || chosen[1] < 2) ? chosen : null;
+    const sample = subset.ofClass(label, rule, share);
     kinds.update(rule.kind);
+    fields.update(rule);
+    typing.update();
     setText(lead, sentence(table, isBand, names[1]));
     updateStrip(rule, passed, table, axis);
     cells.update({ table, abstains: isBand, picked: cell });
     const card = (key) =>
-      cardOf(formulas[key], counts, formulas[key].steps ?? fromPython(key, rule));
+      cardOf(formulas[key], sample, formulas[key].steps ?? fromPython(key, rule));
     const shown = data.cards[rule.kind].map(card);
     if (isBand) shown.splice(5, 0, queueCard(counts.unclassified));
     figures.update(costs ? [...shown, costCard(costOf(table))] : shown);
     rows.update({ label, rule, cell, names });
+    if (slices) slices.update(rule.kind, (own) => own.ofClass(label, rule, share));
     curves.update({ rule, axis, prevalence: share, costs, costOf });
     target.update(EXAMPLES[rule.kind]);
     prices.update(costs, isBand);
@@ -233,11 +264,14 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
   const el = html(
     "div.view",
     {},
-    html("div.toolbar", {}, heading, kinds.el, stretch.el, policy),
+    html("div.toolbar", {}, heading, kinds.el, fields.el, stretch.el, policy),
+    typing.el,
     lead,
     scores.el,
+    guarantee?.el,
     html("div.pair", {}, cells.el, figures.el),
     rows.el,
+    slices?.el,
     curves.el,
     html("div.tools", {}, target.el, prices.el, shares?.el),
   );

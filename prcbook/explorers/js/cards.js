@@ -1,12 +1,12 @@
 // The figures, each with the counts behind it.
 
 import { html, setAttributes, setText } from "./dom.js";
-import { decoded, sameRule } from "./rule.js";
+import { intervalText } from "./review/intervals.js";
 import { amount, money, UNDEFINED } from "./wording.js";
 
 /** A formula's card. `otherwise` is the value of a metric that only Python can compute. */
-export function cardOf(formula, counts, otherwise) {
-  const { key, title, hint } = formula;
+export function cardOf(formula, sample, otherwise) {
+  const [{ key, title, hint }, { counts }] = [formula, sample];
   const value = formula.steps ? formula.value(counts) : otherwise;
   if (value === undefined) return { key, title, hint, text: "…", detail: "needs Python" };
   const isUndefined = Number.isNaN(value);
@@ -18,18 +18,17 @@ export function cardOf(formula, counts, otherwise) {
     hint: isUndefined ? `Undefined: ${formula.undefined}. ${hint}` : hint,
     text: formula.format(value),
     detail: formula.fraction(counts) || (isUndefined ? formula.undefined : remark),
+    interval: intervalText(formula, sample),
     bar: formula.isRate && !isUndefined ? value : undefined,
   };
 }
 
 /** What Python computed for a metric without steps, if it is for the state that is shown. */
 export function fromKernel(session, scope, key) {
-  const computed = session.model.get("_computed");
-  if (computed[scope]?.[key] === undefined) return undefined;
-  const place = ({ label, prevalence, side }) => JSON.stringify([label, prevalence, side ?? null]);
-  const isCurrent =
-    sameRule(decoded(computed.rule), session.rule) && place(computed.view) === place(session.view);
-  return isCurrent ? Number(computed[scope][key]) : undefined;
+  const computed = session.computed(scope);
+  const value = computed?.[scope]?.[key];
+  const isCurrent = value !== undefined && (computed.view.slice ?? null) === session.slice;
+  return isCurrent ? Number(value) : undefined;
 }
 
 export const queueCard = (size, noun = "items") => ({
@@ -52,13 +51,15 @@ function card(key) {
   const [title, text, detail, bar] = ["title", "figure", "detail", "bar"].map((name) =>
     html(`div.${name}`),
   );
-  const el = html("div.card", { "data-figure": key }, title, text, detail, bar);
+  const interval = html("div.interval", { title: "95% interval" });
+  const el = html("div.card", { "data-figure": key }, title, text, detail, interval, bar);
   return {
     el,
     update(shown) {
       setText(title, shown.title);
       setText(text, shown.text);
       setText(detail, shown.detail);
+      setText(interval, shown.interval ?? "");
       setAttributes(el, { title: shown.hint, "data-undefined": shown.text === UNDEFINED && "" });
       bar.style.scale = `${shown.bar ?? 0} 1`;
     },

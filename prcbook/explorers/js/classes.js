@@ -2,9 +2,9 @@
 
 import { thumb } from "./axis.js";
 import { button, html, isAway, markAway, onDrag, setAttributes, setText, svg } from "./dom.js";
+import { cutField, NEVER } from "./review/typing.js";
 import { amount, named, score } from "./wording.js";
 
-const NEVER = "never";
 // The share of a slider's track that holds scores. Beyond it the class is never answered.
 const SCORED = 0.9;
 
@@ -68,7 +68,8 @@ function walkByArrows(body, rows) {
   function stopAt(chosen) {
     for (const row of rows) {
       const tabindex = row === chosen ? 0 : -1;
-      for (const one of [row.link, row.track?.knob]) if (one) setAttributes(one, { tabindex });
+      for (const one of [row.link, row.track?.knob, row.field?.el])
+        if (one) setAttributes(one, { tabindex });
     }
   }
   stopAt(rows[0]);
@@ -88,15 +89,19 @@ function walkByArrows(body, rows) {
 }
 
 /**
- * `formulas` are the columns after the cut. With `sliders`, {shape(k, axis), move(k, cut)}, each
- * cut can be dragged. `open(k)` picks a class, and is null if there is nothing to open.
+ * `formulas` are the columns after the cut. With `sliders`, {shape(k, axis), move(k, cut),
+ * type(k, text)}, each cut can be dragged and typed. `open(k)` picks a class, and is null if there
+ * is nothing to open.
  */
 export function classTable({ session, noun, cutTitle, formulas, sliders, open }) {
-  const { names, data } = session;
+  const [{ names }, { data }] = [session, session.shown];
   const rows = names.map((name, k) => {
     const title = html("bdi", {}, name);
     const link = open ? button(".link", { onclick: () => open(k) }, title) : title;
-    const cut = html("span.cut-text");
+    const field =
+      sliders &&
+      cutField(`Type the minimum score of ${named(name)}`, (text) => sliders.type(k, text));
+    const cut = field?.el ?? html("span.cut-text");
     const track =
       sliders &&
       slider(
@@ -116,7 +121,7 @@ export function classTable({ session, noun, cutTitle, formulas, sliders, open })
       html("td", {}, html("div.cutting", {}, track?.el, cut)),
       cells.map((cell) => cell.el),
     );
-    return { k, el, cut, track, cells, link };
+    return { k, el, cut, field, track, cells, link };
   });
 
   let [frame, sorted] = [null, "null"];
@@ -158,9 +163,10 @@ export function classTable({ session, noun, cutTitle, formulas, sliders, open })
     });
   }
 
-  function fill({ k, el: row, cut, track, cells }) {
+  function fill({ k, el: row, cut, field, track, cells }) {
     const counts = frame.countsOf(k);
-    setText(cut, frame.cutTexts(k));
+    if (field) field.update(frame.cutTexts(k));
+    else setText(cut, frame.cutTexts(k));
     track?.update(frame.cuts[k], frame.axis);
     setAttributes(row, { "aria-current": frame.current === k && "true" });
     cells.forEach(({ value, detail }, i) => {

@@ -69,7 +69,8 @@ export function binaryCurves({ tally, formulas, signal, move }) {
   const atEveryStop = remembered((prevalence) => tally.everyThreshold(prevalence));
   const area = (name, value) => (value === null ? "" : `${name} ${decimal(value)}`);
   const prPlan = remembered((prevalence) => {
-    const share = prevalence ?? tally.positives / (tally.positives + tally.negatives);
+    const [negative, positive] = tally.factors(prevalence) ?? [1, 1];
+    const share = 1 / (1 + (negative * tally.negatives) / (positive * tally.positives));
     return tradeOff(
       tally.stops,
       atEveryStop(prevalence).counts,
@@ -144,7 +145,7 @@ export function binaryCurves({ tally, formulas, signal, move }) {
 }
 
 export function coverageCurves({ session, move }) {
-  const { top, columns, signal } = session;
+  const [{ top, columns }, { signal }] = [session.shown, session];
   const { accuracy, coverage } = session.ofAllClasses;
   const titles = [`${accuracy.title} and coverage`, "By minimum score", "Total cost"];
   const { made, el } = charts(titles, top, signal, move);

@@ -97,9 +97,14 @@ export class Formula {
     return this.zeroed ? replay(this.zeroed, counts) : 0;
   }
 
+  /** The numerator and the denominator of a share. */
+  terms(counts) {
+    return [replay(this.part, counts), replay(this.whole, counts)];
+  }
+
   /** The counts behind a share, such as "3/4"; empty for any other figure. */
   fraction(counts) {
-    return this.part ? fraction(replay(this.part, counts), replay(this.whole, counts)) : "";
+    return this.part ? fraction(...this.terms(counts)) : "";
   }
 }
 

@@ -2,6 +2,7 @@
 
 import { html } from "./dom.js";
 import { kernelNotice } from "./notice.js";
+import { bySlice } from "./review/slices.js";
 import { Session, unpack } from "./session.js";
 import { TASKS } from "./tasks.js";
 
@@ -10,7 +11,7 @@ async function mount({ model, connection }, root, signal) {
   const data = await unpack(packed);
   if (signal.aborted) return;
   const session = new Session(model, data, signal, connection);
-  const view = TASKS[data.kind](session);
+  const view = bySlice(session, () => TASKS[data.kind](session));
   const notice = kernelNotice(session);
   let isDue = false;
   function update() {

@@ -10,6 +10,9 @@ import { countsOfClass, np } from "./formulas.js";
 import { asKeywords, readGoal, stopFor } from "./goals.js";
 import { heatmap, mistakes } from "./heatmap.js";
 import { MOST_SPELLED_OUT, matrix } from "./matrix.js";
+import { guaranteeLine } from "./review/guarantee.js";
+import { sliceTable } from "./review/slices.js";
+import { cutField, NEVER, readCut, snapped, typingStatus } from "./review/typing.js";
 import { canList, rowList } from "./rows.js";
 import { decoded, encoded, minimums } from "./rule.js";
 import { findMinScore, findMinScores } from "./search.js";
@@ -50,7 +53,7 @@ function widestCounts({ columns, data }) {
 }
 
 function seek(session, text) {
-  const { top, names, columns } = session;
+  const [{ names, whole }, { top, columns }] = [session, session.whole];
   const isEach = Array.isArray(session.rule.upper);
   const formulas = isEach ? session.ofOneClass : session.ofAllClasses;
   const goal = readGoal(
@@ -66,7 +69,7 @@ function seek(session, text) {
   const price = () => pricing(session.view.costs, names.length, false);
   const spent = () => columns.spent(price());
   const unanswered = (k) => np.sum([...columns.columns[k].counts, 0]) * price()(names.length);
-  const rule = (isEach ? findMinScores : findMinScore)(session, goal, {
+  const rule = (isEach ? findMinScores : findMinScore)(whole, goal, {
     formulas,
     spent,
     unanswered,
@@ -83,7 +86,8 @@ function seek(session, text) {
 }
 
 export function multiclassView(session, open) {
-  const { top, columns, names, data, signal, ofOneClass, ofAllClasses } = session;
+  const { shown: subset, names, data, signal, ofOneClass, ofAllClasses } = session;
+  const { top, columns } = subset;
   const size = names.length;
   const axes = top.axes.map((axis) => new Axis(axis, top));
   const setCut = (upper, options) => session.setRule({ kind: "min_score", upper }, options);
@@ -104,6 +108,19 @@ export function multiclassView(session, open) {
     const view = { kept: { rule: encoded(session.rule), anchor: session.anchor } };
     setCut(axes[0].nearest(axes[0].place(cuts[cuts.length >> 1] ?? 0), 0.01), { view });
   }
+  /** Type the minimum of class `k`, or with null the one that all share. */
+  function type(k, text) {
+    const ruleAt = (cut) => ({
+      kind: "min_score",
+      upper: k === null ? cut : ownCuts().with(k, cut),
+    });
+    const isNever = k !== null && [NEVER, "none"].includes(text.trim().toLowerCase());
+    const typed = isNever ? { cut: null, stop: null } : readCut(text, axes.at(-1));
+    const isRefined = session.hasKernel && typed.cut !== typed.stop;
+    const goal = isRefined ? { typed: encoded(ruleAt(typed.cut)) } : null;
+    session.setRule(ruleAt(typed.stop), { goal });
+    return snapped(typed, isRefined);
+  }
   function pick(...cell) {
     rows.reveal();
     session.setView({ cell: String(session.view.cell) === String(cell) ? null : cell });
@@ -116,6 +133,12 @@ export function multiclassView(session, open) {
   );
   const stretch = axisSwitch(session, axes);
   const policy = policyBar(session);
+  const [typing, typingOwn] = [typingStatus(session), typingStatus(session)];
+  const field = cutField("Type the minimum score", (text) =>
+    typing.attempt(() => type(null, text)),
+  );
+  const guarantee = guaranteeLine(session, 0);
+  const slices = sliceTable(session, ofAllClasses, signal);
   const lead = html("p.lead");
   const moveAll = (cut) => setCut(cut, { moving: true });
   const scores = strip({ tally: top, tones: TONES, signal, move: (_, cut) => moveAll(cut) });
@@ -127,13 +150,14 @@ export function multiclassView(session, open) {
     cutTitle: "Minimum score",
     formulas: ["precision", "recall", "class_coverage"].map((key) => ofOneClass[key]),
     sliders: {
-      shape: (k, axis) => shapeOf(session, k, axis),
+      shape: (k, axis) => shapeOf(subset, k, axis),
+      type: (k, text) => typingOwn.attempt(() => type(k, text)),
       move: (k, cut) => setCut(ownCuts().with(k, cut), { moving: true }),
     },
     open: data.ladders ? open : null,
   });
   const picking = { names, pick: canList(session) ? pick : null };
-  const digits = widestCounts(session);
+  const digits = widestCounts(subset);
   const isNarrow = size <= MOST_IN_A_TABLE && np.sum(digits) <= MOST_DIGITS_ACROSS;
   const cells =
     size <= MOST_SPELLED_OUT || isNarrow ? matrix({ ...picking, digits }) : heatmap(picking);
@@ -143,12 +167,13 @@ export function multiclassView(session, open) {
   const target = targetBox({ session, seek: (text) => seek(session, text) });
   const prices = costBox("many", (costs) => session.setView({ costs }));
 
-  function updateStrip(cut, [right, wrong], axis) {
+  function updateStrip(cut, [right, wrong], axis, shaded) {
     const lane = (name, count) => ({ name, size: counted(count, "item") });
     scores.update({
       axis,
       summary: lead.textContent,
       upper: cut,
+      shaded,
       unclassifiedBelow: true,
       names: { upper: "Minimum score" },
       passed: { upper: right + wrong, lower: Infinity },
@@ -178,9 +203,14 @@ export function multiclassView(session, open) {
     setText(lead, answeredSentence(...answers, counts.unclassified));
     setAttributes(el, { "data-each": isEach && "" });
     show(scores.el, !isEach);
-    if (!isEach) updateStrip(cuts[0], answers, axis);
+    show(field.el, !isEach);
+    field.update(cutText(cuts[0]));
+    for (const status of [typing, typingOwn]) status.update();
+    const shaded = guarantee.update(isEach ? "each" : "min_score");
+    if (!isEach) updateStrip(cuts[0], answers, axis, shaded);
+    const sample = subset.ofClasses(rule, { counts });
     const shown = data.cards.multiclass.map((key) =>
-      cardOf(ofAllClasses[key], counts, fromKernel(session, "all", key)),
+      cardOf(ofAllClasses[key], sample, fromKernel(session, "all", key)),
     );
     figures.update([
       ...shown.toSpliced(2, 0, queueCard(counts.unclassified)),
@@ -208,6 +238,7 @@ export function multiclassView(session, open) {
       if (!(mayWait && isAway(cells.el))) cells.update({ table, abstains: true, picked: cell });
       worst?.update({ table });
     }
+    slices?.update("multiclass", (own) => (own === subset ? sample : own.ofClasses(rule)));
     rows.update({ label: null, rule, cell, names });
     target.update(EXAMPLES[isEach ? "each" : "shared"]);
     prices.update(view.costs, true);
@@ -216,12 +247,16 @@ export function multiclassView(session, open) {
   const el = html(
     "div.view.many",
     { "data-size": size > 4 ? "large" : "small" },
-    html("div.toolbar", {}, kinds.el, stretch.el, policy.el),
+    html("div.toolbar", {}, kinds.el, field.el, stretch.el, policy.el),
+    typing.el,
     lead,
     scores.el,
+    guarantee.el,
     figures.el,
+    slices?.el,
     html("div.tools", {}, target.el, prices.el),
     classes.el,
+    typingOwn.el,
     html("div.confusions", {}, curves.el, cells.el),
     rows.el,
     worst?.el,

@@ -1,7 +1,7 @@
 // Saying that Python does not have what is on screen, with the lines that would give it that.
 
 import { html, setText, show } from "./dom.js";
-import { toPython } from "./rule.js";
+import { pricesOf, toPython } from "./rule.js";
 import { copyButton } from "./toolbar.js";
 
 const PATIENCE = 3000;
@@ -13,8 +13,7 @@ const LOST =
   "restore your work, copy this, ";
 
 function costsInPython(costs, isByOutcome) {
-  const priced = isByOutcome || costs.matrix ? costs : { ...costs, fn: costs.fp, tn: costs.tp };
-  const given = Object.entries(priced).filter(([, price]) => price);
+  const given = pricesOf(costs, isByOutcome);
   return `pb.Costs(${given.map(([key, price]) => `${key}=${JSON.stringify(price)}`).join(", ")})`;
 }
 

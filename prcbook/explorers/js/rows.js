@@ -47,6 +47,7 @@ function embedded(session, question) {
   const found = judged(session, question)
     .map(([truth, given, value, sureness], i) => ({ truth, given, value, sureness, i }))
     .filter(({ truth, given }) => truth === question.cell[0] && given === question.cell[1])
+    .filter(({ i }) => session.slice === null || rows.slice[i] === session.slice)
     .sort((a, b) => b.sureness - a.sureness);
   return {
     columns: rows.columns,
@@ -124,6 +125,7 @@ export function rowList(session, close) {
     bringIntoView();
     const reply = await session.ask({
       label: full.label,
+      slice: session.slice,
       cell: full.cell,
       most,
       rule: encoded(full.rule),

@@ -46,6 +46,22 @@ export function minimums(rule, size) {
   return Array.from({ length: size }, (_, k) => own(rule.upper, k) ?? Infinity);
 }
 
+/** A policy file with the costs that were entered, which take format 2. */
+export function withCosts(text, costs, isByOutcome) {
+  if (!costs) return text;
+  const prices = JSON.stringify(Object.fromEntries(pricesOf(costs, isByOutcome)));
+  const inputs = /^ {2}"inputs":/m.test(text) ? "" : ',\n  "inputs": null';
+  return text
+    .replace('"format": 1,', '"format": 2,')
+    .replace(/\n}\n$/, `${inputs},\n  "costs": ${prices}\n}\n`);
+}
+
+/** The keywords of `pb.Costs`. Unless `isByOutcome`, any wrong answer has the price `fp`. */
+export function pricesOf(costs, isByOutcome) {
+  const priced = isByOutcome || costs.matrix ? costs : { ...costs, fn: costs.fp, tn: costs.tp };
+  return Object.entries(priced).filter(([, price]) => price);
+}
+
 function pythonNumber(cut) {
   if (cut === null) return "None";
   if (!Number.isFinite(cut)) return cut > 0 ? 'float("inf")' : 'float("-inf")';

@@ -1,10 +1,9 @@
 // What the views share: the data from Python, and the state that is kept in the widget's model.
 
-import { Columns } from "./columns.js";
 import { formulasFrom } from "./formulas.js";
 import { History } from "./history.js";
+import { Subset } from "./review/subset.js";
 import { decoded, encoded, sameRule } from "./rule.js";
-import { Tally } from "./tally.js";
 
 const SETTLES_AFTER = 200;
 const BEAT = 250;
@@ -12,7 +11,7 @@ const STORED = "application/vnd.prcbook.explorer+json";
 // What a step of Undo restores. Any setting that is kept in `_view` is undone with the rest.
 const UNDONE = ["_rule", "_view", "_anchor"];
 // The parts of the view that change no figure.
-const LOOKS = ["cell", "sort", "stretched"];
+const LOOKS = ["cell", "sort", "stretched", "slice"];
 
 const same = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
 const withoutLooks = (view) => Object.entries(view).filter(([name]) => !LOOKS.includes(name));
@@ -35,7 +34,6 @@ export class Session {
   #pinned = new WeakSet();
   #lastBeat = -Infinity;
   #settling = 0;
-  #tallies = new Map();
   #waiting = new Map();
 
   /** `connection` is from notebook.js, and absent in an exported page. */
@@ -44,10 +42,8 @@ export class Session {
     this.names = data.labels.map((label) => label.name);
     this.ofOneClass = formulasFrom(data.formulas.one);
     this.ofAllClasses = formulasFrom(data.formulas.all);
-    if (data.top) {
-      this.top = new Tally(data.top);
-      this.columns = new Columns(data.columns, data.top.stops);
-    }
+    this.whole = new Subset(this, data, 0);
+    this.slices = (data.slices ?? []).map((own, i) => new Subset(this, own, i + 1, this.whole));
     this.listen("msg:custom", (reply) => {
       this.#waiting.get(reply.id)?.(reply);
       this.#waiting.delete(reply.id);
@@ -92,16 +88,37 @@ export class Session {
     this.signal.addEventListener("abort", () => this.model.off(event, listener));
   }
 
+  /** One class against the rest, among all items. */
   tally(k) {
-    if (!this.#tallies.has(k)) this.#tallies.set(k, new Tally(this.data.ladders[k]));
-    return this.#tallies.get(k);
+    return this.whole.tally(k);
+  }
+
+  /** The number of the slice that is picked, or null. */
+  get slice() {
+    return this.view.slice ?? null;
+  }
+
+  /** The items whose figures are on show. */
+  get shown() {
+    return this.slices[this.slice] ?? this.whole;
+  }
+
+  /** What the kernel worked out, if its figures of "one" class or of "all" are still current. */
+  computed(scope) {
+    const computed = this.model.get("_computed");
+    if (!computed.rule || !sameRule(decoded(computed.rule), this.rule)) return undefined;
+    const place = ({ label, prevalence, side }) => [label, prevalence, side ?? null];
+    return scope === "all" || same(place(computed.view), place(this.view)) ? computed : undefined;
   }
 
   /** The policy that Python last gave, with the counts at those of its cuts that are no stops. */
   get anchor() {
     const anchor = this.get("_anchor");
     if (!this.#pinned.has(anchor)) {
-      for (const pin of anchor.pins) (this.columns ?? this.tally(pin.ladder)).pin(pin);
+      for (const own of [anchor, anchor.guarantee?.best].filter(Boolean)) {
+        this.whole.pin(own);
+        for (const [i, slice] of this.slices.entries()) slice.pin(own.slices[i]);
+      }
       this.#pinned.add(anchor);
     }
     return anchor;
@@ -130,7 +147,10 @@ export class Session {
    */
   setRule(rule, { moving = false, goal = null, view = {}, anchor = this.anchor } = {}) {
     const _rule = goal ? { ...encoded(rule), goal } : encoded(rule);
+    const before = this.#history.current;
     this.#change({ _rule, _anchor: anchor, _view: { ...this.view, ...view } }, moving);
+    // The kernel's answer amends the last step, so there must be one even if no stop has changed.
+    if (goal && this.#history.current === before) this.#history.record(this.#state, true);
   }
 
   setView(changes, { moving = false } = {}) {

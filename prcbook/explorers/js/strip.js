@@ -20,6 +20,7 @@ export function strip({ tally, tones, signal, move }) {
   const lanes = [0, 1].map(() => ({ name: html("b"), size: html("span") }));
   const tags = tones.map(() => ZONES.map(() => svg("text.tag")));
   const zone = svg("rect.zone", { y: 0, height: FLOOR });
+  const shade = svg("path.guaranteed");
   const scale = html("span.scale");
   let [frame, width, drawn, held] = [null, 0, null, "upper"];
   let [windows, items, ticks] = [[], [], []];
@@ -87,6 +88,7 @@ export function strip({ tally, tones, signal, move }) {
     canvas.replaceChildren(
       hatching(pattern),
       zone,
+      shade,
       svg("path.grid", { d: ticks.map(({ x }) => `M${x} 0V${FLOOR}`).join("") }),
       svg("path.baseline", { d: `M0 ${MIDDLE}H${width}` }),
       ...ticks.map((tick) => tick.el),
@@ -124,6 +126,17 @@ export function strip({ tally, tones, signal, move }) {
     });
   }
 
+  /** `frame.shaded` has ranges of scores for each lane. Even a single score is wide enough to see. */
+  function placeShade() {
+    const boxes = (frame.shaded ?? []).flatMap((ranges, lane) =>
+      ranges.map((range) => {
+        const [left, right] = range.map((cut) => frame.axis.place(cut) * width);
+        return `M${left} ${lane * MIDDLE}H${Math.max(right, left + 1)}v${MIDDLE}H${left}z`;
+      }),
+    );
+    setAttributes(shade, { d: boxes.join("") || null });
+  }
+
   function placeTags(edges) {
     tags.forEach((row, lane) => {
       row.forEach((tag, z) => {
@@ -159,6 +172,7 @@ export function strip({ tally, tones, signal, move }) {
     const edges = [0, frame.unclassifiedBelow ? 0 : xs[0], xs[1], width];
     placeHandles(xs, isBand);
     placeTags(edges);
+    placeShade();
     for (const { x, room, el } of ticks) {
       const covers = ({ box }) => x + room > box[0] && x - room < box[1];
       setAttributes(el, { opacity: Object.values(handles).some(covers) && 0 });

@@ -61,16 +61,26 @@ export class Tally {
     return this.stops.map((_, i) => i).filter((i) => !this.complete || held(i));
   }
 
+  /** The weights of a negative and of a positive that give all items a prevalence, or null. */
+  factors(prevalence) {
+    if (prevalence === null) return null;
+    const { positives, negatives } = this.whole ?? this;
+    const total = positives + negatives;
+    return [((1 - prevalence) * total) / negatives, (prevalence * total) / positives];
+  }
+
   /**
    * The matrix as `table[given][truth]`, negative first, and the counts of both classes.
    * The ends may hold many stops at once. With a prevalence, the counts are the expected ones.
    */
-  outcome({ upper, lower }, prevalence = null) {
-    const total = this.positives + this.negatives;
-    const weighed = (count, share, actual) =>
-      prevalence === null ? count : np.multiply(count, (share * total) / actual);
-    const positives = (count) => weighed(count, prevalence, this.positives);
-    const negatives = (count) => weighed(count, 1 - prevalence, this.negatives);
+  outcome(ends, prevalence = null) {
+    return this.weighed(ends, this.factors(prevalence));
+  }
+
+  weighed({ upper, lower }, factors) {
+    const [negatives, positives] = [0, 1].map(
+      (truth) => (count) => (factors ? np.multiply(count, factors[truth]) : count),
+    );
     const [tp, fp] = [positives(upper.tp), negatives(upper.fp)];
     const fn = positives(np.subtract(this.positives, lower.tp));
     const tn = negatives(np.subtract(this.negatives, lower.fp));

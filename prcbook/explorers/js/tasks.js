@@ -7,6 +7,7 @@ import { button, html } from "./dom.js";
 import { countsOfClass, np } from "./formulas.js";
 import { OutOfReach } from "./goals.js";
 import { multiclassView } from "./multiclass.js";
+import { sliceTable } from "./review/slices.js";
 import { decoded, encoded, joinedRule, ruleOfLabel } from "./rule.js";
 import { policyBar, trialBar } from "./toolbar.js";
 import { pricing, reached, totalCost } from "./tools.js";
@@ -55,6 +56,7 @@ function binary(session) {
   const state = {
     ...widgetCosts(session),
     refines: true,
+    asPolicy: (rule) => rule,
     rule: () => ruleOfLabel(session.rule, 0),
     setRule: (rule, options) => session.setRule(rule, options),
     setKind: (kind) => session.setRule(switched(state.rule(), kind, session.tally(0))),
@@ -95,7 +97,7 @@ function multiclass(session) {
 }
 
 function multilabel(session) {
-  const { names, data, ofOneClass, ofAllClasses } = session;
+  const { names, data, shown, ofOneClass, ofAllClasses } = session;
   /** Beside a label with a band, one with a threshold has an empty band. */
   function rules() {
     const { rule, view } = session;
@@ -136,6 +138,7 @@ function multilabel(session) {
       ...widgetCosts(session),
       refines: true,
       seekAll,
+      asPolicy: (rule) => joinedRule(rules().with(label, rule)),
       rule: () => rules()[label],
       setRule(rule, options) {
         // A band stays one while its ends are dragged together.
@@ -149,6 +152,7 @@ function multilabel(session) {
   });
   const policy = policyBar(session);
   const figures = cards();
+  const slices = sliceTable(session, ofAllClasses, session.signal);
   const picker = classTable({
     session,
     noun: "Label",
@@ -159,14 +163,12 @@ function multilabel(session) {
 
   function update() {
     const now = rules();
-    const outcomes = now.map((rule, k) => session.tally(k).outcome(session.tally(k).ends(rule)));
-    const each = outcomes.map((outcome) => countsOfClass(outcome.counts, 1));
-    const counts = Object.fromEntries(
-      Object.keys(each[0]).map((name) => [name, each.map((own) => own[name])]),
-    );
+    const outcomes = now.map((rule, k) => shown.tally(k).outcome(shown.tally(k).ends(rule)));
+    const sample = shown.ofLabels(now);
+    const { counts } = sample;
     const abstains = now.some((rule) => rule.kind === "band");
     const { costs, label } = session.view;
-    const card = (key) => cardOf(ofAllClasses[key], counts, fromKernel(session, "all", key));
+    const card = (key) => cardOf(ofAllClasses[key], sample, fromKernel(session, "all", key));
     const spent = (outcome) => totalCost(outcome.table, pricing(costs, 2, true));
     figures.update([
       ...data.cards.multilabel.map(card),
@@ -180,9 +182,10 @@ function multilabel(session) {
     picker.update({
       cuts: now.map((rule) => rule.upper),
       cutTexts,
-      countsOf: (k) => each[k],
+      countsOf: (k) => countsOfClass(counts, k),
       current: label,
     });
+    slices?.update("multilabel", (own) => own.ofLabels(now));
     detail.update();
   }
 
@@ -192,7 +195,7 @@ function multilabel(session) {
     picker.el,
     figures.el,
   );
-  return { el: html("div.view", {}, overview, detail.el), update };
+  return { el: html("div.view", {}, overview, slices?.el, detail.el), update };
 }
 
 export const TASKS = { binary, multiclass, multilabel };

@@ -1,7 +1,7 @@
 // The line of Python for the current policy, with buttons to copy, download and undo it.
 
 import { button, html, setAttributes, setText, show } from "./dom.js";
-import { decoded, sameRule, toJson, toPython } from "./rule.js";
+import { decoded, sameRule, toJson, toPython, withCosts } from "./rule.js";
 
 async function copy(text, near) {
   try {
@@ -19,7 +19,7 @@ async function copy(text, near) {
   }
 }
 
-function download(text) {
+export function download(text) {
   const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
   html("a", { href, download: "policy.json" }).click();
   setTimeout(() => URL.revokeObjectURL(href), 10_000);
@@ -48,11 +48,12 @@ export function policyBar(session) {
     const { rule, anchor } = session;
     // The first release saved no classes with a policy that Python had not chosen.
     const isAnchored = sameRule(rule, decoded(anchor.rule)) && JSON.parse(anchor.json).labels;
-    download(isAnchored ? anchor.json : toJson(rule, labels, carried));
+    const text = isAnchored ? anchor.json : toJson(rule, labels, carried);
+    download(withCosts(text, session.view.costs, session.data.kind !== "multiclass"));
   }
   const saver = button(
     ".plain",
-    { title: "Download the policy as JSON", onclick: save },
+    { title: "Download the policy and its costs as JSON", onclick: save },
     "Download",
   );
   const stepper = (name, title, direction) =>
@@ -86,7 +87,8 @@ export function policyBar(session) {
 export function trialBar(session, carried, rule) {
   const { labels } = session.data;
   const code = html("code.trial");
-  const onclick = () => download(toJson(rule(), labels, carried));
+  const onclick = () =>
+    download(withCosts(toJson(rule(), labels, carried), session.view.sideCosts, true));
   const buttons = [copyButton(code, "Copy trial"), button(".plain", { onclick }, "Download trial")];
   return {
     el: html(
