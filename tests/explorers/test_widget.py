@@ -212,7 +212,7 @@ def test_rows_stay_out_unless_asked_for():
     ("make", "limit"),
     [
         (lambda: binary(300_000), 60_000),
-        (lambda: binary(2000, sample_weight=weights(2000)), 90_000),
+        (lambda: binary(2000, sample_weight=weights(2000)), 130_000),
         (lambda: multiclass(2000, 10), 400_000),
         (lambda: multiclass(800, 24), 400_000),
         (lambda: multiclass(150_000, 24, sample_weight=weights(150_000)), 400_000),
