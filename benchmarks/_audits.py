@@ -131,7 +131,7 @@ def record(samples, wanted, figures):
 
 
 def with_ssepy(population, trials):
-    """Its README's recipe: k-means strata of the scores and Neyman's allocation.
+    """Its own example's recipe: k-means strata of the scores and Neyman's allocation.
 
     It estimates means, so precision is the true positives over the known flagged share, and
     recall is the true positives over the positives. It has no interval for such a ratio.
@@ -143,6 +143,7 @@ def with_ssepy(population, trials):
 
     (truth, scores), found = population.items, []
     flagged = scores >= 0.5
+    share = flagged.mean()
     random.seed(0)
     np.random.seed(0)  # noqa: NPY002  It draws from the global generators.
     peer = ModelPerformanceEvaluator(np.c_[scores * flagged, scores], BUDGET)
@@ -151,9 +152,9 @@ def with_ssepy(population, trials):
     peer.allocate_budget("neyman", variances=[mean * (1 - mean) for mean in means])
     for _ in range(trials):
         rows = peer.sample("ssrs")
-        labels = np.c_[truth * flagged, truth][rows].astype(np.float64)
+        labels = np.c_[truth[rows] * flagged[rows], truth[rows]].astype(np.float64)
         both = (peer.compute_estimate(labels, estimator)[0] for estimator in ("ht", "df"))
-        found.append([[hits / flagged.mean(), hits / positives] for hits, positives in both])
+        found.append([[hits / share, hits / positives] for hits, positives in both])
     whole = population.evaluate()
     wanted = np.array([whole.metric("precision"), whole.metric("recall")])
     # The better of its two estimators for each figure.

@@ -94,13 +94,14 @@ def _pair(values, form="{:.1f}x"):
 def audit_intervals(trials):
     def row(pool):
         whole, figures = pool.evaluate(), pool.figures
-        planned = _audits.record(pool.audits(trials), whole, figures)
+        planned = _audits.record(pool.audits(trials), whole, figures[:2])
+        others = _audits.record(pool.audits(trials // 4), whole, figures[2:])
         plain = _audits.record(pool.random_samples(trials), whole, figures[:2])
         widths = [_pair(100 * one.width, "{:.0f}") for one in (planned, plain)]
-        covered = _pair(planned.coverage, "{:.1%}"), span(planned.coverage[2:])
-        cells = [pool.name, _pair(plain.error / planned.error[:2]), *widths, *covered]
+        covered = _pair(planned.coverage, "{:.1%}"), span(others.coverage)
+        cells = [pool.name, _pair(plain.error / planned.error), *widths, *covered]
         if figures == _audits.BINARY and has_peer:
-            cells.insert(2, _pair(plain.error / _audits.with_ssepy(pool, trials)))
+            cells.insert(2, _pair(plain.error / _audits.with_ssepy(pool, trials // 4)))
         return cells
 
     if not (has_peer := find_spec("ssepy")):
@@ -130,6 +131,8 @@ def _designs(trials):
 
 
 def strata_intervals(trials):
+    trials //= 4
+
     def row(name, pool, samples):
         covered = _audits.record(samples(), pool.evaluate(), pool.figures).coverage
         return [name, pool.name, *map(percent, covered[:2]), span(covered[2:])]
@@ -141,6 +144,8 @@ def strata_intervals(trials):
 
 
 def strata_guarantee(trials):
+    trials //= 4
+
     def row(name, pool, samples):
         cells = [name, pool.name]
         for target in ("precision", "recall"):

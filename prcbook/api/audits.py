@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from prcbook import engines
 from prcbook._utils import formatting
 from prcbook._utils.errors import InputError, quote
 from prcbook._utils.files import PathLike, check_outputs, expanded, write_files
@@ -169,7 +170,7 @@ def plan_audit(
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> AuditPlan:
-    """Choose the `n` items of a file or table of scores whose labels will tell the most.
+    """Choose the `n` items of a file, table or array of scores whose labels will tell the most.
 
     The audit is of `policy`, or else of the model's own decisions. The other options are those of
     `read`, which takes the labelled sheet back without any.
@@ -191,6 +192,11 @@ def plan_audit(
         policy = load_policy(policy)
     if not isinstance(policy, Policy | None):
         raise InputError(f"`policy=` is {quote(policy)}. Give a policy, such as pb.Threshold(0.7).")
+    if engines.takes(unlabelled):
+        raise InputError(
+            "An audit draws rows, and this table stays on an engine. Load its ids and scores as a "
+            "pandas DataFrame, and plan from that."
+        )
     source = read_pool(unlabelled, policy, *parse_options(**options))
     if n > (size := len(source.rows)):
         raise InputError(

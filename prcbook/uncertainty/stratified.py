@@ -20,9 +20,9 @@ from prcbook.core.metrics.query import Query
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.counts import divide
 from prcbook.uncertainty.bootstrap import RowDraws
-from prcbook.uncertainty.estimates import Estimate, from_draws
+from prcbook.uncertainty.estimates import Bounds, Estimate, from_draws
 
-_PRIOR_ITEMS = 0.5
+_PRIOR_ITEMS, _HIDDEN_CLASSES = 0.5, 5
 _MOST_STRATA, _MOST_CLASSES, _MOST_UNITS = 200, 100, 5000
 # Skewed tails need more draws than a variance does, and few units make them cheap.
 _MORE_DRAWS, _FEW_UNITS = 4, 200
@@ -65,7 +65,7 @@ class StratifiedPosterior:
 
     def __init__(self, decisions: Decisions, plan: ResamplingPlan) -> None:
         self._decisions, self._plan = decisions, plan
-        self._known: dict[tuple[int | None, bool], _Posterior | None] = {}
+        self._known: dict[tuple[int | None, bool, bool], _Posterior | None] = {}
 
     @cached_property
     def _strata(self) -> Strata | None:
@@ -90,7 +90,9 @@ class StratifiedPosterior:
         if kind == "ranking" and index is None:
             return None
         is_binary = len(self._decisions.predictions.labels) == 2
-        key = 1 if is_binary else index, kind in ("ranking", "loss")
+        weighs_classes = query.average == "macro" or query.metric.interval == "recalls_bootstrap"
+        is_macro = weighs_classes and not is_binary
+        key = 1 if is_binary else index, kind in ("ranking", "loss"), is_macro
         if key not in self._known:
             self._known[key] = self._posterior(self._strata, *key)
         if (posterior := self._known[key]) is None:
@@ -104,9 +106,14 @@ class StratifiedPosterior:
             return None
         # Percentiles as they are: their shift from the value is what the sample may have missed.
         found = from_draws(float(draws.mean()), draws)
+        if is_macro:
+            # With that many unseen mistakes, the upper end must not come down too.
+            found = _either(found, from_draws(value, draws))
         return Estimate(value, "stratified Jeffreys", found.ends).within(*query.metric.range)
 
-    def _posterior(self, strata: Strata, index: int | None, by_row: bool) -> _Posterior | None:
+    def _posterior(
+        self, strata: Strata, index: int | None, by_row: bool, is_macro: bool
+    ) -> _Posterior | None:
         rows = self._decisions.predictions
         assert isinstance(rows, RowPredictions)
         assert rows.sample_weight is not None
@@ -118,6 +125,11 @@ class StratifiedPosterior:
         sums, squares = (np.bincount(unit, items * rows.sample_weight**power) for power in (1, 2))
         first, sums, squares = first[sums > 0], sums[sums > 0], squares[sums > 0]
         models, truth, prior = self._unseen(rows, strata, index, items)
+        if is_macro:
+            # Each class's figure has its own unseen mistakes, and their errors add in squares.
+            prior = prior * np.where(
+                truth == self._given[models], 1, math.sqrt(len(rows.labels) - 1)
+            )
         positions, shapes = np.r_[first, models], np.r_[sums**2 / squares, prior]
         weights = np.r_[squares / sums, rows.sample_weight[models]]
         units = replace(
@@ -151,9 +163,25 @@ class StratifiedPosterior:
         models = order[starts + lengths // 2]
         shares = np.add.reduceat(items[order], starts) / strata.sizes[filled // 3]
         prior = _PRIOR_ITEMS * shares / np.bincount(filled % 3, shares)[filled % 3]
-        own = given[models] % size if index is None else np.full(len(models), index)
-        other = np.where(given[models] % size == own, (own + 1) % size, given[models] % size)
-        return np.tile(models, 2), np.r_[own, other], np.tile(prior, 2)
+        answers = given[models] % size
+        if index is not None:
+            other = np.where(answers == index, (index + 1) % size, answers)
+            truth = np.r_[np.full(len(models), index), other]
+            return np.tile(models, 2), truth, np.tile(prior, 2)
+        # Any class may hide among another's answers. Each stratum stands in for a few of them.
+        each = min(size - 1, _HIDDEN_CLASSES)
+        steps = 1 + np.arange(each * len(models)).reshape(-1, each).T % (size - 1)
+        truth = np.r_[answers, ((answers + steps) % size).ravel()]
+        hidden = np.tile(prior / each, each)
+        return np.tile(models, each + 1), truth, np.r_[prior, hidden]
+
+
+def _either(one: Estimate, other: Estimate) -> Estimate:
+    def ends(z: float) -> Bounds:
+        lows, highs = zip(one.ends(z), other.ends(z), strict=True)
+        return min(lows), max(highs)
+
+    return replace(one, ends=ends)
 
 
 def _dirichlet(

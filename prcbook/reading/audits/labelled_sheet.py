@@ -99,7 +99,9 @@ def as_audit(table: Table, request: Request, decimal: str | None) -> Sheet:
     notes = (*table.notes, *_notes(strata.values, whole, is_done))
     table = replace(table, notes=notes)
     if not is_done.all():
-        cells = {weight: weights * (whole / labelled.clip(min=1e-300))[strata.codes]}
+        weights = weights * (whole / labelled.clip(min=1e-300))[strata.codes]
+        # A file's cells are text or objects, as its reader gives them.
+        cells = {weight: weights.astype(object) if table.spelled else weights}
         if (lone := (done == 1) & (rows > 1)).any():
             cells[stratum] = _collapsed(strata, lone)
         table = _only(replace(table, frame=table.frame.assign(**cells)), np.flatnonzero(is_done))

@@ -11,6 +11,7 @@ from prcbook._utils.errors import InputError, quote
 from prcbook._utils.types import Array, Label
 from prcbook.choosing.audit import Pool
 from prcbook.core.data.model_outputs import ModelOutputs
+from prcbook.core.data.names import COUNTS, WEIGHTS, key, kind_of
 from prcbook.core.data.numbers import are_probabilities
 from prcbook.core.data.spelling import fold
 from prcbook.core.policy.applying import model_outputs
@@ -64,7 +65,7 @@ def read_pool(source: Any, policy: Policy | None, request: Request, dialect: Dia
             "An audit is planned for one class an item, and this policy is multilabel. Plan for "
             "one label, with its column as `score=` and its own threshold as `policy=`."
         )
-    table = load_table(source, dialect, request.wanted, verbatim=True)
+    table = load_table(_as_table(source), dialect, request.wanted, verbatim=True)
     with table.named_in_errors():
         _check_names(table)
         labeller = Labeller.of(policy or MinScore(0.0), table, request, dialect, TRUTH)
@@ -84,6 +85,8 @@ def read_pool(source: Any, policy: Policy | None, request: Request, dialect: Dia
             answers = rule.decide(outputs)
     if not outputs.is_probability:
         notes.append("The scores are not probabilities, so the expected widths are rough.")
+    if counts := [name for name in table.columns if key(name) in COUNTS]:
+        notes.append(f"Each row is one item, whatever {quote(counts[0])} says.")
     roles = labeller.roles.by_role
     is_named = request.wanted or (policy and policy.inputs and policy.inputs.named)
     options: dict[str, Any] = {role: list(x) for role, x in roles.items()} if is_named else {}
@@ -100,11 +103,28 @@ def read_pool(source: Any, policy: Policy | None, request: Request, dialect: Dia
     return ScoredPool(table, rows, outputs, pool, scored, options, notes)
 
 
+def _as_table(source: Any) -> Any:
+    """Bare scores get the headings that `read` knows them by."""
+    if isinstance(source, pd.Series):
+        return source.to_frame(source.name if kind_of(str(source.name)) == "score" else "score")
+    if isinstance(source, np.ndarray) and source.dtype.names is None and source.ndim in (1, 2):
+        frame = pd.DataFrame(source)
+        return (
+            frame.add_prefix("score_") if frame.shape[1] > 1 else frame.set_axis(["score"], axis=1)
+        )
+    return source
+
+
 def _check_names(table: Table) -> None:
     for name in table.columns:
         if fold(name) in (STRATUM, WEIGHT, OPTIONS):
             raise InputError(
                 f"Column {quote(name)} marks an audit's sheet. Plan from the whole pool of scores."
+            )
+        if key(name) in WEIGHTS:
+            raise InputError(
+                f"Column {quote(name)} looks like weights, but an audit counts each row of the pool "
+                "as one item. Plan from all the items or, if that is so, rename the column."
             )
         if fold(name) == TRUTH and not all(map(is_blank, pd.unique(table.frame[name].dropna()))):
             raise InputError(
