@@ -60,11 +60,13 @@ def test_every_metric_and_public_function_is_documented():
 def test_the_scheduled_example_works(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = ROOT / "docs/scheduling.md"
-    for seed, name in enumerate(["validation", "last_week", "today"]):
-        pb.datasets.payments(8000, seed=seed).to_csv(f"{name}.csv", index=False)
+    exec(blocks(page, "python")[0], {})
     Path("prcbook.toml").write_text(blocks(page, "toml")[0])
-    in_workflow = re.findall(r"run: (prcbook .*)", blocks(page, "yaml")[0])
-    for line in [*blocks(page, "sh"), *in_workflow]:
-        result = CliRunner().invoke(main, shlex.split(line.replace("\\\n", ""))[1:])
-        assert result.exit_code == 0, result.stderr
-    assert "Passed: 2 of 2" in Path("summary.md").read_text(encoding="utf-8")
+    Path("latest.csv").write_bytes(Path("2024-08.csv").read_bytes())
+    typed = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    for line in [*typed, *re.findall(r"run: (prcbook .*)", blocks(page, "yaml")[0])]:
+        result = CliRunner().invoke(main, shlex.split(line, comments=True)[1:])
+        assert result.exit_code == ("# exits with 1" in line), f"{line}\n{result.stderr}"
+    assert "current no worse than baseline" in Path("results.xml").read_text(encoding="utf-8")
+    assert "Alarm since the week of 2024-09" in Path("trend.html").read_text(encoding="utf-8")
+    assert "Passed: 11 of 11" in Path("report.md").read_text(encoding="utf-8")

@@ -37,7 +37,7 @@ from prcbook.core.metrics.metric import Metric
 from prcbook.core.metrics.missed import unanswered_items
 from prcbook.core.metrics.notes import diagnose
 from prcbook.core.metrics.query import resolve
-from prcbook.core.metrics.requirements import check_requirements, parse_figure
+from prcbook.core.metrics.requirements import parse_figure
 from prcbook.core.policy import listing
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import Policy
@@ -45,6 +45,8 @@ from prcbook.core.policy.policy_files import policy_to_dict
 from prcbook.core.tally.curves import CurveKind
 from prcbook.display.blocks import Heading, Text, View
 from prcbook.display.views import sentences
+from prcbook.gates.checking import check_whole
+from prcbook.gates.rules import Batch
 from prcbook.uncertainty.hierarchical import NAMES, HierarchicalMetrics
 from prcbook.uncertainty.intervals import interval
 from prcbook.uncertainty.reliability import reliability
@@ -254,11 +256,13 @@ class BaseEvaluation(Displayable):
     ) -> Requirements:
         """Judge requirements such as "recall[cat]>=0.9". They may name the `extra` metrics.
 
+        "met" is the policy's own target, "precision.low>=0.8" the end of an interval, and
+        "recall[*]>=0.6" every class. "unclassified<=200" and "cost<=5000" limit those totals.
         An undefined value fails, and an item that was dropped or has a blank prediction counts as
         unanswered and missed. See `Requirements` for an example.
         """
         texts: list[Any] = flatten(requirements)
-        outcomes = check_requirements(self._decisions, texts, extra)
+        outcomes = check_whole(Batch(self._decisions, self._costs), texts, extra)
         return Requirements(outcomes, unanswered_items(self._decisions))
 
     def by(
@@ -278,9 +282,8 @@ class BaseEvaluation(Displayable):
         >>> list(pb.read(pb.datasets.payments()).by("channel"))[0]
         'phone'
         """
-        return slice_by(
-            self._decisions, column, bins, flatten([metrics]), confidence_level, self._like
-        )
+        whole = Batch(self._decisions, self._costs)
+        return slice_by(whole, column, bins, flatten([metrics]), confidence_level, self._like)
 
     def over(
         self,

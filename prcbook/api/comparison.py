@@ -11,6 +11,7 @@ from prcbook._utils.formatting import UNCLASSIFIED
 from prcbook._utils.types import Array
 from prcbook.api.base import BaseEvaluation, Figures, flatten
 from prcbook.api.displayable import Displayable
+from prcbook.api.requirements import Requirements
 from prcbook.api.storing import FORMAT, number
 from prcbook.core.data.labels import position
 from prcbook.core.data.resampling import DRAWS, SEED, ResamplingPlan
@@ -22,6 +23,7 @@ from prcbook.core.policy.decisions import Decisions
 from prcbook.core.tally.curves import AXES, CurveKind
 from prcbook.display.blocks import View
 from prcbook.display.views import comparison, verdicts
+from prcbook.gates.baseline import not_worse
 from prcbook.uncertainty.comparison import Difference, ModelComparison
 from prcbook.uncertainty.estimates import z_of
 from prcbook.uncertainty.shifts import LABEL_OUTCOMES, matrix_change
@@ -142,6 +144,17 @@ class Comparison(Displayable):
     def warnings(self) -> list[str]:
         """Why some figures are not comparable."""
         return verdicts.share_warnings(self._model_comparison)
+
+    def check(self) -> Requirements:
+        """Require that no later model is worse than the first by more than noise.
+
+        >>> import prcbook as pb
+        >>> old, new = (pb.read(pb.datasets.payments(model=name)) for name in ("old", "new"))
+        >>> pb.compare({"new": new, "old": old}).check().failed
+        ['old no worse than new']
+        """
+        compared = self._model_comparison
+        return Requirements([not_worse(compared, name) for name in compared.others])
 
     @property
     def _later(self) -> list[Any]:

@@ -6,8 +6,8 @@ from prcbook.api.requirements import Requirements
 from prcbook.api.sections import Section
 from prcbook.api.tables import MetricTable
 from prcbook.choosing.costs import Costs
-from prcbook.core.metrics.requirements import Outcome
 from prcbook.core.metrics.scorecard import Entry
+from prcbook.gates.outcome import Outcome
 
 
 def source_of(subject: BaseEvaluation) -> BaseEvaluation:

@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, Any
 from prcbook._utils import formatting
 from prcbook.api.displayable import Displayable
 from prcbook.api.storing import number
-from prcbook.core.metrics.requirements import Outcome
-from prcbook.display.blocks import Cell, Lead, Table, View
+from prcbook.display.blocks import Lead, Table, View
+from prcbook.display.views.requirements import name_of, outcomes_table
+from prcbook.gates.outcome import Outcome
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 class Requirements(Displayable):
-    """What `check` returns. It is true if every requirement passed.
+    """What `check` returns. It is true if every requirement passed, and `+` joins two.
 
     >>> import prcbook as pb
     >>> checked = pb.evaluate([1, 0, 1], [0.9, 0.6, 0.7]).check("recall>=0.9", "precision>=0.9")
@@ -33,64 +34,83 @@ class Requirements(Displayable):
 
     @property
     def failed(self) -> list[str]:
-        """The requirements that failed, as they were written."""
-        return [outcome.requirement.text for outcome in self._outcomes if not outcome.passed]
+        """The requirements that failed, as they were written, each with its slice if it has one."""
+        return [name_of(outcome) for outcome in self._outcomes if outcome.passed is False]
+
+    @property
+    def skipped(self) -> list[str]:
+        """Each requirement with a slice that was too small to judge it."""
+        return [name_of(outcome) for outcome in self._outcomes if outcome.passed is None]
 
     @property
     def summary(self) -> str:
-        total = formatting.counted(len(self._outcomes), "requirement")
-        said = f"Passed: {len(self._outcomes)} of {total} met."
+        judged = len(self._outcomes) - len(self.skipped)
+        total = formatting.counted(judged, "requirement")
+        said = f"Passed: {judged:,} of {total} met."
         if self.failed:
-            said = f"Failed: {len(self.failed)} of {total} not met."
+            said = f"Failed: {len(self.failed):,} of {total} not met."
         if self._unanswered:
             said += (
                 f" That counts {formatting.counted(self._unanswered, 'unanswered item')} as missed."
             )
+        if small := {one.where for one in self._outcomes if one.passed is None}:
+            said += f" Too small to judge: {formatting.counted(len(small), 'slice')}."
         return said
 
     def __bool__(self) -> bool:
         return self.passed
 
+    def __add__(self, other: Requirements) -> Requirements:
+        if not isinstance(other, Requirements):
+            return NotImplemented
+        unanswered = max(self._unanswered, other._unanswered)
+        return Requirements(self._outcomes + other._outcomes, unanswered)
+
     def to_list(self) -> list[dict[str, Any]]:
-        """The `requirements` of a JSON report."""
-        return [
-            {
-                "requirement": outcome.requirement.text,
-                "metric": outcome.requirement.query.key,
-                "operator": outcome.requirement.operator,
-                "bound": outcome.requirement.bound,
-                "value": number(outcome.measurement.value),
-                "passed": outcome.passed,
-            }
-            for outcome in self._outcomes
-        ]
+        """The `requirements` of a JSON report: those that were judged."""
+        return [_stored(outcome) for outcome in self._outcomes if outcome.passed is not None]
 
     def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
+        rows = self.to_list()
         columns = ["requirement", "metric", "operator", "bound", "value", "passed"]
-        frame = pd.DataFrame(self.to_list(), columns=columns)
+        columns += [x for x in ("column", "slice", "failing") if any(x in row for row in rows)]
+        frame = pd.DataFrame(rows, columns=columns)
         return frame.astype({"value": float}).set_index("requirement")
 
     def _table(self) -> Table:
-        rows = [
-            [
-                Cell("✓ passed", tone="right")
-                if outcome.passed
-                else Cell("✗ failed", tone="wrong"),
-                Cell(outcome.requirement.text),
-                Cell(_measured(outcome)),
-            ]
-            for outcome in self._outcomes
-        ]
-        return Table(["Result", "Requirement", "Measured"], rows, align="lll")
+        return outcomes_table(self._outcomes)
 
     def _view(self) -> View:
         return [Lead(self.summary), self._table()]
 
 
-def _measured(outcome: Outcome) -> str:
-    """With more digits where rounding would make a failure look like a pass, or the reverse."""
-    found, requirement = outcome.measurement, outcome.requirement
-    close = 0 < abs(found.value - requirement.bound) < 5e-4
-    return f"{found}, or {found.value:.9g}" if close else str(found)
+def skipped_list(requirements: Requirements) -> list[dict[str, Any]]:
+    """The `skipped_requirements` of a JSON report."""
+    return [
+        {"requirement": outcome.text, **_slice(outcome), "reason": outcome.measured}
+        for outcome in requirements._outcomes
+        if outcome.passed is None
+    ]
+
+
+def _stored(outcome: Outcome) -> dict[str, Any]:
+    limit, failing = outcome.limit, outcome.failing_classes
+    return {
+        "requirement": outcome.text,
+        "metric": outcome.key,
+        "operator": limit and limit.operator,
+        "bound": limit and limit.bound,
+        "value": number(outcome.value),
+        "passed": outcome.passed,
+        **_slice(outcome),
+        **({} if failing is None else {"failing": list(failing)}),
+    }
+
+
+def _slice(outcome: Outcome) -> dict[str, Any]:
+    if outcome.where is None:
+        return {}
+    column, value = outcome.where
+    return {"column": column, "slice": list(value) if isinstance(value, tuple) else value}

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from prcbook._utils.errors import listing, quote
 from prcbook.api.displayable import Displayable
+from prcbook.api.requirements import Requirements
 from prcbook.api.storing import FORMAT, number
 from prcbook.core.data.labels import tidy
 from prcbook.core.data.slicing import Binned
 from prcbook.core.metrics.metric import Metric
+from prcbook.core.metrics.missed import unanswered_items
 from prcbook.core.metrics.requirements import parse_figure
 from prcbook.core.policy.decisions import Decisions
 from prcbook.display.blocks import View
 from prcbook.display.views import slices
 from prcbook.display.views.costs import costs_view
+from prcbook.gates.checking import check_slices
+from prcbook.gates.rules import Batch
 from prcbook.uncertainty.estimates import z_of
 from prcbook.uncertainty.slices import SliceReview, slice_queries
 
@@ -36,8 +40,10 @@ class Slices(Displayable, Mapping[Any, Part], Generic[Part]):
     {'y': 0.5, 'x': 1.0}
     """
 
-    def __init__(self, wrap: Callable[[Decisions], Part], review: SliceReview, column: str) -> None:
-        self._review, self._column = review, column
+    def __init__(
+        self, wrap: Callable[[Decisions], Part], review: SliceReview, column: str, whole: Batch
+    ) -> None:
+        self._review, self._column, self._whole = review, column, whole
         self._parts = {key: wrap(part) for key, part in review.parts.items()}
 
     def __getitem__(self, value: Any) -> Part:
@@ -56,6 +62,23 @@ class Slices(Displayable, Mapping[Any, Part], Generic[Part]):
     def summary(self) -> str:
         """Which slice is weakest, and whether that is more than noise."""
         return slices.slices_sentence(self._review, self._column)
+
+    def check(
+        self, *requirements: str | Iterable[str], extra: Sequence[Metric] = ()
+    ) -> Requirements:
+        """Judge requirements in each slice that is large enough. It fails if none is.
+
+        >>> import prcbook as pb
+        >>> pb.read(pb.datasets.payments()).by("channel").check("recall>=0.45").failed
+        ['recall>=0.45 for channel = phone']
+        """
+        texts = [x for one in requirements for x in ([one] if isinstance(one, str) else one)]
+        whole, costs, parts = self._whole.decisions, self._whole.costs, {}
+        for key, part in self._review.parts.items():
+            own = costs and costs.for_part(part.predictions, whole.predictions)
+            parts[key] = Batch(part, own, is_slice=True)
+        outcomes = check_slices(self._whole, self._column, parts, texts, extra)
+        return Requirements(outcomes, unanswered_items(whole))
 
     @cached_property
     def _priced(self) -> dict[Any, dict[str, float]]:
@@ -116,7 +139,7 @@ class Slices(Displayable, Mapping[Any, Part], Generic[Part]):
 
 
 def slice_by(
-    decisions: Decisions,
+    whole: Batch,
     column: Any,
     bins: Any,
     metrics: list[str | Metric],
@@ -125,7 +148,7 @@ def slice_by(
 ) -> Slices[Part]:
     """Split the decisions by a column. `wrap` makes each part an evaluation or a point."""
     z_of(confidence_level)
-    predictions = decisions.predictions
+    decisions, predictions = whole.decisions, whole.decisions.predictions
     queries = [parse_figure(figure, predictions) for figure in metrics]
     parts = {
         value: Decisions(part, decisions.policy)
@@ -134,4 +157,4 @@ def slice_by(
         ).items()
     }
     review = SliceReview(decisions, parts, queries or slice_queries(decisions), confidence_level)
-    return Slices(wrap, review, slices.column_title(column, predictions.n, parts))
+    return Slices(wrap, review, slices.column_title(column, predictions.n, parts), whole)

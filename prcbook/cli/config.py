@@ -12,6 +12,7 @@ from prcbook._utils.files import expanded
 FORMAT = 1
 CONFIG_PATH = "prcbook.config"
 _LARGEST_FILE = 1 << 20
+_GATES = ("require", "each-slice", "fail-if-worse", "watch")
 
 
 def load_config(context: click.Context, _: click.Parameter, path: Path | None) -> None:
@@ -35,6 +36,11 @@ def load_config(context: click.Context, _: click.Parameter, path: Path | None) -
             raise InputError(f"{path} has the unknown option {quote(typed)}. {hint}")
         if typed != key and key in stored:
             raise InputError(f"{path} sets both {key} and {typed}, which are one option. Keep one.")
+        if key in _GATES and key not in own and value:
+            raise InputError(
+                f"{path} sets {typed}, which this command does not judge, so it would always pass. "
+                "Run `prcbook report` with this file, or give this command a file of its own."
+            )
         if key in own:
             context.default_map[str(own[key].name)] = _checked(value, own[key], typed, path)
     context.meta[CONFIG_PATH] = path

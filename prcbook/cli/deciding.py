@@ -11,6 +11,7 @@ from prcbook.api.evaluation import Evaluation
 from prcbook.api.point import OperatingPoint
 from prcbook.api.trend_sources import read_with_gaps
 from prcbook.choosing.costs import Costs
+from prcbook.cli.gating import check_overrides, with_gated_columns
 from prcbook.cli.watching import check_time_options, cut_by_time
 from prcbook.core.data.column_roles import ROLES
 from prcbook.core.policy.decisions import decisions_of
@@ -37,6 +38,7 @@ _TARGETS = tuple(dict.fromkeys(name for names in _CHOOSERS.values() for name in 
 
 def make_spec(options: Options) -> ReportSpec:
     """Read the files, and choose or load the policy."""
+    check_overrides(options)
     costs, policy = _costs(options), fixed_policy(options)
     targets = _given(options, _TARGETS)
     if "pool" in targets:
@@ -74,11 +76,13 @@ def make_spec(options: Options) -> ReportSpec:
     read_baseline = _read if options["paired"] else _read_other
     return ReportSpec(
         subject=subject,
-        **sliced_by(options["by"], options["bins"]),
+        **sliced_by(with_gated_columns(options), options["bins"]),
         named_metrics=options["metric"],
         terms=options["terms"],
         decision_curve=options["decision_curve"],
         require=options["require"],
+        each_slice=options["each_slice"],
+        fail_if_worse=options["fail_if_worse"],
         baseline=options["baseline"] and read_baseline(options["baseline"], options, policy),
         paired=options["paired"],
         trend=cut_by_time(subject, options) if is_cut else None,

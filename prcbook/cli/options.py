@@ -230,8 +230,11 @@ judging = group(
         multiple=True,
         callback=with_configured,
         metavar="'METRIC>=N'",
-        help="Exit with 1 unless this holds, as in 'precision[cat]>=0.95'. Repeat for more.",
+        help="Exit with 1 unless this holds, as in 'precision.low>=0.9', 'recall[*]>=0.6', "
+        "'unclassified<=200', 'cost<=5000' or met. Repeat for more.",
     ),
+    option("--each-slice", is_flag=True, help="Require the same of each large enough --by slice."),
+    option("--fail-if-worse", is_flag=True, help="Exit with 1 if clearly worse than --baseline."),
     option("--by", multiple=True, help="Slice by this column. Repeat for more.", **_COLUMN),
     option(
         "--bins",
@@ -266,7 +269,8 @@ writing = group(
         type=PATH,
         multiple=True,
         metavar="FILE",
-        help="An .html, .pdf, .ipynb, .json or .md file. Repeat for more.  [default: COMMAND.html]",
+        help="An .html, .pdf, .ipynb, .json, .md or JUnit .xml file. Repeat for more.  "
+        "[default: COMMAND.html]",
     ),
     option("--title", help="The title."),
     option("--logo", type=PATH, metavar="FILE", help="A PNG, JPEG or SVG for the title block."),
@@ -300,7 +304,7 @@ config = click.option(
     expose_value=False,
     callback=load_config,
     metavar="FILE",
-    help="A TOML file of options. Those typed here win, but --require adds to its own.",
+    help="A TOML file of options. Those typed here win, but cannot undo its gates.",
 )
 
 

@@ -1,4 +1,4 @@
-"""`pb.report`: write a report in any of five formats, all files or none."""
+"""`pb.report`: write a report in any of six formats, all files or none."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from prcbook.reporting.report_data import ReportSpec, Subject
 
 _DOCUMENTS: dict[str, Kind] = {".html": "html", ".htm": "html", ".pdf": "pdf"}
-_SUFFIXES = (*_DOCUMENTS, ".ipynb", ".json", ".md")
+_SUFFIXES = (*_DOCUMENTS, ".ipynb", ".json", ".md", ".xml")
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,8 @@ def report(
     by: str | Sequence[str] | None = None,
     bins: Sequence[float] | Mapping[str, Sequence[float]] | None = None,
     require: str | Iterable[str] = (),
+    each_slice: bool = False,
+    fail_if_worse: bool = False,
     template: PathLike | None = None,
     logo: PathLike | None = None,
     color: str | None = None,
@@ -75,11 +77,14 @@ def report(
 ) -> Report:
     """Write a report on an evaluation, an operating point, a comparison, a trend or its watch.
 
-    Each output ends in .html, .pdf, .ipynb, .json or .md. A failed requirement does not stop the
-    writing; see `passed` on the result. `by`, `metrics`, `baseline`, `hierarchy` and
-    `class_shares` each add their section. `chosen` is the point, on other data, that chose the
-    policy. Rows of your table enter the report only with `embed_rows`. `bins` cuts a `by` column
-    into ranges. With `terms="clinical"`, the report says sensitivity, specificity, PPV and NPV.
+    Each output ends in .html, .pdf, .ipynb, .json, .md or, for JUnit, .xml. `each_slice` applies
+    `require` to the slices too, and `fail_if_worse` requires no loss against the baseline. A
+    failure does not stop the writing; see `passed` on the result.
+
+    `by`, `metrics`, `baseline`, `hierarchy` and `class_shares` each add their section. `chosen` is
+    the point, on other data, that chose the policy. Rows of your table enter the report only with
+    `embed_rows`. `bins` cuts a `by` column into ranges. With `terms="clinical"`, the report says
+    sensitivity, specificity, PPV and NPV.
 
     >>> import prcbook as pb, tempfile
     >>> ev = pb.read(pb.datasets.toy_binary())
@@ -99,6 +104,8 @@ def report(
         terms=terms,
         decision_curve=decision_curve,
         require=flatten([require]),
+        each_slice=each_slice,
+        fail_if_worse=fail_if_worse,
         metrics=flatten([metrics]),
         baseline=baseline,
         paired=paired,
@@ -121,7 +128,7 @@ def check_report(
         if path.suffix.lower() not in _SUFFIXES:
             raise InputError(
                 f"Cannot write a report to {path.name}. End the name with .html, .pdf, .ipynb, "
-                ".json or .md."
+                ".json, .md or .xml."
             )
     check_outputs(paths, [*inputs, *filter(None, (look.logo, look.template))])
     kinds = [kind for path in paths if (kind := _DOCUMENTS.get(path.suffix.lower()))]
@@ -141,6 +148,7 @@ def write_report(
     from prcbook.api.trends.results import Trend, Watch
     from prcbook.core.policy.decisions import decisions_of
     from prcbook.reporting import summaries
+    from prcbook.reporting.junit import junit_xml
     from prcbook.reporting.report_data import ReportData
     from prcbook.reporting.sections import compose
 
@@ -155,6 +163,8 @@ def write_report(
     settings = {"title": title, "subtitle": subtitle} | (
         {"color": look.color} if look.color else {}
     )
+    checked = review.requirements.value if review.requirements else Requirements([])
+    watch = spec.trend if isinstance(spec.trend, Watch) else None
     homes = {path: path.parent.resolve() for path in paths if path.suffix.lower() == ".ipynb"}
     notebook_in = cache(partial(compose, review, settings))
 
@@ -162,6 +172,8 @@ def write_report(
     def make(suffix: str, home: Path | None) -> bytes:
         if suffix == ".json":
             return _json(summaries.full_figures(review, title))
+        if suffix == ".xml":
+            return junit_xml(title, checked, watch)
         if suffix == ".md":
             return summaries.summary_markdown(review, title, subtitle).encode(errors="replace")
         # Documents show no code, so any of the notebooks serves them.
@@ -170,19 +182,17 @@ def write_report(
 
     made = {path: make(path.suffix.lower(), homes.get(path)) for path in progress(paths, "Writing")}
     write_files({**made, **(more or {})})
-    return Report(
-        paths,
-        review.requirements.value if review.requirements else Requirements([]),
-        spec.trend if isinstance(spec.trend, Watch) else None,
-    )
+    return Report(paths, checked, watch)
 
 
 def _write_trend(trend: Trend | Watch, paths: list[Path], look: Look) -> Report:
     """A trend of several sources has no single table for the other sections to be about."""
     from prcbook.api.requirements import Requirements
     from prcbook.api.trends.results import Watch
+    from prcbook.reporting.junit import junit_xml
     from prcbook.reporting.trend_report import TrendReport
 
+    watch = trend if isinstance(trend, Watch) else None
     content, title = TrendReport(trend), look.title or "Model over time"
     check_outputs(paths, content.inputs)
     settings = {"title": title, "subtitle": content.subtitle}
@@ -198,12 +208,12 @@ def _write_trend(trend: Trend | Watch, paths: list[Path], look: Look) -> Report:
             return _json(notebook_in(path.parent.resolve()))
         if suffix == ".md":
             return content.markdown(title).encode(errors="replace")
-        if suffix == ".json":
-            return _json(content.figures(title))
-        raise InputError(f"A trend of several files cannot be written to {path.name}. Use .json.")
+        if suffix == ".xml":
+            return junit_xml(title, Requirements([]), watch)
+        return _json(content.figures(title))
 
     write_files({path: make(path) for path in paths})
-    return Report(paths, Requirements([]), trend if isinstance(trend, Watch) else None)
+    return Report(paths, Requirements([]), watch)
 
 
 def _json(stored: Any) -> bytes:

@@ -41,6 +41,8 @@ class ReportSpec:
     by: Sequence[str] = ()
     bins: Mapping[str, Sequence[float]] = field(default_factory=dict)
     require: Sequence[str] = ()
+    each_slice: bool = False
+    fail_if_worse: bool = False
     metrics: Sequence[Metric] = ()
     named_metrics: Sequence[str] = ()
     terms: str = "standard"
@@ -53,6 +55,15 @@ class ReportSpec:
     hierarchy: Mapping[Any, Any] | str | None = None
     class_shares: Mapping[Any, float] | None = None
     embed_rows: bool = False
+
+    def __post_init__(self) -> None:
+        # A gate with nothing to judge must not pass.
+        if self.fail_if_worse and self.baseline is None and self.comparison is None:
+            raise InputError("`fail_if_worse=` needs `baseline=`, the predictions to compare with.")
+        if self.each_slice and not (self.by and self.require):
+            raise InputError(
+                "`each_slice=` needs a column in `by=`, and `require=` to apply there."
+            )
 
 
 def as_audited(subject: Subject) -> Subject:
@@ -84,7 +95,6 @@ class ReportData:
             if isinstance(spec.subject, OperatingPoint):
                 self.subject = self._point("point", self.ev, spec.subject, self.chosen)
         self.extra = self._extra()
-        self.requirements = self._requirements()
         self.comparison = self._comparison()
         self.trend = None
         if spec.trend is not None:
@@ -93,6 +103,7 @@ class ReportData:
             decisions_of(spec.subject), tuple(spec.named_metrics), spec.terms == "clinical"
         )
         self.slices = [self._sliced(column) for column in spec.by]
+        self.requirements = self._requirements()
 
     def _sliced(self, column: str) -> Term:
         bins = {"bins": self.spec.bins[column]} if column in self.spec.bins else {}
@@ -169,14 +180,21 @@ class ReportData:
         return {"extra": self._let("extra", code, list(self.spec.metrics))}
 
     def _requirements(self) -> Term | None:
-        if not self.spec.require:
+        spec, checked = self.spec, []
+        judged = [self.subject, *(self.slices if spec.each_slice else ())] if spec.require else []
+        for one in judged:
+            checked.append(one.call("check", *spec.require, **self.extra))
+            # A user's function cannot be written into a notebook.
+            runnable = [x.text for x in outcomes_of(checked[0].value) if not x.is_custom]
+            code = f"{one.code}.check({', '.join(map(code_of, runnable))})"
+            checked[-1] = Term(code, checked[-1].value)
+        if spec.fail_if_worse:
+            assert self.comparison is not None
+            checked.append(self.comparison.call("check"))
+        if not checked:
             return None
-        checked = self.subject.call("check", *self.spec.require, **self.extra)
-        own = {metric.name for metric in self.spec.metrics}
-        outcomes = [outcome.requirement for outcome in outcomes_of(checked.value)]
-        runnable = [one.text for one in outcomes if one.query.metric.name not in own]
-        code = f"{self.subject.code}.check({', '.join(map(code_of, runnable))})"
-        return self._let("requirements", code, checked.value)
+        together = sum((one.value for one in checked[1:]), checked[0].value)
+        return self._let("requirements", " + ".join(one.code for one in checked), together)
 
     def _comparison(self) -> Term | None:
         baseline, given = self.spec.baseline, self.spec.comparison

@@ -7,7 +7,9 @@ from prcbook._utils.version import __version__
 from prcbook.api import overview
 from prcbook.api.displayable import view_of
 from prcbook.api.internals import entries_of, rows_of
+from prcbook.api.requirements import skipped_list
 from prcbook.api.storing import number
+from prcbook.core.data.sampling import sampling_of
 from prcbook.core.policy.decisions import decisions_of
 from prcbook.display import markdown
 from prcbook.display.blocks import Bullets, Heading, Lead, View
@@ -16,6 +18,7 @@ from prcbook.display.views import sentences
 from prcbook.reporting.comparison_report import each_model, verdict_view
 from prcbook.reporting.report_data import ReportData
 from prcbook.reporting.sections import SECTIONS, SUMMARY, ReportSection, leading
+from prcbook.uncertainty.trends.periods import items_behind_shares
 
 
 def _stored(review: ReportData, wanted: Callable[[ReportSection], bool]) -> dict[str, Any]:
@@ -40,6 +43,8 @@ def figures(review: ReportData) -> dict[str, Any]:
         stored["metrics"] |= {key: number(custom[key]) for key in custom}
     if review.requirements:
         stored["requirements"] = review.requirements.value.to_list()
+    if review.requirements and review.spec.each_slice:
+        stored["skipped_requirements"] = skipped_list(review.requirements.value)
     printed = _stored(review, lambda section: section.prints and bool(section.parts(review)))
     stored |= _stored(review, lambda section: section.leads) | printed
     if compared := review.spec.comparison:
@@ -59,6 +64,7 @@ def full_figures(review: ReportData, title: str) -> dict[str, Any]:
         "findings": [review.wording.text(text) for _, text in rows_of(SUMMARY.of(review).value)],
         "operating_points": offered.value.to_list() if offered else [],
         **_stored(review, lambda section: not section.leads),
+        **_effective_items(review),
         "provenance": {
             "file": origin.name,
             "sha256": origin.sha256,
@@ -70,6 +76,13 @@ def full_figures(review: ReportData, title: str) -> dict[str, Any]:
             "version": __version__,
         },
     }
+
+
+def _effective_items(review: ReportData) -> dict[str, float]:
+    """For a later trend, which cannot tell this from the intervals where rows come in groups."""
+    predictions = decisions_of(review.subject.value).predictions
+    is_needed = predictions.has_rows and not sampling_of(predictions).is_independent
+    return {"effective_items": items_behind_shares(predictions)} if is_needed else {}
 
 
 def plain(review: ReportData) -> str:

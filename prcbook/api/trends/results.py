@@ -212,6 +212,18 @@ def watch_call_of(watch: Watch) -> tuple[list[str], Mapping[str, Any]]:
     return [alarm.requirement.text for alarm in watch._alarms], watch._settings
 
 
+def verdicts_of(watch: Watch) -> list[tuple[str, bool | None, str]]:
+    """Each floor, whether it is free of an alarm or else None if never judged, and the words."""
+    return [
+        (
+            alarm.requirement.text,
+            alarm.raised is None if alarm.judged.any() else None,
+            f"{note.title} {note.text}",
+        )
+        for alarm, note in zip(watch._alarms, watch._notices(), strict=True)
+    ]
+
+
 def _plot(history: History, alarms: Sequence[Alarm], what: str | None, ax: Axes | None) -> Axes:
     from prcbook.display.plots import trend_plots
 

@@ -2,18 +2,15 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from prcbook._utils.errors import InputError, quote
 from prcbook._utils.limits import MAX_LABEL_LENGTH
 from prcbook.core.data.multilabel import AnyPredictions
-from prcbook.core.metrics.measure import Measurement
 from prcbook.core.metrics.metric import Metric
-from prcbook.core.metrics.missed import readings
 from prcbook.core.metrics.query import AVERAGES, Query, resolve
-from prcbook.core.policy.decisions import Decisions
 
 _NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
 _FIGURE = re.compile(
@@ -29,26 +26,31 @@ _SLACK = 1e-12
 
 
 @dataclass(frozen=True)
-class Requirement:
+class Limit:
+    """A comparison and a number. `text` is the whole requirement."""
+
     text: str
-    query: Query
     operator: str
     bound: float
 
+    @property
+    def at_most(self) -> bool:
+        return self.operator[0] == "<"
+
+    def margin(self, value: float) -> float:
+        """How much a value has to spare. An undefined one has the least."""
+        margin = self.bound - value if self.at_most else value - self.bound
+        return -math.inf if math.isnan(margin) else margin
+
     def holds_for(self, value: float) -> bool:
         """False for an undefined value."""
-        margin = value - self.bound if self.operator[0] == ">" else self.bound - value
+        margin = self.margin(value)
         return margin >= -_SLACK if "=" in self.operator else margin > _SLACK
 
 
 @dataclass(frozen=True)
-class Outcome:
-    requirement: Requirement
-    measurement: Measurement
-
-    @property
-    def passed(self) -> bool:
-        return self.requirement.holds_for(self.measurement.value)
+class Requirement(Limit):
+    query: Query
 
 
 def parse_figure(
@@ -77,23 +79,37 @@ def parse_figure(
     return resolve(predictions, own.get(name, name), label, None, **parameters)
 
 
-def parse_requirement(
-    text: str, predictions: AnyPredictions, custom: Sequence[Metric] = ()
-) -> Requirement:
-    """A figure, a comparison and a number."""
-    limit = _LIMIT.search(text.strip()) if isinstance(text, str) and len(text) < 5000 else None
-    if limit is None:
+def split_requirement(text: str) -> tuple[str, Limit]:
+    """The figure as it is written, and its limit."""
+    found = _LIMIT.search(text.strip()) if isinstance(text, str) and len(text) < 5000 else None
+    if found is None:
         raise InputError(
             f"The requirement {quote(text)} is not a metric, a comparison and a number. Write it "
             f"as in {_EXAMPLES}, in quotes if you type it in a shell."
         )
+    bound = float(found["bound"]) / (100 if found["percent"] else 1)
+    operator = _SPELLINGS.get(found["operator"], found["operator"])
+    return text.strip()[: found.start()].strip(), Limit(text.strip(), operator, bound)
+
+
+def parse_requirement(
+    text: str, predictions: AnyPredictions, custom: Sequence[Metric] = ()
+) -> Requirement:
+    """A figure, a comparison and a number."""
+    return requirement_on(*split_requirement(text), predictions, custom)
+
+
+def requirement_on(
+    figure: str, limit: Limit, predictions: AnyPredictions, custom: Sequence[Metric] = ()
+) -> Requirement:
+    """Check a figure against the task, and the limit against the figure's range."""
+    text, bound = limit.text, limit.bound
     try:
-        query = parse_figure(text.strip()[: limit.start()], predictions, custom)
+        query = parse_figure(figure, predictions, custom)
     except InputError as error:
         hint = " In a requirement, write recall[CLASS] or recall_macro."
         message = f"The requirement {quote(text)} cannot be checked. {error}"
         raise InputError(message + hint * (error.argument == "label")) from error
-    bound = float(limit["bound"]) / (100 if limit["percent"] else 1)
     low, high = query.metric.range
     if not (low <= bound <= high and math.isfinite(bound)):
         fix = f"For {bound:g}%, write {bound / 100:g}." if 1 < bound <= 100 else "Correct it."
@@ -101,19 +117,4 @@ def parse_requirement(
             f"The requirement {quote(text)} is out of range: {query.metric.name} runs from "
             f"{low:g} to {high:g}. {fix}"
         )
-    operator = _SPELLINGS.get(limit["operator"], limit["operator"])
-    return Requirement(text.strip(), query, operator, bound)
-
-
-def check_requirements(
-    decisions: Decisions, texts: Iterable[str], custom: Sequence[Metric] = ()
-) -> list[Outcome]:
-    """Parse every requirement, then measure them."""
-    parsed = [parse_requirement(text, decisions.predictions, custom) for text in texts]
-    return [_judged(decisions, one) for one in parsed]
-
-
-def _judged(decisions: Decisions, requirement: Requirement) -> Outcome:
-    found = readings(decisions, requirement.query, at_most=requirement.operator[0] == "<")
-    failing = (one for one in found if not requirement.holds_for(one.value))
-    return Outcome(requirement, next(failing, found[0]))
+    return Requirement(text, limit.operator, bound, query)
