@@ -73,7 +73,7 @@ def with_truth(table: Table, request: Request, dialect: Dialect) -> tuple[Table,
             *(f"{_name(other)}: {note}" for note in other.notes),
             f"The truth is from {_name(other)}, joined {how}.",
         ),
-        truth_from=other.origin,
+        truth_from=replace(other.origin, kept=rows),
     )
     return joined, replace(request, named=named)
 

@@ -91,3 +91,11 @@ def test_mixed_encodings_never_split_a_class(tmp_path, word, order, options):
     lines = (f"truth,pred\n{word},{word}\ntea,tea\n", f"tea,{word}\n")
     (path := tmp_path / "a.csv").write_bytes(b"".join(map(str.encode, lines, order)))
     assert "encoding" in refusal(pb.read, path, **options)
+
+
+@pytest.mark.parametrize("cell", ["", "about 1"])
+def test_a_gap_in_the_truth_is_placed_in_its_own_file(tmp_path, cell):
+    (tmp_path / "p.csv").write_text("id,score\n3,.4\n2,.6\n1,.9\n")
+    (tmp_path / "t.csv").write_text(f"id,truth\n1,{cell}\n2,0\n3,1\n")
+    message = refusal(pb.read, tmp_path / "p.csv", truth_from=tmp_path / "t.csv")
+    assert "at line 2 of t.csv" in message

@@ -21,7 +21,7 @@ class Origin:
     `cleaned` has the number of rows that each option for cleaning labels changed.
     `line_of` turns a row's position in the input into its line (or other `unit`) in the file.
     `kept` is set only while the rows left after ignoring or dropping are validated:
-    their input positions.
+    their input positions. In `truth_from` it has the row that each of ours was joined to.
     """
 
     name: str | None = None
@@ -54,6 +54,13 @@ class Origin:
     def was_named(self, role: str) -> bool:
         """Whether the caller picked a role's columns out of a table by name."""
         return role in self.roles and not self.was_guessed(role)
+
+    def where_in(self, role: str, row: int) -> str:
+        """Where a role's cell is. A joined truth has it on a line of its own table."""
+        if role != "truth" or (other := self.truth_from) is None:
+            return self.where(row)
+        place = other.where(row if self.kept is None else int(self.kept[row]))
+        return f"{place} of {other.name or 'its own table'}"
 
     def where(self, row: int) -> str:
         """A row as the user would look it up."""

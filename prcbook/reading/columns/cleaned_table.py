@@ -43,7 +43,9 @@ def clean_table(
     cleaned = cleaner.sides(profile.coded(sides.truth[0]), pred, scored)
     frame = table.frame.copy(deep=False)
     for name, side in zip((*sides.truth, *sides.pred), (cleaned.truth, cleaned.pred), strict=False):
-        frame[name] = pd.Categorical.from_codes(side.codes, pd.Index(side.values, object))
+        frame[name] = pd.Categorical.from_codes(
+            side.codes, pd.Index(list(side.values), dtype=object)
+        )
     table = replace(table, frame=frame)
     if cleaned.ignored.any() and not cleaned.ignored.all():
         kept = np.flatnonzero(~cleaned.ignored)

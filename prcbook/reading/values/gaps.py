@@ -71,7 +71,8 @@ def check_readable(columns: Columns, frame: pd.DataFrame, origin: Origin, vector
             if lacks.any() and len(
                 rows := np.flatnonzero(lacks)[_present(frame[name][lacks], role)]
             ):
-                place = f"at {origin.where(int(rows[0]))} ({counted(len(rows), 'such row')} in all)"
+                place = origin.where_in(role, int(rows[0]))
+                place = f"at {place} ({counted(len(rows), 'such row')} in all)"
                 cell, single = frame[name].iloc[rows[0]], isinstance(column, Coded)
                 error = unreadable_error(name, role, cell, place, vector=vector, single=single)
                 if role == "score" and lacks.all() and not vector:
@@ -98,7 +99,7 @@ def check_complete(columns: Columns, frame: pd.DataFrame, origin: Origin) -> Non
         elif isinstance(column, Coded):
             fix = "If it is a class, list every class in `labels=`. Otherwise correct it"
     raise InputError(
-        f"Column {quote(name)} {problem} at {origin.where(row)} "
+        f"Column {quote(name)} {problem} at {origin.where_in(role, row)} "
         f"({counted(rows.sum(), 'row')} with a missing or unreadable value in all). "
         f"{way_on_for(fix, columns, origin)}"
     )
