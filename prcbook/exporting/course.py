@@ -131,11 +131,8 @@ def _as_page(
 def _glossary_page(glossary: Glossary, course: Mapping[str, NotebookNode]) -> NotebookNode:
     lessons: dict[str, str] = {}
     for name, notebook in course.items():
-        try:
-            for term in glossary.explained_in(_prose(notebook)):
-                lessons.setdefault(term.name, f" See [{_title(name, notebook)}]({quote(name)}).")
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from error
+        for term in glossary.explained_in(_prose(notebook)):
+            lessons.setdefault(term.name, f" See [{_title(name, notebook)}]({quote(name)}).")
     entries = [
         f'<span id="{term.anchor}"></span>**{literal(term.name)}**'
         + (f" ({literal(', '.join(term.also))})" if term.also else "")

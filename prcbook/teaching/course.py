@@ -53,8 +53,8 @@ def read_guide(source: Path | None) -> str | None:
 
 
 def read_glossary(source: Path | None) -> Glossary | None:
-    text = _read_text(source, GLOSSARY)
-    return Glossary(text) if text else None
+    glossary = Glossary(_read_text(source, GLOSSARY) or "")
+    return glossary if glossary.terms else None
 
 
 def _read_text(source: Path | None, name: str) -> str | None:

@@ -93,6 +93,7 @@ class Exercise:
     """
 
     _kind = "exercise"
+    _source = ""
 
     def __init__(
         self,
@@ -218,7 +219,9 @@ def form_of(exercise: Exercise, names: Sequence[str] = ()) -> Spec:
     question = exercise.question or "What does the function give for these?" * bool(exercise._cases)
     words = {"question": question, "hint": exercise.hint, "solution": exercise.solution}
     names = names or exercise._names(None)
-    return spec_of(exercise._kind, words, exercise._scheme, names, exercise._shape)
+    return spec_of(
+        exercise._kind, exercise._source, words, exercise._scheme, names, exercise._shape
+    )
 
 
 def _arguments(function: Any, case: tuple[Any, ...]) -> str:

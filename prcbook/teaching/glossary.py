@@ -64,17 +64,22 @@ class Glossary:
         for singular in (form, form.removesuffix("s"), form.removesuffix("es")):
             if singular in self._by_form:
                 return self._by_form[singular]
-        raise InputError(f"{quote(form)} links to {GLOSSARY}, which lacks it. Add a `## {form}`.")
+        return None
 
     def explained_in(self, text: str) -> list[Term]:
         marks = (found for found in self._pattern.finditer(text) if found["marked"])
         return [term for found in marks if (term := self._term(found))]
 
     def linked(self, text: str, page: str, seen: set[str]) -> str:
-        """Link each marked term, and the first use of any that is not in `seen`, which grows."""
+        """Link each marked term, and the first use of any that is not in `seen`, which grows.
+
+        A link to the glossary whose words are no term leads to the top of its page.
+        """
 
         def link(found: re.Match[str]) -> str:
             term = self._term(found)
+            if term is None and found["marked"]:
+                return f"[{found['marked']}]({page})"
             if term is None or (found["used"] and term.name in seen):
                 return found[0]
             seen.add(term.name)

@@ -64,14 +64,14 @@ class Scheme:
         left = [i for i in wrong if i not in own]
         for slip in self.slips:
             if set(slip.places) <= set(left) and makes(slip, slip.places):
-                where = formatting.joined([names[i] for i in slip.places])
+                where = formatting.joined([names[i] for i in slip.places], len(names))
                 remarks.append(f"{where}: {slip.message}")
                 left = [i for i in left if i not in slip.places]
         recognised = bool(remarks)
         advice = {i: said for i in left if (said := _advice(self.parts[i], given[i]))}
         remarks += [f"{names[i]}: {said}" for i, said in advice.items()]
         if rest := [names[i] for i in left if i not in advice]:
-            remarks.append(f"Look again at {formatting.joined(rest)}.")
+            remarks.append(f"Look again at {formatting.joined(rest, len(rest))}.")
         return f"{len(given) - len(wrong)} of {len(given)} right. {' '.join(remarks)}", recognised
 
 

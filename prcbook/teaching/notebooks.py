@@ -18,6 +18,11 @@ def code_cell(source: str) -> NotebookNode:
     return _new("new_code_cell", source=source)
 
 
+def output_cell(data: dict[str, str], metadata: dict[str, Any]) -> NotebookNode:
+    output = _new("new_output", output_type="display_data", data=data, metadata=metadata)
+    return _new("new_code_cell", outputs=[output])
+
+
 def notebook_of(*cells: NotebookNode) -> NotebookNode:
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"  # nbformat's own ids are random.

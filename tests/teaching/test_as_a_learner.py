@@ -22,12 +22,20 @@ def test_a_lesson_after_run_all(lab, browser, number, take, secret):
     # A notebook stays whole when it is renamed, as a learner's own copy often is.
     path = (lab.folder / NAMES[number]).rename(lab.folder / f"mine-{number}.ipynb")
     assert secret not in path.read_text(encoding="utf-8")
-    # JupyterLab draws only the cells that are in view.
-    notebook = lab.open(browser, path.name, viewport={"width": 1100, "height": 16000})
+    notebook = lab.open(browser, path.name)
     page = notebook.page
     notebook.command("notebook:run-all-cells")
     notebook.wait_for_kernel()
     assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+
+    if number == 1:
+        slider = page.get_by_label("Move")
+        slider.click()
+        before = float(slider.input_value())
+        slider.press("ArrowLeft")
+        assert float(slider.input_value()) == pytest.approx(before - 0.05)
+        counts = [int(text) for text in page.locator(".pbt-matrix b").all_text_contents()]
+        assert page.get_by_text(f"{counts[1] + counts[2]} mistakes in all").is_visible()
 
     def reload():
         notebook.save()

@@ -7,7 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 import prcbook as pb
-from prcbook.teaching import Exercise
+from prcbook.teaching import Between, Exercise, Matrix, Part, Prediction
 from tests.support import HOSTILE_NAMES
 
 
@@ -96,3 +96,41 @@ def test_text_stays_text(text):
 def test_a_faulty_exercise_is_refused(answer, options, message):
     with pytest.raises(pb.InputError, match=message):
         exercise(answer, **options)
+
+
+def test_a_part_goes_by_the_variable_that_holds_it():
+    both = exercise([0.75, 0.5, 4], mistakes={(0.75, 0.25, 4): "That is the share missed."})
+    coverage, recall, alarms = 0.1, 0.25, 4
+    feedback = both.check([coverage, recall, alarms])
+    assert feedback.recognised
+    assert feedback.message == (
+        "1 of 3 right. recall: That is the share missed. Look again at coverage."
+    )
+
+
+def test_an_unquoted_name_is_explained():
+    def precision():
+        pass
+
+    assert 'Write "precision"' in exercise("precision").check(precision).message
+    assert 'Write "precision"' in exercise(["precision", "npv"]).check([precision, "npv"]).message
+
+
+@pytest.mark.parametrize(
+    ("declare", "message"),
+    [
+        (lambda: exercise("up", choices=["higher", "lower"]), "not among the choices"),
+        (lambda: exercise("a", choices=["a", "b"], mistakes={"c": "No."}), "not among the choices"),
+        (lambda: exercise(1, choices=[1, 2]), "must list texts"),
+        (lambda: exercise({"a": Part(0.5, mistakes={0.501: "Close."})}), "cannot be told apart"),
+        (lambda: exercise(0.5, mistakes={Between(0, 1): "Wide."}), "cannot be told apart"),
+        (lambda: exercise(1, form=exercise(pb.Threshold(0.5))), "`form=`"),
+        (lambda: Matrix([[1, 2]], rows=["a", "b"], columns=["c"]), "2 by 1"),
+        (lambda: Between(0.3, 0.2), "the lower first"),
+        (lambda: Between(None, 1), "the lower first"),
+        (lambda: Prediction("Which?", pb.Threshold(0.5)), "a number, text or a choice"),
+    ],
+)
+def test_a_faulty_form_is_refused(declare, message):
+    with pytest.raises(pb.InputError, match=message):
+        declare()

@@ -6,7 +6,8 @@ import pytest
 from nbformat import v4
 
 from prcbook._utils.bundled import NOTEBOOKS
-from prcbook.teaching.copies import blank_solutions
+from prcbook._utils.errors import InputError
+from prcbook.teaching.copies import blank_solutions, learner_copy
 from tests.teaching.solved import NAMES
 
 OWN_KEY = """from prcbook.teaching import Exercise
@@ -127,3 +128,42 @@ def test_bad_folders_get_a_message(command, own, tmp_path):
         result = command("lessons", *arguments)
         assert (result.exit_code, message in result.output) == (2, True)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_key_leaves_the_cells_and_still_sees_the_notebook(command, tmp_path, monkeypatch):
+    key = OWN_KEY.replace("0.5", "1 / count")
+    cells = [
+        v4.new_code_cell("count = 2"),
+        v4.new_code_cell(key, metadata={"tags": ["answer-key"]}),
+    ]
+    nbformat.write(v4.new_notebook(cells=cells), tmp_path / "lesson.ipynb")
+    command("lessons", tmp_path / "out", "--from", tmp_path)
+    assert "One of the two" not in (tmp_path / "out/lesson.ipynb").read_text()
+    code = "\n".join(cell.source for cell in nbformat.read(tmp_path / "out/lesson.ipynb", 4).cells)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="folder where its kernel runs"):
+        exec(code, {})
+    monkeypatch.chdir(tmp_path / "out")
+    (tmp_path / "out/another.ipynb").write_text("{")
+    exec(code, names := {})
+    assert names["half"].check("50%")
+
+
+def test_words_and_cells_for_one_medium():
+    text = 'Now <span class="page-only">type</span><span class="notebook-only">run</span> '
+    text += "[it](glossary.md)."
+    cells = [v4.new_markdown_cell(text)]
+    cells += [
+        v4.new_markdown_cell(tag, metadata={"tags": [tag]})
+        for tag in ("page-only", "notebook-only")
+    ]
+    solved = v4.new_notebook(cells=cells)
+    assert [cell.source for cell in learner_copy(solved).cells] == ["Now run it.", "notebook-only"]
+    page = [cell.source for cell in learner_copy(solved, "page").cells]
+    assert page == ["Now type [it](glossary.md).", "page-only"]
+
+
+def test_a_result_that_follows_no_prediction_is_refused():
+    cells = [v4.new_code_cell("x = 1"), v4.new_code_cell("x", metadata={"tags": ["reveal"]})]
+    with pytest.raises(InputError, match="follows no prediction"):
+        learner_copy(v4.new_notebook(cells=cells))

@@ -4,6 +4,7 @@ from itertools import product
 import nbformat
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 from pypdf import PdfReader
 from sklearn import metrics
 
@@ -68,6 +69,15 @@ def test_the_multiclass_key_agrees_with_brute_force(seed):
     )
 
 
+def test_four_counts_can_be_given_without_brackets():
+    quiz = pb.teaching.quiz(7)
+    tp, fp, fn, tn = quiz.answers[0]
+    assert quiz.check(1, tp, fp, fn, tn)
+    assert quiz.check(1, f"{tp}, {fp}, {fn}, {tn}")
+    assert quiz.check(1, tp, fp, fn, 9).message == "3 of 4 right. Look again at TN."
+    assert quiz.check(1, tp, fp).message == "Give 4 values, in the order TP, FP, FN and TN."
+
+
 def test_a_seed_always_gives_the_same_quiz():
     assert pb.teaching.quiz(7).items.score.tolist() == [0.55, 0.15, 0.95, 0.35, 0.05, 0.3, 0.1, 0.9]
     assert pb.teaching.quiz(1, task="multiclass").items.truth.tolist() == [2, 1, 3, 1, 2, 1, 2, 2]
@@ -82,6 +92,8 @@ def test_only_the_key_has_the_answers(command, tmp_path, ending):
         if ending == "pdf":
             (page,) = PdfReader(path).pages
         text = page.extract_text() if ending == "pdf" else path.read_text(encoding="utf-8")
+        if ending == "html":
+            text = BeautifulSoup(text, "html.parser").main.get_text()
         assert "What is the ROC AUC?" in text
         assert ("(12/16)" in text) == has_answers
 
@@ -96,7 +108,8 @@ def test_the_notebook_checks_itself_and_is_never_replaced(command, tmp_path):
         command("quiz", "--task", task, "--seed", 3, "-o", sheet, "--key", key)
         setup, *checks = (c.source for c in nbformat.read(path, 4).cells if c.cell_type == "code")
         exec(setup, names := {})
-        assert [eval(check, names).status for check in checks] == [status] * 8
+        shown = [eval(check, names) for check in checks]
+        assert [(one.check() if path == sheet else one).status for one in shown] == [status] * 8
     assert "someone's work" in command("quiz", "-o", sheet).output
 
 

@@ -13,8 +13,7 @@ export function verdictOn(spec, given) {
   if (spec.kind !== "prediction" || verdict.status !== "wrong" || verdict.isTypo) {
     return { ...verdict, lead: LEADS[verdict.status] };
   }
-  const remark = verdict.message === spec.words.wrong ? "" : verdict.message;
-  return { ...verdict, lead: "✗ Not this time.", message: remark, stated: spec.solution };
+  return { ...verdict, lead: "✗ Not this time.", message: verdict.named, stated: spec.solution };
 }
 
 function build(host, spec) {
@@ -22,18 +21,20 @@ function build(host, spec) {
   const fields = makeFields(spec);
   const change = (changes) => remember(spec.id, { ...recall(spec.id), ...changes });
   const read = () => fields.map((field) => field.read());
-  const said = make("p", { className: "pbf-said" });
+  const said = make("p", { className: "pbf-said", tabIndex: -1 });
   said.setAttribute("role", "status");
   const submit = make("button", { type: "submit" }, isGuess ? "Commit to my guess" : "Check");
   const skip = button("Skip", () => {
     change({ isDone: true, given: null });
-    again.focus();
+    said.focus();
   });
   const again = button("Start again", () => {
     remember(spec.id, {});
     form.querySelector("input")?.focus();
   });
-  const folded = (summary, ...inside) => make("details", {}, make("summary", {}, summary), ...inside);
+  again.className = "pbf-again";
+  const folded = (summary, ...inside) =>
+    make("details", {}, make("summary", {}, summary), ...inside);
   const solution = folded("Still stuck? Show the solution", make("p", {}, spec.solution));
   const help = folded("Show a hint", make("p", {}, spec.hint), solution);
   const lead = isGuess && make("b", {}, "Predict. ");
@@ -43,10 +44,11 @@ function build(host, spec) {
     spec.question && make("p", { className: "pbf-question" }, lead, spec.question),
     ...layOut(spec, fields),
     fields.length
-      ? make("div", { className: "pbf-buttons" }, submit, isGuess && skip, again)
+      ? make("div", { className: "pbf-buttons" }, submit, isGuess && skip)
       : make("p", {}, "Work this one out, then compare with the solution."),
     said,
     !isGuess && help,
+    again,
   );
 
   form.addEventListener("input", () => change({ draft: read() }));
@@ -58,7 +60,7 @@ function build(host, spec) {
     const counts = status !== "not tried" && !isTypo;
     const isDone = before.isDone || (counts && (isGuess || status === "right"));
     change({ draft: given, given, first: before.first ?? (counts ? given : null), isDone });
-    if (isGuess && isDone) again.focus();
+    if (isGuess && isDone) said.focus();
   });
   // Plain keys are for the fields; JupyterLab would move among cells or delete them.
   form.addEventListener("keydown", (event) => {
@@ -139,7 +141,10 @@ class Form extends Watching {
 
 class Cover extends Watching {
   start(signal) {
-    watch(() => this.toggleAttribute("data-open", Boolean(recall(this.dataset.for).isDone)), signal);
+    watch(
+      () => this.toggleAttribute("data-open", Boolean(recall(this.dataset.for).isDone)),
+      signal,
+    );
   }
 }
 

@@ -46,25 +46,31 @@ function joined(names) {
   return names.length < 2 ? names.join("") : `${names.slice(0, -1).join(", ")} and ${names.at(-1)}`;
 }
 
+/** `message` is the whole feedback, and `named` its part about mistakes that were foreseen. */
 function remark({ fields, slips, words }, given, wrong) {
   const makes = (slip, places) => places.every((i) => matches(given[i], slip.values[i]));
   const whole = slips.find((slip) => makes(slip, [...given.keys()]));
-  if (whole) return whole.message;
+  if (whole) return { message: whole.message, named: whole.message };
   const own = (i) => fields[i].mistakes.find(([test]) => matches(given[i], test))?.[1];
   const advised = (i) => advice(words, fields[i], given[i]);
-  if (fields.length === 1) return own(0) || advised(0) || words.wrong;
-  const named = (places) => joined(places.map((i) => fields[i].name));
-  const remarks = wrong.filter(own).map((i) => `${named([i])}: ${own(i)}`);
+  if (fields.length === 1) {
+    const named = own(0) || advised(0) || "";
+    return { message: named || words.wrong, named };
+  }
+  const listed = (places) => joined(places.map((i) => fields[i].name));
+  const remarks = wrong.filter(own).map((i) => `${listed([i])}: ${own(i)}`);
   let left = wrong.filter((i) => !own(i));
   for (const slip of slips) {
     if (!slip.places.every((i) => left.includes(i)) || !makes(slip, slip.places)) continue;
-    remarks.push(`${named(slip.places)}: ${slip.message}`);
+    remarks.push(`${listed(slip.places)}: ${slip.message}`);
     left = left.filter((i) => !slip.places.includes(i));
   }
-  remarks.push(...left.filter(advised).map((i) => `${named([i])}: ${advised(i)}`));
+  remarks.push(...left.filter(advised).map((i) => `${listed([i])}: ${advised(i)}`));
+  const named = remarks.join(" ");
   const rest = left.filter((i) => !advised(i));
-  if (rest.length) remarks.push(`Look again at ${named(rest)}.`);
-  return `${fields.length - wrong.length} of ${fields.length} right. ${remarks.join(" ")}`;
+  if (rest.length) remarks.push(`Look again at ${listed(rest)}.`);
+  const tally = `${fields.length - wrong.length} of ${fields.length} right.`;
+  return { message: `${tally} ${remarks.join(" ")}`, named };
 }
 
 /** `given` has a text, or a list of ticked choices, for each field. */
@@ -77,5 +83,5 @@ export function judge(spec, given) {
   const wrong = [...given.keys()].filter((i) => !matches(given[i], spec.fields[i].test));
   if (!wrong.length) return { status: "right", message: spec.solution, wrong };
   const isTypo = spec.fields.some((field, i) => isUnreadable(field, given[i]));
-  return { status: "wrong", message: remark(spec, given, wrong), wrong, isTypo };
+  return { status: "wrong", ...remark(spec, given, wrong), wrong, isTypo };
 }

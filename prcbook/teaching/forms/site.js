@@ -29,12 +29,11 @@ function firstMistake(host) {
   const values = verdict.wrong.map((i) =>
     [spec.fields[i].name, [first[i]].flat().join(", ")].filter(Boolean).join(" → "),
   );
-  const remark = verdict.message === spec.words.wrong ? "" : verdict.message;
   return make(
     "li",
     {},
     make("a", { href: `#${host.id}` }, titleOf(host)),
-    make("p", {}, `You first said: ${values.join("; ")}. ${remark}`),
+    make("p", {}, `You first said: ${values.join("; ")}. ${verdict.named}`),
     make("p", {}, isDone ? spec.solution : "This one is still open."),
   );
 }

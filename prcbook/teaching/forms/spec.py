@@ -19,7 +19,7 @@ class _CannotBeTypedError(Exception):
 
 
 def spec_of(
-    kind: str, words: dict[str, str], scheme: Scheme, names: Sequence[str], shape: Any
+    kind: str, source: str, words: dict[str, str], scheme: Scheme, names: Sequence[str], shape: Any
 ) -> Spec:
     """`fields` is empty if the answer cannot be typed. `id` names the answer in the browser."""
     spec: Spec = {"kind": kind, **words, "words": WORDS, "fields": [], "slips": []}
@@ -35,7 +35,12 @@ def spec_of(
     if isinstance(shape, Matrix):
         spec |= {"rows": shape.rows, "columns": shape.columns}
     # A better hint or message keeps what the learner has answered.
-    asked = [words["question"], words["solution"], [[f["name"], f["test"]] for f in spec["fields"]]]
+    asked = [
+        source,
+        words["question"],
+        words["solution"],
+        [[f["name"], f["test"]] for f in spec["fields"]],
+    ]
     return {"id": hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:16], **spec}
 
 

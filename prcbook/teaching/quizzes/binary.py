@@ -10,6 +10,7 @@ from prcbook._utils.types import Array
 from prcbook.api.entry import evaluate
 from prcbook.core.policy.policies import Band, Threshold
 from prcbook.teaching.exercises import Exercise
+from prcbook.teaching.parts import Part
 from prcbook.teaching.quizzes.question import ITEMS, TARGET, Question, require, share_question
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def _at_threshold(ev: Evaluation, threshold: float) -> list[Question]:
     require(all(cells) and fp != fn)
     strictly = _cells(ev.at(Threshold(threshold + 0.01)))
     counting = Exercise(
-        cells,
+        {name: Part(count) for name, count in zip(("TP", "FP", "FN", "TN"), cells, strict=True)},
         hint="Rank the items by score, draw the cut, and count each class on each side.",
         solution=f"TP = {tp}, FP = {fp}, FN = {fn}, TN = {tn}.",
         mistakes=[

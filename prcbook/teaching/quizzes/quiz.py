@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
@@ -11,7 +12,7 @@ from prcbook.api.displayable import Displayable
 from prcbook.display.blocks import Lead, Table, Text, View
 from prcbook.teaching.arguments import one_of, seeded, whole_number
 from prcbook.teaching.datasets.drawing import frame
-from prcbook.teaching.exercises import Feedback
+from prcbook.teaching.exercises import Exercise, Feedback
 from prcbook.teaching.quizzes import binary, multiclass
 from prcbook.teaching.quizzes.question import DullDrawError, Question
 
@@ -60,12 +61,20 @@ class Quiz(Displayable):
 
     @property
     def answers(self) -> tuple[Any, ...]:
-        return tuple(question.exercise.answer for question in self._questions)
+        answers = (question.exercise.answer for question in self._questions)
+        return tuple(list(one.values()) if isinstance(one, dict) else one for one in answers)
 
-    def check(self, number: int, answer: Any = ...) -> Feedback:
-        """Judge the answer to a question, counting from 1."""
+    def exercise(self, number: int) -> Exercise:
+        """A question's exercise, counting from 1. It displays as a form."""
         place = whole_number(number, "number", 1, len(self._questions)) - 1
-        return self._questions[place].exercise.check(answer)
+        exercise = copy.copy(self._questions[place].exercise)
+        # Two quizzes often share an answer and its working, but not what the learner typed.
+        exercise._source = f"{self.task} quiz {self.seed}, question {number}"  # noqa: SLF001
+        return exercise
+
+    def check(self, number: int, answer: Any = ..., *more: Any) -> Feedback:
+        """Judge the answer to a question, or its parts in order."""
+        return self.exercise(number).check(answer, *more)
 
     def key(self) -> Quiz:
         """The same sheet with each answer and its working."""

@@ -28,6 +28,7 @@ const LAYOUT = `
   <label class="pbt-slider">Move <input type="range" data-trait="offset" step="0.05"></label>
   <label class="pbt-slider">Turn
     <input type="range" data-trait="angle" min="-180" max="180" step="1"></label>
+  <p class="pbt-lead" data-part="mistakes" role="status"></p>
   <table class="pbt-matrix">
     <tr><td></td><th scope="col">Called healthy</th><th scope="col">Called sick</th></tr>
     <tr><th scope="row">Truly healthy</th><td data-cell="tn"></td><td data-cell="fp"></td></tr>
@@ -104,6 +105,8 @@ function render({ model, el }) {
     for (const name of ["side", "line"]) part(name).setAttribute("transform", transform);
     for (const [name, count] of cells) count.textContent = counts[name];
     const sum = (names) => names.reduce((total, name) => total + counts[name], 0);
+    const mistakes = sum(["fp", "fn"]);
+    part("mistakes").textContent = `${mistakes} ${mistakes === 1 ? "mistake" : "mistakes"} in all`;
     for (const [cell, above, below] of figures) cell.textContent = rate(sum(above), sum(below));
     for (const slider of sliders) slider.value = model.get(slider.dataset.trait);
   }
@@ -113,6 +116,11 @@ function render({ model, el }) {
     model.save_changes();
   }
 
+  // Plain keys are for the sliders; JupyterLab would fold the section or move among cells.
+  root.addEventListener("keydown", (event) => {
+    const isShortcut = event.ctrlKey || event.metaKey || (event.shiftKey && event.key === "Enter");
+    if (!isShortcut && event.key !== "Escape") event.stopPropagation();
+  });
   for (const slider of sliders) {
     const trait = slider.dataset.trait;
     slider.addEventListener("input", () => change({ _moving: true, [trait]: +slider.value }));
