@@ -121,6 +121,7 @@ class Exercise:
         if form is not None and not (isinstance(form, Exercise) and form_of(form)["fields"]):
             raise InputError("`form=` must be an Exercise whose answer can be typed or picked.")
         self._slips = [(self._value(wrong), message) for wrong, message in self.mistakes]
+        self._shape: Any
         if choices:
             self._shape, self._slips = Part(answer, choices=choices, mistakes=self._slips), []
         else:
@@ -200,7 +201,7 @@ class Exercise:
         order = formatting.joined(list(expected)) if isinstance(expected, dict) else ""
         return Feedback("wrong", f"Give {count}, in the order {order or 'asked for'}.", self)
 
-    def _wrong_function(self, given: list[Any]) -> Feedback:
+    def _wrong_function(self, given: Any) -> Feedback:
         if (known := self._known_slip(given)) is not None:
             return known
         results = zip(self._cases, given, self._shape, strict=True)
@@ -241,6 +242,6 @@ def _checked_variables(frame: FrameType) -> list[str]:
     for call in ast.walk(tree):
         is_check = isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "check"
         if is_check and call.lineno == frame.f_lineno and call.args:  # type: ignore[attr-defined]
-            given = getattr(call.args[0], "elts", call.args)  # type: ignore[attr-defined]
+            given: Any = getattr(call.args[0], "elts", call.args)  # type: ignore[attr-defined]
             return [one.id for one in given if isinstance(one, ast.Name)]
     return []
