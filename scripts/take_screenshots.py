@@ -17,6 +17,10 @@ CELLS = {
     "explorer-classes": (
         "pb.read(pb.datasets.catalogue()).choose_min_score(precision=0.9, per_class=True).explore()"
     ),
+    "explorer-models": (
+        "pb.compare({name: pb.read(pb.datasets.payments(model=name))"
+        ".choose_threshold(precision=0.8) for name in ('old', 'new')}).explore()"
+    ),
 }
 
 

@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
+    from prcbook.explorers.models.widget import ComparisonExplorer
+
 
 class ComparisonWarning(UserWarning):
     """The class shares differ, so precision would differ even for the same model."""
@@ -280,6 +282,23 @@ class Comparison(Displayable):
         implied = None if curve == "coverage" else predictions.pos
         index = implied if label is None else position(label, predictions.labels)
         return comparison.plot_overlay(model_comparison, curve, index, ax)
+
+    def explore(self, *, label: Any = None, terms: str = "standard") -> ComparisonExplorer:
+        """A widget with the models' curves overlaid, and a handle for each model.
+
+        With many classes, the handles are minimum scores, or else thresholds for one `label`
+        against the rest. It stays alive in exported HTML.
+
+        >>> import prcbook as pb
+        >>> old, new = (pb.read(pb.datasets.payments(500, model=name)) for name in ("old", "new"))
+        >>> pb.compare({"old": old, "new": new.at(pb.Threshold(0.3))}).explore().policies
+        {'old': Threshold(0.5), 'new': Threshold(0.3)}
+        """
+        from prcbook.explorers.models.page import Page
+        from prcbook.explorers.models.widget import ComparisonExplorer
+
+        paired = dict(zip(self._models, self._model_comparison.models.values(), strict=True))
+        return ComparisonExplorer(Page(paired, self.paired, label, terms))
 
     def _one(self, model: Any) -> str:
         others = self._model_comparison.others

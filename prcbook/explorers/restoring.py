@@ -12,7 +12,7 @@ def restoring_line(state: State, home: View, name: str) -> str:
     """`home` is the view that the user's code set. js/notice.js has the same."""
     policy, view = state.decisions.policy, state.view
     assert policy is not None
-    settings = [f"policy = {_call(policy, state.payload.carried(state.payload.predictions))}"]
+    settings = [f"policy = {policy_call(policy, state.payload.carried(state.payload.predictions))}"]
     if view["costs"] or home["costs"]:
         costs = costs_of(view["costs"], state.payload.kind != "multiclass")
         settings.append(f"costs = {costs and f'pb.{costs!r}'}")
@@ -21,7 +21,7 @@ def restoring_line(state: State, home: View, name: str) -> str:
     return "; ".join(f"{name}.{setting}" for setting in settings)
 
 
-def _call(policy: Policy, carried: Mapping[str, Any]) -> str:
+def policy_call(policy: Policy, carried: Mapping[str, Any]) -> str:
     given = [
         f"{name}={_spelled(value)}" if isinstance(policy, Band) else _spelled(value)
         for name, value in policy.rule.items()

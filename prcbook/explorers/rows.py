@@ -34,7 +34,7 @@ def listed_rows(
     if cell[1] == len(predictions.labels):
         found = np.sort(found)
         found = found[np.argsort(-scores[found], kind="stable")]
-    columns, cells = _as_text(predictions, found[:most])
+    columns, cells = as_text(predictions, found[:most])
     leads = map(formatting.score, as_written(scores[found[:most]]).tolist())
     rows = [[lead, *row] for lead, row in zip(leads, cells, strict=True)]
     return {"columns": columns, "rows": rows, "total": len(found)}
@@ -59,7 +59,7 @@ def embedded_rows(
         )
     sampled = most < len(rows)
     rows = _first_of_each_cell(decisions, most) if sampled else rows
-    columns, cells = _as_text(predictions, rows)
+    columns, cells = as_text(predictions, rows)
     embedded: dict[str, Any] = {"columns": columns, "cells": cells, "sampled": sampled}
     kind, size = whole.kind, whole.size
     if slices:
@@ -100,7 +100,7 @@ def _first_of_each_cell(decisions: Decisions, most: int) -> Array:
     return np.sort(in_turn[np.sort(np.unique(in_turn, return_index=True)[1])[:most]])
 
 
-def _as_text(predictions: AnyRows, rows: Array) -> tuple[list[str], list[list[str]]]:
+def as_text(predictions: AnyRows, rows: Array) -> tuple[list[str], list[list[str]]]:
     positions, data = input_positions(predictions, rows).tolist(), predictions.table
     if data is None:
         return ["Row"], [[str(position)] for position in positions]

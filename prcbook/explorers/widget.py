@@ -34,7 +34,7 @@ from prcbook.explorers.rules import policy_of
 from prcbook.explorers.state import State, costs_of, prices_of
 
 
-class _Setting(traitlets.Any):
+class Setting(traitlets.Any):
     """A trait that is shown in the page as soon as it is set, and refused if it cannot be.
 
     An observer would miss a policy that equals the last but has another positive class or target.
@@ -63,10 +63,10 @@ class Explorer(LiveWidget):
     _brings_code = False
     _changing = frozenset({"_rule", "_view"})
 
-    policy = _Setting(help="The policy at which the handles stand.")
-    label = _Setting(help="The class that is open, or the label that is picked; or None.")
-    prevalence = _Setting(help="The share of positives to expect figures for, or None.")
-    costs = _Setting(help="The pb.Costs that were entered, or None.")
+    policy = Setting(help="The policy at which the handles stand.")
+    label = Setting(help="The class that is open, or the label that is picked; or None.")
+    prevalence = Setting(help="The share of positives to expect figures for, or None.")
+    costs = Setting(help="The pb.Costs that were entered, or None.")
 
     _data = traitlets.Unicode().tag(sync=True)
     _anchor = traitlets.Dict().tag(sync=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from prcbook._utils.errors import InputError
 from prcbook.api.comparison import Comparison, figures_asked_of, model_comparison_of, orders_of
 from prcbook.api.displayable import view_of
 from prcbook.api.internals import source_of
@@ -16,12 +17,28 @@ from prcbook.core.metrics.metric import Metric
 from prcbook.core.policy.decisions import decisions_of
 from prcbook.display.blocks import Heading, Row, View
 from prcbook.reporting.loading import is_in_a_file
-from prcbook.reporting.script import code_of
+from prcbook.reporting.script import Script, code_of
 
 
 def verdict_view(comparison: Comparison) -> View:
     """The verdict and the table of figures, without the pictures and details that follow."""
     return list(takewhile(lambda block: not isinstance(block, Row | Heading), view_of(comparison)))
+
+
+def show_explorer(comparison: Comparison, terms: str, script: Script) -> None:
+    """The models' explorer, if they have one. On paper, the comparison's own curves serve."""
+    from prcbook.explorers.models.page import Page, static_bundle
+    from prcbook.explorers.models.picture import Pictures
+
+    try:
+        page = Page(model_comparison_of(comparison).models, comparison.paired, None, terms)
+        picture = Pictures(page).html(page.opening)
+    except InputError:
+        return
+    invitation = "**Try it.** Drag a model's handle, or hold the models at an equal figure."
+    script.text(invitation, "screen-only")
+    code = "comparison.explore()" if terms == "standard" else f"comparison.explore(terms={terms!r})"
+    script.show_bundle(code, static_bundle(page, picture), "screen-only")
 
 
 def each_model(comparison: Comparison) -> list[dict[str, Any]]:

@@ -15,7 +15,7 @@ from prcbook.core.data.slicing import Binned
 from prcbook.core.metrics.scorecard import can_rank
 from prcbook.core.policy.decisions import decisions_of
 from prcbook.display.html import to_html
-from prcbook.reporting.comparison_report import as_paired
+from prcbook.reporting.comparison_report import as_paired, show_explorer
 from prcbook.reporting.loading import cost_columns, is_in_a_file, loading_code, prices_code
 from prcbook.reporting.report_data import ReportData
 from prcbook.reporting.script import Script, Term, code_of
@@ -101,9 +101,14 @@ def compose(review: ReportData, settings: dict[str, str], folder: Path | None) -
 
 
 def _models(review: ReportData) -> list[Any]:
-    if not review.models:
+    if (compared := review.spec.comparison) is None:
         return []
-    return [review.comparison, "From here on, this report is about the last of the models."]
+    explorer = partial(show_explorer, compared, review.spec.terms)
+    return [
+        review.comparison,
+        explorer,
+        "From here on, this report is about the last of the models.",
+    ]
 
 
 def _findings(review: ReportData) -> Term:

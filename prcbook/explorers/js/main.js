@@ -12,7 +12,7 @@ async function mount({ model, connection }, root, signal) {
   if (signal.aborted) return;
   const session = new Session(model, data, signal, connection);
   const view = bySlice(session, () => TASKS[data.kind](session));
-  const notice = kernelNotice(session);
+  const notice = kernelNotice(session, view.restoringLine);
   let isDue = false;
   function update() {
     isDue = false;

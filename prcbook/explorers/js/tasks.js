@@ -6,6 +6,7 @@ import { classTable, cutText } from "./classes.js";
 import { button, html } from "./dom.js";
 import { countsOfClass, np } from "./formulas.js";
 import { OutOfReach } from "./goals.js";
+import { models } from "./models/models.js";
 import { multiclassView } from "./multiclass.js";
 import { sliceTable } from "./review/slices.js";
 import { decoded, encoded, joinedRule, ruleOfLabel } from "./rule.js";
@@ -198,4 +199,4 @@ function multilabel(session) {
   return { el: html("div.view", {}, overview, slices?.el, detail.el), update };
 }
 
-export const TASKS = { binary, multiclass, multilabel };
+export const TASKS = { binary, multiclass, multilabel, models };

@@ -19,9 +19,9 @@ async function copy(text, near) {
   }
 }
 
-export function download(text) {
+export function download(text, name = "policy.json") {
   const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
-  html("a", { href, download: "policy.json" }).click();
+  html("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 10_000);
 }
 
@@ -40,6 +40,26 @@ function action(name, title, isPossible, act) {
   return { el, update: () => setAttributes(el, { "aria-disabled": !isPossible() && "true" }) };
 }
 
+export function undoButtons(session) {
+  const stepper = (name, title, direction) =>
+    action(
+      name,
+      title,
+      () => session.canStep(direction),
+      () => session.step(direction),
+    );
+  return [
+    stepper("Undo", "Undo the last change (Ctrl+Z)", -1),
+    stepper("Redo", "Redo it (Ctrl+Shift+Z)", 1),
+    action(
+      "Reset",
+      "Back to what your code set",
+      () => !session.isAtHome,
+      () => session.reset(),
+    ),
+  ];
+}
+
 /** The widget's `.policy`, and the ways back to an earlier one. */
 export function policyBar(session) {
   const { labels, carried } = session.data;
@@ -56,23 +76,7 @@ export function policyBar(session) {
     { title: "Download the policy and its costs as JSON", onclick: save },
     "Download",
   );
-  const stepper = (name, title, direction) =>
-    action(
-      name,
-      title,
-      () => session.canStep(direction),
-      () => session.step(direction),
-    );
-  const actions = [
-    stepper("Undo", "Undo the last change (Ctrl+Z)", -1),
-    stepper("Redo", "Redo it (Ctrl+Shift+Z)", 1),
-    action(
-      "Reset",
-      "Back to what your code set",
-      () => !session.isAtHome,
-      () => session.reset(),
-    ),
-  ];
+  const actions = undoButtons(session);
   const buttons = [copyButton(code), saver, ...actions.map((one) => one.el)];
   return {
     el: html("div.policy", {}, code, html("div.actions", {}, buttons)),
