@@ -17,9 +17,10 @@ from prcbook.core.data.losses import EPSILON
 from prcbook.core.data.model_outputs import DEFAULT_THRESHOLD, Decider, OutputSpec
 from prcbook.core.policy.policies import Abstain, Band, MinScore, Threshold, spread
 from prcbook.core.tally.tally import in_type_of
-from prcbook.engines.opening import Frame, lookup
+from prcbook.engines.opening import Frame, fenced, lookup
 
 TRUTH, DECIDED, TOP = nw.col("truth"), nw.col("decided"), nw.col("top")
+_FEW_COLUMNS = 8
 
 
 def code(index: int) -> nw.Expr:
@@ -97,6 +98,7 @@ def with_decisions(frame: Frame, model: OutputSpec) -> Frame:
     """Add the model's own class, -1 if it has none, and its confidence if it has one."""
     if not model.has_decisions:
         return frame.with_columns(decided=code(-1))
+    frame = _for_all_scores(frame, model)
     if model.abstains and model.has_top_score:
         frame = with_decisions(frame, model.without_pred())
         is_blank = nw.col("pred") == len(model.labels)
@@ -183,8 +185,12 @@ def with_rank(frame: Frame, model: OutputSpec) -> Frame:
         ((class_score(model, k) > own) | ((class_score(model, k) == own) & (place > at)))
         for at, k in enumerate(order)
     ]
-    frame = frame.with_columns(own=score_of(model, TRUTH))
+    frame = _for_all_scores(frame, model).with_columns(own=score_of(model, TRUTH))
     return frame.with_columns(rank=total([one.cast(nw.Int32) for one in ahead]))
+
+
+def _for_all_scores(frame: Frame, model: OutputSpec) -> Frame:
+    return fenced(frame) if len(score_columns(model)) > _FEW_COLUMNS else frame
 
 
 def _either(condition: nw.Expr, then: int, otherwise: int) -> nw.Expr:

@@ -132,6 +132,17 @@ def lookup(frame: Frame, column: str, values: Mapping[Any, float], default: floa
     return nw.coalesce(*found, nw.lit(default, kind))
 
 
+def fenced(frame: Frame) -> Frame:
+    """The same rows, which DuckDB plans apart from the expressions that follow.
+
+    Above a join, which a `lookup` becomes, its time to plan a formula of all score columns grows
+    with their cube: hours for a few hundred. An unnest stops that, and still streams.
+    """
+    if not frame.implementation.is_duckdb():
+        return frame
+    return nw.from_native(frame.to_native().project("* REPLACE (unnest([truth]) AS truth)"))  # type: ignore[no-any-return]
+
+
 def _renamed(native: Any, engine: str) -> tuple[Frame, tuple[str, ...]]:
     header = tuple(native.collect_schema() if engine == "Polars" else native.columns)
     names = [f"c{at}" for at in range(len(header))]

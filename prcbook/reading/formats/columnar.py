@@ -32,10 +32,11 @@ def read_parquet(raw: bytes) -> Table:
     # A long text is stored once however often it repeats, so measure before spelling it out.
     leaves = [about.schema.column(at) for at in range(about.num_columns)]
     texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
-    flat = [path for path in texts if path in about.schema.to_arrow_schema().names]
+    schema = about.schema.to_arrow_schema()
+    flat = list(set(texts) & set(schema.names))
     table = pq.ParquetFile(pa.BufferReader(raw), read_dictionary=flat).read()
     table.validate(full=True)
-    return _from_stored(_spelled_out(table, about.schema.to_arrow_schema()))
+    return _from_stored(_spelled_out(table, schema))
 
 
 def _from_stored(table: pa.Table) -> Table:
