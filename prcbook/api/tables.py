@@ -15,7 +15,7 @@ from prcbook._utils.types import Array
 from prcbook.api.displayable import Displayable
 from prcbook.api.storing import number
 from prcbook.core.metrics.chance import chance_level
-from prcbook.core.metrics.measure import measure
+from prcbook.core.metrics.measure import measure, of_every_class
 from prcbook.core.metrics.metric import Metric
 from prcbook.core.metrics.query import Query, resolve
 from prcbook.core.metrics.registry import definition_of
@@ -130,29 +130,31 @@ class ClassTable(Displayable):
         if not self._columns:
             raise InputError("There is no figure to show for each class. Name a metric.")
 
-    def _rows(self, classes: Sequence[int]) -> list[list[Entry]]:
+    def _rows(
+        self, classes: Sequence[int], columns: list[Query], level: float | None
+    ) -> list[list[Entry]]:
         decisions, labels = self._decisions, self._predictions.labels
-        if any(column.metric.kind == "ranking" for column in self._columns):
+        if any(column.metric.kind == "ranking" for column in columns):
             self._predictions.rank_classes()
         # Resampling an area for each of many classes would hold up the whole table.
         slow = definition_of("average_precision") if len(classes) > _MOST_ROWS else None
 
         def entries(column: Query, some: Sequence[int]) -> list[Entry]:
             queries = [Query(column.metric, k, labels[k], None, column.parameters) for k in some]
-            level = None if column.metric is slow else self._level
-            return score_entries(decisions, queries, level, with_chance=False)
+            own = None if column.metric is slow else level
+            return score_entries(decisions, queries, own, with_chance=False)
 
         # Of two classes with many rows, only one has its tally at a time.
         batches = [[k] for k in classes] if len(labels) == 2 else [classes]
         return [
             list(row)
             for some in batches
-            for row in zip(*(entries(column, some) for column in self._columns), strict=True)
+            for row in zip(*(entries(column, some) for column in columns), strict=True)
         ]
 
     @cached_property
     def _all_rows(self) -> list[list[Entry]]:
-        return self._rows(range(len(self._predictions.labels)))
+        return self._rows(range(len(self._predictions.labels)), self._columns, self._level)
 
     @cached_property
     def _too_small(self) -> Array:
@@ -160,33 +162,40 @@ class ClassTable(Displayable):
 
         return too_small(self._decisions)
 
+    def _values(self) -> dict[str, list[float]]:
+        """Each column without its intervals."""
+        counted = [column for column in self._columns if column.metric.kind == "class"]
+        others = [column for column in self._columns if column.metric.kind != "class"]
+        found = {x.metric.name: of_every_class(x, self._decisions.counts).tolist() for x in counted}
+        rows = self._rows(range(len(self._predictions.labels)), others, None)
+        for entries in zip(*rows, strict=True):
+            found[entries[0].query.metric.name] = [entry.value for entry in entries]
+        return {column.metric.name: found[column.metric.name] for column in self._columns}
+
     def to_list(self) -> list[dict[str, Any]]:
         """The `per_class` of a JSON report."""
         predictions = self._predictions
-        return [
-            {
-                "label": label,
-                "support": support,
-                **{entry.query.metric.name: number(entry.value) for entry in row},
-            }
-            for label, support, row in zip(
-                predictions.labels, predictions.support.tolist(), self._all_rows, strict=True
-            )
-        ]
+        columns: dict[str, Sequence[Any]] = {
+            "label": predictions.labels,
+            "support": predictions.support.tolist(),
+            **{name: [*map(number, values)] for name, values in self._values().items()},
+        }
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each class. A figure's interval is in `<name>_low` and `<name>_high`."""
         import pandas as pd
 
+        index = pd.Index(self._predictions.labels, name="label")
         columns: dict[str, Any] = {"support": self._predictions.support}
+        if self._level is None:
+            return pd.DataFrame(columns | self._values(), index)
         ends: dict[str, Any] = {}
         for entries in zip(*self._all_rows, strict=True):
             name = entries[0].query.metric.name
             columns[name] = [entry.value for entry in entries]
             ends[f"{name}_low"], ends[f"{name}_high"] = np.array([e.interval for e in entries]).T
-        if self._level is not None:
-            columns |= {**ends, "too_small": self._too_small}
-        return pd.DataFrame(columns, pd.Index(self._predictions.labels, name="label"))
+        return pd.DataFrame({**columns, **ends, "too_small": self._too_small}, index)
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Precision beside recall for each class, the weakest on top."""
@@ -203,7 +212,7 @@ class ClassTable(Displayable):
             counts = self._decisions.counts
             order = np.argsort(definition_of("f1").compute(counts), kind="stable")
         classes = order[:_WEAKEST_ROWS].tolist()
-        return classes, self._rows(classes)
+        return classes, self._rows(classes, self._columns, self._level)
 
     def _view(self) -> View:
         from prcbook.uncertainty.intervals import FEWEST_ITEMS

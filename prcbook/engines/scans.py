@@ -1,11 +1,15 @@
 """The queries. Each runs once, grouped by slice, and then serves every slice."""
 
+import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 import narwhals as nw
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from prcbook._utils.errors import InputError
 from prcbook._utils.types import Array
@@ -49,6 +53,11 @@ class Scans:
         found: Result = self._answers[key]
         return found
 
+    @cached_property
+    def _measured(self) -> Frame:
+        """Without the table's own columns. DuckDB takes the square of their number to add one."""
+        return self.frame.select([x for x in self.frame.columns if not re.fullmatch(r"c\d+", x)])
+
     def overview(self, model: OutputSpec) -> Groups:
         """By true and decided class: weights, items, losses and what a fingerprint takes."""
         return self.once(("overview", model.pos), lambda: self._overview(model))
@@ -57,7 +66,7 @@ class Scans:
         """By true class, decided class and the class "given" under a policy."""
 
         def scan() -> Groups:
-            frame = formulas.with_decisions(self.frame, model)
+            frame = formulas.with_decisions(self._measured, model)
             frame = frame.with_columns(given=formulas.given(frame, model, policy))
             return self.group(frame, ["truth", "decided", "given"], self._sums("all"), "Deciding")
 
@@ -68,7 +77,7 @@ class Scans:
         return self.once(
             ("ranks", model.pos),
             lambda: self.group(
-                formulas.with_rank(self.frame, model), ["rank"], self._sums("all"), "Ranking"
+                formulas.with_rank(self._measured, model), ["rank"], self._sums("all"), "Ranking"
             ),
         )
 
@@ -80,7 +89,7 @@ class Scans:
         """By decided class ("curve") and cell of the top score: right (tp) and wrong (fp)."""
 
         def scan() -> Groups:
-            frame = formulas.with_decisions(self.frame, model)
+            frame = formulas.with_decisions(self._measured, model)
             frame = frame.with_columns(curve=DECIDED, score=TOP, hit=TRUTH == DECIDED)
             return self._curves(frame, len(model.labels), self.rows, "Ranking decisions")
 
@@ -90,7 +99,7 @@ class Scans:
         """By true class, decided class and a coarser cell of the top score."""
 
         def scan() -> Groups:
-            frame = formulas.with_decisions(self.frame, model).with_columns(score=TOP)
+            frame = formulas.with_decisions(self._measured, model).with_columns(score=TOP)
             pairs = len(self.overview(model)["rows"])
             keys, sums = self._keys(["truth", "decided"]), self._sums("all")
             ranking = self._ranking(frame, keys, sums, self.rows, pairs, "Ranking decisions")
@@ -103,11 +112,11 @@ class Scans:
 
         def scan() -> Groups:
             if index is None:
-                frame = formulas.with_decisions(self.frame, model)
+                frame = formulas.with_decisions(self._measured, model)
                 frame = frame.with_columns(score=TOP, hit=TRUTH == DECIDED)
             else:
                 score = formulas.class_score(model, index)
-                frame = self.frame.with_columns(score=score, hit=formulas.is_truly(index))
+                frame = self._measured.with_columns(score=score, hit=formulas.is_truly(index))
             frame = frame.with_columns(bin=formulas.passed(nw.col("score"), edges[1:-1].tolist()))
             sums = self._sums("all") | self._sums("score", nw.col("score").clip(0.0, 1.0))
             sums |= self._sums("tp", nw.col("hit").cast(nw.Float64))
@@ -125,7 +134,7 @@ class Scans:
         return replace(self, frame=frame, **changes)
 
     def _overview(self, model: OutputSpec) -> Groups:
-        frame, sums = self.frame, self._sums("all") | {"items": nw.col("items").sum()}
+        frame, sums = self._measured, self._sums("all") | {"items": nw.col("items").sum()}
         if formulas.may_be_overruled(model):
             frame = formulas.with_decisions(frame, model.without_pred()).with_columns(best=TOP)
             sums["overruled"] = (nw.col("best") > TOP).cast(nw.Int64).sum().cast(nw.Int64)
@@ -151,18 +160,18 @@ class Scans:
     def _class_cells(self, model: OutputSpec) -> Groups:
         columns = formulas.score_columns(model)
         if len(columns) == 1:
-            frame = self.frame.with_columns(
+            frame = self._measured.with_columns(
                 score=nw.col("s0"), hit=formulas.is_truly(model.score_class)
             )
             groups = self._curves(frame, 1, self.rows, "Ranking scores")
             return groups | {"curve": np.full(len(groups["rows"]), model.score_class)}
         # Comparing names spares the engine from parsing a number out of every value's name.
-        frame = self.frame.with_columns(own=nw.concat_str(nw.lit("s"), TRUTH.cast(nw.String)))
+        frame = self._measured.with_columns(own=nw.concat_str(nw.lit("s"), TRUTH.cast(nw.String)))
         kept = self._keys(["own", *self.weights])
         frame = frame.unpivot(columns, index=kept, variable_name="curve", value_name="score")
         frame = frame.with_columns(hit=nw.col("own") == nw.col("curve"))
         groups = self._curves(frame, len(columns), self.rows * len(columns), "Ranking classes")
-        return groups | {"curve": np.array([int(name[1:]) for name in groups["curve"]])}
+        return groups | {"curve": _numbers_in(groups["curve"])}
 
     def _curves(self, frame: Frame, curves: int, values: int, what: str) -> Groups:
         keys = self._keys(["curve"] if curves > 1 else [])
@@ -196,6 +205,11 @@ class Scans:
                 "to it, and give any random sample in it a seed."
             )
         return groups
+
+
+def _numbers_in(names: Array) -> Array:
+    """12 for s12, for millions of names."""
+    return np.asarray(pc.utf8_slice_codeunits(pa.array(names, pa.string()), 1).cast(pa.int64()))
 
 
 def _doubt(groups: Groups, curve: Array) -> Array:

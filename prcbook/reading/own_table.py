@@ -66,7 +66,7 @@ def _without(text: pa.Array, gaps: Any) -> pa.Array:
 def _all(text: pa.Array, pattern: str) -> bool:
     return all(
         pc.all(pc.match_substring_regex(some, f"^(?:{pattern})$")).as_py() is not False
-        for some in (text[:_PEEK], text)
+        for some in ((text[:_PEEK], text) if len(text) > 16 * _PEEK else (text,))
     )
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from prcbook._utils.chunking import by_blocks
 from prcbook._utils.types import Array
 from prcbook.core.data.predictions import RowPredictions
 from prcbook.core.data.sampling import sampling_of
@@ -59,24 +61,35 @@ def weakest_range(
     )
     edges = _edges(sizes.sum(axis=1), _STEPS_BY_COUNTS if by_counts else _STEPS_BY_ROWS)
     starts, stops = (edges[side] for side in np.triu_indices(len(edges), 1))
-    inside = sizes[stops] - sizes[starts]
-    outside = sampling_of(whole.members[0].predictions).independent.effective_sizes() - inside
-    fit = is_enough(inside) & is_enough(outside)
-    if not fit.any():
+    total = sampling_of(whole.members[0].predictions).independent.effective_sizes()
+    positive, width = whole.predictions.pos, len(total)
+
+    def sizes_of(some: slice) -> Array:
+        inside = sizes[stops[some]] - sizes[starts[some]]
+        sides = inside, total - inside
+        items = (x.sum(axis=1) if positive is None else x[:, positive] for x in sides)
+        return np.column_stack([is_enough(sides[0]) & is_enough(sides[1]), *items])
+
+    # Thousands of ranges, each with a count for every class, would not fit in memory together.
+    measured = by_blocks(sizes_of, len(starts), width)
+    if not (fit := measured[:, 0] > 0).any():
         return None
-    starts, stops, inside, outside = (x[fit] for x in (starts, stops, inside, outside))
+    starts, stops, own, rest = (x[fit] for x in (starts, stops, *measured[:, 1:].T))
     if by_counts:
-        fields = zip(*(np.broadcast_arrays(*part.counts.parts) for part in ordered), strict=True)
-        sums = Counts(*(total[stops] - total[starts] for total in map(_running, fields)))
-        values = value_from_counts(query, sums)
+        totals = _counts_before(ordered, edges)
+        first, last = np.searchsorted(edges, starts), np.searchsorted(edges, stops)
+
+        def values_of(some: slice) -> Any:
+            sums = Counts(*(total[last[some]] - total[first[some]] for total in totals))
+            return value_from_counts(query, sums)
+
+        values = by_blocks(values_of, len(starts), totals.shape[-1])
     else:
         runs = (joined(whole, ordered[a:b]) for a, b in zip(starts, stops, strict=True))
         values = np.array([measure(run, query).value for run in runs])
     sign = 1 if query.metric.higher_is_better else -1
     shortfall = np.nan_to_num(sign * (measure(whole, query).value - values))
     # In proportion to the standard errors between a range and the rest.
-    positive = whole.predictions.pos
-    own, rest = (x.sum(axis=1) if positive is None else x[:, positive] for x in (inside, outside))
     clarity = shortfall * np.sqrt(own * (own + rest) / rest)
     if clarity.max() <= 0:
         return None
@@ -90,7 +103,14 @@ def weakest_range(
     return Range(tuple(keys[start:stop]), start == 0, stop == len(keys), tries)
 
 
-def _running(rows: Sequence[Array]) -> Array:
+def _counts_before(parts: Sequence[Decisions], edges: Array) -> Array:
+    """Each field of the counts, summed over the parts before each edge."""
+    runs = (parts[start:stop] for start, stop in pairwise(edges))
+    sums = [sum(np.array(np.broadcast_arrays(*part.counts.parts)) for part in run) for run in runs]
+    return _running(np.array(sums)).swapaxes(0, 1)
+
+
+def _running(rows: Sequence[Array] | Array) -> Array:
     """Totals before each row, and after the last."""
     return np.cumsum([np.zeros_like(rows[0]), *rows], axis=0)
 

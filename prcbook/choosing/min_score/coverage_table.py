@@ -54,7 +54,7 @@ class CoverageTable:
 
     def where(self, holds: Callable[[Array], Array]) -> Array:
         """Which indices pass a test."""
-        return by_blocks(lambda rows: holds(np.r_[rows]), len(self))
+        return by_blocks(lambda rows: holds(np.arange(rows.start, rows.stop)), len(self))
 
     def score(self, index: int) -> float | None:
         """The minimum score of an index."""

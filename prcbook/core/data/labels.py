@@ -51,6 +51,8 @@ def clean(text: str) -> str:
     True
     """
     text = str.strip(text)
+    if text.isascii() and "\x00" not in text:
+        return text
     while (trimmed := text.strip(_INVISIBLE).strip()) != text:
         text = trimmed
     return unicodedata.normalize("NFC", text)
@@ -62,6 +64,8 @@ def tidy(value: Any) -> Label | None:
     >>> tidy(" cat "), tidy(np.float64(1.0)), tidy(float("nan"))
     ('cat', 1, None)
     """
+    if type(value) is str:
+        return clean(value) or None
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, bytes):

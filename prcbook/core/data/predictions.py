@@ -21,8 +21,10 @@ from prcbook.core.data.model_outputs import Decider, ModelOutputs, OutputSpec
 from prcbook.core.data.slicing import positions_by_code
 from prcbook.core.tally.confusion import Confusion, SparseTable, add_up, cross_tabulate
 from prcbook.core.tally.ranks import tally_from_ranks
+from prcbook.core.tally.sorting import counted_apart
 from prcbook.core.tally.tally import Areas, Tally
 
+_FEW_ROWS_A_CLASS = 200
 _CACHE_LINE = 64
 
 
@@ -222,6 +224,10 @@ class RowPredictions(ItemRows, ModelOutputs, Predictions):
     def _tally_tops(self) -> list[Tally]:
         top, weights = self.top, self.weights
         self.top_scores(slice(0))  # Refuses predictions that have none.
+        size = len(self.labels)
+        if weights is None and size > 2 and len(self.truth) < _FEW_ROWS_A_CLASS * size:
+            is_right = self.truth == self.decided
+            return [Tally(*x) for x in counted_apart(self.top_score, is_right, self.decided, size)]
         return [
             Tally.of(
                 self.class_scores(k, rows) if top is None else top[rows],

@@ -71,6 +71,16 @@ def value_from_counts(query: Query, counts: Counts) -> Any:
     return metric.compute(_pick(query, counts), **query.parameters)
 
 
+def of_every_class(query: Query, counts: Counts) -> Array:
+    """A "class" figure for all the classes at once, which thousands of them need."""
+    metric = query.metric
+    if metric.of_class:
+        values = divide(*metric.of_class(counts))
+    else:
+        values = metric.compute(counts, **query.parameters)
+    return np.broadcast_to(values, counts.tp.shape).astype(np.float64)
+
+
 def class_members(query: Query, counts: Counts) -> tuple[Any, Any]:
     """Each class's figure, and its weight in a macro or weighted average."""
     counts = counts.over_labels() if query.over_labels else counts

@@ -69,6 +69,23 @@ def counted(keys: Array, border: int) -> Columns:
     return _merge_ties(scores[::-1], tp, fp)
 
 
+def counted_apart(scores: Array, positive: Array, codes: Array, size: int) -> list[Columns]:
+    """The columns of each code's rows from one sort, where a sort for each would be overhead."""
+    order = np.lexsort((scores, codes))
+    rising, codes = scores[order] + 0, codes[order]
+    is_first = np.ones(len(order), bool)
+    is_first[1:] = (rising[1:] != rising[:-1]) | (codes[1:] != codes[:-1])
+    firsts, before = np.flatnonzero(is_first), np.r_[0, np.cumsum(positive[order])]
+    ends = np.searchsorted(codes, codes[firsts], side="right")
+    tp = (before[ends] - before[firsts]).astype(count_type(len(order)))
+    columns = rising[firsts], tp, (ends - firsts - tp).astype(tp.dtype)
+    borders = np.searchsorted(codes[firsts], np.arange(size + 1)).tolist()
+    return [
+        (columns[0][a:b][::-1], columns[1][a:b][::-1], columns[2][a:b][::-1])
+        for a, b in pairwise(borders)
+    ]
+
+
 def ordered(scores: Array, weights: Array) -> tuple[Array, Array]:
     """The rows that have weight, from the highest score down, and their scores.
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -44,6 +44,7 @@ class _Rows:
     width: int
     start: int
     stop: int
+    seen: dict[int, list[str]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return self.stop - self.start
@@ -55,8 +56,10 @@ class _Rows:
         return replace(self, stop=self.stop - 1)
 
     def row(self, row: int) -> list[str]:
-        pieces = (piece for at in range(self.width) for piece in self.cells(at, row, row + 1))
-        return [clean(piece[0].as_py()) for piece in pieces]
+        if row not in self.seen:
+            pieces = (piece for at in range(self.width) for piece in self.cells(at, row, row + 1))
+            self.seen[row] = [clean(piece[0].as_py()) for piece in pieces]
+        return self.seen[row]
 
     def column(self, at: int) -> Iterable[pa.ChunkedArray]:
         return self.cells(at, self.start, self.stop)

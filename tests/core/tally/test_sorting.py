@@ -83,3 +83,13 @@ def test_averaged_areas_match_scikit_learn_by_every_route(classes, order, weight
         assert ev.metric(name, average="macro") == pytest.approx(expected)
         pooled = peer(hot, scores, sample_weight=weights, average="micro")
         assert ev.metric(name, average="micro") == pytest.approx(pooled)
+
+
+def test_one_sort_for_many_classes_gives_each_its_own_tally():
+    random = np.random.default_rng(0)
+    scores = random.normal(size=300).round(1).astype(np.float32)
+    positive, codes = random.random(300) < 0.6, random.choice([0, 2, 3, 7], 300)
+    for code, found in enumerate(sorting.counted_apart(scores, positive, codes, 9)):
+        alone = Tally.of(scores[codes == code], positive[codes == code])
+        for ours, theirs in zip(found, (alone.thresholds, alone.tp, alone.fp), strict=True):
+            np.testing.assert_array_equal(ours, theirs, strict=True)
