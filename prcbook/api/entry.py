@@ -78,6 +78,7 @@ def read(
     rename_pred: Mapping[Any, Any] | None = None,
     fold_labels: bool = False,
     truth_from: Any = None,
+    scored_class: str | None = None,
     header: bool = True,
     sheet: str | int | None = None,
     sep: str | None = None,
@@ -101,6 +102,9 @@ def read(
     `ignore` lists truths whose rows are left out. `rename`, `rename_pred` and `fold_labels` respell
     labels. `truth_from` is another file or table with the truth, joined by `item_id` or by line.
 
+    With a row for each item and class, `scored_class` is the column that says which class a row
+    scores.
+
     >>> import pandas as pd
     >>> frame = pd.DataFrame({"truth": ["spam", "ham", "spam"], "p_spam": [0.9, 0.2, 0.4]})
     >>> read(frame).metric("recall")
@@ -117,6 +121,12 @@ def read_for(policy: Policy | None, source: Any, **options: Any) -> Evaluation:
     reader: Callable[..., AnyPredictions]
     if engines.takes(source):
         from prcbook.engines.read import read_on_engine as reader
+
+        if options.get("scored_class") is not None:
+            raise InputError(
+                "`scored_class=` needs the rows in memory, and this table stays on an engine. "
+                "Pivot it there, to a column score_<class> for each class."
+            )
     else:
         from prcbook.reading.read import read_predictions as reader
 

@@ -40,6 +40,8 @@ _PATH = UserPath()
 @click.option("--score", multiple=True, help="The score columns: names, or a pattern like 'p_*'.")
 @click.option("--pred", help="The column of predicted classes.")
 @click.option("--top-score", help="The column of confidence in the predicted class.")
+@click.option("--scored-class", help="With a row for each item and class, the class's column.")
+@click.option("--item-id", help="With --scored-class, the column that says which item a row is of.")
 @click.option("--labels", help="The classes of unnamed scores, in order, joined by commas.")
 @click.option("--pos-label", help="The positive class, for a policy that names none.")
 @click.option("--drop-missing", is_flag=True, help="Leave out rows that have no readable score.")
@@ -74,7 +76,8 @@ def apply(
     from prcbook.reading.options import Dialect
     from prcbook.reading.request import Request
 
-    spelling = {name: options.pop(name) for name in ("sheet", "sep", "decimal", "encoding")}
+    of_the_file = ("scored_class", "sheet", "sep", "decimal", "encoding")
+    spelling = {name: options.pop(name) for name in of_the_file}
     request = Request.of(labels=next(csv.reader([labels])) if labels else None, **options)
     if sql:
         if file or review_queue or request.drop_missing or any(spelling.values()):
@@ -174,7 +177,8 @@ def _label(
                 f"The output {path} is inside {file}, whose files are read. Write it elsewhere."
             )
     policy = load_policy(policy_file)
-    if engines.takes(file) and (source.is_dir() or is_parquet(source)):
+    is_large = engines.takes(file) and (source.is_dir() or is_parquet(source))
+    if is_large and dialect.scored_class is None:
         from prcbook.engines.labelling import LabelledBatches
         from prcbook.reading.streaming import write_batches
 

@@ -24,6 +24,7 @@ _WITH_POINT, _WITH_COMMA, _SPACED = (
     form.replace(r"\d", "[0-9]")
     for form in (numbers.WITH_POINT, numbers.WITH_COMMA, numbers.SPACED)
 )
+_BOXED = re.compile(r"\[+[-+\d.eE]+\]+")
 _WHAT = "Reading numbers"
 
 
@@ -43,6 +44,9 @@ def from_text(value: nw.Expr) -> nw.Expr:
 def with_numbers(table: LazyTable, frame: Frame, names: Mapping[str, str]) -> Frame:
     """Turn columns of text into numbers. `names` has the user's name for each."""
     examples = _examples(table, frame, list(names))
+    if boxed := [x for x, texts in examples.items() if any(map(_BOXED.fullmatch, texts))]:
+        frame = frame.with_columns(nw.col(*boxed).cast(nw.String).str.strip_chars("[] "))
+        examples = _examples(table, frame, list(names))
     longest = max(map(len, examples.values()))
     cells = pd.DataFrame({names[x]: np.resize(texts, longest) for x, texts in examples.items()})
     shown = _Examples(cells.astype("string"), tuple(cells.columns), sep=table.sep)

@@ -9,7 +9,7 @@ from prcbook._utils import formatting
 from prcbook._utils.errors import InputError, quote
 from prcbook._utils.types import Array
 from prcbook.core.data.multilabel import AnyRows
-from prcbook.core.data.predictions import Predictions
+from prcbook.core.data.predictions import Predictions, RowPredictions
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.listing import cell_rows, input_positions
 from prcbook.explorers.stops import as_written
@@ -79,8 +79,14 @@ def embedded_rows(
         scores = [member.class_scores(member.positive(), rows) for member in members]
         embedded |= {"scores": [as_written(own).tolist() for own in scores]}
         embedded["scoreType"] = scores[0].dtype.name
-        embedded["member"] = [(own.truth[rows] == own.pos).astype(int).tolist() for own in members]
+        embedded["member"] = [_membership(own, rows).tolist() for own in members]
     return embedded
+
+
+def _membership(member: RowPredictions, rows: Array) -> Array:
+    """1 or 0 for each row, or -1, which is in no cell, where the label is unknown."""
+    own = (member.truth[rows] == member.pos).astype(int)
+    return own if member.counts is None else np.where(member.counts[rows] > 0, own, -1)
 
 
 def _first_of_each_cell(decisions: Decisions, most: int) -> Array:

@@ -15,7 +15,7 @@ from prcbook.core.data import classes, numbers
 from prcbook.core.data.class_columns import match_names
 from prcbook.core.data.dropped import Dropped
 from prcbook.core.data.labels import Coded, factorize, spelled_like
-from prcbook.core.data.multilabel import AnyRows, build_multilabel
+from prcbook.core.data.multilabel import UNKNOWN, AnyRows, build_multilabel
 from prcbook.core.data.origin import Origin
 from prcbook.core.data.strata import with_strata
 from prcbook.core.data.validation import build_predictions
@@ -25,6 +25,11 @@ from prcbook.reading.options import LabelOptions
 from prcbook.reading.values.answers import check_answers
 from prcbook.reading.values.cleaning import cleaning_notes
 from prcbook.reading.values.drop_advice import way_on_for
+from prcbook.reading.values.partial_truth import (
+    is_partly_known,
+    known_labels_note,
+    with_unknown_labels,
+)
 from prcbook.reading.values.role_values import (
     Column,
     Columns,
@@ -65,6 +70,8 @@ def _without_gaps(
 ) -> AnyRows:
     assert columns.truth is not None
     rows, labels, pos_label = len(columns.truth), options.labels, options.pos_label
+    if options.drop_missing and is_partly_known(columns):
+        columns = with_unknown_labels(columns, partial(_as_truth, columns, labels, origin))
     kept = complete_rows(columns, origin) if options.drop_missing and rows else None
     if kept is None:
         try:
@@ -100,6 +107,15 @@ def _without_gaps(
     )
 
 
+def _as_truth(columns: Columns, labels: Any, origin: Origin, column: Numbers, role: str) -> Array:
+    """A matrix with its columns in the order of the truth's."""
+    assert isinstance(columns.truth, Numbers)
+    order = _label_order(columns, labels, origin)
+    places = replace(columns.truth, values=np.arange(columns.truth.values.shape[1])[None])
+    back = np.argsort(line_up(places, order, "truth", origin)[0])
+    return line_up(column, order, role, origin)[:, back]
+
+
 def _unlabelled(
     columns: Columns, labels: Any, pos_label: Any, data: Any, origin: Origin, known_row: int
 ) -> AnyRows | None:
@@ -126,7 +142,8 @@ def _dropped(columns: Columns, mask: Array, built: AnyRows, data: Any) -> Droppe
         codes = class_positions(factorize(truth, "The truth"), built.labels)
     else:
         order = with_more(built.labels, () if isinstance(truth, Numbers) else labels_in(truth))
-        codes = line_up(truth, order, "truth", built.origin) == 1
+        marks = line_up(truth, order, "truth", built.origin)
+        codes = np.where(np.isnan(marks), UNKNOWN, marks == 1).astype(np.int8)
     counts, importance = (amounts(columns.numbers(x), rows) for x in ("counts", "sample_weight"))
     return Dropped(codes, counts, importance, None if data is None else data.iloc[rows])
 
@@ -233,14 +250,16 @@ def _as_task(
             "Every item has exactly one true label, yet each label is judged by itself. If the "
             "classes exclude each other, give the truth as one class for each item.",
         ]
-    return build_multilabel(
+    built = build_multilabel(
         indicators,
         None if score is None else line_up(score, names, "score", origin),
         y_pred=None if pred is None else line_up(pred, names, "pred", origin),
         labels=names,
         notes=notes,
+        partly_known=isinstance(truth, Numbers) and truth.partly_known,
         **shared,
     )
+    return replace(built, notes=(*built.notes, *known_labels_note(built)))
 
 
 def _from_one_hot(columns: Columns, labels: Sequence[Any] | None, origin: Origin) -> Columns | None:
@@ -248,7 +267,7 @@ def _from_one_hot(columns: Columns, labels: Sequence[Any] | None, origin: Origin
     truth, score, pred = columns.truth, columns.score, columns.pred
     if not isinstance(truth, Numbers) or score is None or score.values.shape != truth.values.shape:
         return None
-    if not _is_one_hot(truth.values) or score.values.min() < 0:
+    if truth.partly_known or not _is_one_hot(truth.values) or score.values.min() < 0:
         return None
     if not (np.abs(score.values.sum(axis=1, dtype=np.float64) - 1) <= ROW_SUM_SLACK + 1e-9).all():
         return None

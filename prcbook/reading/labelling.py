@@ -27,6 +27,7 @@ from prcbook.reading.columns.roles import Roles, asked_roles, with_pred, with_sc
 from prcbook.reading.columns.score_columns import match_each
 from prcbook.reading.extracting import Extractor
 from prcbook.reading.labelled import Labelled
+from prcbook.reading.layouts.class_rows import with_class_columns
 from prcbook.reading.options import Dialect
 from prcbook.reading.request import Request
 from prcbook.reading.sources import load_table
@@ -49,6 +50,10 @@ def label_table(
     [1, None]
     """
     table = load_table(source, dialect, request.wanted, verbatim=True)
+    with table.named_in_errors():
+        table, request = with_class_columns(table, request, dialect)
+    if dialect.scored_class is not None:  # The pivoted scores are numbers, and no file's text.
+        table = replace(table, sep=None)
     with table.named_in_errors(), previewed_in_errors(table, request, has_truth=False):
         return Labeller.of(policy, table, request, dialect, column).label(table)
 

@@ -88,6 +88,9 @@ class Dialect(Options):
     """Which files to read and how they are spelled; None means "work it out"."""
 
     truth_from: Any = _option("Take the truth from this file, by id or line.", "FILE", form="path")
+    scored_class: str | None = _option(
+        "With a row for each item and class, the class that the row scores.", "COLUMN"
+    )
     header: bool = _option("The first line is an item; columns are named 1, 2, ...", default=True)
     sheet: str | int | None = _option("The sheet of a workbook.", "NAME")
     sep: str | None = _option("The column separator, if it is not recognised.", "CHAR")

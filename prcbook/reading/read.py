@@ -21,6 +21,11 @@ from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.roles import Roles, asked_roles, find_roles, find_sides
 from prcbook.reading.extracting import Extractor
 from prcbook.reading.joining import with_truth
+from prcbook.reading.layouts.class_rows import with_class_columns
+from prcbook.reading.layouts.mapped_truth import with_indicator_columns
+from prcbook.reading.layouts.starred_scores import without_stars
+from prcbook.reading.layouts.token_tags import with_token_rows
+from prcbook.reading.layouts.unread import explaining_layout
 from prcbook.reading.options import Dialect
 from prcbook.reading.own_table import users_table
 from prcbook.reading.request import Request
@@ -40,7 +45,11 @@ def read_predictions(source: Any, **options: Any) -> AnyRows:
     """
     request, dialect = parse_options(**options)
     table = load_table(source, dialect, request.wanted)
-    with table.named_in_errors(), previewed_in_errors(table, request) as progress:
+    with (
+        table.named_in_errors(),
+        previewed_in_errors(table, request) as progress,
+        explaining_layout(table),
+    ):
         return _from_table(progress, request, dialect)
 
 
@@ -64,11 +73,19 @@ def parse_options(*, policy: Policy | None = None, **options: Any) -> tuple[Requ
 
 
 def _from_table(progress: Progress, request: Request, dialect: Dialect) -> AnyRows:
-    table = progress.table
+    typed = request.named
+    table, request = with_class_columns(progress.table, request, dialect)
+    table, request = without_stars(table, request)
+    is_as_written = table is progress.table
     request = with_policy_columns(request, table.columns)
-    asked = request.named
+    # A report reads the file again, so it must not name columns that only reshaping made.
+    asked = request.named if is_as_written else typed
     if dialect.truth_from is not None:
         table, request = with_truth(table, request, dialect)
+    table, request = with_indicator_columns(table, request)
+    if dialect.label_sep is None:  # Otherwise the cells were declared to be sets or classes.
+        table, request = with_token_rows(table, request)
+    if table is not progress.table:
         progress.table, progress.roles = table, asked_roles(table, request)
     table, request, audited = as_audit(table, request, dialect.decimal)
     profile = as_written = ColumnProfile(table)

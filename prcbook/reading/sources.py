@@ -39,6 +39,10 @@ _NOT_TABLES = (
     (rb"SQLite format 3", "a SQLite database"),
     (rb"\x28\xb5\x2f\xfd", "packed with Zstandard"),
     (rb"version https://git-lfs", "a Git LFS pointer; `git lfs pull` fetches the real file"),
+    (
+        rb"(?i)(?:\xef\xbb\xbf)?(?:\s*+%.*+)*+\s*@relation\s",
+        "in Weka's ARFF format, which is not read",
+    ),
     (rb"(?i)\s*<(?:!doctype html|html|\?xml)", "a web page or XML"),
 )
 

@@ -1,6 +1,6 @@
 """A figure in each resample: of a matrix's cells where that is enough, or else of the rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,9 +8,9 @@ import numpy as np
 
 from prcbook._utils.types import Array
 from prcbook.core.data.items import ItemRows
-from prcbook.core.data.multilabel import AnyPredictions
+from prcbook.core.data.multilabel import AnyPredictions, MultilabelPredictions, known_in
 from prcbook.core.data.predictions import Predictions
-from prcbook.core.data.resampling import Resamples, ResamplingPlan
+from prcbook.core.data.resampling import Resamples, ResamplingPlan, among
 from prcbook.core.data.sampling import Sampling, sampling_of
 from prcbook.core.data.slicing import numbered
 from prcbook.core.metrics.measure import average_areas, item_terms, value_from_counts, within_label
@@ -101,11 +101,26 @@ def row_losses(decisions: Decisions, query: Query, rows: slice = slice(None)) ->
         assert isinstance(predictions, Predictions)
         return predictions.row_losses(query.metric.name, of=rows, **query.parameters)
 
+    if known_in(decisions.predictions, 0) is not None:
+        return _partly_known_losses(decisions, query.metric.name, of, rows)
     total = of(decisions.members[0])
     for member in decisions.members[1:]:
         total += of(member)
     total /= len(decisions.members)
     return total
+
+
+def _partly_known_losses(
+    decisions: Decisions, name: str, of: Callable[[Decisions], Array], rows: slice
+) -> Array:
+    """Values with the mean, and to first order the variance, of a mean of each label's own mean."""
+    predictions, terms = decisions.predictions, []
+    assert isinstance(predictions, MultilabelPredictions) and predictions.known is not None  # noqa: PT018
+    for member, known in zip(decisions.members, predictions.known.T, strict=True):
+        if weight := member.predictions.total_weight:
+            mean, scale = member.predictions.mean_loss(name), predictions.total_weight / weight
+            terms.append(mean + known[rows] * (of(member) - mean) * scale)
+    return np.asarray(np.mean(terms, axis=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +138,7 @@ class RowDraws:
         """Any figure but ROC AUC, in each draw."""
         member, inner = within_label(self.decisions, query)
         if member is not self.decisions:
-            return RowDraws(member, self.resamples).of(inner)
+            return RowDraws(member, self._among(query.index or 0)).of(inner)
         kind = query.metric.kind
         if kind == "item" or query.average == "samples":
             return self._ratio(*item_terms(query, self.decisions.item_counts))
@@ -139,9 +154,8 @@ class RowDraws:
     def counts(self) -> Counts:
         decisions, predictions = self.decisions, self.decisions.predictions.need_rows()
         if not isinstance(predictions, Predictions):
-            return stack(
-                [RowDraws(one, self.resamples).counts.of_class(1) for one in decisions.members]
-            )
+            each = (RowDraws(one, self._among(at)) for at, one in enumerate(decisions.members))
+            return stack([draws.counts.of_class(1) for draws in each])
         size, withheld = len(predictions.labels), decisions.confusion.withheld
         rows = slice(None) if self.units is None else self.units
         given = decisions.given[rows]
@@ -160,6 +174,9 @@ class RowDraws:
         weights, answered = self.resamples.sums(cells, len(pairs)), given < size
         places = need_places(predictions)
         return Grades(places, true[answered], given[answered], weights[:, answered])
+
+    def _among(self, index: int) -> Resamples:
+        return among(self.resamples, known_in(self.decisions.predictions, index))
 
     def _ratio(self, part: Array, whole: Array | float) -> Array:
         ratios: Array = divide(self.resamples.total(part), self.resamples.total(whole))
@@ -180,7 +197,8 @@ class RowDraws:
         classes = range(len(predictions.labels))
 
         def sums(steps: BinnedBootstrap, index: int) -> Array:
-            return self.resamples.sums(steps.cells(*class_column(predictions, index)), steps.width)
+            cells = steps.cells(*class_column(predictions, index))
+            return self._among(index).sums(cells, steps.width)
 
         if query.average in (None, "micro"):
             steps = BinnedBootstrap.of(tally_behind(predictions, query), is_aurc=False)

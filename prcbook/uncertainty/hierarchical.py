@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from prcbook._utils.types import Array
+from prcbook.core.data.multilabel import UNKNOWN
 from prcbook.core.data.resampling import ResamplingPlan
 from prcbook.core.data.sampling import EVERY_ROW, sampling_of
 from prcbook.core.metrics.hierarchy import Tree
@@ -44,9 +45,15 @@ class HierarchicalMetrics:
         np.add.at(table[:, -1], parent_of, confusion.unclassified)
         return table
 
+    @cached_property
+    def _known_labels(self) -> tuple[Array, Array]:
+        """The truth and the answers, with neither having a label that is unknown."""
+        truth = self.decisions.predictions.need_rows().truth
+        return truth.clip(min=0), np.where(truth == UNKNOWN, 0, self.decisions.given)
+
     def _outcomes_of_labels(self, family: Array) -> Array:
         predictions = self.decisions.predictions.need_rows()
-        truth, given = predictions.truth[:, family], self.decisions.given[:, family]
+        truth, given = (side[:, family] for side in self._known_labels)
         outcome = np.select(
             [(given == 2).any(axis=1), (given == truth).all(axis=1), given.any(axis=1)],
             [3, 0, 1],
@@ -105,12 +112,12 @@ class HierarchicalMetrics:
         return [flag.sum(axis=1) for flag in flags]
 
     def _nodes_of_labels(self) -> list[Array]:
-        decisions, ancestors = self.decisions, self.tree.ancestors
-        answered = (decisions.given != 2).all(axis=1)
+        (truth, answers), ancestors = self._known_labels, self.tree.ancestors
+        answered = (answers != 2).all(axis=1)
         totals = np.zeros((3, len(answered)), np.intp)
         for node in range(ancestors.max() + 1):
             below = (ancestors == node).any(axis=1)
-            true = decisions.predictions.need_rows().truth[:, below].any(axis=1)
-            given = (decisions.given[:, below] == 1).any(axis=1)
+            true = truth[:, below].any(axis=1)
+            given = (answers[:, below] == 1).any(axis=1)
             totals += [true & given, given, true]
         return list(totals * answered)

@@ -10,6 +10,7 @@ import numpy as np
 from prcbook._utils.errors import MissingInputError
 from prcbook._utils.types import Array
 from prcbook.core.data.items import ItemRows, PerRow
+from prcbook.core.data.multilabel import known_in
 from prcbook.core.data.predictions import CountsOnly
 from prcbook.core.data.resampling import DRAWS, SEED, ResamplingPlan
 from prcbook.core.data.sampling import DesignEffect, sampling_of
@@ -139,6 +140,9 @@ class Uncertainty:
         member, inner = within_label(self._decisions, query)
         if member is not self._decisions:
             return Uncertainty(member, self._plan)._around(value, inner)  # noqa: SLF001
+        if query.index is not None and known_in(member.predictions, query.index) is not None:
+            own = Uncertainty(member.members[query.index], self._plan)
+            return own._around(value, replace(query, index=1))
         if math.isnan(value):
             return estimates.unknown(value, "the figure is undefined")
         is_share = is_share_of_items(self._decisions, query)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from prcbook._utils.types import Array, Label
+from prcbook.core.data.multilabel import class_shares, known_in
 from prcbook.core.data.sampling import EVERY_ROW, sampling_of
 from prcbook.core.metrics.measure import value_from_counts
 from prcbook.core.metrics.query import Query
@@ -56,6 +57,10 @@ def share_shifts(first: Decisions, second: Decisions) -> list[Shift]:
 def _sample_sizes(decisions: Decisions, labels: list[Label]) -> Array:
     """The effective sample size behind each class's share."""
     predictions = decisions.predictions
+    if known_in(predictions, 0) is not None:
+        each = zip(predictions.labels, decisions.members, strict=True)
+        found = {x: _sample_sizes(one, list(one.predictions.labels))[1] for x, one in each}
+        return np.array([max(found.get(label, 1), 1) for label in labels])
     sampling = sampling_of(decisions.members[0].predictions)
     sizes = np.full(len(labels), sampling.independent.effective_sizes().sum())
     if not sampling.is_independent and not predictions.has_rows:
@@ -71,7 +76,7 @@ def _sample_sizes(decisions: Decisions, labels: list[Label]) -> Array:
 
 def _shares(decisions: Decisions, labels: list[Label]) -> Array:
     predictions = decisions.predictions
-    shares = predictions.support / decisions.members[0].predictions.support.sum()
+    shares = class_shares(predictions)
     own = dict(zip(predictions.labels, shares, strict=True))
     return np.array([own.get(label, 0.0) for label in labels])
 

@@ -70,8 +70,12 @@ FOLLOWED = [
     Case("r_row_names.tsv", {"roc_auc": 0.75}),
     Case("two_models.csv", {"roc_auc": 1}, {"--score": "prob_xgb"}, ("If each is a model's",)),
     Case("boxed_score.csv", {"roc_auc": 0.75}),
-    Case("weka_starred.csv --score distribution", None, cause=r"'\*0.9', which is not a score"),
-    Case("weka_starred.csv --score distribution --drop-missing", None, cause=r"'\*0.9'"),
+    Case("weka_starred.csv --score distribution", {"roc_auc_macro": 0.75}),
+    Case("long_item_class.csv", {"n": 4, "accuracy": 3 / 4}, {"--scored-class": "candidate"}),
+    Case("long_binary.csv", {"n": 4, "roc_auc": 1}, {"--scored-class": "category"}),
+    Case("partial_labels.csv", {"n": 6, "roc_auc_macro": 0.75}),
+    Case("choice_loglik.jsonl", None, cause="a log-likelihood and a flag"),
+    Case("predictions.arff", None, cause="ARFF"),
 ]
 
 

@@ -30,7 +30,6 @@ def load(request):
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("token_tags.jsonl", {}, "a tag for each token"),
         ("outlier_signs.csv", {}, "coded 0, 1 but .* coded -1, 1"),
         ("list_column_as_truth.jsonl", {"pred": "model_pred"}, "`truth=`"),
         ("long_binary.csv", {}, "each item and class.*'category'"),
@@ -74,11 +73,6 @@ def test_a_table_of_counts_is_not_read_as_one_item_a_row(load):
         load(table)
     assert load(table, counts="n").metric("accuracy") == 0.95
     assert load(table | {"pred": list("aaab")}).n == 4
-
-
-def test_tags_joined_by_spaces():
-    with pytest.raises(pb.InputError, match="a tag for each token"):
-        pb.read({"truth": ["B-LOC O O", "O O"], "pred": ["O O B-LOC", "O O"]})
 
 
 def test_a_plain_weight_may_be_a_feature(load):

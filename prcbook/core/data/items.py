@@ -143,7 +143,10 @@ class ItemRows(Items):
         """The groups, unless there are none or each is a single item."""
         ids = self.ids("groups")
         groups = None if ids is None else Groups(ids.codes)
-        return groups if groups and groups.count < self.n else None
+        if groups is None:
+            return None
+        filled = groups if self.counts is None else Groups(groups.codes[self.counts > 0])
+        return groups if filled.count < self.n else None
 
     @cached_property
     def table(self) -> Any:

@@ -13,7 +13,12 @@ import numpy as np
 from prcbook._utils.types import Array
 from prcbook.core.data.dropped import Dropped
 from prcbook.core.data.losses import EPSILON
-from prcbook.core.data.multilabel import MultilabelPredictions
+from prcbook.core.data.multilabel import (
+    UNKNOWN,
+    MultilabelPredictions,
+    class_totals,
+    every_item,
+)
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.metrics.measure import (
     Measurement,
@@ -76,7 +81,8 @@ def strict_counts(decisions: Decisions, metric: str | Definition) -> Counts:
     """Each class's counts as this metric must see them in a gate."""
     metric = definition_of(metric)
     counts, dropped = decisions.counts.map(np.asarray), decisions.predictions.dropped
-    size, total = len(counts.tp), 0.0 if dropped is None else dropped.weights.sum()
+    size = len(counts.tp)
+    total = np.zeros(size) if dropped is None else dropped.totals(size)
     lost = np.zeros(size) if dropped is None else dropped.support(size)
     blank = np.pad(_blanks(decisions), (0, len(lost) - size), "edge")
     counts = counts.map(lambda part: np.pad(part, (0, len(lost) - size)))
@@ -156,6 +162,7 @@ def _from_items(decisions: Decisions, query: Query, at_most: bool) -> tuple[Any,
     if way != "ignored":
         # `item_counts` has already counted the labels that are never answered.
         blank = (decisions.given == 2) & _blanks(decisions) & ~decisions.counts.never_answered
+        blank &= predictions.truth != UNKNOWN
         positives = (blank & (predictions.truth == 1)).sum(axis=1)
         moved = _missing(items, np.False_, positives, blank.sum(axis=1) - positives, alarms)
         items = replace(
@@ -164,8 +171,8 @@ def _from_items(decisions: Decisions, query: Query, at_most: bool) -> tuple[Any,
             unclassified_positives=items.unclassified_positives - positives,
         )
         if (dropped := predictions.dropped) is not None:
-            own, nothing = dropped.truth.sum(axis=1), Counts(0.0, 0.0, 0.0, 0.0)
-            lost = _missing(nothing, np.False_, own, dropped.truth.shape[1] - own, alarms)
+            own, nothing = (dropped.truth == 1).sum(axis=1), Counts(0.0, 0.0, 0.0, 0.0)
+            lost = _missing(nothing, np.False_, own, (dropped.truth == 0).sum(axis=1), alarms)
             items = Counts(*map(np.append, items.parts, lost.map(np.asarray).parts))
             weights = np.append(weights, dropped.weights)
     part, whole = (float((term * weights).sum()) for term in item_terms(query, items))
@@ -186,6 +193,9 @@ def _from_scores(decisions: Decisions, query: Query, dropped: Dropped, value: fl
         if query.index is not None:
             return value
         worst = (predictions.top_tally.negatives + lost) / (kept + lost)
+    elif isinstance(predictions, MultilabelPredictions) and predictions.known is not None:
+        members = (one for one in decisions.members if one.predictions.total_weight)
+        return np.mean([readings(one, query, at_most=True)[0].value for one in members])
     else:
         lowest, highest = metric.range_in(predictions.task)
         worst = lowest if metric.higher_is_better else min(highest, -math.log(EPSILON))
@@ -198,10 +208,11 @@ def _area(decisions: Decisions, query: Query, dropped: Dropped, value: float) ->
     size = len(predictions.labels)
     lost = dropped.support(size)
     positives = np.pad(predictions.support.astype(np.float64), (0, len(lost) - size))
-    negatives = _total(decisions) - positives
+    totals = np.pad(class_totals(predictions), (0, len(lost) - size), "edge")
+    negatives = totals - positives
     sides = [(positives, positives + lost)]
     if is_auc:
-        sides.append((negatives, negatives + dropped.weights.sum() - lost))
+        sides.append((negatives, negatives + dropped.totals(size) - lost))
     if query.average == "micro":
         return value * math.prod(divide(kept.sum(), whole.sum()) for kept, whole in sides)
     share = math.prod(divide(kept, whole) for kept, whole in sides)
@@ -219,4 +230,4 @@ def _area(decisions: Decisions, query: Query, dropped: Dropped, value: float) ->
 
 
 def _total(decisions: Decisions) -> float:
-    return float(decisions.members[0].predictions.support.sum())
+    return float(every_item(decisions.predictions).support.sum())

@@ -75,7 +75,8 @@ def inputs_of(predictions: AnyPredictions, gates_own_class: bool) -> Inputs | No
     role = "top_score" if "top_score" in columns else "score"
     return Inputs(
         columns=columns,
-        named=bool(columns.get(role)) and origin.was_named(role),
+        named=bool(columns.get(role))
+        and (origin.was_named(role) or "scored_class" in origin.options),
         score_class=score_class,
         class_order=class_order,
         tie_order=ties,

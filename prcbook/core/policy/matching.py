@@ -13,6 +13,7 @@ from prcbook.core.data.items import ItemRows, Items
 from prcbook.core.data.labels import position, spelled_like
 from prcbook.core.data.model_outputs import ModelOutputs, OutputSpec
 from prcbook.core.data.multilabel import AnyPredictions, MultilabelPredictions
+from prcbook.core.data.names import SCORED_CLASS, key
 from prcbook.core.data.origin import Origin
 from prcbook.core.policy.base_policy import AnyPolicy, BasePolicy
 from prcbook.core.policy.inputs import Inputs, are_named_after, is_rest_pair
@@ -109,10 +110,12 @@ def singled_out(policy: BasePolicy, labels: Sequence[Label]) -> int | None:
 
 def missing_columns(inputs: Inputs, found: Sequence[str]) -> InputError:
     """The refusal of a table that lacks the columns that the user named for a policy."""
+    may_be_long = len(inputs.score_columns) > 1 and SCORED_CLASS & set(map(key, map(str, found)))
+    hint = " For a row for each item and class, give `scored_class=`." if may_be_long else ""
     return InputError(
         f"The policy was chosen on {listing(inputs.score_columns)}, but the columns are "
         f"{listing(found, 20)}. If the same model's scores go by another name here, give it as "
-        f"`{inputs.score_role}=`."
+        f"`{inputs.score_role}=`.{hint}"
     )
 
 

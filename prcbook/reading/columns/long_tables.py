@@ -41,9 +41,8 @@ def check_one_row_each(
         if _lists_classes(profile, name, ids, truth[0], score[0]):
             raise InputError(
                 f"The table seems to have a row for each item and class, with the class that "
-                f"{quote(score[0])} scores in {quote(name)}. Pivot it to a row for each item, "
-                "with a column score_<class> for each class. If each row is an item, remove "
-                f"{quote(name)}."
+                f"{quote(score[0])} scores in {quote(name)}. If so, give "
+                f"`scored_class={name!r}`. If each row is an item, remove {quote(name)}."
             )
 
 

@@ -223,9 +223,11 @@ def _try_separator(sample: list[str], sep: str, wanted: Collection[str]) -> _Sta
 def _has_row_names(head: str, body: str, start: _Start) -> bool:
     """R's write.table puts a name before each row, and gives that column no heading."""
     rows = list(islice(csv.reader(_lines(body), delimiter=start.sep), _SAMPLE_LINES))
-    rows = [row for row in rows if any(row)]
-    width = len(start.header) + 1
-    if not (all(len(row) == width for row in rows) and any(row[-1] for row in rows)):
+    rows = [row for row in rows if "".join(row).strip()]
+    last = max(at for at, name in enumerate(start.header) if name.strip())
+    if not all(len(row) == len(start.header) + 1 for row in rows):
+        return False
+    if not any(row[last + 1] for row in rows):
         return False
     firsts = {row[0] for row in rows}
     if len(firsts) < len(rows):
@@ -239,8 +241,8 @@ def _has_row_names(head: str, body: str, start: _Start) -> bool:
         return False
     # The headings must fit the cells better once they are moved along.
     has_repeats = len({row[1] for row in rows}) < len(rows)
-    ends_in_scores = kind_of(start.header[-1]) == "score" and not any(
-        FRACTION.fullmatch(row[-2]) for row in rows
+    ends_in_scores = kind_of(start.header[last]) == "score" and not any(
+        FRACTION.fullmatch(row[last]) for row in rows
     )
     kind = kind_of(start.header[0])
     return ends_in_scores or kind == "score" or (kind is not None and has_repeats)

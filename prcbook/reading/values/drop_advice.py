@@ -9,6 +9,7 @@ from prcbook._utils.types import Array
 from prcbook.core.data.dropped import Dropped
 from prcbook.core.data.labels import Coded
 from prcbook.core.data.origin import Origin
+from prcbook.reading.values.partial_truth import is_partly_known
 from prcbook.reading.values.role_values import Columns, LabelSets, Numbers, missing_rows
 from prcbook.reading.values.unanswered import gaps_in
 
@@ -85,6 +86,11 @@ def _outcomes(columns: Columns, lost: Array) -> Iterator[Outcome]:
 
 def way_on_for(fix: str, columns: Columns, origin: Origin) -> str:
     """`way_on`, for the rows that `drop_missing=` would take from these columns."""
+    if is_partly_known(columns):
+        return (
+            f"{fix}, with 0 where a label does not apply. If blank labels are unknown, "
+            "`drop_missing=` judges each label on the rows where it is known."
+        )
     gaps = gaps_in(columns, dropping="no_answer" not in origin.cleaned)
     lost = np.any(list(gaps.values()), axis=0)
     return way_on(fix, int(lost.sum()), len(lost), _outcomes(columns, lost))

@@ -1,0 +1,1 @@
+"""Tables of other shapes, turned into one row for each item before any role is sought."""
