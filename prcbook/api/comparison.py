@@ -63,7 +63,7 @@ def compare(
     named = _by_name(models)
     decisions = {str(name): model._decisions for name, model in named.items()}
     (first, baseline), *others = decisions.items()
-    orders = {}
+    orders: dict[str, Array] = {}
     for name, other in others:
         pairing.check_same_task(baseline.predictions, other.predictions, (first, name))
         if paired:

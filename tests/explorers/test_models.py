@@ -87,7 +87,7 @@ def test_models_are_held_where_a_search_of_every_cut_puts_them(overlay):
     best = [recall[precision >= 0.85].max() for precision, recall, _ in curves]
     assert figures("recall") == pytest.approx(best)
     recall = formatting.percent(best[1])
-    said = f"At about 85% precision, “<b>new</b>” has the highest recall, {recall}."
+    said = f"At about 85% precision, “<b>new</b>” reaches the highest recall, {recall}."
     expect(screen.find(".pbx-verdict")).to_have_text(said)
     for title, name in (("recall", "recall"), ("flagged share", "selection_rate")):
         screen.press(f"Equal {title}")
@@ -99,6 +99,14 @@ def test_models_are_held_where_a_search_of_every_cut_puts_them(overlay):
     screen.click_curve(1)
     assert screen.policies["old"] == held
     assert figures("selection_rate")[1] != second
+
+
+def test_a_model_gains_nothing_from_another_being_moved_to_a_poor_cut(overlay):
+    same = pb.evaluate([1, 0, 1, 0], [0.9, 0.8, 0.7, 0.1])
+    screen = overlay({"a": same, "b": same})
+    screen.press("Equal precision")
+    screen.type_cut(0, "0.8")
+    expect(screen.find(".pbx-verdict")).to_contain_text("“a” and “b” reach the highest recall")
 
 
 def test_a_level_out_of_reach_is_said(overlay):

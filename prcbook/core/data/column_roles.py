@@ -45,8 +45,8 @@ _CARRIED = (
     Role("groups", "ids", "Groups", "groups", "Rows that share this id are not independent.",
          declining="Take rows as independent, even where an id repeats."),
     Role("strata", "ids", "Strata", "strata", "Each of these was sampled at its own rate."),
-    Role("item_id", "ids", "Item ids", "the items' ids", "Each item's id, for --truth-from.",
-         declining="Join --truth-from by line, whatever ids there are."),
+    Role("item_id", "ids", "Item ids", "the items' ids", "Each item's id, to join or pair by.",
+         declining="Join and pair by line, whatever ids there are."),
 )  # fmt: skip
 
 CARRIED = {role.name: role for role in _CARRIED}

@@ -75,7 +75,7 @@ class ComparisonExplorer(LiveWidget):
         return _Policies(zip(self._page.keys, self._policies, strict=True))
 
     def _follow(self) -> None:
-        type(self).policies.follow(self, self._by_name())
+        Setting.follow(vars(ComparisonExplorer)["policies"], self, self._by_name())
 
     # From Python to the page
 

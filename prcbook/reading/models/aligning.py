@@ -138,7 +138,7 @@ def _should_match(ids: _Ids) -> bool:
     """Whether a column that is no key shows that the rows do not line up."""
     if np.array_equal(*ids.codes):
         return False
-    is_reordered = np.array_equal(*ids.uses) and may_name_groups(ids.name)
+    is_reordered = np.array_equal(ids.uses[0], ids.uses[1]) and may_name_groups(ids.name)
     return is_reordered or _identifies(ids) or names.key(ids.name) in _PLAINLY_ITEMS
 
 

@@ -172,11 +172,15 @@ export function models(session) {
     const off = names.filter((_, k) => !isAbout(value(hold, k), wanted));
     if (off.length) return `${listed(off, "conjunction")} cannot be held at quite ${at}.`;
     const other = data.holds[hold];
-    const values = names.map((_, k) => value(other, k));
+    // The model that was moved may stand below its own best at this level.
+    const values = names.map((_, k) => {
+      const matched = atEveryStop[other][k][matchingStop(hold, atEveryStop[hold][k], wanted)];
+      return Math.max(value(other, k), matched);
+    });
     const best = Math.max(...values);
     const ahead = names.filter((_, k) => values[k] === best);
     if (!ahead.length) return "";
-    const verb = ahead.length > 1 ? "share" : "has";
+    const verb = ahead.length > 1 ? "reach" : "reaches";
     return `At about ${at}, ${listed(ahead, "conjunction")} ${verb} the highest ${inSentence(other)}, ${percent(best)}.`;
   }
 
