@@ -197,7 +197,8 @@ class OnTarget(Rule):
         decisions, pos = batch.decisions, batch.decisions.predictions.pos
         passed = bool(judging.met(decisions))
         if batch.is_slice and pos is not None:
-            target = decisions.policy and decisions.policy.target
+            assert decisions.policy is not None
+            target = decisions.policy.target
             assert target is not None
             rates = [
                 requirement_on(x, Limit("", ">=", 0), decisions.predictions) for x in target.rates

@@ -42,9 +42,10 @@ def cut(
         [x for x, _ in cutters], quote(column) if is_named else "The column", **dates
     )
     codes = np.split(calendar.codes, np.cumsum([len(values) for values, _ in cutters])[:-1])
-    labelled, unlabelled, lost = (
+    found: list[dict[int | None, Any]] = [
         split(own) if split else {} for (_, split), own in zip(cutters, codes, strict=True)
-    )
+    ]
+    labelled, unlabelled, lost = found
     periods: list[Period] = []
     for at, key in enumerate(calendar.keys):
         shared: dict[str, Any] = {

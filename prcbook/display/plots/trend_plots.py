@@ -1,6 +1,7 @@
 """Figures, shares and volume, period by period."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -31,7 +32,7 @@ def plot_figure(history: History, figure: Query, alarms: Sequence[Alarm], ax: Ax
         ax.plot(places, line, ".-", color=theme.RIGHT, linewidth=1.2, markersize=4)
         ax.vlines(places, low, high, theme.RIGHT, alpha=0.3, linewidth=min(4, 110 / len(places)))
         if is_marked.any():
-            look = {"color": theme.MUTED, "markerfacecolor": "white", "markersize": 4.5}
+            look: Any = {"color": theme.MUTED, "markerfacecolor": "white", "markersize": 4.5}
             ax.plot(places[is_marked], values[is_marked], "o", label="incomplete or small", **look)
         adjusted = history.adjusted
         if adjusted and adjusted[0].key == figure.key and history.changes.shares:
@@ -86,7 +87,7 @@ def plot_volume(history: History, ax: Axes | None) -> Axes:
     edges = np.arange(len(volume) + 1) - 0.5
     with figures.drawing(ax, _SIZE) as ax:
         if waiting.any():
-            look = {"facecolor": "white", "edgecolor": theme.MUTED, "hatch": "////", "lw": 0}
+            look: Any = {"facecolor": "white", "edgecolor": theme.MUTED, "hatch": "////", "lw": 0}
             ax.stairs(
                 volume, edges, baseline=volume - waiting, fill=True, label="unlabelled", **look
             )

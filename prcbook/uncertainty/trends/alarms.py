@@ -34,7 +34,7 @@ _RISK_OF_FALSE_RECOVERY = 0.05
 def log_likelihood_ratios(errors: Array, items: Array, allowed: float) -> Array:
     """For each period, and on a new last axis for each worse rate."""
     ratios: Array = errors[..., None] * np.log(_ODDS)
-    return ratios - items[..., None] * np.log1p(allowed * (_ODDS - 1))
+    return np.asarray(ratios - items[..., None] * np.log1p(allowed * (_ODDS - 1)))
 
 
 def log_statistic(errors: Array, items: Array, allowed: float) -> Array:

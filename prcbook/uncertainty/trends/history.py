@@ -111,7 +111,7 @@ class History:
             return ratios
         whole = self.whole.predictions.need_rows()
         sizes = [effective_size(period.estimate(figure)) for period in self.periods]
-        for last in np.flatnonzero(sizes):
+        for last in np.flatnonzero(sizes).tolist():
             places = [at for at in range(max(last + 1 - _POOLED_PERIODS, 0), last + 1) if sizes[at]]
             rows = whole.take(np.concatenate([self.rows[at] for at in places]))
             pooled = MeasuredPeriod(key=None, decisions=Decisions(rows, self.whole.policy))

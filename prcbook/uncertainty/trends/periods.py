@@ -136,7 +136,7 @@ class Period:
     def marks(self) -> list[str]:
         """Why the period's figures cannot be taken as they stand."""
         predictions = self.predictions
-        pos = predictions and predictions.pos_label
+        pos = None if predictions is None else predictions.pos_label
         few = pos is not None and divide(self.support.get(pos, 0), self.weight) * self.labelled
         is_small = self.labelled < FEWEST_ITEMS or (
             pos is not None and few < FEWEST_POSITIVES - 1e-9
@@ -313,7 +313,7 @@ class StoredPeriod(Period):
         return self.stored_policy
 
     @property
-    def _answers(self) -> list[tuple[tuple[Label, ...], Counts]]:  # type: ignore[override]
+    def _answers(self) -> list[tuple[tuple[Label, ...], Counts]]:
         counts = None if self.waiting else self.counts
         return [] if counts is None else [(self.stand_in.labels, counts)]
 

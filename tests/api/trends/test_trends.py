@@ -10,6 +10,7 @@ import pytest
 from sklearn.metrics import precision_score, recall_score, roc_auc_score
 
 import prcbook as pb
+from prcbook.api.trends.results import history_of
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 
@@ -275,3 +276,13 @@ def test_groups_on_an_engine_are_refused_rather_than_never_alarmed():
     for make in (lambda: ev.over("date"), lambda: pb.trend({"a": ev, "b": ev})):
         with pytest.raises(pb.InputError, match="needs the rows"):
             make()
+
+
+def test_a_stored_report_remembers_what_its_groups_are_worth(tmp_path):
+    weeks = {k: pb.read(pb.datasets.claims(3000, seed=k), groups="customer") for k in (1, 2)}
+    for key, ev in weeks.items():
+        pb.report(ev, tmp_path / f"{key}.json")
+    stored, measured = (history_of(pb.trend(x)) for x in (tmp_path.glob("*.json"), weeks))
+    for one, other in zip(stored.periods, measured.periods, strict=True):
+        # Sizes are geometric with a mean of 3, so E[size²] / E[size] is 5.
+        assert one.effective_items == other.effective_items == pytest.approx(3000 / 5, rel=0.15)
