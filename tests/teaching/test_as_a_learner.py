@@ -29,7 +29,7 @@ def test_a_lesson_after_run_all(lab, browser, number, take, secret):
     assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
 
     if number == 1:
-        slider = page.get_by_label("Move")
+        slider = page.get_by_role("slider", name="Move")
         slider.click()
         before = float(slider.input_value())
         slider.press("ArrowLeft")
