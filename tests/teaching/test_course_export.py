@@ -1,6 +1,7 @@
 """The learners' copies, run unanswered from top to bottom and exported."""
 
 import re
+import warnings
 from itertools import product
 from pathlib import Path
 
@@ -18,7 +19,9 @@ from tests.teaching.solved import NAMES, exercises, predictions, tagged
 def site(command, tmp_path_factory):
     folder = tmp_path_factory.mktemp("course") / "site"
     before = set(Path().iterdir())
-    result = command("course", folder)
+    # pytest shows the deprecations inside libraries, which users do not see.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        result = command("course", folder)
     assert result.exit_code == 0, result.output
     assert "Warning" not in result.output
     assert not {path for path in set(Path().iterdir()) - before if "-report" in path.name}
