@@ -4,6 +4,7 @@ import argparse
 import tempfile
 from functools import partial
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -94,14 +95,18 @@ def _pair(values, form="{:.1f}x"):
 def audit_intervals(trials):
     def row(pool):
         whole, figures = pool.evaluate(), pool.figures
-        planned = _audits.record(pool.audits(trials), whole, figures[:2])
-        others = _audits.record(pool.audits(trials // 4), whole, figures[2:])
-        plain = _audits.record(pool.random_samples(trials), whole, figures[:2])
+        planned = _audits.record(pool.audits(trials // 2), whole, figures[:2])
+        others = _audits.record(pool.audits(trials // 10), whole, figures[2:])
+        plain = _audits.record(pool.random_samples(trials // 2), whole, figures[:2])
         widths = [_pair(100 * one.width, "{:.0f}") for one in (planned, plain)]
         covered = _pair(planned.coverage, "{:.1%}"), span(others.coverage)
         cells = [pool.name, _pair(plain.error / planned.error), *widths, *covered]
         if figures == _audits.BINARY and has_peer:
-            cells.insert(2, _pair(plain.error / _audits.with_ssepy(pool, trials // 4)))
+            # It takes a pass over the pool for each sample, so it sits some large pools out.
+            is_run = pool in (_audits.RARE, *_audits.PUBLISHED)
+            cells.insert(
+                2, _pair(plain.error / _audits.with_ssepy(pool, trials // 5)) if is_run else ""
+            )
         return cells
 
     if not (has_peer := find_spec("ssepy")):
@@ -121,31 +126,30 @@ def audit_intervals(trials):
 def _designs(trials):
     """Each sample's name, its population, and a function that draws it anew."""
     common, flat = _audits.COMMON, _audits.FLAT
+    few = trials // 4
     return [
-        ("by class, by chance", common, lambda: _audits.by_class(common, trials)),
-        ("by class, fixed numbers", common, lambda: _audits.by_class(common, trials, fixed=True)),
-        ("by region", common, lambda: _audits.by_region(common, trials)),
-        ("by class, by chance", flat, lambda: _audits.by_class(flat, trials, (0.002, 0.01))),
-        ("by region", flat, lambda: _audits.by_region(flat, trials)),
+        ("by class, by chance", common, lambda: _audits.by_class(common, few)),
+        ("by class, fixed numbers", common, lambda: _audits.by_class(common, few, fixed=True)),
+        ("by region", common, lambda: _audits.by_region(common, few)),
+        ("by class, by chance", flat, lambda: _audits.by_class(flat, 4 * trials, (0.002, 0.01))),
+        ("by region", flat, lambda: _audits.by_region(flat, few)),
     ]
 
 
 def strata_intervals(trials):
-    trials //= 4
-
     def row(name, pool, samples):
-        covered = _audits.record(samples(), pool.evaluate(), pool.figures).coverage
-        return [name, pool.name, *map(percent, covered[:2]), span(covered[2:])]
+        whole = pool.evaluate()
+        rates = _audits.record(samples(), whole, pool.figures[:2]).coverage
+        others = _audits.record(islice(samples(), trials // 10), whole, pool.figures[2:]).coverage
+        return [name, pool.name, *map(percent, rates), span(others)]
 
-    grouped = "an audit with groups", _audits.GROUPED, lambda: _audits.grouped_audits(trials)
+    grouped = "an audit with groups", _audits.GROUPED, lambda: _audits.grouped_audits(trials // 4)
     rows = (row(*case) for case in (*_designs(trials)[:3], grouped))
     columns = ["sample", "population", "precision", "recall", "others"]
     harness.print_table("Strata: 95% intervals cover", columns, rows)
 
 
 def strata_guarantee(trials):
-    trials //= 4
-
     def row(name, pool, samples):
         cells = [name, pool.name]
         for target in ("precision", "recall"):
@@ -157,7 +161,9 @@ def strata_guarantee(trials):
         return cells
 
     binary, multiclass = _pools()
-    audits = [("audit", x, partial(x.audits, trials)) for x in (*binary, _audits.FLAT, *multiclass)]
+    audits = [
+        ("audit", x, partial(x.audits, trials // 10)) for x in (*binary, _audits.FLAT, *multiclass)
+    ]
     columns = ["sample", "population", "precision misses", "best recall kept"]
     columns += ["recall misses", "best specificity kept"]
     rows = (row(*case) for case in (*_designs(trials), *audits))
@@ -175,7 +181,9 @@ SECTIONS = {
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.sampling", description=__doc__)
-    parser.add_argument("--trials", type=int, default=1000, help="samples for each figure")
+    parser.add_argument(
+        "--trials", type=int, default=1000, help="samples for a table's main figures"
+    )
     parser.add_argument("--only", choices=SECTIONS, action="append", help="one table; repeatable")
     options = parser.parse_args()
     for name in options.only or SECTIONS:

@@ -18,12 +18,15 @@ from prcbook.api.displayable import Displayable
 from prcbook.api.entry import Columns, evaluate
 from prcbook.choosing.audit import Design
 from prcbook.core.data.resampling import ResamplingPlan
+from prcbook.core.metrics.query import resolve
+from prcbook.core.policy.decisions import decisions_of
 from prcbook.core.policy.policies import Policy, load_policy
 from prcbook.display.blocks import Bullets, Lead, Table, Text, View
 from prcbook.reading.audits.blank_sheet import BlankSheet
 from prcbook.reading.audits.labelled_sheet import is_blank_sheet, stratum_names
 from prcbook.reading.audits.pool import ScoredPool, read_pool
 from prcbook.reading.read import parse_options
+from prcbook.uncertainty.intervals import intervals
 
 if TYPE_CHECKING:
     from prcbook.api.evaluation import Evaluation
@@ -100,8 +103,13 @@ class AuditPlan(Displayable):
         return _MULTICLASS if self._source.pool.flagged is None else _BINARY
 
     def _median_widths(self, design: Design, random: np.random.Generator) -> Array:
-        rehearsals = (self._rehearsal(design, random) for _ in range(_REHEARSALS))
-        ends = np.array([[ev.interval(name) for name in self._metrics] for ev in rehearsals])
+        rehearsals = (decisions_of(self._rehearsal(design, random)) for _ in range(_REHEARSALS))
+        ends = np.array(
+            [
+                intervals(x, [resolve(x.predictions, name) for name in self._metrics])
+                for x in rehearsals
+            ]
+        )
         # A figure that the sample leaves undefined could be anything.
         return np.asarray(np.median(np.nan_to_num(ends[..., 1] - ends[..., 0], nan=1.0), axis=0))
 
@@ -185,7 +193,7 @@ def plan_audit(
         del options[name]
     if not isinstance(n, Integral) or n < _SMALLEST_BUDGET:
         raise InputError(
-            f"`n=` is {quote(n)}. Give a whole number of labels, {_SMALLEST_BUDGET} or more."
+            f"The budget is {quote(n)}. Give a whole number of labels, {_SMALLEST_BUDGET} or more."
         )
     ResamplingPlan(seed=seed)
     if isinstance(policy, str | Path):
@@ -200,7 +208,7 @@ def plan_audit(
     source = read_pool(unlabelled, policy, *parse_options(**options))
     if n > (size := len(source.rows)):
         raise InputError(
-            f"`n=` asks for {n:,} labels, but the pool has {formatting.counted(size, 'item')}. "
+            f"The budget is {n:,} labels, but the pool has {formatting.counted(size, 'item')}. "
             "Give a smaller budget, or label them all, which needs no plan."
         )
     return AuditPlan(source, int(n), int(seed))

@@ -26,6 +26,7 @@ from prcbook.reporting.report_data import ReportSpec, as_audited
 
 Options = dict[str, Any]
 _FIXED = ("policy", "threshold", "band", "min_score")
+_OF_BASELINE = ("paired", "baseline_weight", "baseline_strata", "no_baseline_weight")
 _EVERY_CHOOSER = ("maximize", "beta", "confidence_level")
 _BY_CLASS = ("per_class", "every_class", "min_count", "pool")
 _CHOOSERS = {
@@ -53,8 +54,8 @@ def make_spec(options: Options) -> ReportSpec:
         raise InputError(f"`{steering[0]}=` needs a target, such as `precision=`.")
     if options["save_policy"] and not (policy or targets or costs):
         raise InputError("There is no policy to save. Give a target, such as `precision=`.")
-    if options["paired"] and not options["baseline"]:
-        raise InputError("`paired=` needs `baseline=`, the other model's predictions.")
+    if not options["baseline"] and (idle := list(_given(options, _OF_BASELINE))):
+        raise InputError(f"`{idle[0]}=` needs `baseline=`, the other model's predictions.")
     is_cut = options.get("over") is not None
     check_time_options(options, is_cut, has_periods=False)
     # The latest periods may still be waiting for their labels.
@@ -73,7 +74,6 @@ def make_spec(options: Options) -> ReportSpec:
         subject = _choose(ev, targets, costs, options["chooser"])
     else:
         subject = as_audited(ev)
-    read_baseline = _read if options["paired"] else _read_other
     return ReportSpec(
         subject=subject,
         **sliced_by(with_gated_columns(options), options["bins"]),
@@ -83,7 +83,7 @@ def make_spec(options: Options) -> ReportSpec:
         require=options["require"],
         each_slice=options["each_slice"],
         fail_if_worse=options["fail_if_worse"],
-        baseline=options["baseline"] and read_baseline(options["baseline"], options, policy),
+        baseline=options["baseline"] and _read_baseline(options, policy),
         paired=options["paired"],
         trend=cut_by_time(subject, options) if is_cut else None,
         chosen=chosen,
@@ -122,6 +122,29 @@ def _read_other(path: Path, options: Options, policy: Policy | None = None) -> E
     except InputError as error:
         if options["truth_from"]:
             more = "Here `truth_from=` serves only FILE, and a `baseline=` that is `paired=`."
+            error.args = (f"{error} {more}",)
+        raise
+
+
+def _read_baseline(options: Options, policy: Policy | None) -> Evaluation:
+    """Another period may have been sampled in another way, or not at all."""
+    own = _given(options, _OF_BASELINE)
+    design: Options = {"strata": own.get("baseline_strata", options["strata"])}
+    if "no_baseline_weight" in own and "baseline_weight" in own:
+        raise InputError("`baseline_weight=` and `no_baseline_weight=` disagree. Give one.")
+    if "no_baseline_weight" in own:
+        design = {"sample_weight": None, "no_sample_weight": True, "strata": None}
+    elif "baseline_weight" in own:
+        design |= {"sample_weight": own["baseline_weight"], "no_sample_weight": False}
+    try:
+        read = _read if options["paired"] else _read_other
+        return read(options["baseline"], options | design, policy)
+    except InputError as error:
+        if error.argument in ("sample_weight", "strata"):
+            more = (
+                "Name the baseline's own columns with `baseline_weight=` and `baseline_strata=` "
+                "or, if it is a plain sample, give `no_baseline_weight=`."
+            )
             error.args = (f"{error} {more}",)
         raise
 

@@ -253,6 +253,9 @@ judging = group(
     ),
     option("--decision-curve", is_flag=True, help="Show net benefit at each risk threshold."),
     option("--baseline", type=PATH, metavar="FILE", help="Compare with these predictions."),
+    option("--baseline-weight", metavar="COLUMN", help="The baseline's own weights."),
+    option("--baseline-strata", metavar="COLUMN", help="The baseline's own strata."),
+    option("--no-baseline-weight", is_flag=True, help="The baseline's rows count equally."),
     option(
         "--paired",
         is_flag=True,

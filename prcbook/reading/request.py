@@ -88,5 +88,6 @@ def find_columns(typed: str, columns: list[str], role: str) -> list[str]:
     if "*" in typed and (found := [name for name in columns if fnmatchcase(fold(name), pattern)]):
         return found
     raise InputError(
-        f"There is no column {quote(typed)} for `{role}=`. The columns are {listing(columns, 20)}."
+        f"There is no column {quote(typed)} for `{role}=`. The columns are {listing(columns, 20)}.",
+        argument=role,
     )

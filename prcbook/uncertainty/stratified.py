@@ -118,7 +118,13 @@ class StratifiedPosterior:
         assert isinstance(rows, RowPredictions)
         assert rows.sample_weight is not None
         items = (rows.sample_weight > 0) * (1.0 if rows.counts is None else rows.counts)
-        keys = np.arange(len(items)) if by_row else self._outcomes(rows, strata, index)
+        if by_row and len(items) > _MOST_UNITS:
+            return None
+        keys = self._outcomes(rows, strata, index)
+        if by_row:
+            # Each row is a unit, in an order that does not depend on the file's.
+            scores = rows.top_score if index is None else rows.class_scores(index)
+            keys = np.argsort(np.lexsort((scores, keys)))
         _, first, unit = np.unique(keys, return_index=True, return_inverse=True)
         if len(first) > _MOST_UNITS:
             return None
@@ -192,7 +198,9 @@ def _dirichlet(
     draws = plan.draws * (_MORE_DRAWS if len(shapes) <= _FEW_UNITS else 1)
     # A Dirichlet's variance has n + 1 where the unbiased one has n - 1.
     shrink = (sizes - 2).clip(min=0.2) / sizes
-    outside = (sizes - np.bincount(codes[:seen], shapes[:seen], len(sizes))).clip(min=0)
+    # Rounding error in a file's weights must not change which numbers the generator gives.
+    outside = (sizes - np.bincount(codes[:seen], shapes[:seen], len(sizes))).round(6).clip(min=0)
+    shapes = shapes.round(9)
     drawn = random.standard_gamma(shapes * shrink[codes], (draws, len(shapes)))
     totals = drawn @ (codes[:, None] == np.arange(len(sizes)))
     totals += random.standard_gamma(outside * shrink, totals.shape)

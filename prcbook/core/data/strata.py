@@ -41,6 +41,7 @@ def with_strata(rows: AnyRows) -> AnyRows:
             "If not, give the items that each row stands for as `sample_weight=`."
         )
         return replace(rows, notes=(*rows.notes, note))
+    ids = _in_order(ids)
     items = (rows.sample_weight > 0) * (1.0 if rows.counts is None else rows.counts)
     sizes, totals = (
         np.bincount(ids.codes, x, len(ids.values)) for x in (items, items * rows.sample_weight)
@@ -61,6 +62,13 @@ def with_strata(rows: AnyRows) -> AnyRows:
     by_class = bool((classes[ids.codes] == rows.truth).all()) and not by_score
     strata = Strata(ids.codes, ids.values, sizes, fractions, by_class, by_score)
     return replace(rows, carried={**rows.carried, "strata": strata})
+
+
+def _in_order(ids: Coded) -> Coded:
+    """Numbered by name, so that sorting the rows changes no seeded draw."""
+    values = np.array(ids.values)
+    order = np.argsort(values.astype(str) if values.dtype == object else values)
+    return Coded(np.argsort(order)[ids.codes], [ids.values[at] for at in order])
 
 
 def _follow_scores(ids: Coded, rows: RowPredictions) -> bool:

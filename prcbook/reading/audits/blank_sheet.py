@@ -19,6 +19,7 @@ from prcbook.reading.audits.pool import ScoredPool
 from prcbook.reading.own_table import users_table
 
 _LONGEST_NUMBER = 10**15
+_LONGEST_CELL = 32_767
 _WIDTHS = 12, 60
 
 
@@ -54,6 +55,11 @@ class BlankSheet:
         if table.original is not None or len(table.columns) == len(self.source.scored):
             frame = frame.reset_index(allow_duplicates=True)
         if suffix == ".xlsx":
+            if OPTIONS in frame and len(frame[OPTIONS].iloc[0]) > _LONGEST_CELL:
+                raise InputError(
+                    "This policy and its classes are too long for a cell of a workbook. Save the "
+                    "sheet as .csv."
+                )
             return _workbook(frame)
         if table.sep == ";" and any("," in str(x) for x in frame[self.source.scored[0]]):
             frame[WEIGHT] = [repr(weight).replace(".", ",") for weight in self.weights.tolist()]

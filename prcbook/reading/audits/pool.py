@@ -123,7 +123,7 @@ def _check_names(table: Table) -> None:
             )
         if key(name) in WEIGHTS:
             raise InputError(
-                f"Column {quote(name)} looks like weights, but an audit counts each row of the pool "
+                f"Column {quote(name)} looks like weights, but an audit counts each row "
                 "as one item. Plan from all the items or, if that is so, rename the column."
             )
         if fold(name) == TRUTH and not all(map(is_blank, pd.unique(table.frame[name].dropna()))):
