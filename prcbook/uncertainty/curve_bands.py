@@ -23,6 +23,7 @@ from prcbook.core.tally.tally import Tally, rank_of
 from prcbook.uncertainty import contrasts
 from prcbook.uncertainty.effective_size import class_column
 from prcbook.uncertainty.estimates import Bounds, Estimate, wilson
+from prcbook.uncertainty.stratified import unseen_variances
 
 Ends = tuple[Array, Array]
 # Close together near both ends, where curves bend and rare positives are found.
@@ -211,6 +212,16 @@ class CurveBands:
         above = np.array(squared.above(cuts))
         variances = (above * (1 - rates) ** 2 + (squares - above) * rates**2) / totals**2
         sizes = _sizes(rates, variances, totals**2 / squares)
+        if (strata := sampling.strata) is not None and not strata.by_class:
+            rows = predictions.need_rows()
+            assert rows.sample_weight is not None
+            # A heavy stratum may hold mistakes that the sample did not find.
+            unseen = unseen_variances(
+                strata, class_column(rows, index)[0], rows.sample_weight, cuts
+            )
+            unseen, right = unseen / totals**2, np.array([rates[0], 1 - rates[1]])
+            spread = np.maximum(rates * (1 - rates), np.sqrt(unseen)).clip(min=1e-300)
+            sizes = 1 / (1 / sizes + unseen * right**2 / spread)
         items = float(_sizes(totals[0] / tally.total, _share_variance(totals, squares), 1.0)[0])
         if sampling.is_independent:
             return _Evidence(sizes[0], sizes[1], items)

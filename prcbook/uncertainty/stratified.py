@@ -182,6 +182,16 @@ class StratifiedPosterior:
         return np.tile(models, each + 1), truth, np.r_[prior, hidden]
 
 
+def unseen_variances(strata: Strata, scores: Array, weights: Array, cuts: Array) -> Array:
+    """What the prior adds to the variance of the weight missed below, and above, each cut."""
+    rows = np.bincount(strata.codes)
+    score, weight = (
+        np.bincount(strata.codes, x)[rows > 0] / rows[rows > 0] for x in (scores, weights)
+    )
+    sides = np.array([score < cuts[:, None], score >= cuts[:, None]]) | (not strata.by_score)
+    return np.asarray(_PRIOR_ITEMS * (sides @ weight**2) / sides.sum(axis=2).clip(min=1))
+
+
 def _either(one: Estimate, other: Estimate) -> Estimate:
     def ends(z: float) -> Bounds:
         lows, highs = zip(one.ends(z), other.ends(z), strict=True)

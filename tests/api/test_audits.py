@@ -175,6 +175,6 @@ def test_a_baseline_has_its_own_weights_or_none():
         ("--no-baseline-weight", 2 / 3),
         ("--baseline-weight old --baseline-strata part", 2 / 4),
     ):
-        rows = json.loads(prcbook(f"{line} {flags}").stdout)["comparison"]["differences"]
+        rows = json.loads(prcbook(f"{line} {flags}").stdout)["comparison"]["models"][0]["metrics"]
         [row] = [row for row in rows if row["metric"] == "precision"]
         assert (row["baseline"], row["value"]) == pytest.approx((precision, 2 / 6))

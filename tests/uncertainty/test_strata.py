@@ -142,3 +142,9 @@ def test_doubtful_strata_get_a_message(kept):
     rows.loc[5, "tier"] = None
     with pytest.raises(pb.InputError, match="'tier' is missing an id at row 5"):
         pb.read(rows, sample_weight="w", strata="tier")
+
+
+def test_a_curves_band_allows_for_positives_that_the_sample_missed():
+    wanted = HIDDEN.evaluate().roc_curve().at(fpr=0.005).recall
+    ends = [ev.roc_curve().at(fpr=0.005).interval("recall") for ev in HIDDEN.audits(40)]
+    assert np.mean([low <= wanted <= high for low, high in ends]) >= 0.9
