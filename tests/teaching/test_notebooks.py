@@ -140,11 +140,12 @@ def test_each_check_tells_the_three_states_apart(name):
         (6, 1, 0.25, "swapped"),
         (6, 3, 2_000_000 * 0.05 / 3000, "whole numbers"),
         (7, 2, 0.5, "ignores the order"),
-        (8, 1, "Sensitivity", "what you fix"),
+        (10, 1, "Sensitivity", "what you fix"),
     ],
 )
 def test_the_usual_slips_are_named(lesson, number, slip, remark):
-    feedback = exercises(NAMES[lesson])[f"exercise_{number}"].check(slip)
+    (name,) = (name for name in NAMES if name.startswith(f"{lesson:02}-"))
+    feedback = exercises(name)[f"exercise_{number}"].check(slip)
     assert (feedback.status, feedback.recognised) == ("wrong", True)
     assert remark in feedback.message
 
