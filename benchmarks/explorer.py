@@ -27,9 +27,10 @@ SETUP = f"""
 import sys, time
 from pathlib import Path
 sys.path.append({str(Path(__file__).parents[1])!r})
+import numpy as np
 import prcbook as pb
 from prcbook.display.views.sentences import figure
-from tests.explorers.cases import binary, multiclass
+from tests.explorers.cases import binary, multiclass, weights
 """
 PEER = f"""
 import ipywidgets, numpy as np, matplotlib.pyplot as plt
@@ -43,7 +44,8 @@ def draw(threshold):
     right.axvline(threshold)
     plt.show()
 """
-# Each case is its evaluation, its policy and the most that may be sent, in kB.
+CHOSEN, SLICES = "ev.choose_threshold(precision=0.9).policy", f"by=np.arange({ROWS}) % 12"
+# Each case is its evaluation, the arguments of explore() and the most that may be sent, in kB.
 CASES = {
     "binary": (f"binary({ROWS})", "None", 300),
     "band": (f"binary({ROWS})", "pb.Band(0.1, 0.5)", 300),
@@ -51,6 +53,11 @@ CASES = {
     "24 classes": (f"multiclass({ROWS}, 24)", "None", 1000),
     "100 classes": (f"multiclass({ROWS}, 100)", "None", 1000),
     "24 classes, 6,000 rows": ("pb.read(pb.datasets.catalogue())", "None", 1000),
+    "binary, 12 slices and a target": (f"binary({ROWS})", f"{CHOSEN}, {SLICES}", 1000),
+    "with weights, 12 slices": (f"binary({ROWS}, sample_weight=weights({ROWS}))", SLICES, 1000),
+    "with groups, 12 slices": (f"binary({ROWS}, groups=np.arange({ROWS}) // 10)", SLICES, 1000),
+    "10 classes, 12 slices": (f"multiclass({ROWS}, 10)", SLICES, 1000),
+    "24 classes, 12 slices": (f"multiclass({ROWS}, 24)", SLICES, 1000),
 }
 
 _TIME_FRAMES = """() => {
@@ -99,8 +106,8 @@ def check(notebook, screen):
 
 
 def measure(lab, browser, name):
-    evaluation, policy, budget = CASES[name]
-    lab.write(f"{name}.ipynb", [f"explorer = ev.explore({policy})\nexplorer"])
+    evaluation, arguments, budget = CASES[name]
+    lab.write(f"{name}.ipynb", [f"explorer = ev.explore({arguments})\nexplorer"])
     notebook = lab.open(browser, f"{name}.ipynb", viewport={"width": 1250, "height": 1500})
     notebook.run(f"{SETUP}\nev = {evaluation}\nbinary(9).explore()")
     notebook.page.evaluate(_COUNT_BYTES)

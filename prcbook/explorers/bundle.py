@@ -70,8 +70,11 @@ def page_state(state: State, embed_rows: bool | int) -> dict[str, Any]:
     """The traits of the widget's model."""
     assert state.decisions.policy is not None
     anchor = guaranteed_anchor(state, state.decisions.policy.target)
+    # The first anchor is sent four times, so the bulk of it goes with the data, which is packed.
+    anchors = anchor, (anchor["guarantee"] or {}).get("best")
+    pinned = [own.pop("slices") for own in anchors if own and state.payload.slices]
     return {
-        "_data": state.payload.packed(state.decisions, embed_rows),
+        "_data": state.payload.packed(state.decisions, embed_rows, pinned),
         "_anchor": anchor,
         "_home": {"anchor": anchor, "view": {"costs": state.view["costs"], "prevalence": None}},
         "_rule": anchor["rule"],

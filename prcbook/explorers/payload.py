@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -132,8 +133,9 @@ class Payload:
         # Alone, a class can afford more stops than a hundred can, and weights take more room.
         allowed = _CLASS_STOPS // self.size // (8 if member.is_weighted else 1)
         # However many slices there are, an item adds to the counts of only one.
-        if len(tally) > allowed or member.is_weighted:
-            allowed //= len(self.subsets)
+        if self.slices and (len(tally) > allowed or member.is_weighted):
+            room = 0.5 if self.kind == "multiclass" else 3  # A matrix takes most of the budget.
+            allowed = int(allowed * room / len(self.subsets))
         most = min(MOST_STOPS, max((2 if self.slices else 4) * _FEWEST_STOPS, allowed))
         stops = choose_stops(tally, member.is_probability, most)
         positive, own = member.positive(), stops.values[np.abs(stops.values - 0.5).argmin()]
@@ -201,7 +203,8 @@ class Payload:
             cuts[0] if self.kind == "binary" else dict(zip(self.labels, cuts, strict=True))
         )
 
-    def packed(self, decisions: Decisions, embed_rows: bool | int) -> str:
+    def packed(self, decisions: Decisions, embed_rows: bool | int, pinned: Sequence[Any] = ()) -> str:
+        """`pinned` has each slice's counts at the cuts of some policies, as in an anchor."""
         predictions = self.predictions
         whole, *slices = map(self._of_subset, range(len(self.subsets)))
         data: dict[str, Any] = {
@@ -224,6 +227,7 @@ class Payload:
         if self.slices:
             compared = {name: self.figures.by_slice(name) for name in data["cards"]}
             data |= {"slices": slices, "sliceTitle": self.slice_title, "bySlice": compared}
+            data["pinned"] = pinned
         if self.kind == "multiclass":
             data["top"] |= self.top[0].described()
         return pack(data)

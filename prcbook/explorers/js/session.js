@@ -44,6 +44,7 @@ export class Session {
     this.ofAllClasses = formulasFrom(data.formulas.all);
     this.whole = new Subset(this, data, 0);
     this.slices = (data.slices ?? []).map((own, i) => new Subset(this, own, i + 1, this.whole));
+    for (const pins of data.pinned ?? []) this.#pinSlices(pins);
     this.listen("msg:custom", (reply) => {
       this.#waiting.get(reply.id)?.(reply);
       this.#waiting.delete(reply.id);
@@ -117,11 +118,15 @@ export class Session {
     if (!this.#pinned.has(anchor)) {
       for (const own of [anchor, anchor.guarantee?.best].filter(Boolean)) {
         this.whole.pin(own);
-        for (const [i, slice] of this.slices.entries()) slice.pin(own.slices[i]);
+        this.#pinSlices(own.slices ?? []);
       }
       this.#pinned.add(anchor);
     }
     return anchor;
+  }
+
+  #pinSlices(pins) {
+    for (const [i, own] of pins.entries()) this.slices[i].pin(own);
   }
 
   /** The anchor and the settings that the user's code set. The first release saved only one. */
