@@ -28,7 +28,7 @@ def refined(state: State, rule: Rule) -> Refined | None:
     everywhere = goal.pop("everywhere", False)
     if payload.kind != "multilabel":
         policy = _chosen(state, payload.predictions, rule, goal)
-        return policy and Refined(policy, policy.target)
+        return None if policy is None else Refined(policy, policy.target)
     members: list[Any] = [member.policy for member in state.decisions.members]
     target, label = None, None if everywhere else state.view["label"]
     for index in range(payload.size) if label is None else [label]:

@@ -20,6 +20,7 @@ from prcbook.uncertainty.intervals import intervals
 # Work is counted in rows read. Each call costs as much as `_OVERHEAD` of them.
 _BUDGET, _MOST_WORK, _OVERHEAD = 4_000_000, 30_000_000, 20_000
 _FEWEST_CUTS, _MOST_CUTS = 7, 60
+_SMALL_CLASS = 50
 
 
 def lacking(figures: Figures, scope: str, predictions: AnyPredictions) -> list[str]:
@@ -63,9 +64,12 @@ def tabulated(
     Every member and slice has a table, so there are fewer stops the more of those there are. None
     where the page's own intervals are good as they are, or where tables would take too long.
     """
-    keys = lacking(figures, scope, predictions)
+    keys, most = lacking(figures, scope, predictions), _MOST_CUTS
     if sampling_of(predictions).is_independent:
-        keys = [key for key in keys if not figures.described[scope][key]["interval"]["method"]]
+        own = [key for key in keys if not figures.described[scope][key]["interval"]["method"]]
+        # A small class varies more in resamples than the page's formula for an average allows.
+        has_small_class = scope == "all" and predictions.support.min() < _SMALL_CLASS
+        keys, most = keys if has_small_class else own, most if own else _FEWEST_CUTS
     elif scope == "one":
         # A threshold answers every item, so the share flagged stands in for a band's coverage.
         keys = ["selection_rate" if key == "coverage" else key for key in keys]
@@ -74,7 +78,7 @@ def tabulated(
     work = members * (len(predictions.need_rows().truth) + (1 + slices) * _OVERHEAD)
     if work * _FEWEST_CUTS > _MOST_WORK:
         return None
-    cuts = _spread(*counted, int(np.clip(_BUDGET / work, _FEWEST_CUTS, _MOST_CUTS)))
+    cuts = _spread(*counted, int(np.clip(_BUDGET / work, _FEWEST_CUTS, most)))
     queries = queries_of(figures, scope, keys, predictions)
     policy = Threshold if scope == "one" else MinScore
     rows = [bounds_of(Decisions(predictions, policy(cut)), queries) for cut in cuts.tolist()]

@@ -203,7 +203,9 @@ class Payload:
             cuts[0] if self.kind == "binary" else dict(zip(self.labels, cuts, strict=True))
         )
 
-    def packed(self, decisions: Decisions, embed_rows: bool | int, pinned: Sequence[Any] = ()) -> str:
+    def packed(
+        self, decisions: Decisions, embed_rows: bool | int, pinned: Sequence[Any] = ()
+    ) -> str:
         """`pinned` has each slice's counts at the cuts of some policies, as in an anchor."""
         predictions = self.predictions
         whole, *slices = map(self._of_subset, range(len(self.subsets)))

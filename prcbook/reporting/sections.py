@@ -194,7 +194,8 @@ def _explorer(review: ReportData, script: Script) -> None:
         if is_new
         else None,
     )
-    bundle, given = None, {} if spec.terms == "standard" else {"terms": spec.terms}
+    bundle = None
+    given: dict[str, Any] = {} if spec.terms == "standard" else {"terms": spec.terms}
     for column in spec.by:
         bins = {"bins": spec.bins[column]} if column in spec.bins else {}
         # An explorer has room for one column, and not for one with very many values.

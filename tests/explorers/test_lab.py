@@ -106,7 +106,7 @@ def a_review_reaches_the_kernel(notebook, screen, ev):
     expect(screen.find("[data-figure='own:root'] .pbx-figure")).not_to_have_text("…")
     point = phone.at(screen.check(phone, metrics=[ROOT]))
     screen.find(".pbx-matrix .pbx-cell").first.click()
-    shows(screen.find(".pbx-rowlist .pbx-aside"), f"{point.confusion_matrix().counts[0, 0]:,} rows")
+    shows(screen.find(".pbx-rowlist .pbx-aside"), f"{point.confusion().counts[0, 0]:,} rows")
     screen.press("Close")
     screen.press("All items")
     screen.press("Go to the best")

@@ -4,6 +4,8 @@ import { clamp } from "../dom.js";
 import { countsOfClass, np } from "../formulas.js";
 
 const Z = 1.9599639845400536;
+// At so few standard errors, Wilson's interval is the normal one.
+const NARROW = 1e-4;
 const UNKNOWN = { value: NaN, low: NaN, high: NaN };
 
 function wilson(part, whole, z) {
@@ -81,7 +83,7 @@ function macro(formula, { counts, squares, ofOneClass: formulas }, z) {
   const member = formulas[formula.interval.of[0]];
   const involved = (own) =>
     own.tp + own.fp + own.fn + own.unclassified_positives + (own.withheld || 0);
-  let [size, below, above, unknown] = [0, 0, 0, 0];
+  let [size, below, above, normal, unknown] = [0, 0, 0, 0, 0];
   counts.tp.forEach((_, k) => {
     const own = {
       formulas,
@@ -92,16 +94,22 @@ function macro(formula, { counts, squares, ofOneClass: formulas }, z) {
     const isDefined = Number.isFinite(value);
     if (!(isDefined || formula.zeroed) || !involved(own.counts)) return;
     size += 1;
-    if (isDefined)
-      [below, above] = [Math.hypot(below, value - low), Math.hypot(above, high - value)];
-    else
-      unknown += Math.min(
-        (z * z * involved(own.squares ?? own.counts)) / involved(own.counts) ** 2,
-        1,
-      );
+    if (!isDefined) {
+      const weight = involved(own.squares ?? own.counts) / involved(own.counts);
+      unknown += Math.min((z * z * weight) / involved(own.counts), 1);
+      return;
+    }
+    const narrow = estimate(member, own, NARROW);
+    normal = Math.hypot(normal, (z * (narrow.high - narrow.low)) / (2 * NARROW));
+    [below, above] = [Math.hypot(below, value - low), Math.hypot(above, high - value)];
   });
-  const value = formula.value(counts);
-  return { low: value - below / size, high: value + (above + unknown) / size };
+  // Python resamples, which gives at least the normal error on the short side too.
+  const [value, down, up] = [
+    formula.value(counts),
+    Math.max(below, normal),
+    Math.max(above, normal),
+  ];
+  return { low: value - down / size, high: value + (up + unknown) / size };
 }
 
 /** The ends at `z` standard errors. A figure without a method takes `z` for its whole error. */
@@ -139,7 +147,7 @@ export function intervalOf(formula, sample) {
   if (!(sample.hasIntervals && formula.steps)) return undefined;
   const { method, exact, range } = formula.interval;
   const isPlain = Boolean(method) && sample.isIndependent;
-  const z = isPlain ? Z : sample.z(formula.key);
+  const z = (isPlain && exact ? Z : sample.z(formula.key)) || (isPlain ? Z : NaN);
   if (Number.isNaN(z)) return undefined;
   const [{ low, high }, value] = [estimate(formula, sample, z), formula.value(sample.counts)];
   const ends = [Math.min(low, value), Math.max(high, value)];
