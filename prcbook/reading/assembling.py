@@ -191,7 +191,7 @@ def _checked(column: Numbers | Coded, role: str, origin: Origin) -> Array | Code
     if role == "item_id" and (uses := np.bincount(column.codes)).max() > 1:
         raise InputError(
             f"{origin.what(role)} repeats {counted((uses > 1).sum(), 'id')}, such as "
-            f"{quote(column.values[uses.argmax()])}. Give each item one row, or name another "
+            f"{quote(column.values[int(uses.argmax())])}. Give each item one row, or name another "
             "column as `item_id=`."
         )
     return column

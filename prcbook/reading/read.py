@@ -55,11 +55,11 @@ def read_predictions(source: Any, **options: Any) -> AnyRows:
 
 def read_unlabelled(source: Any, like: AnyPredictions, **options: Any) -> AnyRows | None:
     """A table without any truth, read with a stand-in for it. Any other source gives None."""
-    classes = {"labels": list(like.labels), "pos_label": like.pos_label, "drop_missing": True}
-    request, dialect = parse_options(**options | classes)
+    options |= {"labels": list(like.labels), "pos_label": like.pos_label, "drop_missing": True}
+    request, dialect = parse_options(**options)
     try:
         table = table_with_stand_in(load_table(source, dialect, request.wanted), like)
-        return table and _from_table(Progress(table), request, dialect)
+        return None if table is None else _from_table(Progress(table), request, dialect)
     except InputError:
         return None
 

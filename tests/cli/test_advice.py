@@ -74,6 +74,10 @@ FOLLOWED = [
     Case("long_item_class.csv", {"n": 4, "accuracy": 3 / 4}, {"--scored-class": "candidate"}),
     Case("long_binary.csv", {"n": 4, "roc_auc": 1}, {"--scored-class": "category"}),
     Case("partial_labels.csv", {"n": 6, "roc_auc_macro": 0.75}),
+    Case("token_tags.jsonl", {"n": 7, "accuracy": 2 / 7}),
+    Case(
+        "dict_truth.jsonl", {"accuracy": 2 / 4, "roc_auc": 0.75}, {"--score": "cats"}, ("--pred",)
+    ),
     Case("choice_loglik.jsonl", None, cause="a log-likelihood and a flag"),
     Case("predictions.arff", None, cause="ARFF"),
 ]
