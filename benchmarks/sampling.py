@@ -162,7 +162,8 @@ def strata_guarantee(trials):
 
     binary, multiclass = _pools()
     audits = [
-        ("audit", x, partial(x.audits, trials // 10)) for x in (*binary, _audits.FLAT, *multiclass)
+        ("audit", x, partial(x.audits, trials // (2 if x is _audits.FLAT else 10)))
+        for x in (*binary, _audits.FLAT, *multiclass)
     ]
     columns = ["sample", "population", "precision misses", "best recall kept"]
     columns += ["recall misses", "best specificity kept"]

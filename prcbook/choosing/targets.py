@@ -83,6 +83,10 @@ class TargetTest:
         assert self.rows is not None
         return self.rows.design_effects(among, items)
 
+    @property
+    def _is_weighted(self) -> bool:
+        return self.rows is not None and self.rows.predictions.is_weighted
+
     def _as_sampled(self) -> "tuple[TargetTest, float, float] | None":
         """If positives have one weight and negatives another: the test of the rows, and those."""
         if self.rows is None or (weights := self.rows.side_weights) is None:
@@ -108,7 +112,8 @@ class TargetTest:
         effort = effort if self.scale == 1 else _EFFORT_FOR_ESTIMATES
         if self.is_approximate:
             effects = self._design_effects(among, right + wrong) / self.scale
-            enough &= approximate.proven_precise(right, wrong, effects, level, self.risk, effort)
+            risk = self.risk * (weighted.SPENT if self._is_weighted else 1)
+            enough &= approximate.proven_precise(right, wrong, effects, level, risk, effort)
             return enough
         if self.scale != 1:
             right, wrong = np.floor(right * self.scale), np.ceil(wrong * self.scale)
@@ -132,8 +137,7 @@ class TargetTest:
             def effects(misses: Array) -> Array:
                 return self._design_effects(among, misses - lost) / self.scale
 
-            whole = not (self.rows and self.rows.predictions.is_weighted)
-            return approximate.most_misses(total, effects, level, self.risk, whole)
+            return approximate.most_misses(total, effects, level, self.risk, not self._is_weighted)
         proven = sequential.most_misses(round(total * self.scale), level, self.risk)
         return min(most, proven / self.scale)
 

@@ -10,6 +10,9 @@ from scipy.stats import beta
 
 import prcbook as pb
 from benchmarks import _audits
+from prcbook.choosing.targets import TargetTest
+from prcbook.core.policy.decisions import decisions_of
+from prcbook.uncertainty.guarantee.approximate import RankedRows
 from prcbook.uncertainty.guarantee.weighted import item_weights
 
 RARE = _audits.Population("rare", partial(_audits.simulated, size=50_000))
@@ -148,3 +151,12 @@ def test_a_curves_band_allows_for_positives_that_the_sample_missed():
     wanted = HIDDEN.evaluate().roc_curve().at(fpr=0.005).recall
     ends = [ev.roc_curve().at(fpr=0.005).interval("recall") for ev in HIDDEN.audits(40)]
     assert np.mean([low <= wanted <= high for low, high in ends]) >= 0.9
+
+
+def test_heavier_strata_give_a_search_no_fresh_chance():
+    passed = 0
+    for ev in _audits.FLAT.audits(250):
+        rows = decisions_of(ev).predictions
+        test = TargetTest(0.1, is_approximate=True).on(RankedRows.of_class(rows, 1))
+        passed += test.precise(rows.class_tally(1).tp, rows.class_tally(1).fp, 0.8, True).any()
+    assert passed <= 25

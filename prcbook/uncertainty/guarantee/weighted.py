@@ -6,6 +6,9 @@ from prcbook._utils.types import Array
 
 # Effective counts are matched to the bound of a weighted sum at this many standard errors.
 _Z = 2.0
+# Effective counts fall where heavier rows begin, which gives a search a fresh chance to be lucky.
+# So a test of precision spends only this share of the risk that it would for groups.
+SPENT = 0.5
 
 
 def at_sample_odds(level: float, right_weight: float, wrong_weight: float) -> float:
@@ -31,6 +34,8 @@ def item_weights(right: Array, wrong: Array, heaviest: Array | float) -> Array:
     usual = rate * kept_squares / kept.clip(min=1e-300) + (1 - rate) * np.where(
         missed > 0, missed_squares / missed.clip(min=1e-300), heaviest
     )
+    # A lucky run of heavy rows must not hide that mistakes could be as heavy (Kish's weight).
+    usual = np.maximum(usual, (kept_squares + missed_squares) / (kept + missed).clip(min=1e-300))
     room = heaviest + _Z * np.sqrt(usual * missed + heaviest**2)
     # The weight e at which equal items leave that room: e + z * sqrt(e * (missed + e)) = room.
     slope = _Z**2 * missed + 2 * room
