@@ -47,7 +47,8 @@ class CurvePoint(Displayable, Mapping[str, float]):
         if fixed == "specificity":
             fixed, target = "fpr", round(1 - target, 15)
         reading = read_off(data.kind, data.tally, fixed, target, interpolate)
-        self._values, self.interpolated = reading.values, reading.interpolated
+        self._values: dict[str, float] = data.in_given_units(reading.values)
+        self.interpolated = reading.interpolated
         self._data, self._fixed, self._target, self._joined = data, fixed, target, interpolate
         if self._asked[0] != fixed:
             self._values |= {"specificity": 1 - self._values["fpr"]}

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from prcbook._utils.errors import InputError
 from prcbook.api.evaluation import Evaluation
 from prcbook.core.data.column_roles import ROLES, argument_of
+from prcbook.core.data.direction import with_lower_positive
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import Policy
@@ -23,6 +24,7 @@ def evaluate(
     data: Any = None,
     labels: Sequence[Any] | None = None,
     pos_label: Any = None,
+    lower_is_positive: bool = False,
     sample_weight: Any = None,
     counts: Any = None,
     groups: Any = None,
@@ -44,7 +46,7 @@ def evaluate(
     Rows with the same id in `groups` are not independent. By default that is a column of `data`,
     such as customer_id, whose ids repeat; False says that the rows are independent.
     Each of the `strata` was sampled at its own rate, which `sample_weight` makes up for.
-    The options from `no_answer` on clean labels, as in `read`.
+    The options from `no_answer` on clean labels, and `lower_is_positive` is as in `read`.
 
     >>> evaluate([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.2]).metric("roc_auc")
     0.75
@@ -54,7 +56,10 @@ def evaluate(
     arguments = dict(locals())
     from prcbook.reading.arrays import from_arrays
 
-    return Evaluation(Decisions(from_arrays(**arguments)))
+    predictions = from_arrays(**arguments)
+    if lower_is_positive:
+        predictions = with_lower_positive(predictions)
+    return Evaluation(Decisions(predictions))
 
 
 def read(
@@ -66,6 +71,7 @@ def read(
     top_score: str | None = None,
     labels: Sequence[Any] | None = None,
     pos_label: Any = None,
+    lower_is_positive: bool = False,
     sample_weight: str | Literal[False] | None = None,
     counts: str | None = None,
     groups: str | Literal[False] | None = None,
@@ -103,7 +109,7 @@ def read(
     labels. `truth_from` is another file or table with the truth, joined by `item_id` or by line.
 
     With a row for each item and class, `scored_class` is the column that says which class a row
-    scores.
+    scores. `lower_is_positive` is for a score such as a distance; thresholds stay in its units.
 
     >>> import pandas as pd
     >>> frame = pd.DataFrame({"truth": ["spam", "ham", "spam"], "p_spam": [0.9, 0.2, 0.4]})
@@ -141,5 +147,7 @@ def read_for(policy: Policy | None, source: Any, **options: Any) -> Evaluation:
         if error.columns:
             error.add_note(f"\n{columns_text(error.columns)}")
         raise
+    if options.get("lower_is_positive"):
+        predictions = with_lower_positive(predictions)
     predictions.mark_as_read()
     return Evaluation(Decisions.at(predictions, predictions.audited))

@@ -83,12 +83,15 @@ def _for_two_classes(predictions: Predictions) -> Iterator[Suggestion | None]:
     if balanced is None or not (tally.positives and tally.negatives):
         return
     yield balanced
-    tp, fp = tally.above(balanced.policy.rule["threshold"])
+    tp, fp = tally.above(balanced.policy.oriented.rule["threshold"])
     if tp == tally.positives and not fp:
         return
     for level in _usual_first(_stricter_than(tp / (tp + fp))):
         offer = _few_alarms(predictions, level)
-        if offer and tally.above(offer.policy.rule["threshold"])[0] >= 0.1 * tally.positives:
+        if (
+            offer
+            and tally.above(offer.policy.oriented.rule["threshold"])[0] >= 0.1 * tally.positives
+        ):
             yield offer
             break
     for level in _usual_first(_stricter_than(tp / tally.positives))[:1]:

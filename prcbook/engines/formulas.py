@@ -139,7 +139,7 @@ def given(frame: Frame, model: OutputSpec, policy: Decider) -> nw.Expr:
         return nw.when(bar <= TOP).then(DECIDED).otherwise(code(unanswered))
     if type(policy) is not Threshold and type(policy) is not Band:
         raise MissingInputError(f"The policy {type(policy).__name__} needs the rows.")
-    positive = model.positive()
+    positive, policy = model.positive(), policy.oriented
     score = class_score(model, positive)
     if isinstance(policy, Threshold):
         return _either(score >= _cut(model, policy.threshold), positive, 1 - positive)

@@ -50,13 +50,14 @@ def from_cells(model: OutputSpec, curves: Curves, policy: Decider, summed: str) 
 def _by_class_score(model: OutputSpec, curves: Curves, policy: Decider) -> list[Outcome] | None:
     positive = model.positive()
     negative = 1 - positive
+    assert isinstance(policy, Threshold | Band)
+    policy = policy.oriented
     if isinstance(policy, Band):
         lower, upper = (float(end) for end in (policy.lower, policy.upper))  # type: ignore[arg-type]
         if model.has_decisions and model.default_threshold is None:
             return None
         cuts = [(upper, False), (DEFAULT_THRESHOLD, False), (lower, policy.include_lower)]
     else:
-        assert isinstance(policy, Threshold)
         cuts = [(float(policy.threshold), False)] * 3  # type: ignore[arg-type]
     if not model.has_decisions:
         cuts[1] = cuts[0]

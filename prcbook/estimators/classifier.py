@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from prcbook._utils.errors import InputError, listing
 from prcbook._utils.types import Array, Label
-from prcbook.core.data.classes import declared_labels
+from prcbook.core.data.classes import declared_labels, infer_positive
+from prcbook.core.data.labels import position
 from prcbook.core.policy.applying import decide
 from prcbook.core.policy.base_policy import BasePolicy
 from prcbook.core.policy.inputs import Inputs
@@ -181,6 +182,8 @@ class PolicyClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # t
         """The method that gives scores on the policy's scale."""
         model, inputs = self._model, self.policy.inputs
         is_probability = inputs.probabilities if inputs else hasattr(model, "predict_proba")
+        if self.policy.lower_is_positive and inputs and hasattr(model, "predict_proba"):
+            is_probability = inputs.range[0] >= 0 and inputs.range[1] <= 1
         method = "predict_proba" if is_probability else "decision_function"
         if not hasattr(model, method):
             scale = "probabilities" if is_probability else "scores that are not probabilities"
@@ -203,6 +206,15 @@ class PolicyClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # t
         if policy.cuts_top_score and (inputs.needs_pred or "pred" in inputs.columns):
             named = dict(zip(self._own_classes().tolist(), names, strict=True))
             pred = [named[label] for label in np.ravel(model.predict(X)).tolist()]
+        if policy.lower_is_positive and len(names) == 2:
+            # A score that falls as an item gets more positive is the other class's.
+            check_classes(policy, names)
+            usual = infer_positive(names)
+            positive = names[1 if usual is None else usual]
+            positive = positive if policy.pos_label is None else policy.pos_label
+            other = 1 - position(positive, names)
+            own = replace(policy, labels=policy.labels or tuple(names), pos_label=positive)
+            return decide(own, scores[:, other], [positive], None, False)
         if inputs.probabilities and len(names) == 2 and inputs.score_class in names:
             # The policy saw this column alone, and 1 - score may differ from the other by rounding.
             check_classes(policy, names)

@@ -13,6 +13,7 @@ from prcbook.choosing.min_score.coverage_table import CoverageTables
 from prcbook.choosing.min_score.search import shared_indices
 from prcbook.choosing.targets import TargetTest, demands, share
 from prcbook.choosing.threshold.search import allowed_thresholds
+from prcbook.core.data.direction import sign_of
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.data.sampling import sampling_of
 from prcbook.core.policy.decisions import Decisions
@@ -102,10 +103,12 @@ def _of_class(payload: Payload, index: int, kind: str, target: Target, of: int) 
         return _line([], "band", promise)
     upper, lower = _ranges(tally.thresholds, uppers[1:]), _ranges(tally.thresholds, lowers[:-1])
     if target.npv is None:
-        return _line(upper, "upper end", promise)
+        return _line(upper, ("upper end", "lower end")[sign_of(member) < 0], promise)
     if target.precision is None:
-        return _line(lower, "lower end", promise)
-    text = f"An upper end shaded above the line, with a lower end shaded below it, {promise}."
+        return _line(lower, ("lower end", "upper end")[sign_of(member) < 0], promise)
+    above, below = ("an upper", "a lower")[:: sign_of(member)]
+    text = f"{above.capitalize()} end shaded above the line, with {below} end shaded below it, "
+    text += f"{promise}."
     return {"text": text, "ranges": [upper, lower], "isReached": True}
 
 

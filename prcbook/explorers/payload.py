@@ -10,6 +10,7 @@ import numpy as np
 
 from prcbook._utils.chunking import in_parallel
 from prcbook._utils.errors import InputError, MissingInputError
+from prcbook.core.data.direction import sign_of
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.measure import value_from_counts
@@ -143,6 +144,7 @@ class Payload:
         counted[0] |= {
             **stops.described(),
             "names": [str(member.labels[k]) for k in (1 - positive, positive)],
+            **({"lowerIsPositive": True} if sign_of(member) < 0 else {}),
             "order": [0, 1] if positive else [1, 0],
             "opening": float(own) if member.is_probability else _best_f1(tally, stops),
             "carried": self.carried(member) if self.kind == "multiclass" else None,
@@ -183,6 +185,8 @@ class Payload:
         named = [] if is_whole else [f"labels={judged.labels!r}"]
         if not is_whole or (self.kind == "binary" and positive != 1):
             named.append(f"pos_label={positive!r}")
+        if sign_of(judged) < 0:
+            named.append("lower_is_positive=True")
         kind = MinScore if is_whole and self.kind == "multiclass" else Threshold
         stored = policy_to_dict(kind(0).bound_to(judged) if is_whole else kind(0).made_for(judged))
         stored = {name: x for name, x in stored.items() if name not in ("kind", *kind(0).rule)}
@@ -199,9 +203,9 @@ class Payload:
         if self.predictions.is_probability:
             return Threshold(0.5)
         cuts = [own["opening"] for own in self.class_counts]
-        return Threshold(
-            cuts[0] if self.kind == "binary" else dict(zip(self.labels, cuts, strict=True))
-        )
+        if self.kind == "binary":
+            return Threshold(cuts[0]).in_units_of(self.predictions)
+        return Threshold(dict(zip(self.labels, cuts, strict=True)))
 
     def packed(
         self, decisions: Decisions, embed_rows: bool | int, pinned: Sequence[Any] = ()
@@ -250,6 +254,8 @@ class Payload:
 
     def _notes(self) -> list[str]:
         notes = list(self.cautions)
+        if sign_of(self.predictions) < 0:
+            notes.append("Lower scores are positive, so the score axis runs from high to low.")
         if self.whole.has_intervals:
             notes.append(
                 "The range under a figure is its 95% interval; ≈ marks an approximate one."

@@ -8,6 +8,7 @@ import numpy as np
 from prcbook._utils import formatting
 from prcbook._utils.errors import InputError, quote
 from prcbook._utils.types import Array
+from prcbook.core.data.direction import as_given, sign_of
 from prcbook.core.data.multilabel import AnyRows
 from prcbook.core.data.predictions import Predictions, RowPredictions
 from prcbook.core.policy.decisions import Decisions
@@ -35,7 +36,8 @@ def listed_rows(
         found = np.sort(found)
         found = found[np.argsort(-scores[found], kind="stable")]
     columns, cells = as_text(predictions, found[:most])
-    leads = map(formatting.score, as_written(scores[found[:most]]).tolist())
+    shown = as_given(scores[found[:most]], sign_of(predictions))
+    leads = map(formatting.score, as_written(shown).tolist())
     rows = [[lead, *row] for lead, row in zip(leads, cells, strict=True)]
     return {"columns": columns, "rows": rows, "total": len(found)}
 

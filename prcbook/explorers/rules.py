@@ -30,6 +30,7 @@ def rule_of(policy: Policy, labels: Sequence[Label]) -> Rule:
             return to_json_number(cut)
         return [None if own is None else to_json_number(own) for own in spread(cut, labels)]
 
+    policy = policy.oriented
     if isinstance(policy, Band):
         ends = {"upper": end(policy.upper), "lower": end(policy.lower)}
         return {"kind": "band", **ends, "closed": policy.include_lower}

@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from prcbook._utils import formatting
 from prcbook._utils.types import Array
+from prcbook.core.data.direction import as_given, sign_of
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.score_regions import (
     ScoreRegion,
@@ -48,6 +49,7 @@ def strip(decisions: Decisions) -> str:
         zones(decisions),
     )
     low, high = score_range(tally, predictions.is_probability)
+    sign = sign_of(predictions)
     by_top_score = not cuts_positive_score(decisions)
     lanes = ["Top class right", "Top class wrong"]
     if not by_top_score and (positive := predictions.pos) is not None:
@@ -60,11 +62,11 @@ def strip(decisions: Decisions) -> str:
         theme=theme,
         place=lambda score: min(max((score - low) / (high - low), 0), 1),
         ticks=[
-            (tick, f"{tick:.6g}" if abs(tick) > 1e-9 * (high - low) else "0")
+            (tick, f"{as_given(tick, sign):.6g}" if abs(tick) > 1e-9 * (high - low) else "0")
             for tick in nearest_decimals(np.linspace(low, high, 6)).tolist()
         ],
         lanes=lanes,
-        zones=[(zone, formatting.score(zone.start)) for zone in cut_into],
+        zones=[(zone, formatting.score(as_given(zone.start, sign))) for zone in cut_into],
         ends=[*(zone.start for zone in cut_into[1:]), high],
         dots=_dots(tally, cut_into) if few else [],
         bars=[] if few else _bars(sizes, heights, cut_into),

@@ -14,6 +14,7 @@ from prcbook._utils.errors import InputError, MissingInputError, quote
 from prcbook._utils.types import Array
 from prcbook.choosing import judging
 from prcbook.choosing.costs import Costs, money
+from prcbook.core.data.multilabel import every_item
 from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.measure import Measurement
 from prcbook.core.metrics.metric import Metric
@@ -57,7 +58,7 @@ class Batch:
     @cached_property
     def items(self) -> float:
         predictions = self.decisions.predictions
-        kept = sampling_of(self.decisions.members[0].predictions).effective_sizes().sum()
+        kept = sampling_of(every_item(predictions)).effective_sizes().sum()
         return float(kept + (0 if predictions.dropped is None else predictions.dropped.n))
 
     def lacks_class(self, query: Query, reading: Measurement) -> bool:

@@ -41,6 +41,9 @@ class LabelOptions(Options):
         "Every class, in order: with commas, or repeated.", "A,B,...", form="commas"
     )
     pos_label: Any = _option("The positive class of a binary task.", "CLASS")
+    lower_is_positive: bool = _option(
+        "The lower the score, the more positive the item, as with a distance.", default=False
+    )
     drop_missing: bool = _option(
         "Leave out rows with a missing value. Requirements count them as missed.", default=False
     )

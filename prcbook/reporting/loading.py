@@ -12,6 +12,7 @@ import pandas as pd
 
 from prcbook.choosing.costs import Costs
 from prcbook.choosing.item_prices import prices_for
+from prcbook.core.data.direction import sign_of
 from prcbook.core.data.dropped import Dropped
 from prcbook.core.data.labels import Coded
 from prcbook.core.data.multilabel import UNKNOWN, AnyPredictions, AnyRows
@@ -124,7 +125,9 @@ def _packed(name: str, predictions: AnyRows, columns: Sequence[Any] | None) -> s
             del arguments["labels"]  # Listed, uneven grades would be one step apart.
         if predictions.pos is not None:
             arguments["pos_label"] = f"labels[{predictions.pos}]"
-        if predictions.score_class not in (None, predictions.pos) and "y_score" in arrays:
+        if sign_of(predictions) < 0:
+            arguments["lower_is_positive"] = "True"
+        elif predictions.score_class not in (None, predictions.pos) and "y_score" in arrays:
             scored = f"labels[{predictions.score_class}]"
             arguments["y_score"] = f"pd.DataFrame({{{scored}: {arguments['y_score']}}})"
     elif abstains:

@@ -10,6 +10,7 @@ import numpy as np
 
 from prcbook._utils.chunking import by_blocks
 from prcbook._utils.types import Array
+from prcbook.core.data.multilabel import every_item
 from prcbook.core.data.predictions import RowPredictions
 from prcbook.core.data.sampling import sampling_of
 from prcbook.core.metrics.measure import measure, value_from_counts
@@ -57,11 +58,14 @@ def weakest_range(
     keys.sort()
     ordered = [parts[key] for key in keys]
     sizes = _running(
-        [sampling_of(part.members[0].predictions).independent.effective_sizes() for part in ordered]
+        [
+            sampling_of(every_item(part.predictions)).independent.effective_sizes()
+            for part in ordered
+        ]
     )
     edges = _edges(sizes.sum(axis=1), _STEPS_BY_COUNTS if by_counts else _STEPS_BY_ROWS)
     starts, stops = (edges[side] for side in np.triu_indices(len(edges), 1))
-    total = sampling_of(whole.members[0].predictions).independent.effective_sizes()
+    total = sampling_of(every_item(whole.predictions)).independent.effective_sizes()
     positive, width = whole.predictions.pos, len(total)
 
     def sizes_of(some: slice) -> Array:

@@ -11,6 +11,7 @@ from prcbook.choosing.choice import guaranteed
 from prcbook.choosing.objective import Objective
 from prcbook.choosing.targets import TargetTest, share, spoken
 from prcbook.choosing.threshold.search import find_threshold
+from prcbook.core.data.direction import as_given, sign_of
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.policies import Band, Policy
 from prcbook.core.policy.target import Target
@@ -26,8 +27,11 @@ class BandChooser(BinaryChooser):
         if found is None:
             return None
         band = self._band(found)
-        where, cuts = f"when {_sides(band)}", (found.upper, found.lower)
+        where, cuts = f"when {self._sides(band)}", (found.upper, found.lower)
         return Candidate(band, found.counts, where, cuts, found.queue, found.spacing)
+
+    def _sides(self, band: Policy) -> str:
+        return _sides(band, sign_of(self.predictions))
 
     def _band(self, pair: FoundBand) -> Band:
         def above(cut: int) -> float:
@@ -46,7 +50,7 @@ class BandChooser(BinaryChooser):
         counts = best.counts
         coverage = formatting.rate(counts.classified, self.tally.total)
         sentences: list[str | None] = [
-            f"Of all bands{proven}, the one that is {_sides(best.policy)} has "
+            f"Of all bands{proven}, the one that is {self._sides(best.policy)} has "
             f"{self.best_words(best, objective, shown)}.",
             f"It classifies {coverage} of the items and leaves {self._queue(best)} to review.",
             self.alerts_sentence(best),
@@ -99,10 +103,12 @@ class BandChooser(BinaryChooser):
         )
 
 
-def _sides(band: Policy) -> str:
+def _sides(band: Policy, sign: int) -> str:
     lower, upper = band.rule["lower"], band.rule["upper"]
-    positive = "never positive" if upper == math.inf else f"positive from {formatting.score(upper)}"
+    shown = [formatting.score(as_given(end, sign)) for end in (lower, upper)]
+    start, closed, open_end = ("from", "up to", "below") if sign > 0 else ("up to", "from", "above")
+    positive = "never positive" if upper == math.inf else f"positive {start} {shown[1]}"
     if math.isinf(lower):
         return f"{positive} and {'never' if lower < 0 else 'always'} negative"
-    reach = "up to" if band.rule["include_lower"] else "below"
-    return f"{positive} and negative {reach} {formatting.score(lower)}"
+    reach = closed if band.rule["include_lower"] else open_end
+    return f"{positive} and negative {reach} {shown[0]}"

@@ -11,6 +11,7 @@ from prcbook.choosing.objective import Objective
 from prcbook.choosing.targets import TargetTest
 from prcbook.choosing.threshold.search import find_threshold
 from prcbook.choosing.ties import near_top
+from prcbook.core.data.direction import as_given, sign_of
 from prcbook.core.metrics.query import Query
 from prcbook.core.policy.policies import Threshold
 from prcbook.core.policy.target import Target
@@ -27,11 +28,14 @@ class ThresholdChooser(BinaryChooser):
         if place is None:
             return None
         cut = float(self.tally.thresholds[place])
-        where, counts = f"at {formatting.score(cut)}", self.tally.counts(place)
+        where, counts = f"at {self._shown(cut)}", self.tally.counts(place)
         best = Candidate(Threshold(cut), counts, where, (place + 1, place + 1))
         if objective.is_cost and self._idle_wins(best, target, objective):
             return Candidate(Threshold(math.inf), self._idle, "flagging nothing", (0, 0))
         return best
+
+    def _shown(self, cut: float) -> str:
+        return formatting.score(as_given(cut, sign_of(self.predictions)))
 
     @property
     def _idle(self) -> Counts:
@@ -46,7 +50,7 @@ class ThresholdChooser(BinaryChooser):
         if best.policy == Threshold(math.inf):
             return ["Flagging nothing is cheaper than any threshold: the model does not pay here."]
         shown = ["precision", "recall", *self.target.rates_among("negatives")]
-        cut = formatting.score(best.policy.rule["threshold"])
+        cut = self._shown(best.policy.rule["threshold"])
         opening = f"Of all thresholds{guaranteed(self.target)}, {cut} has"
         sentences: list[str | None] = [f"{opening} {self.best_words(best, objective, shown)}."]
         sentences.append(self.alerts_sentence(best))

@@ -22,6 +22,7 @@ class OutputSpec(ABC):
 
     Classes are positions in `labels`, and `pos` is the positive one. A lone score is for the class
     `score_class`. `tie_order` lists the classes as they win a tie, if that order is unusual.
+    `lower_is_positive` is explained in `direction`.
     """
 
     labels: tuple[Label, ...]
@@ -29,6 +30,7 @@ class OutputSpec(ABC):
     score_class: int | None = None
     is_probability: bool = True
     tie_order: tuple[Label, ...] | None = None
+    lower_is_positive: bool = False
 
     @property
     @abstractmethod

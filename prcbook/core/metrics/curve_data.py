@@ -3,8 +3,10 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from prcbook._utils.types import Array, Label
+from prcbook.core.data.direction import as_given, sign_of
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.metrics.measure import top_tally_of
 from prcbook.core.policy.decisions import Decisions
@@ -46,7 +48,12 @@ class CurveData:
 
     @property
     def columns(self) -> dict[str, Array]:
-        return curve_columns(self.kind, self.tally)
+        return self.in_given_units(curve_columns(self.kind, self.tally))
+
+    def in_given_units(self, values: dict[str, Any]) -> dict[str, Any]:
+        """Points of the curve, with their thresholds on the scale of the user's scores."""
+        sign = 1 if self.index is None else sign_of(self.decisions.predictions, self.index)
+        return values | {"threshold": as_given(values["threshold"], sign)}
 
     @property
     def area_name(self) -> str:

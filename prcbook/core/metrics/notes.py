@@ -7,6 +7,7 @@ import numpy as np
 
 from prcbook._utils import formatting
 from prcbook._utils.types import Array
+from prcbook.core.data.direction import as_given, sign_of
 from prcbook.core.data.multilabel import AnyPredictions, class_shares
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.policy.decisions import Decisions
@@ -96,10 +97,15 @@ def _on_binary_ranking(predictions: AnyPredictions, scale: float) -> Iterator[st
     lead, area = _standard_errors_above_chance(tally, scale), formatting.decimal(tally.roc_auc)
     enough = predictions.n >= _FEWEST_TO_JUDGE
     if (lead < -_Z and tally.roc_auc < 0.5 - _NEAR_CHANCE) or tally.roc_auc <= 0.25:
+        way, hint = "lower", ""
+        if sign_of(predictions) < 0:
+            way, hint = "higher", " Perhaps leave out `lower_is_positive=`."
+        elif predictions.score_ndim == 1:  # type: ignore[union-attr]
+            hint = " For a distance or the like, give `lower_is_positive=`."
         yield (
             f"The scores seem inverted: items of {_names(predictions, [index])} tend to score "
-            f"lower than the others (ROC AUC {area}, where guessing gets 0.5). Check which class "
-            "the scores are for."
+            f"{way} than the others (ROC AUC {area}, where guessing gets 0.5). Check which class "
+            f"the scores are for.{hint}"
         )
     elif tally.roc_auc <= 0.5 or (enough and lead < _Z and tally.roc_auc < 0.7):
         yield (
@@ -183,6 +189,7 @@ def _heavy_ties(predictions: Predictions) -> str | None:
         return None
     sizes = np.add(*tally.gains())
     share, score = float(sizes.max()) / tally.total, float(tally.thresholds[sizes.argmax()])
+    score = as_given(score, sign_of(predictions))
     if share < _LARGE_TIE or share * predictions.n < _FEWEST_TIED:
         return None
     return f"{formatting.percent(share)} of the items score exactly {formatting.score(score)}"

@@ -7,6 +7,7 @@ import numpy as np
 
 from prcbook._utils.types import Label
 from prcbook.core.data.class_columns import classes_of_columns, match_names
+from prcbook.core.data.direction import sign_of
 from prcbook.core.data.labels import rest_of
 from prcbook.core.data.model_outputs import ModelOutputs
 from prcbook.core.data.multilabel import AnyPredictions
@@ -58,7 +59,9 @@ def inputs_of(predictions: AnyPredictions, gates_own_class: bool) -> Inputs | No
     names = columns.get("score", ())
     if single is not None and (single.has_top or single.score_ndim == 1) and not is_narrowed:
         if not single.has_top and single.score_class is not None:
-            score_class = single.labels[single.score_class]
+            # A distance is about the positive class, and the policy says which way it runs.
+            is_reversed = sign_of(single) < 0
+            score_class = single.pos_label if is_reversed else single.labels[single.score_class]
         if len(names) > 1:
             columns["score"] = _columns_of(score_class, names)
             columns.pop("pred", None)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from prcbook._utils.types import Array
+from prcbook.core.data.direction import as_given, sign_of
 from prcbook.core.data.multilabel import UNKNOWN, AnyRows
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.policy.decisions import Decisions
@@ -89,7 +90,8 @@ def describe(decisions: Decisions, rows: Array) -> dict[str, Any]:
     columns = {"truth": names[predictions.truth[rows]], "answer": names[decisions.given[rows]]}
     columns["outcome"] = _OUTCOMES[_outcomes(decisions, rows)]
     if predictions.pos is not None and predictions.has_scores:
-        columns["score"] = predictions.class_scores(predictions.pos, rows)
+        ranked = predictions.class_scores(predictions.pos, rows)
+        columns["score"] = as_given(ranked, sign_of(predictions))
     elif (confidence := _confidence(decisions, rows)) is not None:
         columns["confidence"] = confidence
     if predictions.has_decisions and decisions.confusion.unclassified.any():

@@ -9,6 +9,7 @@ import numpy as np
 from prcbook._utils.errors import InputError, listing, quote
 from prcbook._utils.types import Label
 from prcbook.core.data import classes
+from prcbook.core.data.direction import sign_of, with_lower_positive
 from prcbook.core.data.items import ItemRows, Items
 from prcbook.core.data.labels import position, spelled_like
 from prcbook.core.data.model_outputs import ModelOutputs, OutputSpec
@@ -23,6 +24,7 @@ Data = TypeVar("Data", ModelOutputs, AnyPredictions)
 # Scores of another scale are told from probabilities once chance could not put them all in [0, 1].
 _FEWEST_TO_TELL = 30
 _MOST_INSIDE = 0.5
+_LOWER_POLICY = "A policy for which lower is positive"
 
 
 def match(policy: AnyPolicy, data: Data) -> tuple[Data, AnyPolicy]:
@@ -41,6 +43,8 @@ def match(policy: AnyPolicy, data: Data) -> tuple[Data, AnyPolicy]:
     seen: Any = data
     if changes := _tie_order(policy, seen, single) | _scale(policy, seen):
         seen = seen.reinterpreted(**changes)
+    if policy.lower_is_positive and (single is not None or isinstance(seen, MultilabelPredictions)):
+        with_lower_positive(None, _LOWER_POLICY)
     if single is not None:
         return seen.one_vs_rest(single), policy
     if isinstance(seen, MultilabelPredictions):
@@ -52,12 +56,29 @@ def match(policy: AnyPolicy, data: Data) -> tuple[Data, AnyPolicy]:
             "The policy was chosen beside predicted classes that the scores alone do not give. "
             "Give them as well, with `pred=` for a table or `y_pred=` for arrays."
         )
+    seen, policy = _with_one_direction(policy, seen)
     return seen, _for_coarser(policy, seen)
+
+
+def _with_one_direction(policy: AnyPolicy, data: Any) -> tuple[Any, AnyPolicy]:
+    """If either says that lower is positive, both do. A typed cut is in the scores' own units."""
+    is_reversed = sign_of(data) < 0
+    if policy.lower_is_positive and not is_reversed:
+        return with_lower_positive(data, _LOWER_POLICY), policy
+    if not is_reversed or policy.lower_is_positive or not policy.cuts_class_score:
+        return data, policy
+    if policy.inputs is not None:
+        raise InputError(
+            "The policy was chosen on scores where higher is positive. Leave out "
+            "`lower_is_positive=`, or choose a policy on these scores."
+        )
+    return data, replace(policy, lower_is_positive=True)
 
 
 def reads_alike(first: AnyPredictions, second: AnyPredictions) -> bool:
     """Whether two results of `match` on the same data are the same predictions."""
-    parts = ("labels", "pos", "score_class", "tie_order", "is_probability", "score_type")
+    parts = ["labels", "pos", "score_class", "tie_order", "is_probability", "score_type"]
+    parts.append("lower_is_positive")
     return all(getattr(first, name, None) == getattr(second, name, None) for name in parts)
 
 
@@ -144,7 +165,8 @@ def _scale(policy: BasePolicy, data: Any) -> dict[str, Any]:
     changes: dict[str, Any] = {}
     if isinstance(data, Items):
         changes |= _columns(policy, inputs, data)
-    if inputs.probabilities and not data.is_probability:
+    is_lowered = getattr(data, "lower_is_positive", False)  # refused later, with that cause
+    if inputs.probabilities and not data.is_probability and not is_lowered:
         low, high = data.score_range
         raise InputError(
             f"The policy was chosen on probabilities, but these scores run from {low:g} to "
@@ -183,7 +205,7 @@ def _columns(policy: BasePolicy, inputs: Inputs, data: Any) -> dict[str, Any]:
             )
     if inputs.score_class is None or not isinstance(data, OutputSpec) or data.score_class is None:
         return {}
-    if data.score_ndim != 1 or len(used) > 1:
+    if data.score_ndim != 1 or len(used) > 1 or data.lower_is_positive:
         return {}
     scored = position(inputs.score_class, data.labels)
     if scored == data.score_class or "pos_label" in origin.options:

@@ -12,6 +12,7 @@ from prcbook._utils.chunking import by_blocks
 from prcbook._utils.errors import InputError, listing, quote
 from prcbook._utils.files import PathLike
 from prcbook._utils.types import Array, Label
+from prcbook.core.data.direction import sign_of
 from prcbook.core.data.labels import code_type, spelled_like
 from prcbook.core.data.model_outputs import ModelOutputs
 from prcbook.core.policy.applying import apply_policy
@@ -93,8 +94,13 @@ class Policy(BasePolicy):
         )
 
     def bound_to(self, predictions: Any, target: Target | None = None) -> Self:
-        """This rule, marked as chosen on some predictions for a target."""
-        return replace(self.made_for(predictions), target=target, chosen_on=predictions.fingerprint)
+        """This rule, found on the ranking of some predictions, as chosen there for a target."""
+        own = self.in_units_of(predictions).made_for(predictions)
+        return replace(own, target=target, chosen_on=predictions.fingerprint)
+
+    def in_units_of(self, predictions: Any) -> Self:
+        """A rule on the positive class's ranking, as one on the scores that the user gave."""
+        return self.oriented._mirrored() if sign_of(predictions) < 0 else self  # noqa: SLF001
 
     def made_for(self, predictions: Any) -> Self:
         """This rule, with the classes of some predictions and what their scores mean."""
@@ -179,7 +185,11 @@ class Policy(BasePolicy):
 class Threshold(Policy):
     """Positive if the score is at least `threshold`. A dict gives one for each of many labels.
 
+    With `lower_is_positive`, it is positive if the score is at most that.
+
     >>> Threshold(0.3).apply([0.3, 0.29]).tolist()
+    [1, 0]
+    >>> Threshold(0.3, lower_is_positive=True).apply([0.3, 0.31]).tolist()
     [1, 0]
     """
 
@@ -191,10 +201,11 @@ class Threshold(Policy):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._set("threshold", _cut(self.threshold, "The threshold"))
+        _check_direction(self)
 
     def decide(self, outputs: ModelOutputs) -> Array:
         scores, positive = _positive_scores(self, outputs)
-        flagged = scores >= in_type_of(_single(self.threshold), scores)
+        flagged = scores >= in_type_of(_single(self.oriented.threshold), scores)
         return (flagged if positive else ~flagged).astype(np.int8)
 
     def for_each_label(self, labels: Sequence[Label]) -> list[Policy]:
@@ -208,7 +219,8 @@ class Band(Policy):
     """Positive from `upper` up, negative below `lower`, and unable to classify between.
 
     With `include_lower`, a score equal to `lower` is negative too. Dicts give a band for each of
-    many labels.
+    many labels. With `lower_is_positive`, scores up to `lower` are positive and those above `upper`
+    negative, as is `upper` itself with `include_lower`.
 
     >>> Band(0.2, 0.7, include_lower=True).apply([0.7, 0.3, 0.2]).tolist()
     [1, None, 0]
@@ -230,6 +242,7 @@ class Band(Policy):
                 f"`include_lower=` is {quote(self.include_lower)}. Give True or False."
             )
         self._set("include_lower", bool(self.include_lower))
+        _check_direction(self)
         ends = [end for end in (self.lower, self.upper) if isinstance(end, Cuts)]
         if ends:
             self.for_each_label(list(ends[0]))
@@ -240,11 +253,12 @@ class Band(Policy):
 
     def __repr__(self) -> str:
         closed = ", include_lower=True" if self.include_lower else ""
-        return f"Band(lower={self.lower!r}, upper={self.upper!r}{closed})"
+        return f"Band(lower={self.lower!r}, upper={self.upper!r}{closed}{self._direction})"
 
     def decide(self, outputs: ModelOutputs) -> Array:
         scores, positive = _positive_scores(self, outputs)
-        lower, upper = (in_type_of(_single(end), scores) for end in (self.lower, self.upper))
+        own = self.oriented
+        lower, upper = (in_type_of(_single(end), scores) for end in (own.lower, own.upper))
         given = np.full(len(scores), 2, np.int8)
         given[scores <= lower if self.include_lower else scores < lower] = 1 - positive
         given[scores >= upper] = positive
@@ -345,6 +359,11 @@ def _number(value: Any, what: str) -> float:
 
 def _cut(value: Any, what: str) -> Cut:
     return Cuts(value, what) if isinstance(value, Mapping) else _number(value, what)
+
+
+def _check_direction(policy: Policy) -> None:
+    if policy.lower_is_positive and any(isinstance(cut, Cuts) for cut in policy.rule.values()):
+        raise InputError("`lower_is_positive=` fits two classes, and not a cut for each label.")
 
 
 def _single(cut: Cut) -> float:

@@ -27,12 +27,13 @@ def policy_to_dict(policy: BasePolicy) -> dict[str, Any]:
         if (value := getattr(policy.target, part.name)) != part.default
     }
     version = policy.target.since if policy.target else 1
-    version = FORMAT if policy.inputs or policy.costs else version
+    version = FORMAT if policy.inputs or policy.costs or policy.lower_is_positive else version
     inputs = {"inputs": policy.inputs and _plain(vars(policy.inputs))} if version > 1 else {}
     return {
         "format": version,
         "kind": policy.kind,
         **{name: _encode(value) for name, value in policy.rule.items()},
+        **({"lower_is_positive": True} if policy.lower_is_positive else {}),
         "labels": None if policy.labels is None else list(policy.labels),
         "pos_label": policy.pos_label,
         "target": target,
@@ -90,8 +91,9 @@ def _build(stored: dict[str, Any], kinds: dict[str, type[AnyPolicy]]) -> AnyPoli
         raise InputError(f"Its kind is {quote(name)}, not one of {listing(kinds)}.")
     parts = fields(kinds[name])
     keys = {"format", "kind", *(part.name for part in parts)}
-    _check_keys(stored, keys - {"inputs", "costs"} if stored["format"] == 1 else keys)
-    rule = [part.name for part in parts if part.compare]
+    later = {"inputs", "costs", "lower_is_positive"}
+    _check_keys(stored, keys - later if stored["format"] == 1 else keys)
+    rule = [part.name for part in parts if part.compare and not part.kw_only]
     missing = [key for key in rule if key not in stored]
     if missing:
         raise InputError(f"It has no {listing(missing)}.")
@@ -115,6 +117,7 @@ def _build(stored: dict[str, Any], kinds: dict[str, type[AnyPolicy]]) -> AnyPoli
         pos_label=None if pos_label is None else _label(pos_label),
         target=target,
         chosen_on=stored.get("chosen_on"),
+        lower_is_positive=stored.get("lower_is_positive", False),
         inputs=_inputs(stored.get("inputs"), labels) if has_inputs else None,
         costs=_costs(stored.get("costs"), labels),
     )

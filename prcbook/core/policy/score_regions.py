@@ -6,7 +6,9 @@ from typing import Literal
 
 import numpy as np
 
+from prcbook._utils import formatting
 from prcbook._utils.types import Array
+from prcbook.core.data.direction import as_given, sign_of
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import Abstain, Band, MinScore, Threshold, spread
@@ -40,7 +42,7 @@ def scores_decide(decisions: Decisions) -> bool:
 
 def zones(decisions: Decisions, predicted: int | None = None) -> list[ScoreRegion]:
     """From the lowest scores up. A minimum for each class has zones only within one class."""
-    policy, predictions = decisions.policy, decisions.predictions
+    policy, predictions = decisions.policy and decisions.policy.oriented, decisions.predictions
     if isinstance(policy, Abstain) or not scores_decide(decisions):
         return [ScoreRegion("none")]
     if isinstance(policy, MinScore):
@@ -64,6 +66,13 @@ def zones(decisions: Decisions, predicted: int | None = None) -> list[ScoreRegio
     threshold = policy.threshold if isinstance(policy, Threshold) else predictions.default_threshold
     assert isinstance(threshold, float)
     return [ScoreRegion("negative"), ScoreRegion("positive", threshold)]
+
+
+def cut_text(decisions: Decisions, zone: ScoreRegion) -> str:
+    """Where a zone starts, in the user's units."""
+    sign = sign_of(decisions.predictions)
+    mark = {1: "≥>", -1: "≤<"}[sign][zone.strictly]
+    return f"{mark} {formatting.score(as_given(zone.start, sign))}"
 
 
 def deciding_tally(decisions: Decisions) -> Tally:

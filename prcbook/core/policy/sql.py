@@ -37,6 +37,7 @@ def policy_sql(
     if sql.float32 is None:
         types = types[:1]
     known = policy.inputs.probabilities if policy.inputs else None
+    known = False if policy.lower_is_positive else known
 
     def writers(is_probability: bool) -> dict[Label | None, _Writer]:
         each = [_probe(policy, columns, kind, is_probability) for kind in types]
@@ -96,7 +97,7 @@ def _probe(
             f"The policy is for the classes {listing(model_classes(policy))}. Give a column for "
             "each, or the positive class's alone."
         )
-    return {None: _Probe(matched, given, seen, columns, seen.labels)}
+    return {None: _Probe(matched.oriented, given, seen, columns, seen.labels)}
 
 
 @dataclass

@@ -94,7 +94,7 @@ def plot_curves(curves: Sequence[CurveData], ax: Axes | None, band: float | None
 
 def plot_against_threshold(curve: CurveData, ax: Axes | None, interpolate: bool = False) -> Axes:
     """Both rates of a curve as the threshold moves."""
-    columns = columns_to_draw(curve.kind, curve.tally, "threshold", 300)
+    columns = curve.in_given_units(columns_to_draw(curve.kind, curve.tally, "threshold", 300))
     rates = AXES[curve.kind][::-1]
     rows = np.flatnonzero(np.isfinite(columns["threshold"]))
     with figures.drawing(ax) as ax:

@@ -9,11 +9,12 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from prcbook._utils import formatting
 from prcbook._utils.types import Array
+from prcbook.core.data.direction import as_given, sign_of
 from prcbook.core.data.predictions import Predictions
 from prcbook.core.policy import score_regions
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import MinScore
-from prcbook.core.policy.score_regions import ScoreRegion
+from prcbook.core.policy.score_regions import ScoreRegion, cut_text
 from prcbook.display import sizes, theme
 from prcbook.display.plots import figures
 from prcbook.display.theme import Tone
@@ -67,7 +68,8 @@ def _items(ax: Axes, decisions: Decisions, splits: bool) -> None:
         ax.set_yticks([-k for k in classes], [f"predicted\n{_name(decisions, k)}" for k in classes])
         ax.tick_params(length=0, labelcolor=theme.INK)
     scale = f"score for {_name(decisions, predictions.positive())}" if by_positive else "top score"
-    ax.set_xlabel(f"Items by {scale}, lowest first. Each shows its true class.")
+    first = "lowest" if sign_of(predictions) > 0 else "highest"
+    ax.set_xlabel(f"Items by {scale}, {first} first. Each shows its true class.")
     handles = [
         ax.plot([], [], _SHAPES[tone], color=theme.COLORS[tone], label=name, markersize=8)[0]
         for tone, name in _OUTCOMES.items()
@@ -89,7 +91,8 @@ def _item(ax: Axes, decisions: Decisions, row: int, score: float, at: tuple[int,
     short = len(name) <= 2
     inside = name if short else {"right": "✓", "wrong": "✗"}.get(tone, "?")
     ax.text(*at, inside, centred, color="white", fontsize=10, fontweight="bold")
-    below = formatting.score(round(score, 3)) + ("" if short else f"\n{name}")
+    below = formatting.score(as_given(round(score, 3), sign_of(predictions)))
+    below += "" if short else f"\n{name}"
     ax.text(at[0], at[1] - 0.22, below, ha="center", va="top", fontsize=8, color=theme.INK)
 
 
@@ -107,7 +110,7 @@ def _lane_zones(ax: Axes, decisions: Decisions, scores: Array, lane: int, width:
         if math.isfinite(zone.start):
             ax.plot([start] * 2, [-lane - 0.46, -lane + 0.3], color=theme.INK, linewidth=1.4)
             height = 0.5 if score_regions.cuts_positive_score(decisions) else 0.34
-            ax.text(start, height - lane, _cut_text(zone), ha="center", **_LOUD)
+            ax.text(start, height - lane, cut_text(decisions, zone), ha="center", **_LOUD)
 
 
 _QUIET: dict[str, Any] = {"fontsize": figures.SMALL, "color": theme.MUTED}
@@ -118,10 +121,6 @@ def _passes(scores: Array, zone: ScoreRegion) -> Array:
     start = scores.dtype.type(zone.start)
     passes: Array = scores > start if zone.strictly else scores >= start
     return passes
-
-
-def _cut_text(zone: ScoreRegion) -> str:
-    return f"{'>' if zone.strictly else '≥'} {formatting.score(zone.start)}"
 
 
 def _answer(decisions: Decisions, zone: ScoreRegion) -> str:
@@ -146,7 +145,8 @@ def _histogram(ax: Axes, decisions: Decisions) -> None:
         low, high = 0.0 if by_positive else min(0.9, math.floor(max(low, 0) * 10) / 10), 1.0
     edges = np.linspace(low, high if high > low else low + max(1, abs(low)), _BINS + 1)
     heights = score_regions.histogram(tally, edges, zones)
-    totals = (tally.positives, tally.negatives)
+    totals, direction = (tally.positives, tally.negatives), sign_of(predictions)
+    edges = as_given(edges, direction)
     for side, sign in enumerate((1, -1)):
         base = np.zeros(_BINS)
         for zone, amounts in zip(zones, heights[:, side], strict=True):
@@ -160,10 +160,11 @@ def _histogram(ax: Axes, decisions: Decisions) -> None:
     ax.axhline(0, color=theme.INK, linewidth=0.6)
     cuts = [zone for zone in zones if math.isfinite(zone.start)]
     for number, zone in enumerate(cuts):
-        ax.axvline(zone.start, color=theme.INK, linewidth=1.2)
-        side_of_cut = "center" if len(cuts) == 1 else ("right", "left")[number]
-        text = f" {_cut_text(zone)} "
-        ax.text(zone.start, 1.01, text, ha=side_of_cut, transform=ax.get_xaxis_transform(), **_LOUD)
+        at = as_given(zone.start, direction)
+        ax.axvline(at, color=theme.INK, linewidth=1.2)
+        side_of_cut = "center" if len(cuts) == 1 else ("right", "left")[::direction][number]
+        text = f" {cut_text(decisions, zone)} "
+        ax.text(at, 1.01, text, ha=side_of_cut, transform=ax.get_xaxis_transform(), **_LOUD)
     groups = ["right answers", "wrong answers"]
     if by_positive:
         positive = predictions.pos or 0
@@ -195,7 +196,7 @@ def _bars(ax: Axes, decisions: Decisions) -> None:
     if isinstance(policy, MinScore):
         for place, index in enumerate(shown):
             zone = score_regions.zones(decisions, int(index))[-1]
-            text = "never" if zone.answer == "none" else _cut_text(zone)
+            text = "never" if zone.answer == "none" else cut_text(decisions, zone)
             ax.text(1.015, place, text, va="center", **_QUIET)
     ax.set_ylim(len(shown) - 0.4, -0.6)
     some = f" (the {len(shown)} largest of {len(labels):,})" if len(shown) < len(labels) else ""

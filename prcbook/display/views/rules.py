@@ -76,15 +76,18 @@ def in_words(decisions: Decisions) -> str:
         yes, no = (
             formatting.named(predictions.labels[k]) for k in (predictions.pos, 1 - predictions.pos)
         )
+    reach = "at most" if policy.lower_is_positive else "at least"
     if not isinstance(policy, Band):
-        return f"An item is {yes} if its score is at least {cuts[0]}, and {no} otherwise."
+        return f"An item is {yes} if its score is {reach} {cuts[0]}, and {no} otherwise."
     lower, upper = (
         cut.replace("own cut below", f"{end} end")
         for cut, end in zip(cuts, ("lower", "upper"), strict=True)
     )
     below = "at most" if policy.include_lower else "under"
+    if policy.lower_is_positive:
+        lower, upper, below = upper, lower, "at least" if policy.include_lower else "over"
     return (
-        f"An item is {yes} if its score is at least {upper}, and {no} if it is {below} {lower}. "
+        f"An item is {yes} if its score is {reach} {upper}, and {no} if it is {below} {lower}. "
         "Between them, it goes to review."
     )
 

@@ -17,6 +17,7 @@ from prcbook._utils.formatting import (
     rate,
     score,
 )
+from prcbook.core.data.direction import sign_of
 from prcbook.core.metrics.measure import Measurement, measure
 from prcbook.core.metrics.query import resolve
 from prcbook.core.policy.decisions import Decisions
@@ -65,8 +66,10 @@ def describe_policy(policy: Policy) -> str:
         nouns = {Threshold: "threshold for each label", Band: "band for each label"}
         return f"with a {nouns.get(type(policy), 'minimum score for each class')}"
     cuts = [score(cut) for cut in policy.rule.values() if isinstance(cut, float)]
+    direction = " (lower is positive)" if policy.lower_is_positive else ""
     if isinstance(policy, Band):
-        return f"with a band from {cuts[0]} to {cuts[1]}"
+        return f"with a band from {cuts[0]} to {cuts[1]}{direction}"
+    cuts[0] += direction
     return f"at a {'minimum score' if isinstance(policy, MinScore) else 'threshold'} of {cuts[0]}"
 
 
@@ -103,8 +106,9 @@ def _ranking_headline(decisions: Decisions) -> str:
     area = figure(decisions, "roc_auc", average=average)
     if area.reason:
         return f"The scores cannot be judged: {area.reason}."
+    beats = "outscores" if sign_of(decisions.predictions) > 0 else "scores lower than"
     return (
-        f"A positive item outscores a negative one {percent(area.value)} of the time, against 50% "
+        f"A positive item {beats} a negative one {percent(area.value)} of the time, against 50% "
         "by chance. The scores are not probabilities, so nothing is decided until you choose a "
         "threshold."
     )

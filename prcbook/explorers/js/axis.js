@@ -20,7 +20,7 @@ export class Axis {
 
   /** As many ticks as fit, each with its place and its text. */
   ticksFor(width) {
-    const texts = this.ticks.map((tick) => String(tick));
+    const texts = this.ticks.map((tick) => String(this.tally.asGiven(tick)));
     const room = 14 + 7 * Math.max(...texts.map((text) => text.length));
     const last = texts.length - 1;
     const every = [1, 2, 5, last].find((step) => (step * width) / last >= room) ?? last;
@@ -79,13 +79,13 @@ export function thumb(selector, step) {
   el.addEventListener("keydown", (event) => step(event) && event.preventDefault());
   return {
     el,
-    describe(name, cut, axis, text = score(cut)) {
-      const [low, high] = axis.range;
+    describe(name, cut, axis, text = score(axis.tally.asGiven(cut))) {
+      const [low, high] = axis.range.map((end) => axis.tally.asGiven(end)).sort((a, b) => a - b);
       setAttributes(el, {
         "aria-label": name,
         "aria-valuemin": low,
         "aria-valuemax": high,
-        "aria-valuenow": clamp(cut, low, high),
+        "aria-valuenow": clamp(axis.tally.asGiven(cut), low, high),
         "aria-valuetext": text,
       });
     },

@@ -8,7 +8,7 @@ import { asKeywords, GoalError, readGoal, stopFor } from "./goals.js";
 import { matrix } from "./matrix.js";
 import { guaranteeLine } from "./review/guarantee.js";
 import { sliceTable } from "./review/slices.js";
-import { cutFields, readCut, snapped, typingStatus } from "./review/typing.js";
+import { cutFields, OPPOSITE, readCut, snapped, typingStatus } from "./review/typing.js";
 import { canList, rowList } from "./rows.js";
 import { encoded } from "./rule.js";
 import { findBand, findBandByF1, findThreshold } from "./search.js";
@@ -68,11 +68,12 @@ export function seekOn(tally, text, kind, { formulas, prevalence, costs, targets
     Object.values(formulas).filter((one) => one.key !== "class_coverage"),
   );
   if (goal.cut !== null) {
-    const upper = stopFor(goal.cut, new Axis(tally.axes.at(-1), tally));
-    const isExact = upper === goal.cut;
+    const cut = tally.asGiven(goal.cut);
+    const upper = stopFor(cut, new Axis(tally.axes.at(-1), tally));
+    const isExact = upper === cut;
     return {
       rule: { kind: "threshold", upper },
-      keywords: isExact ? null : { cut: goal.cut },
+      keywords: isExact ? null : { cut },
       isExact,
       isCut: true,
     };
@@ -124,9 +125,10 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
     const [{ kind, lower, upper }, typed] = [state.rule(), readCut(text, axes.at(-1))];
     const [low, high] = kind !== "band" ? [] : end === "upper" ? [lower] : [-Infinity, upper];
     if (typed.cut < low || typed.cut > high) {
-      const other =
-        end === "upper" ? `below the lower, ${score(low)}` : `above the upper, ${score(high)}`;
-      throw new GoalError(`The ${end} end cannot lie ${other}.`);
+      const own = tally.lowerIsPositive ? OPPOSITE[end] : end;
+      const limit = score(tally.asGiven(end === "upper" ? low : high));
+      const other = own === "upper" ? "below the lower" : "above the upper";
+      throw new GoalError(`The ${own} end cannot lie ${other}, ${limit}.`);
     }
     if (typed.stop < low) typed.stop = low;
     if (typed.stop > high) typed.stop = high;
@@ -170,7 +172,7 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
   const kinds = switcher("Policy", { threshold: "Threshold", band: "Band" }, state.setKind);
   const stretch = axisSwitch(session, axes);
   const typing = typingStatus(session);
-  const fields = cutFields(typing, "Type the threshold", type);
+  const fields = cutFields(typing, "Type the threshold", type, tally);
   const guarantee = state.refines && guaranteeLine(session, label, state);
   // A multilabel task has a table of its own, for all labels.
   const slices = data.kind !== "multilabel" && sliceTable(session, formulas, signal);
@@ -197,6 +199,8 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
 
   function updateStrip(rule, passed, [[tn, fn], [fp, tp], left], axis) {
     const isBand = rule.kind === "band";
+    const endNames = ["Lower end of the band", "Upper end of the band"];
+    if (tally.lowerIsPositive) endNames.reverse();
     const lane = (k, size) => ({ name: `Truly ${short[k]}`, size: counted(size, "item") });
     scores.update({
       axis,
@@ -205,9 +209,7 @@ export function binaryView(session, label, state, { heading, policy, signal }) {
       upper: rule.upper,
       lower: rule.lower,
       shaded: guarantee?.update(rule.kind),
-      names: isBand
-        ? { lower: "Lower end of the band", upper: "Upper end of the band" }
-        : { upper: "Threshold" },
+      names: isBand ? { lower: endNames[0], upper: endNames[1] } : { upper: "Threshold" },
       passed: {
         upper: passed.upper.tp + passed.upper.fp,
         lower: passed.lower.tp + passed.lower.fp,

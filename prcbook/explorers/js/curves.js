@@ -8,7 +8,8 @@ import { decimal, money, percent, score } from "./wording.js";
 const everywhere = (value, stops) => stops.map((_, i) => atStop(value, i));
 
 /** One figure against another. */
-function tradeOff(stops, counts, [x, y], titles, more) {
+function tradeOff(tally, counts, [x, y], titles, more) {
+  const stops = tally.stops.map((stop) => tally.asGiven(stop));
   const [xs, ys] = [x, y].map((formula) => everywhere(formula.value(counts), stops));
   const describe = (i) => `at ${score(stops[i])}: ${percent(ys[i])}, ${percent(xs[i])}`;
   return {
@@ -39,7 +40,7 @@ function byScore(tally, axis, title, lines, more) {
 
 function costPlan(tally, axis, title, total) {
   const ys = everywhere(total, tally.stops);
-  const describe = (i) => `at ${score(tally.stops[i])}: ${money(ys[i])}`;
+  const describe = (i) => `at ${score(tally.asGiven(tally.stops[i]))}: ${money(ys[i])}`;
   return byScore(tally, axis, title, [{ ys }], { y: amountAxis("", ys), describe });
 }
 
@@ -72,7 +73,7 @@ export function binaryCurves({ tally, formulas, signal, move }) {
     const [negative, positive] = tally.factors(prevalence) ?? [1, 1];
     const share = 1 / (1 + (negative * tally.negatives) / (positive * tally.positives));
     return tradeOff(
-      tally.stops,
+      tally,
       atEveryStop(prevalence).counts,
       [recall, precision],
       [recall.title, precision.title],
@@ -88,7 +89,7 @@ export function binaryCurves({ tally, formulas, signal, move }) {
     );
   });
   const rocPlan = tradeOff(
-    tally.stops,
+    tally,
     atEveryStop(null).counts,
     [fpr, recall],
     [fpr.title, recall.title],
@@ -150,7 +151,7 @@ export function coverageCurves({ session, move }) {
   const titles = [`${accuracy.title} and coverage`, "By minimum score", "Total cost"];
   const { made, el } = charts(titles, top, signal, move);
   const curve = tradeOff(
-    top.stops,
+    top,
     columns.everyStop,
     [coverage, accuracy],
     ["Coverage", accuracy.title],

@@ -138,9 +138,11 @@ export function stopFor(cut, axis) {
     Math.max(linear.range[1], stops[0]),
   ];
   if (cut < low || cut > high) {
-    const meant =
-      cut > 1 && cut / 100 <= high ? ` Is ${Number((cut / 100).toPrecision(15))} meant?` : "";
-    throw new OutOfReach(`The scores lie between ${score(low)} and ${score(high)}.${meant}`);
+    const [typed, ...ends] = [cut, low, high].map((value) => axis.tally.asGiven(value));
+    const [least, most] = ends.sort((a, b) => a - b);
+    const isPercent = typed > 1 && typed / 100 <= most;
+    const meant = isPercent ? ` Is ${Number((typed / 100).toPrecision(15))} meant?` : "";
+    throw new OutOfReach(`The scores lie between ${score(least)} and ${score(most)}.${meant}`);
   }
   return place.has(cut) ? cut : axis.nearest(axis.place(cut));
 }

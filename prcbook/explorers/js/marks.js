@@ -41,7 +41,7 @@ export function dots(items, lane, axis, width) {
     el: svg(
       "g.item",
       { transform: `translate(${x} ${MIDDLE + direction * (radius + 5 + level * rise)})` },
-      svg("title", {}, score(value)),
+      svg("title", {}, score(axis.tally.asGiven(value))),
       svg("circle", { r: radius - 0.75 }),
       svg("path", { d: `M${-arm} ${-arm}L${arm} ${arm}M${arm} ${-arm}L${-arm} ${arm}` }),
     ),

@@ -42,8 +42,11 @@ function judged({ data, names }, { label, rule }) {
   });
 }
 
+const isReversed = (session) => Boolean(session.data.ladders?.[0].lowerIsPositive);
+
 function embedded(session, question) {
   const { rows } = session.data;
+  const shown = (value) => score(isReversed(session) ? 0 - value : value);
   const found = judged(session, question)
     .map(([truth, given, value, sureness], i) => ({ truth, given, value, sureness, i }))
     .filter(({ truth, given }) => truth === question.cell[0] && given === question.cell[1])
@@ -53,7 +56,7 @@ function embedded(session, question) {
     columns: rows.columns,
     total: found.length,
     sampled: rows.sampled && rows.cells.length,
-    rows: found.slice(0, question.most).map(({ i, value }) => [score(value), ...rows.cells[i]]),
+    rows: found.slice(0, question.most).map(({ i, value }) => [shown(value), ...rows.cells[i]]),
   };
 }
 
@@ -95,7 +98,8 @@ export function rowList(session, close) {
       return setText(status, error);
     }
     const isUnanswered = question.cell[1] === (question.label === null ? session.names.length : 2);
-    const order = total > 1 ? `, ${isUnanswered ? "highest score" : "most confident"} first` : "";
+    const byScore = isReversed(session) ? "lowest score" : "highest score";
+    const order = total > 1 ? `, ${isUnanswered ? byScore : "most confident"} first` : "";
     const among = sampled ? ` of the ${amount(sampled)} in this page` : "";
     setText(status, `${counted(total, "row")}${among}${order}`);
     const heads = [question.label === null ? "Top score" : "Score", ...columns];

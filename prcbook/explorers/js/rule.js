@@ -68,8 +68,16 @@ function pythonNumber(cut) {
   return /^-?\d+$/.test(String(cut)) ? `${cut}.0` : String(cut);
 }
 
+/** Where lower is positive, the page cuts negated scores, and a policy has the user's own. */
+function asGiven(rule, carried) {
+  if (!carried.json.lower_is_positive) return rule;
+  const { lower, upper } = withEnds(rule, (cut) => 0 - cut);
+  return rule.kind === "band" ? { ...rule, lower: upper, upper: lower } : { ...rule, upper };
+}
+
 /** The line of Python that makes a rule. `carried` names the classes, as payload.py spells them. */
-export function toPython(rule, labels, carried) {
+export function toPython(held, labels, carried) {
+  const rule = asGiven(held, carried);
   const spelled = (end) =>
     Array.isArray(end)
       ? `{${end.map((cut, k) => `${labels[k].python}: ${pythonNumber(cut)}`).join(", ")}}`
@@ -84,7 +92,8 @@ export function toPython(rule, labels, carried) {
 }
 
 /** A file for `pb.load_policy`. It is joined as text, since a label may not fit a JS number. */
-export function toJson(rule, labels, carried) {
+export function toJson(held, labels, carried) {
+  const rule = asGiven(held, carried);
   const number = (cut) =>
     cut === null || Number.isFinite(cut) ? String(cut) : cut > 0 ? '"inf"' : '"-inf"';
   const entry = (cut, k) => `    {"label": ${labels[k].json}, "score": ${number(cut)}}`;

@@ -25,6 +25,7 @@ export function strip({ tally, tones, signal, move }) {
   let [frame, width, drawn, held] = [null, 0, null, "upper"];
   let [windows, items, ticks] = [[], [], []];
 
+  const shown = (cut) => score(tally.asGiven(cut));
   const limits = (end) => {
     if (frame.lower === undefined) return undefined;
     return end === "upper" ? [frame.lower, Infinity] : [-Infinity, frame.upper];
@@ -101,7 +102,7 @@ export function strip({ tally, tones, signal, move }) {
   }
 
   function placeHandles(xs, isBand) {
-    const sizes = [frame.lower ?? 0, frame.upper].map((cut) => 28 + 7.4 * score(cut).length);
+    const sizes = [frame.lower ?? 0, frame.upper].map((cut) => 28 + 7.4 * shown(cut).length);
     const lefts = xs.map((x, i) => clamp(x - sizes[i] / 2, -14, width + 14 - sizes[i]));
     const overlap = isBand ? lefts[0] + sizes[0] + 2 - lefts[1] : 0;
     if (overlap > 0) {
@@ -116,12 +117,12 @@ export function strip({ tally, tones, signal, move }) {
       handle.box = used ? [lefts[i], lefts[i] + sizes[i]] : [NaN, NaN];
       if (!used) return;
       handle.el.style.cssText = `top:${FLOOR + 2}px;width:${sizes[i]}px;translate:${lefts[i]}px`;
-      setText(handle.el, score(frame[end]));
+      setText(handle.el, shown(frame[end]));
       handle.describe(
         frame.names[end],
         frame[end],
         frame.axis,
-        `${score(frame[end])}. ${frame.summary}`,
+        `${shown(frame[end])}. ${frame.summary}`,
       );
     });
   }

@@ -26,6 +26,11 @@ export class Tally {
     this.pins = new Map();
   }
 
+  /** Where lower is positive, the stops are the user's scores negated. This converts either way. */
+  asGiven(value) {
+    return this.lowerIsPositive ? 0 - value : value;
+  }
+
   #counts({ tp, fp, given }) {
     return { tp: cumulative(tp), fp: cumulative(fp), given: given ? cumulative(given) : NaN };
   }

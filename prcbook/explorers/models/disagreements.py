@@ -7,6 +7,7 @@ import numpy as np
 
 from prcbook._utils import formatting
 from prcbook._utils.types import Array
+from prcbook.core.data.direction import as_given, sign_of
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import MinScore
 from prcbook.explorers.rows import as_text
@@ -61,4 +62,5 @@ def _scores(model: Decisions, rows: Array) -> Array:
     predictions: Any = model.predictions
     if isinstance(model.policy, MinScore):
         return as_written(predictions.top_scores(rows))
-    return as_written(predictions.class_scores(predictions.positive(), rows))
+    ranked = predictions.class_scores(predictions.positive(), rows)
+    return as_written(as_given(ranked, sign_of(predictions)))

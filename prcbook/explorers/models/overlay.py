@@ -73,7 +73,8 @@ class Ranking:
 
 
 def cut_of(policy: Policy) -> Any:
-    return next(iter(policy.rule.values()))
+    """The cut on the model's ranking."""
+    return next(iter(policy.oriented.rule.values()))
 
 
 def rankings_of(models: Mapping[str, Decisions], label: Any, terms: str) -> Sequence[Ranking]:

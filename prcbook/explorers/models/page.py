@@ -119,9 +119,10 @@ def carried(ranking: Ranking) -> dict[str, Any]:
     """What a policy made in the page says of its classes, in Python and in JSON."""
     policy, positive = ranking.at(0), ranking.predictions.pos_label
     stored = {k: x for k, x in policy_to_dict(policy).items() if k not in ("kind", *policy.rule)}
-    is_named = ranking.kind is Threshold and positive != 1
+    named = [f"pos_label={positive!r}"] if ranking.kind is Threshold and positive != 1 else []
+    named += ["lower_is_positive=True"] if policy.lower_is_positive else []
     return {
-        "python": f"pos_label={positive!r}" if is_named else "",
+        "python": ", ".join(named),
         "json": {name: json.dumps(value, ensure_ascii=False) for name, value in stored.items()},
     }
 

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from prcbook._utils import formatting
 from prcbook._utils.types import Array
+from prcbook.core.data.direction import as_given, sign_of
 from prcbook.core.metrics.measure import measure
 from prcbook.core.metrics.query import resolve
 from prcbook.core.metrics.registry import METRICS
@@ -57,7 +58,7 @@ class Pictures:
             [
                 [
                     Cell(one.name, header=True),
-                    formatting.score(cut),
+                    formatting.score(as_given(cut, sign_of(one.predictions))),
                     *(_figure(one, cut, name) for name in page.layout["shown"]),
                 ]
                 for one, cut in models

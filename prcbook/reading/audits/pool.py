@@ -65,6 +65,16 @@ def read_pool(source: Any, policy: Policy | None, request: Request, dialect: Dia
             "An audit is planned for one class an item, and this policy is multilabel. Plan for "
             "one label, with its column as `score=` and its own threshold as `policy=`."
         )
+    if request.lower_is_positive and not (policy and policy.lower_is_positive):
+        raise InputError(
+            "An audit takes the direction from its policy. Give one such as "
+            "pb.Threshold(0.3, lower_is_positive=True)."
+        )
+    if dialect.scored_class is not None:
+        raise InputError(
+            "An audit draws rows, so it needs one for each item. Pivot the table to a column "
+            "score_<class> for each class."
+        )
     table = load_table(_as_table(source), dialect, request.wanted, verbatim=True)
     with table.named_in_errors():
         _check_names(table)

@@ -120,7 +120,7 @@ def _sizes(table: Table, truth: str, other: str, lists: dict[str, Lists]) -> Arr
             f"{quote(truth)} has {true[row]} and {quote(other)} has {given[row]} "
             f"({counted(uneven.sum(), 'row')} like it in all). Give both one for each token."
         )
-    return np.abs(np.maximum(true, given))
+    return np.asarray(np.abs(np.maximum(true, given)))
 
 
 def _flat(lists: Lists, sizes: Array) -> "pd.Series[Any]":

@@ -48,6 +48,12 @@ def text(content, **options):
         ("weka_starred.csv", {}, 4, {"roc_auc_macro": 0.75}),
         ("weka_starred.csv", {"score": "distribution"}, 4, {"roc_auc_macro": 0.75}),
         ("one_hot_truth.csv", {}, 4, {"accuracy": 3 / 4}),
+        (
+            "lower_is_positive.csv",
+            {"score": "distance", "lower_is_positive": True},
+            6,
+            {"roc_auc": 8 / 9, "average_precision": 11 / 12},
+        ),
         ("r_row_names.tsv", {}, 4, {"roc_auc": 0.75}),
         ("boxed_score.csv", {}, 4, {"roc_auc": 0.75}),
         ("dict_truth.jsonl", {"score": "cats"}, 4, {"accuracy": 2 / 4, "roc_auc": 0.75}),

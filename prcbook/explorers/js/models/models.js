@@ -144,7 +144,7 @@ export function models(session) {
       start: y === "precision" ? "level" : "origin",
       steps: y === "precision" && tallies.every((tally) => tally.complete) ? "before" : null,
       describe: (i, k) =>
-        `${names[k]} at ${score(tallies[k].stops[i])}: ${percent(ys[k][i])}, ${percent(xs[k][i])}`,
+        `${names[k]} at ${score(tallies[k].asGiven(tallies[k].stops[i]))}: ${percent(ys[k][i])}, ${percent(xs[k][i])}`,
     };
     const pick = (stop, _, k) => move(k, tallies[k].stops[stop]);
     return { x, y, plan, ...chart({ title, signal, pick, tallest: 260 }) };
@@ -198,7 +198,7 @@ export function models(session) {
     for (const part of [status, differing, ...undoing]) part?.update();
     rows.forEach(({ track, field, cells }, k) => {
       track.update(upper[k]);
-      field.update(score(upper[k]));
+      field.update(score(tallies[k].asGiven(upper[k])));
       for (const cell of cells) cell.update(samples[k]);
     });
     for (const { x, y, plan, update: redraw } of charts) {

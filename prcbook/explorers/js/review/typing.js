@@ -6,6 +6,7 @@ import { score } from "../wording.js";
 
 const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 export const NEVER = "never";
+export const OPPOSITE = { lower: "upper", upper: "lower" };
 
 /** A typed cut, and the stop that stands in for it until Python has counted there. */
 export function readCut(text, axis) {
@@ -15,13 +16,13 @@ export function readCut(text, axis) {
     .replace(/(?<=^[-+]?[1-9][\d,]*),(?=\d{3}(?!\d))/g, "")
     .replace(",", ".");
   if (!NUMBER.test(spelled)) throw new GoalError(`“${text}” is not a number. Try 0.35.`);
-  const cut = Number(spelled);
-  return { cut, stop: stopFor(cut, axis) };
+  const cut = axis.tally.asGiven(Number(spelled));
+  return { cut, stop: stopFor(cut, axis), tally: axis.tally };
 }
 
 /** What to say of a cut that the page has no counts for. */
-export const snapped = ({ cut, stop }, isRefined) =>
-  cut === stop || isRefined ? "" : `Moved to ${score(stop)}, the nearest stop.`;
+export const snapped = ({ cut, stop, tally }, isRefined) =>
+  cut === stop || isRefined ? "" : `Moved to ${score(tally.asGiven(stop))}, the nearest stop.`;
 
 /** A line that answers what was typed, until the next change. `attempt` runs the typed change. */
 export function typingStatus(session) {
@@ -69,18 +70,22 @@ export function cutField(name, enter) {
 }
 
 /** The fields of a threshold, or of a band's two ends. `type(end, text)` gives what to say. */
-export function cutFields(status, name, type) {
-  const field = (end, title) => cutField(title, (text) => status.attempt(() => type(end, text)));
+export function cutFields(status, name, type, tally) {
+  let isBand = false;
+  // Where lower is positive, the user's lower end is the page's upper one.
+  const held = (end) => (isBand && tally.lowerIsPositive ? OPPOSITE[end] : end);
+  const field = (end, title) =>
+    cutField(title, (text) => status.attempt(() => type(held(end), text)));
   const [lower, upper] = [field("lower", "Type the lower end"), field("upper", name)];
   const joint = html("span", {}, "to");
   return {
     el: html("div.line-of", {}, lower.el, joint, upper.el),
     update(rule) {
-      const isBand = rule.kind === "band";
+      isBand = rule.kind === "band";
       for (const one of [lower.el, joint]) show(one, isBand);
       setAttributes(upper.el, { "aria-label": isBand ? "Type the upper end" : name });
-      if (isBand) lower.update(score(rule.lower));
-      upper.update(score(rule.upper));
+      if (isBand) lower.update(score(tally.asGiven(rule[held("lower")])));
+      upper.update(score(tally.asGiven(rule[held("upper")])));
     },
   };
 }
