@@ -1,7 +1,8 @@
 """How fast a comparison's explorer redraws in JupyterLab, and how much the kernel sends it.
 
 Chromium drags one of four models of a million rows, while the others are held at equal precision.
-Redraws are timed as in `explorer`, and the peer is the explorer of one of those models.
+Redraws are timed as in `explorer`, and the peer is the explorer of one of those models. The
+page's CPU time for each redraw, which includes JupyterLab's own work, holds on a busy machine too.
 """
 
 import tempfile
@@ -54,12 +55,16 @@ def measure(lab, browser, name):
     sent = notebook.page.evaluate("received") / 1000
     if not is_peer:
         screen.press("Equal precision")
+    devtools = notebook.page.context.new_cdp_session(notebook.page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
     times = [one for _ in range(ROUNDS) for one in drag(notebook, screen)]
+    spent = {x["name"]: x["value"] for x in devtools.send("Performance.getMetrics")["metrics"]}
+    cpu = 1000 * spent["TaskDuration"] / len(times)
     if not is_peer:
         notebook.wait_until(f"repr(explorer.policies) == {repr(screen.policies)!r}")
     notebook.close()
     is_met = np.median(times) <= FRAME and sent < LIMIT
-    return np.median(times), [spread(times), duration(opening), f"{sent:.0f} kB", reached(is_met)]
+    return cpu, [spread(times), duration(opening), f"{sent:.0f} kB", reached(is_met)]
 
 
 def main():
@@ -71,8 +76,10 @@ def main():
         browser = playwright.chromium.launch(executable_path=find_chromium())
         results = {name: measure(lab, browser, name) for name in CASES}
     peer = results["one model"][0]
-    rows = [[name, f"{median / peer:.1f}×", *row] for name, (median, row) in results.items()]
-    columns = ["explorer", "against one model", "redraw (95th percentile)", "opens in"]
+    rows = [
+        [name, f"{cpu:.1f} ms ({cpu / peer:.1f}×)", *row] for name, (cpu, row) in results.items()
+    ]
+    columns = ["explorer", "CPU (against one model)", "redraw (95th percentile)", "opens in"]
     print_table(f"Explorers of {ROWS:,} rows", [*columns, "all that is sent", "reached"], rows)
     print(f"The limits are {FRAME} ms for a median redraw, and {LIMIT:,} kB.\n")
     print_versions("jupyterlab", "anywidget")

@@ -106,13 +106,19 @@ class Page:
                     {"name": one.name, "python": repr(one.name), "carried": carried(one)}
                     for one in self.rankings
                 ],
-                "ladders": [own["ladders"][0] for own in each],
+                "ladders": [_for_thresholds(own["ladders"][0]) for own in each],
                 "curves": curves,
                 "subject": self.subject,
                 "isPaired": self.paired,
                 "notes": list(dict.fromkeys(notes)),
             }
         )
+
+
+def _for_thresholds(counts: dict[str, Any]) -> dict[str, Any]:
+    """Only a band needs the counts that exceed each stop, which are half of the data."""
+    squares = counts["squares"] and counts["squares"] | {"exceeding": None}
+    return counts | {"exceeding": None, "squares": squares}
 
 
 def carried(ranking: Ranking) -> dict[str, Any]:
