@@ -55,6 +55,14 @@ def test_long_names_are_whole_and_stay_in_view_on_a_phone(explore):
     assert screen.find(".pbx-matrix tbody th").first.bounding_box()["x"] >= 0
 
 
+def test_no_card_or_slice_is_cut_short_on_a_phone(explore):
+    screen = explore(binary(300), PHONE, by=np.arange(300) % 2)
+    cut_short = """all => all.filter(one => one.scrollWidth > one.clientWidth + 1
+        || one.scrollHeight > one.clientHeight + 2).map(one => one.textContent)"""
+    parts = ".pbx-title, .pbx-interval, .pbx-slices :is(th, td)"
+    assert screen.find(parts).evaluate_all(cut_short) == []
+
+
 def test_the_ends_of_a_band_fit_their_column(explore):
     screen = explore(multilabel().at(pb.Band(1.2345e-05, 0.00012345)))
     for width in (1100, 800, 390):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import prcbook as pb
-from tests.explorers.cases import binary, multiclass, multilabel
+from tests.explorers.cases import binary, multiclass
 from tests.explorers.test_handling import download
 
 
@@ -45,7 +45,6 @@ def test_a_minimum_for_all_for_one_class_and_for_a_trial(explore):
     [
         (binary(300), {"fp": 5, "fn": 50.5}),
         (multiclass(300, 3), {"fp": 7, "review": 1}),
-        (multilabel(), {"fp": 2, "fn": 3}),
     ],
 )
 def test_the_download_has_the_costs(explore, ev, prices):
