@@ -140,7 +140,7 @@ def _overruled(predictions: AnyRows) -> list[str]:
 
 def overruled_note(differing: int, origin: Origin, lone_score: bool = False) -> list[str]:
     """What to say of rows whose predicted class does not have the highest score."""
-    if not differing:
+    if not differing or origin.options.get("lower_is_positive"):
         return []
     note = (
         f"In {counted(differing, 'row')}, {origin.what('pred')} is not the class with "

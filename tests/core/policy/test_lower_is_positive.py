@@ -132,3 +132,9 @@ def test_a_distance_is_compared_with_a_similarity():
     assert explorer.policies["distance"] == distance.policy
     explorer._rule = {"kind": "threshold", "upper": [-0.4, 1.6]}
     assert explorer.policies["distance"] == pb.Threshold(0.4, lower_is_positive=True)
+
+
+def test_predictions_beside_a_distance_are_not_said_to_overrule_it():
+    ev = read(TABLE.assign(pred=(DISTANCE < 0.5).astype(int)))
+    assert "highest score" not in " ".join(ev.notes)
+    assert ev.metric("precision") == pytest.approx(TRUTH[DISTANCE < 0.5].mean())
