@@ -135,7 +135,7 @@ def test_each_check_tells_the_three_states_apart(name):
         (3, 4, [0.9, 0.15], "its own score"),
         (4, 1, [0.86, 0.85], "columns"),
         (4, 3, [1, 0.625], "precision"),
-        (5, 1, 0.904, "chosen the threshold"),
+        (5, 1, "0.904", "chosen the threshold"),
         (5, 3, 400 * (1 - 0.98), "confidence level"),
         (6, 1, 0.25, "swapped"),
         (6, 3, 2_000_000 * 0.05 / 3000, "whole numbers"),
