@@ -78,6 +78,11 @@ FOLLOWED = [
     Case(
         "dict_truth.jsonl", {"accuracy": 2 / 4, "roc_auc": 0.75}, {"--score": "cats"}, ("--pred",)
     ),
+    Case(
+        "lower_is_positive.csv",
+        {"roc_auc": 8 / 9, "average_precision": 0.916667},
+        {"--score": "distance"},
+    ),
     Case("choice_loglik.jsonl", None, cause="a log-likelihood and a flag"),
     Case("predictions.arff", None, cause="ARFF"),
 ]
@@ -135,6 +140,12 @@ def test_advice_leads_to_the_right_number(case):
     assert bool(found) == (case.right is not None)
     for figures in found:
         assert {name: figures[name] for name in case.right} == pytest.approx(case.right, abs=1e-6)
+
+
+def test_every_file_is_followed():
+    started = {case.start.split()[0] for case in FOLLOWED}
+    others = {"solution.csv", "lines_truth.txt", "stacked_models.csv", "ordinal.csv"}
+    assert {path.name for path in CASES.iterdir()} <= started | others
 
 
 @pytest.mark.parametrize("name", ["stacked_models.csv", "two_models.csv"])

@@ -1,5 +1,6 @@
 """The refusal of a table in which no column is named like scores or predictions."""
 
+import re
 import shlex
 
 from prcbook._utils.errors import InputError, listing
@@ -7,6 +8,7 @@ from prcbook.core.data import names
 from prcbook.reading.columns.score_columns import Search
 
 _MOST_MODELS = 6
+_DISTANCE = re.compile(r"(?i)(?<![a-z])dist(ance)?s?(?![a-z])")
 
 
 def no_scores_error(search: Search) -> InputError:
@@ -19,6 +21,13 @@ def no_scores_error(search: Search) -> InputError:
             f"If {listing(search.truth)} holds the model's output, give the file that has the "
             "truth as `truth_from=`."
         )
+    elif distances := [x for x in others if _DISTANCE.search(x) and profile.is_fractional(x)]:
+        fix = (
+            f"If the positive class is the nearer by {listing(distances)}, name that column with "
+            "`score=` and add `lower_is_positive=True`."
+        )
+        if len(distances) < len(others):
+            fix += " Other scores go in `score=` alone, and predicted classes in `pred=`."
     elif alike:
         fix = f"The scores may be in {listing(alike)}: name them with `score=`."
         if len(alike) < len(others):
