@@ -171,7 +171,7 @@ def _described(query: Query, pooled: bool) -> dict[str, Any]:
 
 
 def _interval(query: Query, pooled: bool) -> dict[str, Any]:
-    """The `method` by which js/review/intervals.js gets an interval from the figures it is `of`.
+    """The `method` by which js/counts/intervals.js gets an interval from the figures it is `of`.
 
     It is `exact` if that is Python's own method for independent rows.
     """

@@ -38,7 +38,7 @@ _CHOOSERS: dict[str, Any] = {
 def guarantee_of(
     payload: Payload, decisions: Decisions, target: Target | None, label: int | None = None
 ) -> dict[str, Any] | None:
-    """What js/review/guarantee.js shows. With `label`, the target is that one label's."""
+    """What js/panels/guarantee.js shows. With `label`, the target is that one label's."""
     if target is None or not target.rates:
         return None
     policy, predictions = decisions.policy, payload.predictions

@@ -1,4 +1,4 @@
-"""Python's intervals, for figures whose interval js/review/intervals.js can only approximate."""
+"""Python's intervals, for figures whose interval js/counts/intervals.js can only approximate."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

@@ -4,7 +4,7 @@ JupyterLab shows only the richest form of an output, and for a widget without it
 "Loading widget...". So the picture is a second output. Style rules show one of the two: the widget
 if it is running, and otherwise the picture. The picture's output is kept up to date, along with
 the state that has changed, so a saved notebook knows where the user left the widget. After a
-reload only the page can reach that output, so js/notebook.js writes it too.
+reload only the page can reach that output, so js/hosting/notebook.js writes it too.
 """
 
 from typing import Any

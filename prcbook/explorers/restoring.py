@@ -9,7 +9,7 @@ from prcbook.explorers.state import State, View, costs_of
 
 
 def restoring_line(state: State, home: View, name: str) -> str:
-    """`home` is the view that the user's code set. js/notice.js has the same."""
+    """`home` is the view that the user's code set. js/panels/notice.js has the same."""
     policy, view = state.decisions.policy, state.view
     assert policy is not None
     settings = [f"policy = {policy_call(policy, state.payload.carried(state.payload.predictions))}"]

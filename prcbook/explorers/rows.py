@@ -45,7 +45,7 @@ def listed_rows(
 def embedded_rows(
     decisions: Decisions, wanted: Any, whole: Subset, slices: list[Subset]
 ) -> dict[str, Any] | None:
-    """Rows with what js/rows.js needs to place each in its cell, or None if none are wanted."""
+    """Rows with what js/panels/rows.js needs to place each in its cell, if any are wanted."""
     if not isinstance(wanted, Integral | np.bool_) or wanted < 0:
         raise InputError(f"`embed_rows=` is {quote(wanted)}. Give True, False or a number of rows.")
     if not wanted:

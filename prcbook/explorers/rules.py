@@ -1,4 +1,4 @@
-"""Policies as the page holds them (see js/rule.js), and the counts at cuts between its stops."""
+"""Policies as js/state/rule.js holds them, and the counts at cuts between the stops."""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -18,7 +18,7 @@ def source(name: str) -> str:
 
 @cache
 def modules(entry: str = "main.js") -> tuple[tuple[str, str], ...]:
-    """A module with all that it imports, each after its own imports, as js/link.js takes them."""
+    """A module with all that it imports, each after its own imports, for js/hosting/link.js."""
     text = source(entry)
     earlier = (pair for name in _IMPORTED.findall(text) for pair in modules(name))
     return (*dict(earlier).items(), (entry, text))

@@ -24,7 +24,7 @@ View = dict[str, Any]
 
 
 def opening_view(payload: Payload, costs: Costs | None) -> View:
-    """The page's own settings, which js/session.js reads and changes."""
+    """The page's own settings, which js/state/session.js reads and changes."""
     label = 0 if payload.kind == "multilabel" else None
     return {"label": label, "prevalence": None, "cell": None, "costs": prices_of(payload, costs)}
 

@@ -1,7 +1,7 @@
 """Recording the arithmetic of a Python function, so that the browser can repeat it.
 
 A band has too many positions to tabulate, and a prevalence is any number. So each metric's own
-declaration is run once on symbols, and js/formulas.js replays the steps on counts. A step is
+declaration is run once on symbols, and js/counts/formulas.js replays the steps on counts. A step is
 `[operation, *positions of earlier steps]`, `["count", name]` or `["number", value]`.
 """
 
@@ -17,7 +17,7 @@ from prcbook.core.tally.counts import Counts
 
 Step = list[Any]
 
-# NumPy's names for what js/formulas.js can do.
+# NumPy's names for what js/counts/formulas.js can do.
 OPERATIONS = frozenset(
     {"add", "subtract", "multiply", "divide", "power", "negative", "absolute", "minimum"}
     | {"maximum", "sqrt", "log", "log2", "log10", "log1p", "exp", "isnan", "isfinite"}

@@ -1,10 +1,10 @@
 // The widget's entry point, for anywidget and for an exported page alike.
 
 import { html } from "./dom.js";
-import { kernelNotice } from "./notice.js";
-import { bySlice } from "./review/slices.js";
-import { Session, unpack } from "./session.js";
-import { TASKS } from "./tasks.js";
+import { kernelNotice } from "./panels/notice.js";
+import { bySlice } from "./panels/slices.js";
+import { Session, unpack } from "./state/session.js";
+import { TASKS } from "./views/tasks.js";
 
 async function mount({ model, connection }, root, signal) {
   const packed = model.get("_data");

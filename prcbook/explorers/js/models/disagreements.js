@@ -1,7 +1,7 @@
 // The items on which compared models answer differently, which only the kernel can list.
 
 import { button, html, scrolling, setAttributes, setText, show } from "../dom.js";
-import { encoded } from "../rule.js";
+import { encoded } from "../state/rule.js";
 import { amount, counted, named } from "../wording.js";
 
 const PAGE = 25;

@@ -1,6 +1,6 @@
 // Holding compared models at one level of a figure.
 
-import { GoalError } from "../goals.js";
+import { GoalError } from "../targets/goals.js";
 
 const TOLERANCE = 1e-12;
 

@@ -1,13 +1,13 @@
 // Several models on shared curves, each with its own handle. The rule has a cut for each model.
 
-import { Axis, thumb } from "../axis.js";
-import { chart, shareAxis } from "../chart.js";
+import { Axis, thumb } from "../charts/axis.js";
+import { chart, shareAxis } from "../charts/chart.js";
+import { atStop } from "../counts/formulas.js";
 import { button, html, onDrag, scrolling, setText, show, switcher } from "../dom.js";
-import { atStop } from "../formulas.js";
-import { figureCell } from "../review/slices.js";
-import { cutField, readCut, snapped, typingStatus } from "../review/typing.js";
-import { decoded, encoded, toJson, toPython } from "../rule.js";
-import { copyButton, download, undoButtons } from "../toolbar.js";
+import { figureCell } from "../panels/slices.js";
+import { copyButton, download, undoButtons } from "../panels/toolbar.js";
+import { cutField, readCut, snapped, typingStatus } from "../panels/typing.js";
+import { decoded, encoded, toJson, toPython } from "../state/rule.js";
 import { named, percent, score } from "../wording.js";
 import { disagreements } from "./disagreements.js";
 import { isAbout, matchingStop, readLevel } from "./holding.js";

@@ -1,10 +1,10 @@
 // The counts of all items or of one slice, and the samples that intervals.js takes from them.
 
-import { Columns } from "../columns.js";
-import { countsOfClass, np } from "../formulas.js";
-import { minimums } from "../rule.js";
-import { Tally } from "../tally.js";
+import { minimums } from "../state/rule.js";
+import { Columns } from "./columns.js";
+import { countsOfClass, np } from "./formulas.js";
 import { matchingZ } from "./intervals.js";
+import { Tally } from "./tally.js";
 
 // In a band, most figures depend on both ends. These depend on one.
 const END_OF = { precision: ["upper"], recall_overall: ["upper"], npv: ["lower"] };

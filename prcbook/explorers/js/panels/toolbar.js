@@ -1,7 +1,7 @@
 // The line of Python for the current policy, with buttons to copy, download and undo it.
 
-import { button, html, setAttributes, setText, show } from "./dom.js";
-import { decoded, sameRule, toJson, toPython, withCosts } from "./rule.js";
+import { button, html, setAttributes, setText, show } from "../dom.js";
+import { decoded, sameRule, toJson, toPython, withCosts } from "../state/rule.js";
 
 async function copy(text, near) {
   try {

@@ -1,7 +1,7 @@
 // The cuts at which the target is guaranteed, as guarantees.py put them into the anchor.
 
 import { button, html, setAttributes, setText, show } from "../dom.js";
-import { decoded, ruleOfLabel, sameRule } from "../rule.js";
+import { decoded, ruleOfLabel, sameRule } from "../state/rule.js";
 
 /**
  * The line under the axis of class `k`. For a target of one label among many, `own` has that

@@ -1,8 +1,8 @@
 // The figures, each with the counts behind it.
 
-import { html, setAttributes, setText } from "./dom.js";
-import { intervalText } from "./review/intervals.js";
-import { amount, money, UNDEFINED } from "./wording.js";
+import { intervalText } from "../counts/intervals.js";
+import { html, setAttributes, setText } from "../dom.js";
+import { amount, money, UNDEFINED } from "../wording.js";
 
 /** A formula's card. `otherwise` is the value of a metric that only Python can compute. */
 export function cardOf(formula, sample, otherwise) {

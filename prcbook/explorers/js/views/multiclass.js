@@ -1,25 +1,25 @@
 // Many classes, with one minimum score or one for each class.
 
-import { Axis } from "./axis.js";
+import { Axis } from "../charts/axis.js";
+import { coverageCurves } from "../charts/curves.js";
+import { heatmap, mistakes } from "../charts/heatmap.js";
+import { strip } from "../charts/strip.js";
+import { countsOfClass, np } from "../counts/formulas.js";
+import { clamp, html, isAway, markAway, setAttributes, setText, show, switcher } from "../dom.js";
+import { cardOf, cards, costCard, fromKernel, queueCard } from "../panels/cards.js";
+import { classTable, cutText } from "../panels/classes.js";
+import { guaranteeLine } from "../panels/guarantee.js";
+import { MOST_SPELLED_OUT, matrix } from "../panels/matrix.js";
+import { canList, rowList } from "../panels/rows.js";
+import { sliceTable } from "../panels/slices.js";
+import { axisSwitch, policyBar } from "../panels/toolbar.js";
+import { costBox, pricing, reached, targetBox, totalCost } from "../panels/tools.js";
+import { cutField, NEVER, readCut, snapped, typingStatus } from "../panels/typing.js";
+import { decoded, encoded, minimums } from "../state/rule.js";
+import { asKeywords, readGoal, stopFor } from "../targets/goals.js";
+import { findMinScore, findMinScores } from "../targets/search.js";
+import { amount, counted, named } from "../wording.js";
 import { answeredSentence } from "./binary.js";
-import { cardOf, cards, costCard, fromKernel, queueCard } from "./cards.js";
-import { classTable, cutText } from "./classes.js";
-import { coverageCurves } from "./curves.js";
-import { clamp, html, isAway, markAway, setAttributes, setText, show, switcher } from "./dom.js";
-import { countsOfClass, np } from "./formulas.js";
-import { asKeywords, readGoal, stopFor } from "./goals.js";
-import { heatmap, mistakes } from "./heatmap.js";
-import { MOST_SPELLED_OUT, matrix } from "./matrix.js";
-import { guaranteeLine } from "./review/guarantee.js";
-import { sliceTable } from "./review/slices.js";
-import { cutField, NEVER, readCut, snapped, typingStatus } from "./review/typing.js";
-import { canList, rowList } from "./rows.js";
-import { decoded, encoded, minimums } from "./rule.js";
-import { findMinScore, findMinScores } from "./search.js";
-import { strip } from "./strip.js";
-import { axisSwitch, policyBar } from "./toolbar.js";
-import { costBox, pricing, reached, targetBox, totalCost } from "./tools.js";
-import { amount, counted, named } from "./wording.js";
 
 const MOST_IN_A_TABLE = 30;
 const MOST_DIGITS_ACROSS = 120;

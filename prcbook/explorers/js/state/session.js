@@ -1,8 +1,8 @@
 // What the views share: the data from Python, and the state that is kept in the widget's model.
 
-import { formulasFrom } from "./formulas.js";
+import { formulasFrom } from "../counts/formulas.js";
+import { Subset } from "../counts/subset.js";
 import { History } from "./history.js";
-import { Subset } from "./review/subset.js";
 import { decoded, encoded, sameRule } from "./rule.js";
 
 const SETTLES_AFTER = 200;

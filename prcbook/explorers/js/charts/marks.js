@@ -1,7 +1,7 @@
 // What the strip draws for the scores: bars for many items, and a dot each for few.
 
-import { clamp, svg } from "./dom.js";
-import { score } from "./wording.js";
+import { clamp, svg } from "../dom.js";
+import { score } from "../wording.js";
 
 const LANE = 58;
 /** The height of one row, with room for a line of text beyond its marks. */

@@ -1,9 +1,9 @@
 // A sortable table with a row for each class: its cut, which may be a slider, and its figures.
 
-import { thumb } from "./axis.js";
-import { button, html, isAway, markAway, onDrag, setAttributes, setText, svg } from "./dom.js";
-import { cutField, NEVER } from "./review/typing.js";
-import { amount, named, score } from "./wording.js";
+import { thumb } from "../charts/axis.js";
+import { button, html, isAway, markAway, onDrag, setAttributes, setText, svg } from "../dom.js";
+import { amount, named, score } from "../wording.js";
+import { cutField, NEVER } from "./typing.js";
 
 // The share of a slider's track that holds scores. Beyond it the class is never answered.
 const SCORED = 0.9;

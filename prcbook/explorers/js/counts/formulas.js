@@ -3,7 +3,7 @@
 // A value is a number, a Float64Array with a number for each stop, or an Array with a value for
 // each class. They broadcast as in NumPy.
 
-import { fraction, STYLES } from "./wording.js";
+import { fraction, STYLES } from "../wording.js";
 
 function elementwise(operation) {
   return function apply(a, b = 0, c = 0) {

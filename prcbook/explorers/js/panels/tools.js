@@ -1,9 +1,9 @@
 // The three questions under every view: a target, costs and a prevalence.
 
-import { button, clamp, html, setAttributes, setText, show } from "./dom.js";
-import { np } from "./formulas.js";
-import { GoalError } from "./goals.js";
-import { percent } from "./wording.js";
+import { np } from "../counts/formulas.js";
+import { button, clamp, html, setAttributes, setText, show } from "../dom.js";
+import { GoalError } from "../targets/goals.js";
+import { percent } from "../wording.js";
 
 const tool = (name, title, status, ...children) =>
   html(

@@ -1,7 +1,7 @@
 // Typing a cut.
 
 import { html, setAttributes, setText, show } from "../dom.js";
-import { GoalError, stopFor } from "../goals.js";
+import { GoalError, stopFor } from "../targets/goals.js";
 import { score } from "../wording.js";
 
 const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;

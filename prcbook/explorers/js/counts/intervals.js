@@ -1,7 +1,7 @@
 // 95% intervals from counts. Those with a closed form are Python's, and tests compare the two.
 
 import { clamp } from "../dom.js";
-import { countsOfClass, np } from "../formulas.js";
+import { countsOfClass, np } from "./formulas.js";
 
 const Z = 1.9599639845400536;
 // At so few standard errors, Wilson's interval is the normal one.

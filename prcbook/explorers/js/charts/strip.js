@@ -1,9 +1,9 @@
 // The scores of two groups, above and below one axis, with the handles that cut them.
 
+import { clamp, html, onDrag, onWidth, setAttributes, setText, show, svg } from "../dom.js";
+import { score, UNCLASSIFIED } from "../wording.js";
 import { thumb } from "./axis.js";
-import { clamp, html, onDrag, onWidth, setAttributes, setText, show, svg } from "./dom.js";
 import { bars, dots, hatching, MIDDLE } from "./marks.js";
-import { score, UNCLASSIFIED } from "./wording.js";
 
 const FLOOR = 2 * MIDDLE;
 const HEIGHT = FLOOR + 27;

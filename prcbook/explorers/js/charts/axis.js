@@ -1,7 +1,7 @@
 // The score axis, and moving a handle along its stops by pointer and keyboard.
 
-import { clamp, html, setAttributes } from "./dom.js";
-import { score } from "./wording.js";
+import { clamp, html, setAttributes } from "../dom.js";
+import { score } from "../wording.js";
 
 const logit = (value) => Math.log(value / (1 - value));
 

@@ -1,7 +1,7 @@
 // The confusion matrix as a table whose cells can be picked.
 
-import { button, clamp, html, scrolling, setAttributes, setText, show } from "./dom.js";
-import { amount, named, shortNames, UNCLASSIFIED } from "./wording.js";
+import { button, clamp, html, scrolling, setAttributes, setText, show } from "../dom.js";
+import { amount, named, shortNames, UNCLASSIFIED } from "../wording.js";
 
 export const MOST_SPELLED_OUT = 8;
 const OUTCOMES = [

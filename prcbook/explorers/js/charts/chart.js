@@ -1,7 +1,7 @@
 // Curves over the stops, with marks that follow the rule. Clicking or dragging moves it.
 
-import { clamp, html, onDrag, onWidth, setAttributes, setText, svg } from "./dom.js";
-import { atStop } from "./formulas.js";
+import { atStop } from "../counts/formulas.js";
+import { clamp, html, onDrag, onWidth, setAttributes, setText, svg } from "../dom.js";
 
 const [TOP, RIGHT, BOTTOM] = [8, 14, 34];
 

@@ -1,8 +1,8 @@
 // A matrix too large for a table: one pixel for each cell, and a list of the largest mistakes.
 
-import { button, clamp, html, setAttributes, setText, show } from "./dom.js";
-import { describeCell, neighbour, rowTotals, toneOf } from "./matrix.js";
-import { amount, shortNames } from "./wording.js";
+import { button, clamp, html, setAttributes, setText, show } from "../dom.js";
+import { describeCell, neighbour, rowTotals, toneOf } from "../panels/matrix.js";
+import { amount, shortNames } from "../wording.js";
 
 const COLORS = { right: [0, 114, 178], wrong: [213, 94, 0], unclassified: [138, 143, 152] };
 const MISTAKES = 8;

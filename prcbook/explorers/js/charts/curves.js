@@ -1,9 +1,9 @@
 // The curves of each view, as plans for chart.js.
 
+import { atStop } from "../counts/formulas.js";
+import { html, show } from "../dom.js";
+import { decimal, money, percent, score } from "../wording.js";
 import { amountAxis, chart, remembered, scoreAxis, shareAxis } from "./chart.js";
-import { html, show } from "./dom.js";
-import { atStop } from "./formulas.js";
-import { decimal, money, percent, score } from "./wording.js";
 
 const everywhere = (value, stops) => stops.map((_, i) => atStop(value, i));
 

@@ -1,7 +1,7 @@
 // Saying that Python does not have what is on screen, with the lines that would give it that.
 
-import { html, setText, show } from "./dom.js";
-import { pricesOf, toPython } from "./rule.js";
+import { html, setText, show } from "../dom.js";
+import { pricesOf, toPython } from "../state/rule.js";
 import { copyButton } from "./toolbar.js";
 
 const PATIENCE = 3000;

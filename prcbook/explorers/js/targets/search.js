@@ -1,9 +1,9 @@
 // Finding the stops that meet a goal best, by the rules of Python's choosers.
 
-import { atStop, countsOfClass, np } from "./formulas.js";
+import { atStop, countsOfClass, np } from "../counts/formulas.js";
+import { picked } from "../counts/tally.js";
+import { amount, money, percent } from "../wording.js";
 import { GoalError, OutOfReach } from "./goals.js";
-import { picked } from "./tally.js";
-import { amount, money, percent } from "./wording.js";
 
 const TOLERANCE = 1e-12;
 const exceeds = (a, b) => a > b + (Number.isFinite(b) ? TOLERANCE * (Math.abs(b) + 1e-3) : 0);

@@ -1,8 +1,8 @@
 // Picking a slice of the items, and the figures of every slice at the one policy.
 
+import { intervalText } from "../counts/intervals.js";
 import { button, html, isAway, markAway, scrolling, setAttributes, setText } from "../dom.js";
 import { amount } from "../wording.js";
-import { intervalText } from "./intervals.js";
 
 const choose = (session, slice) => session.setView({ slice, cell: null });
 

@@ -1,18 +1,18 @@
 // What each kind of task shows, and whose rule its one-against-the-rest view moves.
 
+import { countsOfClass, np } from "../counts/formulas.js";
+import { button, html } from "../dom.js";
+import { models } from "../models/models.js";
+import { cardOf, cards, costCard, fromKernel, queueCard } from "../panels/cards.js";
+import { classTable, cutText } from "../panels/classes.js";
+import { sliceTable } from "../panels/slices.js";
+import { policyBar, trialBar } from "../panels/toolbar.js";
+import { pricing, reached, totalCost } from "../panels/tools.js";
+import { decoded, encoded, joinedRule, ruleOfLabel } from "../state/rule.js";
+import { OutOfReach } from "../targets/goals.js";
+import { named, score } from "../wording.js";
 import { binaryView, seekOn, switched } from "./binary.js";
-import { cardOf, cards, costCard, fromKernel, queueCard } from "./cards.js";
-import { classTable, cutText } from "./classes.js";
-import { button, html } from "./dom.js";
-import { countsOfClass, np } from "./formulas.js";
-import { OutOfReach } from "./goals.js";
-import { models } from "./models/models.js";
 import { multiclassView } from "./multiclass.js";
-import { sliceTable } from "./review/slices.js";
-import { decoded, encoded, joinedRule, ruleOfLabel } from "./rule.js";
-import { policyBar, trialBar } from "./toolbar.js";
-import { pricing, reached, totalCost } from "./tools.js";
-import { named, score } from "./wording.js";
 
 const widgetCosts = (session) => ({
   costs: () => session.view.costs ?? null,

@@ -1,21 +1,21 @@
 // One class against the rest, with a threshold or a band.
 
-import { Axis } from "./axis.js";
-import { cardOf, cards, costCard, fromKernel, queueCard } from "./cards.js";
-import { binaryCurves } from "./curves.js";
-import { html, setText, switcher } from "./dom.js";
-import { asKeywords, GoalError, readGoal, stopFor } from "./goals.js";
-import { matrix } from "./matrix.js";
-import { guaranteeLine } from "./review/guarantee.js";
-import { sliceTable } from "./review/slices.js";
-import { cutFields, OPPOSITE, readCut, snapped, typingStatus } from "./review/typing.js";
-import { canList, rowList } from "./rows.js";
-import { encoded } from "./rule.js";
-import { findBand, findBandByF1, findThreshold } from "./search.js";
-import { strip } from "./strip.js";
-import { axisSwitch } from "./toolbar.js";
-import { costBox, prevalenceBox, pricing, reached, targetBox, totalCost } from "./tools.js";
-import { amount, counted, named, score, shortNames } from "./wording.js";
+import { Axis } from "../charts/axis.js";
+import { binaryCurves } from "../charts/curves.js";
+import { strip } from "../charts/strip.js";
+import { html, setText, switcher } from "../dom.js";
+import { cardOf, cards, costCard, fromKernel, queueCard } from "../panels/cards.js";
+import { guaranteeLine } from "../panels/guarantee.js";
+import { matrix } from "../panels/matrix.js";
+import { canList, rowList } from "../panels/rows.js";
+import { sliceTable } from "../panels/slices.js";
+import { axisSwitch } from "../panels/toolbar.js";
+import { costBox, prevalenceBox, pricing, reached, targetBox, totalCost } from "../panels/tools.js";
+import { cutFields, OPPOSITE, readCut, snapped, typingStatus } from "../panels/typing.js";
+import { encoded } from "../state/rule.js";
+import { asKeywords, GoalError, readGoal, stopFor } from "../targets/goals.js";
+import { findBand, findBandByF1, findThreshold } from "../targets/search.js";
+import { amount, counted, named, score, shortNames } from "../wording.js";
 
 const TONES = [
   ["wrong", "unclassified", "right"],

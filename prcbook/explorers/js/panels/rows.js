@@ -1,9 +1,9 @@
 // The rows behind a picked cell: from the kernel, or from those embedded in the page.
 
-import { button, html, scrolling, setAttributes, setText, show } from "./dom.js";
+import { button, html, scrolling, setAttributes, setText, show } from "../dom.js";
+import { encoded, minimums } from "../state/rule.js";
+import { amount, counted, score } from "../wording.js";
 import { describeCell } from "./matrix.js";
-import { encoded, minimums } from "./rule.js";
-import { amount, counted, score } from "./wording.js";
 
 const PAGE = 25;
 

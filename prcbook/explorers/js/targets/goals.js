@@ -1,7 +1,7 @@
 // Reading a typed target, such as "precision at least 95% and recall at least 60%".
 
-import { np } from "./formulas.js";
-import { score } from "./wording.js";
+import { np } from "../counts/formulas.js";
+import { score } from "../wording.js";
 
 export class GoalError extends Error {}
 export class OutOfReach extends GoalError {}
