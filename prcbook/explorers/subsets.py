@@ -1,14 +1,17 @@
 """The sets of items that an explorer counts: all of them, and each slice."""
 
-from dataclasses import dataclass
+import threading
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from prcbook._utils.errors import InputError, MissingInputError
+from prcbook._utils.types import Array
 from prcbook.core.data.multilabel import AnyPredictions
-from prcbook.core.data.predictions import Predictions
+from prcbook.core.data.predictions import Predictions, RowPredictions
 from prcbook.core.data.sampling import sampling_of
 from prcbook.core.data.slicing import Binned
+from prcbook.core.tally.ranks import sampled_tally
 from prcbook.core.tally.tally import Tally
 from prcbook.display.views.slices import column_title, slice_name
 from prcbook.explorers.formulas import POSITIVE
@@ -17,6 +20,10 @@ from prcbook.explorers.threshold_counts import TopScores, counts_at_stops
 
 MOST_SLICES = 50
 _MOST_SLICES_TIMES_CLASSES = 2500
+_MANY_ROWS = 50_000
+# With more thresholds than a slider has stops, a sample of them is not taken for all.
+_MANY_THRESHOLDS = 4000
+_FETCHING = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +34,7 @@ class Subset:
     kind: str
     name: str = "All items"
     is_squared: bool = False
+    _fetched: dict[int, Array] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def size(self) -> int:
@@ -39,9 +47,28 @@ class Subset:
         predictions = self.predictions
         if self.kind == "binary" and isinstance(predictions, Predictions):
             return predictions
+        if large := self._large:
+            return large.one_vs_rest(index, copy=False)
         return predictions.one_vs_rest(index)
 
+    @property
+    def _large(self) -> RowPredictions | None:
+        """Many rows of many scores, for which a count at every score takes most of the time."""
+        rows = self.predictions
+        if isinstance(rows, RowPredictions) and rows.task == "multiclass" and rows.weights is None:
+            return rows if len(rows.truth) >= _MANY_ROWS and rows.has_scores else None
+        return None
+
     def tally(self, index: int) -> Tally:
+        """Exact in its areas and at any cut, though it may not list every threshold."""
+        if large := self._large:
+            with _FETCHING:
+                if index not in self._fetched:
+                    self._fetched.clear()
+                    self._fetched.update(large.neighbouring_scores(index))
+                scores = self._fetched.pop(index)
+            if len(tally := sampled_tally(scores, scores[large.truth == index])) > _MANY_THRESHOLDS:
+                return tally
         member = self.member(index)
         if self.kind == "multilabel":
             # Members live as long as their evaluation, which must not keep every label's tally.

@@ -1,12 +1,14 @@
 """The counts at each stop, in the form that js/tally.js and js/columns.js look up."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from prcbook._utils.types import Array
 from prcbook.core.data.predictions import Predictions
+from prcbook.core.tally.confusion import SparseTable
 from prcbook.core.tally.tally import Tally, in_type_of, rank_of
 from prcbook.explorers.stops import (
     FEW_ITEMS,
@@ -69,25 +71,22 @@ class TopScores:
     def tally(self) -> Tally:
         return replace(self.rows.top_tally, exact=self.exact)
 
+    @cached_property
+    def _top_score(self) -> Array:
+        return self.rows.top_score
+
     def columns(self, stops: Stops) -> list[dict[str, Any]]:
         """For each predicted class, the count at each pair of first stop passed and true class.
 
         Most pairs are empty, so each is given by its gap from the last one that is not.
         """
         rows, pairs = self.rows, (len(stops.values) + 1) * self.size
-        top = rows.top_score
+        top = self._top_score
         places = rank_of(in_type_of(stops.values, top), top, strictly=True) * self.size + rows.truth
-        places, counts = _summed(places + rows.decided.astype(np.int64) * pairs, rows.weights)
-        starts = np.searchsorted(places, np.arange(1, self.size) * pairs)
+        cells = SparseTable.tabulate(rows.decided, places, (self.size, pairs), rows.weights)
+        places, counts = cells.columns, cells.values
+        starts = np.searchsorted(cells.rows, np.arange(1, self.size))
         return [
-            {"gaps": np.diff(own % pairs, prepend=0).tolist(), "counts": tidy(sizes)}
+            {"gaps": np.diff(own, prepend=0).tolist(), "counts": tidy(sizes)}
             for own, sizes in zip(np.split(places, starts), np.split(counts, starts), strict=True)
         ]
-
-
-def _summed(places: Array, weights: Array | None) -> tuple[Array, Array]:
-    """The distinct places, and the weight at each."""
-    if weights is None:
-        return np.unique(places, return_counts=True)
-    distinct, inverse = np.unique(places, return_inverse=True)
-    return distinct, np.bincount(inverse, weights)

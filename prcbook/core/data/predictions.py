@@ -187,15 +187,20 @@ class RowPredictions(ItemRows, ModelOutputs, Predictions):
         """The reduced tally of each class in the batch that holds this one."""
         if self.scores is None or self.weights is not None:
             return {index: self._tally_class(index).drop_intermediate()}
+        return {
+            k: tally_from_ranks(column, column[self.truth == k])
+            for k, column in self.neighbouring_scores(index).items()
+        }
+
+    def neighbouring_scores(self, index: int) -> dict[int, Array]:
+        """Copies of a class's column of scores and of those that cost little more to fetch."""
+        assert self.scores is not None
         first = index - index % self._batch
         columns = self.scores[:, first : first + self._batch]
         batch = np.empty(columns.shape[::-1], columns.dtype)
         for rows in blocks(len(columns), 8 * len(batch)):
             batch[:, rows] = columns[rows].T
-        return {
-            k: tally_from_ranks(column, column[self.truth == k])
-            for k, column in enumerate(batch, first)
-        }
+        return dict(enumerate(batch, first))
 
     @cached_property
     def pooled_tally(self) -> Tally:
@@ -270,8 +275,9 @@ class RowPredictions(ItemRows, ModelOutputs, Predictions):
         """Some of the rows, by position, with the same classes."""
         return replace(self, **self._taken(index, "scores", "pred", "top"))
 
-    def one_vs_rest(self, index: int) -> "RowPredictions":
-        changes = self._against_rest(index)
+    def one_vs_rest(self, index: int, copy: bool = True) -> "RowPredictions":
+        """Without `copy`, the scores stay a column of the matrix: free to make, slow to read."""
+        changes = self._against_rest(index, copy)
         if self.task != "binary":
-            changes["truth"] = (self.truth == index).astype(np.int8)
+            changes["truth"] = (self.truth == index).view(np.int8)
         return replace(self, **changes) if changes else self

@@ -93,3 +93,16 @@ def test_one_sort_for_many_classes_gives_each_its_own_tally():
         alone = Tally.of(scores[codes == code], positive[codes == code])
         for ours, theirs in zip(found, (alone.thresholds, alone.tp, alone.fp), strict=True):
             np.testing.assert_array_equal(ours, theirs, strict=True)
+
+
+@pytest.mark.parametrize("digits", [2, 7])
+def test_a_sampled_tally_is_exact_in_its_areas_and_at_any_cut(digits):
+    random = np.random.default_rng(0)
+    positive = random.random(40_000) < 0.05
+    scores = (random.normal(size=40_000) + positive).round(digits).astype(np.float32)
+    full, sampled = Tally.of(scores, positive), ranks.sampled_tally(scores.copy(), scores[positive])
+    cuts = np.r_[scores[:500], random.normal(size=500), -np.inf, np.inf]
+    for strictly in (False, True):
+        np.testing.assert_array_equal(sampled.above(cuts, strictly), full.above(cuts, strictly))
+    assert sampled.roc_auc == pytest.approx(roc_auc_score(positive, scores))
+    assert sampled.average_precision == pytest.approx(average_precision_score(positive, scores))
