@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from prcbook._utils import formatting
@@ -215,7 +215,7 @@ class Curve(Displayable):
     def _picture(self, x: str | None = None) -> Picture:
         alt = self._summary if x is None else "The curve's two rates at each threshold."
         band = x is None and has_bands(self._data)
-        return Picture(lambda ax: self.plot(ax, x=x, band=band), alt)
+        return Picture(partial(self.plot, x=x, band=band), alt)
 
     def _view(self) -> View:
         data = self._data

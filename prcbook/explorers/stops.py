@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -141,6 +142,7 @@ def _round_step(span: float, most: int) -> float:
     return next(size * power for size in (1, 2, 5, 10) if span / (size * power) <= most + 1e-6)
 
 
+@lru_cache(maxsize=8)  # Each of many classes asks for the same ones.
 def _round_numbers(low: float, high: float, most: int) -> Array:
     step = _round_step(high - low, most)
     first, last = math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6)

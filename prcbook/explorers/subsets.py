@@ -1,12 +1,12 @@
 """The sets of items that an explorer counts: all of them, and each slice."""
 
 import threading
+from collections import deque
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from prcbook._utils.errors import InputError, MissingInputError
-from prcbook._utils.types import Array
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.data.predictions import Predictions, RowPredictions
 from prcbook.core.data.sampling import sampling_of
@@ -34,7 +34,10 @@ class Subset:
     kind: str
     name: str = "All items"
     is_squared: bool = False
-    _fetched: dict[int, Array] = field(default_factory=dict, init=False, repr=False)
+    # Two batches of members, since threads may be on both sides of the border between them.
+    _batches: deque[dict[int, RowPredictions]] = field(
+        default_factory=lambda: deque(maxlen=2), init=False, repr=False
+    )
 
     @property
     def size(self) -> int:
@@ -48,7 +51,10 @@ class Subset:
         if self.kind == "binary" and isinstance(predictions, Predictions):
             return predictions
         if large := self._large:
-            return large.one_vs_rest(index, copy=False)
+            with _FETCHING:
+                if not any(index in batch for batch in self._batches):
+                    self._batches.append(large.neighbouring_members(index))
+                return next(batch[index] for batch in self._batches if index in batch)
         return predictions.one_vs_rest(index)
 
     @property
@@ -61,15 +67,13 @@ class Subset:
 
     def tally(self, index: int) -> Tally:
         """Exact in its areas and at any cut, though it may not list every threshold."""
-        if large := self._large:
-            with _FETCHING:
-                if index not in self._fetched:
-                    self._fetched.clear()
-                    self._fetched.update(large.neighbouring_scores(index))
-                scores = self._fetched.pop(index)
-            if len(tally := sampled_tally(scores, scores[large.truth == index])) > _MANY_THRESHOLDS:
-                return tally
         member = self.member(index)
+        if self._large:
+            rows = member.need_rows()
+            scores = rows.class_scores(POSITIVE)
+            tally = sampled_tally(scores.copy(), scores[rows.truth == 1])
+            if len(tally) > _MANY_THRESHOLDS:
+                return tally
         if self.kind == "multilabel":
             # Members live as long as their evaluation, which must not keep every label's tally.
             member = member.need_rows()

@@ -71,10 +71,10 @@ class SliceReview:
         values = np.array([sign * measure(part, queries[0]).value for part in parts.values()])
         keys = list(parts)
         self.parts = {keys[k]: parts[keys[k]] for k in np.argsort(values, kind="stable")}
-        self._entries: dict[int, tuple[Decisions, list[Entry]]] = {}
+        self._entries: dict[Decisions, list[Entry]] = {}
 
     def entries(self, part: Decisions) -> list[Entry]:
-        if id(part) not in self._entries:
+        if part not in self._entries:
             # A range of a table without rows has decisions only.
             is_bare = part.predictions.has_rows and not self.whole.predictions.has_rows
             known = [q for q in self.queries if not is_bare or q.metric.kind not in _OF_SCORES]
@@ -85,8 +85,8 @@ class SliceReview:
                 else Entry(Measurement(query, math.nan, reason=_NO_ROWS), _NOWHERE, math.nan)
                 for query in self.queries
             ]
-            self._entries[id(part)] = part, found  # Holding the part keeps its id its own.
-        return self._entries[id(part)][1]
+            self._entries[part] = found
+        return self._entries[part]
 
     @property
     def needed_class(self) -> int | None:

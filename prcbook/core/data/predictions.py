@@ -189,11 +189,18 @@ class RowPredictions(ItemRows, ModelOutputs, Predictions):
             return {index: self._tally_class(index).drop_intermediate()}
         return {
             k: tally_from_ranks(column, column[self.truth == k])
-            for k, column in self.neighbouring_scores(index).items()
+            for k, column in self._neighbouring_scores(index).items()
         }
 
-    def neighbouring_scores(self, index: int) -> dict[int, Array]:
-        """Copies of a class's column of scores and of those that cost little more to fetch."""
+    def neighbouring_members(self, index: int) -> dict[int, "RowPredictions"]:
+        """`one_vs_rest` of a class among many, and of those that cost little more to fetch."""
+        unscored = replace(self, scores=None, pred=self.answers)
+        return {
+            k: replace(unscored.one_vs_rest(k), scores=column)
+            for k, column in self._neighbouring_scores(index).items()
+        }
+
+    def _neighbouring_scores(self, index: int) -> dict[int, Array]:
         assert self.scores is not None
         first = index - index % self._batch
         columns = self.scores[:, first : first + self._batch]
@@ -275,9 +282,8 @@ class RowPredictions(ItemRows, ModelOutputs, Predictions):
         """Some of the rows, by position, with the same classes."""
         return replace(self, **self._taken(index, "scores", "pred", "top"))
 
-    def one_vs_rest(self, index: int, copy: bool = True) -> "RowPredictions":
-        """Without `copy`, the scores stay a column of the matrix: free to make, slow to read."""
-        changes = self._against_rest(index, copy)
+    def one_vs_rest(self, index: int) -> "RowPredictions":
+        changes = self._against_rest(index)
         if self.task != "binary":
             changes["truth"] = (self.truth == index).view(np.int8)
         return replace(self, **changes) if changes else self

@@ -1,5 +1,6 @@
 """Every metric, declared once. Tables, the glossary, requirements and tests all read this."""
 
+import copyreg
 from difflib import get_close_matches
 from functools import partial
 from typing import Any
@@ -390,3 +391,13 @@ def definition_of(metric: str | Metric | Definition) -> Definition:
         hint = f"Did you mean {close[0]!r}?" if close else f"Use one of {listing(METRICS, 40)}."
         raise InputError(f"There is no metric {quote(metric)}. {hint}")
     return _BY_NAME[key]
+
+
+def _pickled(metric: Definition) -> tuple[Any, ...]:
+    """Ours go by name: their functions cannot be pickled, and code compares them by identity."""
+    if METRICS.get(metric.name) is metric:
+        return definition_of, (metric.name,)
+    return partial(Definition, **vars(metric)), ()
+
+
+copyreg.pickle(Definition, _pickled)

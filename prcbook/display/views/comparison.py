@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -268,7 +269,7 @@ def _curve_picture(model_comparison: ModelComparison, kind: CurveKind) -> Pictur
     alt = f"{name} curves of {formatting.joined(map(formatting.named, model_comparison.models))}."
     width = 3.35 if len(model_comparison.models) <= _MOST_KEYED_INSIDE else 5.8
     size = width, max(3.0, 1.0 + 0.2 * len(model_comparison.models))
-    return Picture(lambda ax: plot_overlay(model_comparison, kind, index, ax), alt, size)
+    return Picture(partial(plot_overlay, model_comparison, kind, index), alt, size)
 
 
 def plot_overlay(
