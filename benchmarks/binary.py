@@ -4,7 +4,17 @@ import numpy as np
 
 import prcbook as pb
 from benchmarks import data
-from benchmarks.harness import SPEED_COLUMNS, agree, print_table, print_versions, speed_row, timed
+from benchmarks.harness import (
+    COST_COLUMNS,
+    SPEED_COLUMNS,
+    agree,
+    cost_row,
+    print_table,
+    print_versions,
+    speed_row,
+    timed,
+    timed_in_turn,
+)
 
 ROWS = 10_000_000
 
@@ -62,6 +72,11 @@ def main() -> None:
         speed_row(work, ours, "rapidstats (the two areas only)", rapid, must=2, goal=4),
     ]
     print_table("10 million binary rows", SPEED_COLUMNS, rows)
+    again, sort = timed_in_turn(
+        lambda: with_prcbook(truth, scores), lambda: np.sort(scores), rounds=5
+    )
+    floor = cost_row(work, again, "one np.sort of the scores", sort, must=2)
+    print_table("The same, against sorting alone", COST_COLUMNS, [floor])
     print_versions("scikit-learn", "rapidstats")
 
 

@@ -69,3 +69,42 @@ def parquet_folder(rows: int) -> Path:
             pq.write_table(table, unfinished, use_dictionary=["truth"])
             unfinished.replace(path)
     return folder
+
+
+def catalogue(rows: int, classes: int, shops: int = 1):
+    """A frame of true and predicted names, a confidence and a shop; four in five agree."""
+    import pandas as pd
+
+    truth, pred = text_labels(rows, classes)
+    truth[:classes] = [f"category {index:03}" for index in range(classes)]
+    random = np.random.default_rng(1)
+    confidence = random.beta(np.where(truth == pred, 5, 2), 2).round(6)
+    shop = random.integers(shops, size=rows)
+    return pd.DataFrame({"truth": truth, "pred": pred, "confidence": confidence, "shop": shop})
+
+
+def class_scores(rows: int, classes: int, dtype=np.float64):
+    """A frame of the truth and a score for each class."""
+    import pandas as pd
+
+    truth, scores = multiclass(rows, classes, dtype)
+    names = np.array([f"category_{index:04}" for index in range(classes)])
+    return pd.DataFrame(scores, columns=names, copy=False).assign(truth=names[truth])
+
+
+def with_notes(rows: int, columns: int):
+    """A frame of a truth and a score, among short texts that make up so many columns."""
+    import pandas as pd
+
+    truth, scores = binary(rows)
+    note = np.array(["north", "south", "east", "west"])[np.arange(rows) % 4]
+    notes = {f"note_{index}": note for index in range(columns - 2)}
+    return pd.DataFrame({"truth": truth, "score": scores, **notes})
+
+
+def written(name: str, make) -> Path:
+    """A file that `make(path)` writes once, for later runs to reuse."""
+    if not (path := kept(name)).exists():
+        make(unfinished := kept(f"unfinished-{name}"))
+        unfinished.replace(path)
+    return path

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from prcbook.api.matrices import LabelMatrices, matrix_of
@@ -61,27 +62,27 @@ def glance(decisions: Decisions, queries: Sequence[Query] = ()) -> Block:
 
 def ranked_picture(decisions: Decisions) -> Picture:
     """The items by score, with the cuts drawn in."""
-
-    def draw(ax: Axes) -> None:
-        from prcbook.display.plots.ranked_plots import plot_ranked
-
-        plot_ranked(decisions, ax)
-
     alt = f"The items in order of score. {sentences.headline(decisions)}"
-    return Picture(draw, alt, ranked_size(decisions))
+    return Picture(partial(_draw_ranked, decisions), alt, ranked_size(decisions))
+
+
+def _draw_ranked(decisions: Decisions, ax: Axes) -> None:
+    from prcbook.display.plots.ranked_plots import plot_ranked
+
+    plot_ranked(decisions, ax)
 
 
 def weakest_picture(decisions: Decisions, most: int) -> Picture:
     """Precision beside recall for the weakest classes."""
     labels = decisions.predictions.labels
-
-    def draw(ax: Axes) -> None:
-        from prcbook.display.plots.class_plots import plot_classes
-
-        plot_classes(labels, decisions.counts, ax, most, overall=True)
-
     alt = "Precision and recall of each class, the weakest first."
-    return Picture(draw, alt, rows_size(min(len(labels), most)))
+    return Picture(partial(_draw_weakest, decisions, most), alt, rows_size(min(len(labels), most)))
+
+
+def _draw_weakest(decisions: Decisions, most: int, ax: Axes) -> None:
+    from prcbook.display.plots.class_plots import plot_classes
+
+    plot_classes(decisions.predictions.labels, decisions.counts, ax, most, overall=True)
 
 
 def details(decisions: Decisions) -> View:

@@ -4,6 +4,9 @@ from prcbook._utils.errors import InputError
 
 MAX_BYTES = 2 * 2**30
 MAX_COLUMNS = 20_000
+# An engine takes time to plan a query that grows with the square of these.
+MAX_ENGINE_COLUMNS = 2_000
+MAX_ENGINE_SCORES = 1_000
 MAX_CELLS = 250_000_000
 MAX_SHEET_CELLS = 30_000_000
 MAX_JSON_DEPTH = 64

@@ -63,8 +63,9 @@ RESULTS = {
     "requirements": lambda: binary().check("recall >= 0.1"),
     "comparison": compared,
     "trend": lambda: binary().over("week"),
+    "alarms": lambda: binary().over("week").watch("recall >= 0.9"),
     "reworded": lambda: binary().metrics().with_terms("clinical"),
-    "hierarchy": lambda: pb.read(pb.datasets.catalogue().head(300)).hierarchy(),
+    "hierarchy": lambda: multiclass().rollup({k: k % 2 for k in range(10)}).hierarchy(),
 }
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from prcbook._utils import formatting
@@ -33,20 +34,24 @@ _MARKS = {
 def figure_picture(
     history: History, figure: Query, alarms: Sequence[Alarm], size: tuple[float, float] = _WIDE
 ) -> Picture:
-    def draw(ax: Axes) -> None:
-        from prcbook.display.plots.trend_plots import plot_figure
-
-        plot_figure(history, figure, alarms, ax)
-
+    draw = partial(_draw_figure, history, figure, alarms)
     return Picture(draw, f"{figure.title} in each {history.noun}, with its interval.", size)
 
 
+def _draw_figure(history: History, figure: Query, alarms: Sequence[Alarm], ax: Axes) -> None:
+    from prcbook.display.plots.trend_plots import plot_figure
+
+    plot_figure(history, figure, alarms, ax)
+
+
+def _draw_counts(history: History, is_volume: bool, ax: Axes) -> None:
+    from prcbook.display.plots.trend_plots import plot_shares, plot_volume
+
+    (plot_volume if is_volume else plot_shares)(history, ax)
+
+
 def _counts_picture(history: History, is_volume: bool) -> Picture:
-    def draw(ax: Axes) -> None:
-        from prcbook.display.plots.trend_plots import plot_shares, plot_volume
-
-        (plot_volume if is_volume else plot_shares)(history, ax)
-
+    draw = partial(_draw_counts, history, is_volume)
     shown = "The number of items" if is_volume else "The shares of classes and of decisions"
     return Picture(draw, f"{shown} in each {history.noun}.", _HALF)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -210,6 +210,10 @@ class MeasuredPeriod(Period):
 
     decisions: Decisions
     _known: dict[str, Estimate] = field(default_factory=dict, init=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Estimates hold closures, which cannot be pickled, and a copy can work them out again.
+        return {one.name: getattr(self, one.name) for one in fields(self)} | {"_known": {}}
 
     def __post_init__(self) -> None:
         # Without intervals there is no effective size, and no alarm could ever be raised.
