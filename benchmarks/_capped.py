@@ -42,6 +42,7 @@ def capped(work: Callable[..., Any], *arguments: Any) -> Cost:
                 cap = f"{MOST_GB} GB" if peak > MOST_GB else f"{MOST_SECONDS} s"
                 return Cost(seconds, peak, failure=f"stopped at {cap}")
         seconds, result, failure = receiver.recv()
+        child.join()
         return Cost(seconds, peak, result, failure)
     except EOFError:
         return Cost(seconds, peak, failure="crashed")

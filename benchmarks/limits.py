@@ -111,8 +111,25 @@ def cells():
 
 def size():
     lines = items("{},{}," + "a remark " * 20 + "\n")
-    rows = (limits.MAX_BYTES - 100) // sum(map(len, lines)) * len(lines)
+    rows = (limits.MAX_TEXT_BYTES - 100) // sum(map(len, lines)) * len(lines)
     return repeated("size.csv", header(3), lines, rows)
+
+
+def parquet():
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    truth, scores = data.binary(100_000)
+    remarks = [f"{row:0200}" for row in range(len(truth))]
+    part = pa.table({"truth": truth, "score": scores, "remark": remarks})
+    parts = limits.MAX_BYTES // part.nbytes
+
+    def write(path: Path) -> None:
+        with pq.ParquetWriter(path, part.schema, use_dictionary=False) as file:
+            for _ in range(parts):
+                file.write_table(part)
+
+    return data.written(f"{parts}-parts.parquet", write), parts * len(part)
 
 
 def packed():
@@ -188,7 +205,7 @@ WORK = {
     classes: f"{MAX_CLASSES:,} classes: costs, a baseline, three reports and a heat map",
     scored_classes: f"{MAX_CLASSES:,} classes, each with a score for as many rows",
     explorer: f"{MOST_CLASSES:,} classes in an explorer",
-    explorer_slices: f"{MOST_SLICES} slices of 50 classes in an explorer, with 20,000 rows embedded",
+    explorer_slices: f"{MOST_SLICES} slices of 50 classes in an explorer, 20,000 rows embedded",
     label_length: f"labels of {MAX_LABEL_LENGTH:,} characters, to HTML and PDF",
     slices: f"{MAX_SLICES:,} slices, to HTML and JSON",
     periods: f"{MAX_PERIODS:,} periods, to HTML and JSON",
@@ -197,7 +214,8 @@ WORK = {
 FILES = {
     columns: f"{limits.MAX_COLUMNS:,} columns of CSV",
     cells: f"{limits.MAX_CELLS:,} cells of CSV",
-    size: f"{limits.MAX_BYTES / 2**30:g} GB of CSV",
+    size: f"{limits.MAX_TEXT_BYTES // 2**20} MB of CSV",
+    parquet: f"{limits.MAX_BYTES / 2**30:g} GB of Parquet, unpacked",
     packed: f"{limits.ALWAYS_UNPACKED_BYTES // 2**20} MB, packed at over 200 to 1",
     json_objects: f"{limits.MAX_JSON_CONTAINERS:,} JSON objects",
     json_depth: f"JSON {limits.MAX_JSON_DEPTH} levels deep",

@@ -34,7 +34,7 @@ def needs_engine(path: Path) -> bool:
             return path.is_dir()
         if not is_parquet(path):
             known = _suffix(path) in _TEXT
-            return known and path.stat().st_size > limits.MAX_BYTES
+            return known and path.stat().st_size > min(limits.MAX_BYTES, limits.MAX_TEXT_BYTES)
         import pyarrow.parquet as pq
 
         about = pq.read_metadata(path)

@@ -22,6 +22,7 @@ from prcbook.reading.columns.long_tables import LEVELS, check_one_row_each, id_c
 from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.columns.roles import Roles
 from prcbook.reading.frames import from_arrow
+from prcbook.reading.limits import check_for_duckdb
 from prcbook.reading.request import Request
 from prcbook.reading.values import answers
 from prcbook.reading.values.cleaning import Cleaner
@@ -60,6 +61,8 @@ class TableValidation:
     def __init__(
         self, table: LazyTable, profile: ColumnProfile, roles: Roles, request: Request
     ) -> None:
+        if table.engine.name == "DuckDB":
+            check_for_duckdb(len(table.header), len(roles.score))
         self.roles, self._table, self._request = roles, table, request
         self.origin = RowLocation(roles=roles.by_role)
         self.numbers = NumberColumns(table, profile, table.frame)

@@ -3,14 +3,16 @@
 from prcbook._utils.errors import InputError
 
 MAX_BYTES = 2 * 2**30
+# Parsing text takes about six times its size.
+MAX_TEXT_BYTES = 750 * 2**20
 MAX_COLUMNS = 20_000
-# An engine takes time to plan a query that grows with the square of these.
+# The time that DuckDB takes to build a query grows with the square of these.
 MAX_ENGINE_COLUMNS = 2_000
 MAX_ENGINE_SCORES = 1_000
 MAX_CELLS = 250_000_000
 MAX_SHEET_CELLS = 30_000_000
 MAX_JSON_DEPTH = 64
-MAX_JSON_CONTAINERS = 15_000_000
+MAX_JSON_CONTAINERS = 10_000_000
 MAX_HEADER_LINE = 100
 
 # Real predictions never pack this well, so past this size the ratio gives a bomb away early.
@@ -33,6 +35,27 @@ def check_bytes(size: int) -> None:
             f"The file is over the limit of {MAX_BYTES / 2**30:g} GB for reading into memory. "
             + _USE_PARQUET
         )
+
+
+def check_text(size: int) -> None:
+    if size > MAX_TEXT_BYTES:
+        raise InputError(
+            f"The text is over the limit of {MAX_TEXT_BYTES / 2**20:,.0f} MB for reading into "
+            f"memory. {_USE_PARQUET} With memory to spare, load it as a pandas DataFrame."
+        )
+
+
+def check_for_duckdb(columns: int, scores: int) -> None:
+    for found, most, what in (
+        (columns, MAX_ENGINE_COLUMNS, "columns"),
+        (scores, MAX_ENGINE_SCORES, "columns of scores"),
+    ):
+        if found > most:
+            raise InputError(
+                f"The table has {found:,} {what}; through DuckDB the limit is {most:,}. Keep only "
+                "the columns that you need, such as the predicted class and its score, or load it "
+                "as a pandas DataFrame."
+            )
 
 
 def check_unpacked(size: int, packed: int) -> None:

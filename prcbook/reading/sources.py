@@ -160,6 +160,7 @@ def _parse_text(raw: bytes, dialect: Dialect, wanted: Collection[str], verbatim:
     from prcbook.reading.formats.delimited import read_delimited, read_headerless
     from prcbook.reading.formats.records import looks_like_json, read_json
 
+    limits.check_text(len(raw))
     text, notes = decode(raw, dialect.encoding)
     if fence := _FENCE.match(text):
         text = text[fence.end() :].rstrip().removesuffix("```")
