@@ -95,6 +95,7 @@ def _without_gaps(
         [*notes, note],
     )
     built = replace(built, origin=replace(origin, dropped=len(dropped)), row_numbers=positions)
+    assert columns.truth is not None
     no_truth = missing_rows(columns.truth)
     if no_truth.any():
         given = (columns, labels, pos_label, data, origin)

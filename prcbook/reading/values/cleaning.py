@@ -282,11 +282,11 @@ def clean_columns(
         marks = [
             x for x in (_as_number(cleaner.key(x)) for x in options.no_answer) if x is not None
         ]
-        silent: Array = np.isin(pred.values, marks)
+        silent = np.isin(pred.values, marks)
         if ANY in options.no_answer:
             silent |= ~np.isin(pred.values, (0, 1))
         sides["pred"] = replace(pred, values=np.where(silent, np.nan, pred.values))
-        changed["no_answer"] = silent.reshape(rows, -1).any(axis=1)
+        changed["no_answer"] = np.asarray(silent.reshape(rows, -1).any(axis=1))
     columns = Columns.of(columns.given | sides)
     origin = replace(origin, cleaned={name: int(mask.sum()) for name, mask in changed.items()})
     if not cleaned.ignored.any():
