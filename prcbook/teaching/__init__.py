@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from prcbook.teaching.advice.samples import data_for
     from prcbook.teaching.advice.table import metric_table
     from prcbook.teaching.exercises import Exercise, Feedback
     from prcbook.teaching.keys import load_key
@@ -22,6 +23,7 @@ __all__ = [
     "Part",
     "Prediction",
     "Quiz",
+    "data_for",
     "load_key",
     "metric_table",
     "quiz",
@@ -37,6 +39,7 @@ _HOMES = {
     "Part": "parts",
     "Prediction": "predictions",
     "Quiz": "quizzes.quiz",
+    "data_for": "advice.samples",
     "load_key": "keys",
     "metric_table": "advice.table",
     "quiz": "quizzes.quiz",

@@ -150,7 +150,7 @@ def test_the_recommender_in_the_browser_agrees_with_python(visit):
             button = group.get_by_role("button", name=QUESTIONS[name].choices[answer], exact=True)
             if button.is_enabled():
                 button.click()
-        assert page.locator(".pbt-advice pre").inner_text() == pb.recommend(**needs).code
+        assert page.locator(".pbt-advice pre").inner_text() == pb.recommend(**needs).cell
 
 
 def test_lesson_1_ends_with_what_went_wrong_at_first(visit):
