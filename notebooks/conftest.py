@@ -24,15 +24,19 @@ def pytest_runtest_call(item):
     if not isinstance(item, IPyNbCell):
         return
     if item.cell_num == 0:
-        _move_to_scratch_folder(item.parent)
+        _prepare_kernel(item.parent)
     # nbval keeps no input history, which IPython needs to see that a semicolon hides the value.
     if item.cell.source.endswith(";"):
         item.cell.source += "\npass"
 
 
-def _move_to_scratch_folder(notebook):
-    """The worked reviews write their reports into the working folder."""
+def _prepare_kernel(notebook):
+    """The worked reviews write into the working folder, with a progress bar if that is slow."""
     folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
     notebook.config.add_cleanup(folder.cleanup)
-    request = notebook.kernel.execute_cell_input(f"__import__('os').chdir({folder.name!r})", False)
+    code = f"""
+__import__("os").chdir({folder.name!r})
+__import__("importlib").import_module("prcbook._utils.progress").DELAY = float("inf")
+"""
+    request = notebook.kernel.execute_cell_input(code, False)
     notebook.kernel.await_reply(request, timeout=60)

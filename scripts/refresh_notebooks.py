@@ -10,6 +10,7 @@ import argparse
 import base64
 import copy
 import io
+import re
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
 # Larger displays are stored as their plain text. Running the notebook brings them back.
 LARGEST_HTML = 10_000
 COLORS = 32
+# Whether a bar appears depends on the machine's speed, so none is stored.
+PROGRESS_BAR = re.compile(r"\[\d\d:\d\d.*(?:/s|s/it)\]")
 
 
 def refresh(path: Path, force: bool) -> tuple[bool, str]:
@@ -62,6 +65,8 @@ def slim(outputs: list[Any]) -> list[Any]:
     """Outputs without widget state or heavy markup, and with printed text in one piece."""
     kept: list[Any] = []
     for output in outputs:
+        if PROGRESS_BAR.search(output.get("data", {}).get("text/plain", "")):
+            continue
         if output.output_type != "stream":
             output.data, output.metadata = slim_forms(output.data), {}
         elif kept and kept[-1].get("name") == output.name:

@@ -140,6 +140,10 @@ def test_each_check_tells_the_three_states_apart(name):
         (6, 1, 0.25, "swapped"),
         (6, 3, 2_000_000 * 0.05 / 3000, "whole numbers"),
         (7, 2, 0.5, "ignores the order"),
+        (8, 1, [50, 80], "square root"),
+        (8, 3, [900, 300, "90/93"], "counts labels"),
+        (9, 1, "Bath", "largest fall"),
+        (9, 3, lambda risk, looks: looks * risk, "twice"),
         (10, 1, "Sensitivity", "what you fix"),
     ],
 )
@@ -166,7 +170,9 @@ def test_the_guide_has_both_plans_and_its_example_runs():
     guide = (NOTEBOOKS / "instructor-guide.md").read_text(encoding="utf-8")
     short_plan = guide.partition("## A 90-minute plan")[2].partition("## A one-day plan")[0]
     assert sum(map(int, re.findall(r"^\| (\d+) \|", short_plan, re.MULTILINE))) == 90
-    assert set(re.findall(r"\]\((.*?)\)", guide)) == set(NAMES)
+    assert set(re.findall(r"\]\(([^#].*?)\)", guide)) == set(NAMES)
+    for number in range(1, len(LESSONS) + 1):
+        assert re.search(rf"### Lesson {number}\n\n(- \*\*.+\n){{3}}", guide)
     names = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", guide, re.DOTALL)), names)
     assert names["exercise_1"].check(names["recall"])
