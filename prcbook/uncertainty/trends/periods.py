@@ -10,7 +10,7 @@ import numpy as np
 
 from prcbook._utils.errors import InputError
 from prcbook._utils.types import Array, Label
-from prcbook.core.data.multilabel import AnyPredictions, class_totals
+from prcbook.core.data.multilabel import AnyPredictions, MultilabelPredictions, class_totals
 from prcbook.core.data.sampling import EVERY_ROW, sampling_of
 from prcbook.core.metrics.measure import fraction_from_counts, measure, value_from_counts
 from prcbook.core.metrics.missed import readings
@@ -44,6 +44,8 @@ def effective_size(rate: Estimate) -> float:
 
 def items_behind_shares(predictions: AnyPredictions) -> float:
     """How many independent items the class shares are worth, by the least certain large class."""
+    if isinstance(predictions, MultilabelPredictions) and predictions.known is not None:
+        return min(filter(None, map(items_behind_shares, predictions.members)), default=0.0)
     sampling, support = sampling_of(predictions), predictions.support
     sizes = sampling.independent.effective_sizes()
     items = float(np.nan_to_num(predictions.total_weight * divide(sizes.sum(), support.sum())))
