@@ -42,7 +42,7 @@ class BlankSheet:
         else:
             some = replace(table, frame=table.frame.iloc[rows].reset_index(drop=True))
             frame = users_table(some).set_axis(rows)
-        added = {TRUTH: None, STRATUM: self.strata, WEIGHT: self.weights}
+        added: dict[str, Any] = {TRUTH: None, STRATUM: self.strata, WEIGHT: self.weights}
         if self.source.options:
             added[OPTIONS] = json.dumps(self.source.options, ensure_ascii=False)
         return frame.loc[:, [fold(str(name)) != TRUTH for name in frame.columns]].assign(**added)

@@ -82,10 +82,11 @@ def read_pool(source: Any, policy: Policy | None, request: Request, dialect: Dia
         columns, rows, notes = labeller.read(table)
         if not len(rows):
             raise InputError("The table has no rows. Check the step that made it.")
-        rule, scores, *meaning = decision_inputs(labeller.policy, columns, labeller.request)
+        inputs = decision_inputs(labeller.policy, columns, labeller.request)
+        rule, scores = inputs[:2]
         if policy is None and scores.ndim == 1 and columns.pred is None:
             _check_probabilities(scores, table)
-        outputs = model_outputs(rule, scores, *meaning)
+        outputs = model_outputs(*inputs)
         if policy is None:
             if rule.pos_label in outputs.labels:
                 outputs = outputs.with_positive(outputs.labels.index(rule.pos_label))
