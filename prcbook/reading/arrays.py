@@ -17,7 +17,15 @@ from prcbook.core.data.numbers import as_numbers, headings
 from prcbook.core.data.origin import Origin
 from prcbook.reading.assembling import assemble, check_lengths
 from prcbook.reading.columns.group_columns import find_groups, groups_note, with_own_groups
-from prcbook.reading.objects import check_indexes, is_columnar, is_frame, is_pandas, to_numpy
+from prcbook.reading.objects import (
+    as_label_list,
+    check_indexes,
+    is_columnar,
+    is_frame,
+    is_pandas,
+    plain_items,
+    to_numpy,
+)
 from prcbook.reading.options import LabelOptions
 from prcbook.reading.snapshot import copy_columns, copy_frame
 from prcbook.reading.values import vectors
@@ -72,15 +80,6 @@ def from_arrays(
     if options.cleans:
         columns, origin = clean_columns(columns, options, origin)
     return assemble(columns, options, None if frame is None else copy_frame(frame), origin, notes)
-
-
-def as_label_list(labels: Any) -> list[Any] | None:
-    """`labels` as a list, whatever ordered container it came in."""
-    if labels is None:
-        return None
-    if isinstance(labels, str | bytes | set | frozenset | Mapping) or not np.iterable(labels):
-        raise InputError("`labels=` must be a list of class names, in order.")
-    return list(labels.to_pylist() if hasattr(labels, "to_pylist") else _plain_items(list(labels)))
 
 
 def _as_frame(data: Any) -> Any:
@@ -159,7 +158,7 @@ def _ids(value: Any, role: str, origin: Origin) -> Column:
 def _unwrap(value: Any, what: str) -> Any:
     """A list, a NumPy array, or a pandas Series or DataFrame of several columns."""
     if isinstance(value, list | tuple | range):
-        return _plain_items(list(value) if isinstance(value, range) else value)
+        return plain_items(list(value) if isinstance(value, range) else value)
     if not is_columnar(value) and not isinstance(value, Mapping):
         return to_numpy(value, what)
     from prcbook.reading.frames import as_series
@@ -168,13 +167,6 @@ def _unwrap(value: Any, what: str) -> Any:
         frame = _as_frame(value)
         return frame.iloc[:, 0] if frame.shape[1] == 1 else frame
     return as_series(value, what)
-
-
-def _plain_items(items: Sequence[Any]) -> Sequence[Any]:
-    """A list that was filled in a loop often holds tensors."""
-    if items and hasattr(items[0], "__array__") and not isinstance(items[0], np.generic):
-        return [item.tolist() if hasattr(item, "tolist") else item for item in items]
-    return items
 
 
 def _peek(value: Any) -> list[Any]:

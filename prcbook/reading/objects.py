@@ -1,6 +1,6 @@
 """Telling users' containers apart without importing the libraries that made them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -70,3 +70,19 @@ def to_numpy(value: Any, what: str) -> Array:
     if array.ndim == 0:
         raise InputError(f"{what} is {quote(value)}. Give a list or array, a row for each item.")
     return array
+
+
+def plain_items(items: Sequence[Any]) -> Sequence[Any]:
+    """A list that was filled in a loop often holds tensors."""
+    if items and hasattr(items[0], "__array__") and not isinstance(items[0], np.generic):
+        return [item.tolist() if hasattr(item, "tolist") else item for item in items]
+    return items
+
+
+def as_label_list(labels: Any) -> list[Any] | None:
+    """`labels` as a list, whatever ordered container it came in."""
+    if labels is None:
+        return None
+    if isinstance(labels, str | bytes | set | frozenset | Mapping) or not np.iterable(labels):
+        raise InputError("`labels=` must be a list of class names, in order.")
+    return list(labels.to_pylist() if hasattr(labels, "to_pylist") else plain_items(list(labels)))

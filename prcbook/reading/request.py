@@ -12,7 +12,7 @@ from prcbook.core.data.column_roles import ROLES
 from prcbook.core.data.labels import clean
 from prcbook.core.data.spelling import fold, spell, words
 from prcbook.core.policy.policies import Policy
-from prcbook.reading.arrays import as_label_list
+from prcbook.reading.objects import as_label_list
 from prcbook.reading.options import LabelOptions
 
 

@@ -136,7 +136,7 @@ def test_awkward_types_in_parquet(both, tmp_path, seed):
 ROWS = "1,0.9,a\n0,0.2,b\n" * 60
 UNTIDY = {
     "apostrophes": "truth,score,text\n1,0.5,'tis\n" + ROWS + "0,0.5,dogs'\n",
-    "hashes": "id,truth,score\n" + "#5,1,0.9\n6,0,0.2\n" * 60,
+    "hashes": "id,truth,score\n" + "".join(f"#{k},1,0.9\n{k},0,0.2\n" for k in range(60)),
     "late quote": "truth,score,text\n" + ROWS + '"1",0.5,"a,\n""b"""\n',
     "inches": "truth,score,text\n" + ('1,0.5,5" nail\n0,0.1,"x\ny"\n' * 40),
     "titles and totals": "Results\n\ntruth,score,text\n" + ROWS + "\nTotal,66,\n",

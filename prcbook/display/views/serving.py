@@ -52,7 +52,7 @@ def _in_sql(policy: Policy) -> tuple[str, str]:
         if isinstance(sql, str) and len(sql) <= _LONGEST_SQL:
             return (
                 "In DuckDB or SQLite, select this. NULL stands for unable to classify. "
-                "policy.to_sql() writes it for other column names, or for Spark.",
+                "The --sql flag of prcbook apply writes it for other column names, or for Spark.",
                 sql,
             )
     return "For a database, print the policy as SQL:", "prcbook apply policy.json --sql"
