@@ -42,8 +42,11 @@ def row_draws(
     return [RowDraws(model, resamples) for model in models]
 
 
-def matrix_draws(sizes: EffectiveSize, plan: ResamplingPlan) -> Counts:
-    """Every class's counts in resamples of a confusion matrix's cells."""
+def matrix_draws(sizes: EffectiveSize, plan: ResamplingPlan, occurring: bool = False) -> Counts:
+    """Every class's counts in resamples of a confusion matrix's cells.
+
+    The classes that are `occurring` are enough for most figures, and are few in a small slice.
+    """
     confusion = sizes.decisions.confusion
     size = len(confusion.labels)
     if size == 2:
@@ -51,7 +54,9 @@ def matrix_draws(sizes: EffectiveSize, plan: ResamplingPlan) -> Counts:
     cells = confusion.cells
     squares = sizes.squared.confusion.cells.at(cells.rows, cells.columns)
     resamples = sizes.sampling.resample_cells(cells.values, squares, plan_for(size, plan))
-    return _counts(resamples, cells.rows, cells.columns, size, confusion.withheld)
+    kept = np.flatnonzero(confusion.per_class.occurs) if occurring else np.arange(size)
+    true, given = np.searchsorted(kept, cells.rows), np.searchsorted(kept, cells.columns)
+    return _counts(resamples, true, given, len(kept), confusion.withheld[kept])
 
 
 def grade_draws(sizes: EffectiveSize, plan: ResamplingPlan) -> Grades:

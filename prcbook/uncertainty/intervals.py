@@ -242,7 +242,14 @@ class Uncertainty:
             return np.asarray(query.metric.compute(counts, **query.parameters))
         if kind == "ranking" or self._is_multilabel:
             return self._row_draws.of(query)
+        ignores_absent = kind == "overall" or query.average in ("macro", "weighted")
+        if ignores_absent and self._decisions.counts.occurs.mean() < 0.5:
+            return np.asarray(value_from_counts(query, self._occurring_draws))
         return np.asarray(value_from_counts(query, self._matrix_draws))
+
+    @cached_property
+    def _occurring_draws(self) -> Counts:
+        return bootstrap.matrix_draws(self._sizes, self._plan, occurring=True)
 
     @cached_property
     def _matrix_draws(self) -> Counts:

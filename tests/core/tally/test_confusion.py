@@ -8,8 +8,11 @@ import pytest
 from sklearn import metrics
 
 import prcbook as pb
+from prcbook.core.metrics.registry import METRICS
 from prcbook.core.tally.confusion import SparseTable
 from prcbook.uncertainty.shifts import matrix_change
+
+OVERALL = [name for name, metric in METRICS.items() if metric.kind == "overall"]
 
 
 def answers(classes, rows, seed=0):
@@ -107,3 +110,12 @@ def test_no_result_spells_out_the_matrix_of_thousands_of_classes():
     assert len(changes) == 3
     assert total == 3 * np.sum((truth != pred) & (top >= 0.5)) + np.sum(top < 0.5)
     assert peak < 5000**2 / 2
+
+
+@pytest.mark.parametrize("name", [*OVERALL, "f1_macro", "specificity_macro", "f1_weighted"])
+def test_absent_classes_change_no_interval(name):
+    truth, pred, top = answers(6, 300)
+    few = pb.evaluate(truth, y_pred=pred, top_score=top)
+    many = pb.evaluate(7 * truth, y_pred=7 * pred, top_score=top, labels=range(50))
+    ours, theirs = (ev.at(pb.MinScore(0.2)).interval(name) for ev in (many, few))
+    assert ours == pytest.approx(theirs)
