@@ -6,11 +6,12 @@ from typing import Any
 import click
 
 from prcbook.cli.flags import with_flags
+from prcbook.cli.options import PATH, config
 from prcbook.cli.paths import UserPath
 
 
 @click.command()
-@click.argument("file")
+@click.argument("file", type=PATH)
 @click.option(
     "-n", "--budget", "n", default=500, show_default=True, help="How many items to label."
 )
@@ -28,8 +29,9 @@ from prcbook.cli.paths import UserPath
 @click.option("--sep", help="The character between cells, or 'tab'.")
 @click.option("--decimal", help="The decimal mark: '.' or ','.")
 @click.option("--encoding", help="The file's encoding, such as cp1252.")
+@config
 def audit(
-    file: str,
+    file: Path,
     output: Path | None,
     policy: Path | None,
     threshold: float | None,

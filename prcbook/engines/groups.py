@@ -17,7 +17,8 @@ def repeating_ids(table: LazyTable, validation: TableValidation) -> str | None:
     sample, numbers = validation.numbers.profile.table, validation.numbers
     used = {name for names in validation.roles.by_role.values() for name in names}
     written = {name: sample.written(name) for name in sample.columns if name not in used}
-    if (found := find_groups(sample.frame, written)) or validation.rows <= len(sample.frame):
+    found: str | None = find_groups(sample.frame, written)
+    if found or validation.rows <= len(sample.frame):
         return found
     for name in written:
         kind, column = numbers.kind(name), numbers.inner(name)

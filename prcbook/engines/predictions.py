@@ -206,8 +206,8 @@ class EnginePredictions(CountsOnly):
             parts = (
                 replace(self, scans=scans, part=at, whole=None) for at in range(scans.parts or 0)
             )
-            found = {code: part for code, part in enumerate(parts, -1) if part.n}
-            return {None: replace(self, scans=scans, part=-1, whole=None), **found}
+            found = [(code, part) for code, part in enumerate(parts, -1) if part.n]
+            return dict([(None, replace(self, scans=scans, part=-1, whole=None)), *found])
 
         return values, split
 

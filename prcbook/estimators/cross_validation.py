@@ -88,7 +88,7 @@ def _group_codes(table: pd.DataFrame, groups: Any) -> Array | None:
 
 def _splits(cv: Any, X: Any, y: Any, groups: Array | None) -> list[Split]:
     if isinstance(cv, Integral) and groups is not None:
-        if cv > (count := len(np.unique(groups))):
+        if int(cv) > (count := len(np.unique(groups))):
             raise InputError(
                 f"`cv=` is {cv}, but there are {counted(count, 'group')}. Give fewer folds."
             )

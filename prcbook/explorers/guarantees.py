@@ -136,7 +136,8 @@ def _promise(target: Target, scope: str = "") -> str:
     assert target.confidence_level is not None
     verb = "approximately guarantees" if target.approximate else "guarantees"
     # A budget is met on this data, and is no part of the guarantee.
-    shown = replace(target, **dict.fromkeys(target.budgets))
+    unset: dict[str, Any] = dict.fromkeys(target.budgets)
+    shown = replace(target, **unset)
     level, within = share(target.confidence_level), ", within the budget" * bool(target.budgets)
     return f"{verb} {demands(shown)}, with {level} confidence{scope}{within}"
 

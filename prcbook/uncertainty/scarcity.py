@@ -209,7 +209,7 @@ def _members(sizes: EffectiveSize, query: Query) -> tuple[Array, Array, Array]:
             trials = c.actual
         else:
             trials = metric.function(c)[1] if metric.is_share else c.tp + c.fp + c.fn
-        return np.where(undefined, involved, trials)
+        return np.asarray(np.where(undefined, involved, trials))
 
     items = np.fmax(divide(whole(counts) ** 2, whole(squared)), 1)
     return np.nan_to_num(values).clip(0, 1)[counted], items[counted], undefined[counted]

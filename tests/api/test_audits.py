@@ -178,3 +178,11 @@ def test_a_baseline_has_its_own_weights_or_none():
         rows = json.loads(prcbook(f"{line} {flags}").stdout)["comparison"]["models"][0]["metrics"]
         [row] = [row for row in rows if row["metric"] == "precision"]
         assert (row["baseline"], row["value"]) == pytest.approx((precision, 2 / 6))
+
+
+def test_the_command_takes_a_configuration(tmp_path):
+    POOL.to_csv(tmp_path / "pool.csv", index=False)
+    (tmp_path / "audit.toml").write_text('file = "pool.csv"\nbudget = 120\noutput = "sheet.csv"')
+    result = CliRunner().invoke(main, ["audit", "--config", str(tmp_path / "audit.toml")])
+    assert result.exit_code == 0, result.output
+    assert len(pd.read_csv(tmp_path / "sheet.csv")) == 120

@@ -88,8 +88,8 @@ def _raked(predictions: MultilabelPredictions, shares: dict[int, float]) -> Arra
         for index, share in shares.items():
             # The rows where the label is unknown come last, and keep their weight.
             side = predictions.truth[:, index] % 3
-            sides = np.bincount(side, base * factors, 3)[:2]
-            sides /= sides.sum() or 1
+            known = np.bincount(side, base * factors, 3)[:2]
+            sides = known / (known.sum() or 1)
             wanted = np.array([1 - share, share])
             furthest = max(furthest, float(np.abs(sides - wanted).max()))
             factors *= np.append(wanted / np.where(sides > 0, sides, 1), 1)[side]

@@ -21,6 +21,7 @@ from prcbook.core.tally.confusion import add_up
 from prcbook.core.tally.counts import divide
 
 Sample = TypeVar("Sample", bound=AnyPredictions | ItemRows, covariant=True)
+Items = TypeVar("Items", bound=AnyPredictions | ItemRows)
 EVERY_ROW = slice(None)
 _FEWEST_SAMPLED_GROUPS = 500
 _MANY_GROUPS, _MANY_EVEN_GROUPS = 50, 20
@@ -251,7 +252,7 @@ class Grouped(Sampling[Sample]):
         independent = self.variance(influence, rows)
         if not independent > 0 or np.count_nonzero(sizes) < 2:
             return self._bounded(math.nan, 0.0, sizes, mass, rows)
-        groups = np.count_nonzero(sizes)
+        groups = int(np.count_nonzero(sizes))
         squares = (moves / (1 - sizes / sizes.sum()).clip(min=1e-9)) ** 2 / independent
         effect = float(squares.sum()) * (groups - 1) / groups
         informative = float(squares.sum() ** 2 / (squares @ squares)) if effect > 1e-9 else groups
@@ -333,7 +334,7 @@ def _kish(sizes: Array) -> float:
     return float(sizes.sum() ** 2 / (sizes @ sizes)) if sizes.any() else 0.0
 
 
-def sampling_of(items: Sample) -> Sampling[Sample]:
+def sampling_of(items: Items) -> Sampling[Items]:
     """The case of `Sampling` that describes these items."""
     if not isinstance(items, ItemRows):
         return GroupedCounts(items) if "groups" in items.origin.roles else Sampling(items)

@@ -94,7 +94,7 @@ class SparseTable:
 
     @cached_property
     def _keys(self) -> Array:
-        return self.rows * self.shape[1] + self.columns
+        return np.asarray(self.rows * self.shape[1] + self.columns)
 
     def row_sums(self) -> Array:
         return add_up(self.rows, self.shape[0], self.values)

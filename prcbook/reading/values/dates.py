@@ -114,16 +114,17 @@ def _without_zones(
 def _parsed(texts: "pd.Series[Any]", what: str) -> "pd.Series[Any]":
     parts = texts.str.extract(_NUMERIC).dropna(subset=[0])
     if len(parts):
+        numeric = texts.loc[parts.index]
         first, second, year = (parts[at].astype(int) for at in range(3))
         day_first, month_first = (first > 12).any(), (second > 12).any()
         if day_first and month_first:
-            one, other = (quote(texts[part.idxmax()]) for part in (first, second))
+            one, other = (quote(numeric[part > 12].iloc[0]) for part in (first, second))
             raise InputError(
                 f"{what} has the day first in {one} but second in {other}. Write all dates one "
                 "way, best as in 2024-01-31."
             )
         if not (day_first or month_first) and (first != second).any():
-            example = texts[(first != second).idxmax()]
+            example = numeric[first != second].iloc[0]
             mark = next(char for char in example if not char.isdigit())
             code = "%Y" if year.max() > 99 else "%y"
             raise InputError(

@@ -81,7 +81,7 @@ def periods_of(
         is_dated = values.head(1000).str.match(LOOKS_LIKE_A_DATE).mean() >= 0.5
         if date_format is None and not is_dated and values.str.fullmatch(r"-?\d+(\.0*)?").all():
             values = pd.to_numeric(values)
-    is_stamp = values.dtype.kind in "iuf" and values.min() >= 19_000_000
+    is_stamp = values.dtype.kind in "iuf" and float(values.min()) >= 19_000_000
     if asked or is_dated or is_stamp:
         times, notes = read_dates(values, what, timezone, date_format)
         every = every or ("month" if _are_month_starts(times) else "week")
@@ -100,7 +100,7 @@ def _by_date(
     times: "pd.Series[Any]", every: str, what: str
 ) -> tuple[list[str], Array, tuple[int, ...]]:
     frequency, layout = EVERY[every]
-    ordinals = pd.PeriodIndex(times, freq=frequency).asi8  # type: ignore[attr-defined]
+    ordinals = pd.PeriodIndex(times, freq=frequency).asi8  # type: ignore[attr-defined, unused-ignore]
     codes = ordinals - ordinals.min()
     if codes.max() >= MAX_PERIODS:
         raise InputError(
