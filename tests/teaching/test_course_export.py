@@ -142,7 +142,7 @@ def test_the_boundary_in_the_browser_agrees_with_python(visit):
 
 
 def test_the_recommender_in_the_browser_agrees_with_python(visit):
-    page = visit(8)
+    page = visit(10)
     for answers in list(product(*(question.choices for question in QUESTIONS.values())))[::17]:
         needs = dict(zip(QUESTIONS, answers, strict=True))
         for name, answer in needs.items():
