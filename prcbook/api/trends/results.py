@@ -31,7 +31,8 @@ class _OverTime(Displayable):
     _alarms: Sequence[Alarm] = ()
 
     def _notices(self) -> list[Note]:
-        return [trend_words.notice(alarm, self._history.noun) for alarm in self._alarms]
+        noun, several = self._history.noun, len(self._alarms) > 1
+        return [trend_words.notice(alarm, noun, several) for alarm in self._alarms]
 
     def _opening(self) -> tuple[list[Note], View, list[str]]:
         """For the first page of a report: any alarms, a picture, and what changed."""

@@ -80,7 +80,7 @@ def _rate(rate: Estimate) -> str:
     return f"{percent(rate.value)} ({percent(low)} to {percent(high)})"
 
 
-def notice(alarm: Alarm, noun: str) -> Note:
+def notice(alarm: Alarm, noun: str, one_of_several: bool) -> Note:
     """Whether one alarm stands, since when, and how large the fall seems."""
     figure, bound = alarm.requirement.query, alarm.requirement.bound
     limit = f"its {'ceiling' if alarm.is_ceiling else 'floor'} of {percent(bound)}"
@@ -98,7 +98,7 @@ def notice(alarm: Alarm, noun: str) -> Note:
         )
         if partly := alarm.is_hopeful.sum():
             text += f" In {counted(partly, noun)}, items without a label were taken as right."
-        return Note(text, "right", "No alarm.")
+        return Note(text, "right", f"No alarm{f' on {in_sentence(figure)}' * one_of_several}.")
     start, end = alarm.stretch
     rate = alarm.rate(start, end)
     during = (

@@ -148,3 +148,10 @@ def test_every_class_can_be_watched():
     assert each.failed == ["recall[0]>=0.7"]
     with pytest.raises(pb.InputError, match="allows for noise itself"):
         watch(rows, "precision.low>=0.8")
+
+
+def test_a_floor_that_holds_does_not_deny_anothers_alarm():
+    trend = pb.read(weeks([20] * 10 + [30] * 8)).over("week")
+    summary = trend.watch("precision>=0.9", "recall>=0.9").summary
+    assert summary.startswith("Alarm since")
+    assert "No alarm on recall." in summary
