@@ -155,6 +155,10 @@ class RowPredictions(ItemRows, ModelOutputs, Predictions):
 
     @cached_property
     def support(self) -> Array:
+        if self.weights is None and len(self.labels) == 2:
+            # bincount would first widen every code to 8 bytes.
+            second = np.count_nonzero(self.truth)
+            return np.array([len(self.truth) - second, second], np.int64)
         return add_up(self.truth, len(self.labels), self.weights)
 
     @cached_property
