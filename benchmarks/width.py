@@ -67,7 +67,7 @@ def with_pycm(truth, pred):
 def per_class(route):
     frame = data.catalogue(ROWS, CLASSES)
     truth, pred = (frame[side].to_numpy(str) for side in ("truth", "pred"))
-    route(truth[-50:], truth[-50:])
+    route(truth[:3].repeat(5), truth[:3].repeat(5))  # Imports are not part of the work.
     return cpu_timed(lambda: route(truth, pred))
 
 

@@ -40,6 +40,12 @@ def total(terms: Sequence[nw.Expr]) -> nw.Expr:
     return total(terms[:half]) + total(terms[half:]) if half else terms[0]
 
 
+def any_of(terms: Sequence[nw.Expr]) -> nw.Expr:
+    """Whether any holds, as a balanced tree too."""
+    half = len(terms) // 2
+    return any_of(terms[:half]) | any_of(terms[half:]) if half else terms[0]
+
+
 def passed(value: nw.Expr, edges: Sequence[float]) -> nw.Expr:
     """How many of some edges a value reaches."""
     return total([code(0), *((value >= edge).cast(nw.Int32) for edge in edges)])
@@ -89,9 +95,8 @@ def score_of(model: OutputSpec, classes: nw.Expr) -> nw.Expr:
 
 def with_weights(frame: Frame, importance: nw.Expr) -> Frame:
     """Add what each row adds to a sum (weight) and to a variance (squared)."""
-    frame = frame.with_columns(importance=importance)
-    weight = nw.col("importance") * nw.col("items")
-    return frame.with_columns(weight=weight, squared=weight * nw.col("importance"))
+    weight = importance * nw.col("items")
+    return frame.with_columns(importance=importance, weight=weight, squared=weight * importance)
 
 
 def with_decisions(frame: Frame, model: OutputSpec) -> Frame:

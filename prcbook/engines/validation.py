@@ -15,7 +15,7 @@ from prcbook._utils.types import Array
 from prcbook.core.data import classes, numbers
 from prcbook.core.data.labels import Coded, factorize, tidy
 from prcbook.core.data.origin import Origin
-from prcbook.engines.formulas import row_extremes
+from prcbook.engines.formulas import any_of, row_extremes
 from prcbook.engines.opening import Frame, LazyTable, lookup
 from prcbook.engines.values import NumberColumns, as_classes, plain_label
 from prcbook.reading.columns.long_tables import LEVELS, check_one_row_each, id_columns
@@ -84,7 +84,7 @@ class TableValidation:
             for role, name in self.sides.items()
         }
         gaps = [nw.col(column).is_null() for column in self.numbers.sources]
-        gap = nw.any_horizontal(*gaps, ignore_nulls=False) if gaps else nw.lit(False)
+        gap = any_of(gaps) if gaps else nw.lit(False)
         self.frame: Frame = self.numbers.frame.with_columns(**labels, gap=gap)
         self._groups = self._scan()
         self.stored: dict[str, list[Any]] = {}
