@@ -1,10 +1,13 @@
 """`prcbook audit`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from prcbook._utils.errors import InputError
+from prcbook.cli import options as shared
 from prcbook.cli.flags import with_flags
 from prcbook.cli.options import PATH, config
 from prcbook.cli.paths import UserPath
@@ -16,8 +19,8 @@ from prcbook.cli.paths import UserPath
     "-n", "--budget", "n", default=500, show_default=True, help="How many items to label."
 )
 @click.option("-o", "--output", type=UserPath(), help="The sheet: a .csv, .tsv or .xlsx file.")
-@click.option("--policy", type=UserPath(), help="Audit this saved policy.")
-@click.option("--threshold", type=float, help="Audit this threshold.")
+@shared.fixed_policy
+@click.option("--lower-is-positive", is_flag=True, help="The score is a distance or the like.")
 @click.option("--seed", default=0, show_default=True, help="The same seed draws the same items.")
 @click.option("--score", multiple=True, help="The score columns: names, or a pattern like 'p_*'.")
 @click.option("--pred", help="The column of predicted classes.")
@@ -33,8 +36,7 @@ from prcbook.cli.paths import UserPath
 def audit(
     file: Path,
     output: Path | None,
-    policy: Path | None,
-    threshold: float | None,
+    lower_is_positive: bool,
     labels: str | None,
     **options: Any,
 ) -> None:
@@ -50,13 +52,20 @@ def audit(
     import csv
 
     from prcbook.api.audits import plan_audit
-    from prcbook.core.policy.policies import Threshold
+    from prcbook.cli.deciding import fixed_policy
 
-    if policy is not None and threshold is not None:
-        raise click.UsageError("--policy and --threshold are two policies. Give one.")
+    cuts = {name: options.pop(name) for name in ("policy", "threshold", "band", "min_score")}
+    policy = fixed_policy(cuts)
+    if lower_is_positive and not (policy and policy.lower_is_positive):
+        if policy is None or cuts["policy"] or cuts["min_score"] is not None:
+            raise InputError(
+                "--lower-is-positive needs --threshold or --band, or a --policy that was chosen "
+                "with it."
+            )
+        policy = replace(policy, lower_is_positive=True)
     plan = plan_audit(
         file,
-        policy=policy if threshold is None else Threshold(threshold),
+        policy=policy,
         labels=next(csv.reader([labels])) if labels else None,
         **options,
     )

@@ -41,7 +41,7 @@ from prcbook.reading.options import Dialect
 from prcbook.reading.read import overruled_note, parse_options
 from prcbook.reading.request import Request
 from prcbook.reading.values.cleaning import cleaning_notes
-from prcbook.reading.values.unanswered import blanks_note, unranked_note
+from prcbook.reading.values.unanswered import blanks_note, refuse_empty, unranked_note
 
 _SAMPLE_ROWS = MAX_CLASSES + 2_000
 _SAMPLE_CELLS = 2_000_000
@@ -116,6 +116,8 @@ def _read(table: LazyTable, request: Request, dialect: Dialect) -> EnginePredict
         cleaned=validation.cleaned,
         preview=preview(validation.numbers.profile.table, (found if unscored else roles).by_role),
     )
+    if validation.blanks == validation.kept and model.has_pred:
+        refuse_empty(origin, has_scores=bool(found.score))
     predictions = EnginePredictions(
         scans=scans,
         has_blanks=validation.blanks > 0,

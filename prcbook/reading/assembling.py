@@ -38,7 +38,12 @@ from prcbook.reading.values.role_values import (
     labels_in,
     missing_rows,
 )
-from prcbook.reading.values.unanswered import gaps_in, with_blanks_noted, with_scores_filled
+from prcbook.reading.values.unanswered import (
+    check_some_answer,
+    gaps_in,
+    with_blanks_noted,
+    with_scores_filled,
+)
 from prcbook.reading.values.vector_order import order_from_predictions, order_note
 
 
@@ -49,6 +54,7 @@ def assemble(
 
     If `origin` says that only some rows were kept, `data` still has them all.
     """
+    check_some_answer(columns, origin)
     notes = [*notes, *cleaning_notes(origin.cleaned)]
     if origin.kept is None:
         return with_strata(_without_gaps(columns, options, data, origin, notes))

@@ -11,6 +11,7 @@ from prcbook._utils.formatting import counted
 from prcbook._utils.types import Array
 from prcbook.core.data import names
 from prcbook.core.data.spelling import fold, words
+from prcbook.reading.audits.labelled_sheet import TRUTH, is_audit
 from prcbook.reading.columns.label_columns import find_truth, pred_candidates
 from prcbook.reading.columns.profile import ColumnProfile
 from prcbook.reading.options import Dialect
@@ -52,6 +53,8 @@ def with_truth(table: Table, request: Request, dialect: Dialect) -> tuple[Table,
     if not any(map(request.names, ("score", "pred", "top_score"))):
         free = [x for x in table.columns if x not in (ids or ())[:1]]
         free = [x for x in free if x not in shared or shared[x] in truth]
+        if is_audit(table.columns):  # Its own column for the truth is no prediction.
+            free = [x for x in free if fold(x) != TRUTH]
         if not dialect.header and not table.headed and table.sep:
             free, shared = [x for x in table.columns if x not in (ids or ())[:1]], {}
             if len(free) > 1:
@@ -193,6 +196,8 @@ def _by_id(table: Table, other: Table, name: str, twin: str) -> Array:
                 )
     rows = pd.Index(true).get_indexer(pd.Index(given))
     missing, extra, problems = true[~true.isin(given)], given[rows < 0], []
+    if is_sheet := is_audit(table.columns):
+        missing = missing.iloc[:0]  # An audit drew only some of the items, and its weights say so.
     if len(missing):
         problems.append(
             f"There is no prediction for {counted(len(missing), 'id')} in {_name(other)}, such as "
@@ -207,6 +212,8 @@ def _by_id(table: Table, other: Table, name: str, twin: str) -> Array:
         problems.append("Check that the tables belong together, and spell their ids alike.")
     elif len(missing):
         problems.append("Add a row for each; a blank predicted class counts as no answer.")
+    elif len(extra) and is_sheet:
+        problems.append("Add a row for each, with a blank truth if it has no label yet.")
     elif len(extra):
         problems.append("Add their truth, or remove those rows.")
     if problems:

@@ -8,7 +8,7 @@ import numpy as np
 from prcbook._utils.types import Array
 from prcbook.core.data.labels import Coded
 from prcbook.core.data.multilabel import AnyPredictions
-from prcbook.core.data.spelling import fold
+from prcbook.core.data.spelling import fold, spell
 from prcbook.reading.table import Table
 from prcbook.reading.values.role_values import Column, Numbers
 
@@ -33,6 +33,7 @@ def table_with_stand_in(table: Table, like: AnyPredictions) -> Table | None:
         return None
     label = like.labels[0]
     value = 1 if len(names) > 1 else str([label]) if like.task == "multilabel" else label
+    value = spell(value) if table.spelled else value  # as a text file's reader gives its cells
     filled = {found.get(fold(name), name): value for name in names}
     added = [name for name in filled if name not in table.columns]
     return replace(table, frame=table.frame.assign(**filled), header=(*table.header, *added))

@@ -83,7 +83,7 @@ def _arrays(predictions: AnyRows) -> dict[str, Any]:
         "y_true": predictions.truth,
         "y_score": predictions.scores,
         "y_pred": predictions.pred,
-        **{role: _storable(each) for role, each in predictions.carried_columns.items()},
+        **{role: _storable(each, role) for role, each in predictions.carried_columns.items()},
     }
     if isinstance(predictions, Predictions) and predictions.top is not None:
         arrays |= {"y_score": None, "top_score": predictions.top}
@@ -165,10 +165,12 @@ def _packed(name: str, predictions: AnyRows, columns: Sequence[Any] | None) -> s
     )
 
 
-def _storable(column: Any) -> Any:
+def _storable(column: Any, role: str) -> Any:
     """Ids are private, so only their ranks are packed. Equal sets of ids get equal ranks."""
     if not isinstance(column, Coded):
         return column
+    if role != "item_id":
+        return column.codes  # Seeded resamples depend on how groups and strata are numbered.
     return np.unique(column.spelled_out().astype(str), return_inverse=True)[1]
 
 

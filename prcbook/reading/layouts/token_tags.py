@@ -20,12 +20,14 @@ from prcbook.reading.limits import check_shape
 from prcbook.reading.request import Request
 from prcbook.reading.table import Table
 from prcbook.reading.values.lists import parse_list
+from prcbook.reading.values.series import id_texts
 
 Lists = list[list[Any] | None]
 
 _SPAN_TAG = re.compile(r"O|[BIESLU]-\S+")
 _TAGS = {"tags", "nertags", "postags"}
 _PREDICTED_TAGS = {"predtags", "predictedtags"}
+_LINE_IDS = frozenset({"id", "itemid", "sentenceid", "sentid", "sequenceid", "exampleid"})
 _PADDING = "-100"
 _PEEK = 500
 
@@ -64,10 +66,29 @@ def with_token_rows(table: Table, request: Request) -> tuple[Table, Request]:
     written = {name: table.written(name) for name in table.columns if name not in lists}
     is_settled = request.names("groups") or "groups" in request.declined
     if not is_settled and find_groups(table.frame, written) is None:
-        line = next(x for x in ("sequence" + "_" * k for k in range(99)) if x not in table.frame)
+        line = _free_name("sequence", table)
         columns[line] = pd.Series(rows if table.lines is None else table.lines[rows])
         named["groups"] = [line]
+    if (ids := _line_ids(profile, request)) is not None:
+        # So that two models' tokens pair up, whatever the order of their lines.
+        places = np.arange(len(rows)) - (sizes.cumsum() - sizes)[rows] + 1
+        token = _free_name("sequence_token", table)
+        columns[token] = ids.iloc[rows].reset_index(drop=True) + ":" + places.astype(str)
+        named["item_id"] = [token]
     return reshaped(table, rows, columns, note), naming(request, **named)
+
+
+def _free_name(name: str, table: Table) -> str:
+    return next(x for x in (name + "_" * k for k in range(99)) if x not in table.frame)
+
+
+def _line_ids(profile: ColumnProfile, request: Request) -> "pd.Series[Any] | None":
+    """The ids of the sequences, if each has its own."""
+    name = lone_column(profile, request, "item_id", _LINE_IDS)
+    if name is None or "item_id" in request.declined or profile.lists(name):
+        return None
+    ids = id_texts(profile.table.frame[name])
+    return ids if ids.is_unique and not (ids == "").any() else None
 
 
 def _as_lists(cells: Sequence[Any], is_joined: bool) -> Lists:

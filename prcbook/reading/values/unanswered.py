@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from prcbook._utils.errors import InputError
 from prcbook._utils.formatting import counted
 from prcbook._utils.types import Array
 from prcbook.core.data.multilabel import AnyRows
 from prcbook.core.data.origin import Origin
 from prcbook.core.data.predictions import Predictions
-from prcbook.reading.values.role_values import Columns, missing_rows
+from prcbook.reading.values.role_values import Columns, Numbers, missing_rows
 
 
 def gaps_in(columns: Columns, dropping: bool) -> dict[str, Array]:
@@ -25,6 +26,26 @@ def gaps_in(columns: Columns, dropping: bool) -> dict[str, Array]:
     if not dropping:
         gaps |= {role: gaps[role] & ~blank for role in ("score", "top_score") if role in gaps}
     return gaps
+
+
+def check_some_answer(columns: Columns, origin: Origin) -> None:
+    """A table's column without one answer is a template or a failed job, not a cautious model."""
+    pred = columns.pred
+    if pred is None or not len(pred) or not origin.roles.get("pred"):
+        return
+    blank = np.isnan(pred.values) if isinstance(pred, Numbers) else missing_rows(pred)
+    if blank.all():
+        refuse_empty(origin, has_scores=columns.score is not None)
+
+
+def refuse_empty(origin: Origin, has_scores: bool) -> None:
+    """A coverage of 0 stands for answers in `no_answer`, and for a policy that declined all."""
+    if not origin.cleaned.get("no_answer") and not (has_scores and origin.was_named("pred")):
+        fix = "name the column that has them with `pred=`"
+        raise InputError(
+            f"There are no predictions: {origin.what('pred')} is empty in every row. Fill them "
+            f"in, or {'remove it to decide from the scores' if has_scores else fix}."
+        )
 
 
 def with_scores_filled(columns: Columns) -> Columns:
