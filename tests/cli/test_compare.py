@@ -184,7 +184,7 @@ def test_a_notebook_pairs_packed_rows_as_the_report_did(pair):
 
 
 def test_the_three_prompts_of_the_manual():
-    page = (ROOT / "docs/reading.md").read_text(encoding="utf-8").split("### Three prompts")[1]
+    page = (ROOT / "docs/comparing.md").read_text(encoding="utf-8").split("### Three prompts")[1]
     code, command = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)[:2]
     exec(code, {"Path": Path})
     stored = compared(command.replace("\\\n", "").removeprefix("prcbook compare"))
