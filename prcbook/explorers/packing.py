@@ -1,4 +1,4 @@
-"""An explorer's data as one string: JSON, deflated, in base 64. js/session.js unpacks it."""
+"""An explorer's data as one string: JSON, deflated, in base 64. js/hosting/unpack.js reads it."""
 
 import json
 import zlib

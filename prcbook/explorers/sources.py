@@ -1,9 +1,10 @@
 """The explorers' JavaScript and CSS, as the single texts that a widget or a page takes."""
 
-import json
 import re
 from functools import cache
 from pathlib import Path
+
+from prcbook.explorers.packing import pack
 
 FOLDER = Path(__file__).parent
 _IMPORTED = re.compile(r'from "\.[\w./]*/([\w.]+)";$', re.MULTILINE)
@@ -27,8 +28,9 @@ def modules(entry: str = "main.js") -> tuple[tuple[str, str], ...]:
 @cache
 def widget_module(linked: tuple[tuple[str, str], ...]) -> str:
     """Some modules as one that anywidget loads at once, and that links them when it is shown."""
-    load = f"() => link({json.dumps(linked, ensure_ascii=False)})"
-    return f"{source('link.js')}{source('notebook.js')}export default () => inNotebook({load});\n"
+    loaders = "".join(map(source, ("unpack.js", "link.js", "notebook.js")))
+    load = f'() => unpack("{pack(linked)}").then(link)'
+    return f"{loaders}export default () => inNotebook({load});\n"
 
 
 @cache

@@ -118,7 +118,7 @@ class Subset:
         return not sampling.is_weighted or self.squared is not None
 
     def squares(self, index: int, stops: Stops) -> dict[str, Any] | None:
-        return self.squared and counts_at_stops(self.squared.tally(index), stops)
+        return counts_at_stops(self.squared.tally(index), stops) if self.squared else None
 
 
 def slices_of(whole: Subset, by: Any) -> tuple[str, list[Subset]]:

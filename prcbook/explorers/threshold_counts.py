@@ -1,4 +1,4 @@
-"""The counts at each stop, in the form that js/tally.js and js/columns.js look up."""
+"""The counts at each stop, in the form that the modules in js/counts look up."""
 
 from dataclasses import replace
 from functools import cached_property

@@ -1,9 +1,10 @@
 // The widget's entry point, for anywidget and for an exported page alike.
 
 import { html } from "./dom.js";
+import { unpack } from "./hosting/unpack.js";
 import { kernelNotice } from "./panels/notice.js";
 import { bySlice } from "./panels/slices.js";
-import { Session, unpack } from "./state/session.js";
+import { Session } from "./state/session.js";
 import { TASKS } from "./views/tasks.js";
 
 async function mount({ model, connection }, root, signal) {

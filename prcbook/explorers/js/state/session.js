@@ -16,12 +16,6 @@ const LOOKS = ["cell", "sort", "stretched", "slice"];
 const same = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
 const withoutLooks = (view) => Object.entries(view).filter(([name]) => !LOOKS.includes(name));
 
-export async function unpack(packed) {
-  const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
-  const text = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Response(text).json();
-}
-
 export class Session {
   /** False for most moves of a drag, which leave out what is slow: messages and large tables. */
   isOnBeat = true;
