@@ -14,10 +14,11 @@ from prcbook._utils.errors import InputError, listing
 from prcbook._utils.types import Array, Label
 from prcbook.core.data.classes import declared_labels, infer_positive
 from prcbook.core.data.labels import position
-from prcbook.core.policy.applying import decide
+from prcbook.core.policy.applying import decide, renames_in
 from prcbook.core.policy.base_policy import BasePolicy
 from prcbook.core.policy.inputs import Inputs
 from prcbook.core.policy.matching import check_classes, is_multilabel, model_classes, singled_out
+from prcbook.core.policy.renaming import renamed
 from prcbook.estimators.model_scores import class_scores, is_outlier_detector, label_scores
 
 
@@ -160,7 +161,9 @@ class PolicyClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # t
     def _names(self) -> list[Label]:
         """The policy's name for each of the estimator's classes."""
         own = self._own_classes()
-        given = own if self.labels is None else self.labels
+        given = (
+            renamed(own.tolist(), renames_in(self.policy)) if self.labels is None else self.labels
+        )
         if len(given) != len(own):
             raise InputError(
                 f"`labels=` has {len(given)} classes, but the model has {listing(own.tolist())}. "
@@ -206,6 +209,7 @@ class PolicyClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # t
         if policy.cuts_top_score and (inputs.needs_pred or "pred" in inputs.columns):
             named = dict(zip(self._own_classes().tolist(), names, strict=True))
             pred = [named[label] for label in np.ravel(model.predict(X)).tolist()]
+            policy = replace(policy, inputs=replace(inputs, renamed=()))  # `names` are the new ones
         if policy.lower_is_positive and len(names) == 2:
             # A score that falls as an item gets more positive is the other class's.
             check_classes(policy, names)

@@ -33,6 +33,7 @@ from prcbook.reading.request import Request
 from prcbook.reading.sources import load_table
 from prcbook.reading.table import Table
 from prcbook.reading.values.classes import typed
+from prcbook.reading.values.cleaning import Cleaner
 from prcbook.reading.values.role_values import Columns
 
 # Names that files use for the truth and for a model's answer alike.
@@ -81,9 +82,10 @@ class Labeller:
         cls, policy: Policy, table: Table, request: Request, dialect: Dialect, column: str
     ) -> Self:
         """Find the columns in this table."""
-        policy, profile = with_positive(policy, request.pos_label), ColumnProfile(table)
+        policy = with_positive(policy, request.pos_label)
         is_named = bool(request.wanted)
         request = with_policy_columns(replace(request, policy=policy), table.columns)
+        profile = _renamed(table, request)
         roles = _find_roles(policy, profile, request)
         if not is_named:
             _check_labelled_rows(policy, profile, roles)
@@ -95,10 +97,11 @@ class Labeller:
     def read(self, table: Table, finite: bool = True) -> ScoredRows:
         """Refuses a missing score unless asked to drop it and, with `finite`, an infinite one."""
         roles, request = self.roles, self.request
-        origin, profile = replace(table.origin, roles=roles.by_role), ColumnProfile(table)
+        origin, profile = replace(table.origin, roles=roles.by_role), _renamed(table, request)
         extractor = Extractor(profile, roles, origin, request.labels, self.dialect.decimal)
-        columns = extractor.columns(model_classes(self.policy))
-        columns = columns if table.classes is None else columns.with_classes(table.classes)
+        columns = extractor.columns(model_classes(self.policy), Cleaner(request, origin))
+        if profile.table.classes is not None:
+            columns = columns.with_classes(profile.table.classes)
         notes = [roles.sentence, *table.notes, *roles.notes, *extractor.notes]
         rows = np.arange(len(table.frame))
         extractor.check_cells(columns, request.drop_missing)
@@ -119,6 +122,16 @@ class Labeller:
             )
         scored = (*self.roles.score, *self.roles.by_role.get("top_score", ()))
         return Labelled(table, rows, answers, notes, scored, classes)
+
+
+def _renamed(table: Table, request: Request) -> ColumnProfile:
+    """Score columns under the policy's names. The policy itself renames predicted classes."""
+    if not request.rename_pred:
+        return ColumnProfile(table)
+    cleaner = Cleaner(request, table.origin)
+    classes = table.classes and tuple(cleaner.headings(table.classes, "score"))
+    header = tuple(map(spell, cleaner.headings(table.header, "score")))
+    return ColumnProfile(replace(table, header=header, classes=classes))
 
 
 def with_positive(policy: Policy, pos_label: Any) -> Policy:

@@ -25,6 +25,7 @@ from prcbook.core.policy.matching import (
     model_classes,
     singled_out,
 )
+from prcbook.core.policy.renaming import Renames, renamed_answers, renamed_columns
 
 
 def apply_policy(
@@ -36,6 +37,10 @@ def apply_policy(
     headings = numbers.headings(y_score)
     scored, is_top = meaning_of_scores(policy, scores, headings, labels, y_pred is not None)
     return decide(policy, scores, scored, y_pred, is_top)
+
+
+def renames_in(policy: BasePolicy) -> Renames:
+    return policy.inputs.renamed if policy.inputs else ()
 
 
 def meaning_of_scores(
@@ -86,6 +91,7 @@ def model_outputs(
     """The arguments of `decide` as validated outputs, for a policy that gives one class."""
     if scores.ndim == 2 and scores.shape[1] == 1:
         scores = scores[:, 0]
+    y_pred = renamed_answers(y_pred, renames_in(policy))
     is_probability = _are_probabilities(policy, scores)
     if scores.ndim == 2:
         names = list(scored or _classes_by_position(policy, scores.shape[1]))
@@ -124,6 +130,8 @@ def _classes_by_heading(
     if not headings:
         return None
     known = model_classes(policy)
+    if labels is None and (found := renamed_columns(headings, renames_in(policy), known)):
+        return found
     own = policy.inputs.score_columns if policy.inputs else ()
     names = [str(name) for name in headings]
     if labels is None and len(own) > 1 and set(own) == set(names):

@@ -12,6 +12,7 @@ from prcbook.core.data.labels import rest_of
 from prcbook.core.data.model_outputs import ModelOutputs
 from prcbook.core.data.multilabel import AnyPredictions
 from prcbook.core.data.predictions import Predictions
+from prcbook.core.policy.renaming import Renames, renames_of
 
 INPUT_ROLES = ("score", "pred", "top_score")
 
@@ -31,6 +32,7 @@ class Inputs:
     range: tuple[float, float] = (0.0, 1.0)
     share_0_to_1: float | None = None
     size: float = 0.0
+    renamed: Renames = ()
 
     @property
     def score_role(self) -> str:
@@ -89,6 +91,7 @@ def inputs_of(predictions: AnyPredictions, gates_own_class: bool) -> Inputs | No
         range=predictions.score_range,
         share_0_to_1=share,
         size=predictions.total_weight,
+        renamed=renames_of(predictions, classes),
     )
 
 

@@ -28,7 +28,8 @@ def policy_to_dict(policy: BasePolicy) -> dict[str, Any]:
     }
     version = policy.target.since if policy.target else 1
     version = FORMAT if policy.inputs or policy.costs or policy.lower_is_positive else version
-    inputs = {"inputs": policy.inputs and _plain(vars(policy.inputs))} if version > 1 else {}
+    own = policy.inputs and {k: x for k, x in vars(policy.inputs).items() if x or k != "renamed"}
+    inputs = {"inputs": _plain(own)} if version > 1 else {}
     return {
         "format": version,
         "kind": policy.kind,
@@ -167,7 +168,12 @@ def _inputs(stored: Any, labels: list[Any] | None) -> Inputs:
         "share_0_to_1": lambda value: value is None or is_list([value], int | float),
         "size": lambda value: is_list([value], int | float) and 0 < value < math.inf,
     }
-    _check_keys(stored, set(checks))
+    _check_keys(stored, {*checks, "renamed"})
+    renamed = stored.get("renamed", [])
+    if not is_list(renamed, list) or not all(
+        len(pair) == 2 and is_list(pair, str | int | float) for pair in renamed
+    ):
+        raise InputError("Its inputs have no valid 'renamed'.")
     if labels is None:
         raise InputError("It has inputs but no labels.")
     for key, holds in checks.items():
@@ -175,6 +181,7 @@ def _inputs(stored: Any, labels: list[Any] | None) -> Inputs:
             raise InputError(f"Its inputs have no valid {quote(key)}.")
     values: dict[str, Any] = {k: tuple(x) if isinstance(x, list) else x for k, x in stored.items()}
     values["columns"] = {role: tuple(names) for role, names in stored["columns"].items()}
+    values["renamed"] = tuple(map(tuple, renamed))
     return Inputs(**values)
 
 
@@ -182,7 +189,7 @@ def _plain(value: Any) -> Any:
     """With lists for tuples, as the JSON will have them."""
     if isinstance(value, dict):
         return {key: _plain(each) for key, each in value.items()}
-    return list(value) if isinstance(value, tuple) else value
+    return list(map(_plain, value)) if isinstance(value, tuple) else value
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

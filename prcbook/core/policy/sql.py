@@ -17,10 +17,11 @@ from prcbook._utils.errors import InputError, listing, quote
 from prcbook._utils.limits import PROBABILITY_SLACK
 from prcbook._utils.types import Label
 from prcbook.core.data.model_outputs import DEFAULT_THRESHOLD, ModelOutputs
-from prcbook.core.policy.applying import label_members, meaning_of_scores, model_outputs
+from prcbook.core.policy.applying import label_members, meaning_of_scores, model_outputs, renames_in
 from prcbook.core.policy.base_policy import BasePolicy
 from prcbook.core.policy.inputs import is_rest_pair
 from prcbook.core.policy.matching import is_multilabel, match, model_classes, singled_out
+from prcbook.core.policy.renaming import spellings
 from prcbook.core.policy.sql_columns import SqlColumns
 from prcbook.core.policy.sql_dialects import SqlDialect, all_of, find_dialect, number
 from prcbook.core.tally.tally import in_type_of
@@ -89,6 +90,7 @@ def _probe(
     if given is None:
         listed = scored if scored and len(scored) > 1 else None
         example = (listed or model_classes(policy) or [policy.pos_label or 0])[-1]
+        example = next((old for old, new in renames_in(policy) if new == example), example)
         given = model_outputs(policy, row, scored, [example], columns.is_top or is_top)
     seen, matched = match(policy, given)
     matched.decide(seen)  # A policy that does not fit these columns is refused as in apply().
@@ -174,14 +176,14 @@ class _Writer:
         given, seen, pred = self.probe.given, self.probe.seen, self.probe.columns.pred
         places = {label: at for at, label in enumerate(seen.labels)}
         if pred is not None:
-            name = self.sql.name(pred)
+            name, renames = self.sql.name(pred), renames_in(self.probe.policy)
             if is_rest_pair(given.labels) and not seen.has_top:
-                own = self.sql.label(given.labels[1])
-                return _case([(f"{name} = {own}", then(1)), (f"{name} <> {own}", then(0))])
-            is_text = any(isinstance(label, str) for label in given.labels)
+                own = [self.sql.label(x) for x, _ in spellings(given.labels[1:], renames)]
+                rest = all_of([f"{name} <> {x}" for x in own]) or f"{name} IS NOT NULL"
+                return _case([*((f"{name} = {x}", then(1)) for x in own), (rest, then(0))])
             branches = [
-                (self.sql.label(str(label) if is_text else label), then(places.get(label, 0)))
-                for label in given.labels
+                (self.sql.label(written), then(places.get(label, 0)))
+                for written, label in spellings(given.labels, renames)
             ]
             return _case(branches, name)
         if given.task == "binary" and seen.pos is not None and seen.is_probability:

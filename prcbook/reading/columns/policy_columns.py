@@ -15,6 +15,8 @@ def with_policy_columns(request: Request, columns: Sequence[str]) -> Request:
     """The request with the columns of its policy, unless the caller named others."""
     policy = request.policy
     inputs = None if policy is None else policy.inputs
+    if inputs is not None and inputs.renamed and not (request.rename or request.rename_pred):
+        request = replace(request, rename_pred=dict(inputs.renamed))
     if policy is None or inputs is None or request.names("score") or request.names("top_score"):
         return request
     present = set(map(fold, columns))
