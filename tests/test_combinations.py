@@ -122,3 +122,10 @@ def test_a_period_s_file_may_lack_a_truth_of_numbers(ending, tmp_path):
             getattr(table, f"to_{ending}")(file, index=False)
     flagged = pb.trend(files, policy=pb.Threshold(0.7)).to_frame()["flagged"]
     assert flagged.tolist() == [(rows["score"] >= 0.7).mean()] * 2
+
+
+def test_a_period_without_a_truth_keeps_the_direction_of_its_scores():
+    rows = scored()
+    periods = {"2024-01": rows, "2024-02": rows.drop(columns="truth")}
+    trend = pb.trend(periods, policy=pb.Threshold(0.3), lower_is_positive=True)
+    assert trend.to_frame()["flagged"].tolist() == [(rows["score"] <= 0.3).mean()] * 2

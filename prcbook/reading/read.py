@@ -8,6 +8,7 @@ import numpy as np
 from prcbook._utils.errors import InputError
 from prcbook._utils.formatting import counted
 from prcbook._utils.types import Array
+from prcbook.core.data.direction import with_lower_positive
 from prcbook.core.data.multilabel import AnyPredictions, AnyRows
 from prcbook.core.data.origin import Origin
 from prcbook.core.data.predictions import Predictions
@@ -59,7 +60,10 @@ def read_unlabelled(source: Any, like: AnyPredictions, **options: Any) -> AnyRow
     request, dialect = parse_options(**options)
     try:
         table = table_with_stand_in(load_table(source, dialect, request.wanted), like)
-        return None if table is None else _from_table(Progress(table), request, dialect)
+        if table is None:
+            return None
+        rows = _from_table(Progress(table), request, dialect)
+        return with_lower_positive(rows) if request.lower_is_positive else rows
     except InputError:
         return None
 

@@ -66,7 +66,8 @@ def compose(review: ReportData, settings: dict[str, str], folder: Path | None) -
             needed = columns if own else ()
             if needed is not None:
                 needed = list(dict.fromkeys([*needed, *cost_columns(costs, predictions)]))
-            predictions = as_paired(predictions, review.comparison and review.comparison.value)
+            compared = review.comparison.value if review.comparison else None
+            predictions = as_paired(predictions, compared)
             code = loading_code(name, predictions, needed, folder)
             script.run(code, folded=not is_in_a_file(predictions))
             if costs is not None and costs.arrays:
