@@ -44,7 +44,7 @@ def choose_threshold(
     **targets: Any,
 ) -> Choice:
     """The best threshold of a binary task, or of each label."""
-    target = _target(predictions, targets)
+    target = target_for(predictions, targets)
     _check_binary(predictions, "A threshold")
     _check_request(predictions, target, maximize, beta, costs, "threshold")
     default = "precision" if target.levels == target.rates_among("positives") else "recall"
@@ -61,7 +61,7 @@ def choose_band(
     **targets: Any,
 ) -> Choice:
     """The best band of a binary task, or of each label."""
-    target = _target(predictions, targets)
+    target = target_for(predictions, targets)
     _check_binary(predictions, "A band")
     _check_request(predictions, target, maximize, beta, costs, "band")
     if target.recall is not None and target.confidence_level is not None:
@@ -90,7 +90,7 @@ def choose_min_score(
     **targets: Any,
 ) -> Choice:
     """The best minimum score for the model's own decisions."""
-    target = _target(predictions, targets, by_class=False)
+    target = target_for(predictions, targets, by_class=False)
     precision, per_class, every_class = target.precision, target.per_class, target.every_class
     if isinstance(predictions, MultilabelPredictions):
         raise InputError(
@@ -141,7 +141,9 @@ def _checked_pools(predictions: Predictions, target: Target) -> list[list[int]] 
     return None if target.pool is None else list(pools.values())
 
 
-def _target(predictions: AnyPredictions, targets: dict[str, Any], by_class: bool = True) -> Target:
+def target_for(
+    predictions: AnyPredictions, targets: dict[str, Any], by_class: bool = True
+) -> Target:
     """What was asked for. A guarantee is exact only for independent rows of known odds.
 
     `by_class` says that the policy cuts one class's score, so that its mistakes are of one class.

@@ -8,14 +8,13 @@ import numpy as np
 from prcbook._utils.errors import InputError
 from prcbook._utils.types import Array
 from prcbook.choosing.band.search import allowed_ends
-from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold
+from prcbook.choosing.choosers import choose_band, choose_min_score, choose_threshold, target_for
 from prcbook.choosing.min_score.coverage_table import CoverageTables
 from prcbook.choosing.min_score.search import shared_indices
 from prcbook.choosing.targets import TargetTest, demands, share
 from prcbook.choosing.threshold.search import allowed_thresholds
 from prcbook.core.data.direction import sign_of
 from prcbook.core.data.predictions import Predictions
-from prcbook.core.data.sampling import sampling_of
 from prcbook.core.policy.decisions import Decisions
 from prcbook.core.policy.policies import Band, MinScore, Policy, spread
 from prcbook.core.policy.target import Target, targets_of
@@ -45,14 +44,14 @@ def guarantee_of(
     assert policy is not None
     is_own = target.confidence_level is not None and policy.chosen_on == predictions.fingerprint
     target = replace(
-        target,
-        confidence_level=target.confidence_level or CONFIDENCE,
-        approximate=not sampling_of(predictions).is_independent,
+        target, confidence_level=target.confidence_level or CONFIDENCE, approximate=False
     )
     kind = _kind(payload, policy if label is None else decisions.members[label].policy, target)
     asked = {part.name: getattr(target, part.name) for part in fields(target)}
+    items = predictions if label is None else payload.member(label)
     try:
-        choice = _CHOOSERS[kind](predictions if label is None else payload.member(label), **asked)
+        target = target_for(items, asked, by_class=kind != "min_score")
+        choice = _CHOOSERS[kind](items, **asked)
     except InputError:
         return None  # There is no such guarantee, as with weights or for a band's recall.
     # A policy that was guaranteed on this data is the best by an aim that it does not record.

@@ -75,3 +75,13 @@ def test_a_target_typed_for_one_label_is_guaranteed_for_that_label_alone():
     assert guarantee["best"]["rule"]["upper"] == [
         best.threshold if k == index else 0.5 for k in range(3)
     ]
+
+
+def test_the_shading_on_strata_ends_where_the_chooser_does():
+    rows = pb.datasets.payments(6000)
+    rows["stands_for"] = np.where(rows["channel"] == "phone", 1, 2)
+    ev = pb.read(rows, sample_weight="stands_for", strata="channel")
+    best = ev.choose_threshold(precision=0.5, confidence_level=0.95).policy
+    line = line_of(ev.choose_threshold(precision=0.5))
+    assert min(low for low, _ in line["ranges"][0]) == best.threshold
+    assert "approximately guarantees" in line["text"]
