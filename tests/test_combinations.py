@@ -129,3 +129,16 @@ def test_a_period_without_a_truth_keeps_the_direction_of_its_scores():
     periods = {"2024-01": rows, "2024-02": rows.drop(columns="truth")}
     trend = pb.trend(periods, policy=pb.Threshold(0.3), lower_is_positive=True)
     assert trend.to_frame()["flagged"].tolist() == [(rows["score"] <= 0.3).mean()] * 2
+
+
+def test_a_partly_known_label_is_given_to_a_share_of_its_own_rows():
+    table = {
+        "true_a": [1, 0, None, None],
+        "true_b": [1, 0, 1, 0],
+        "score_a": [0.9, 0.2, 0.3, 0.8],
+        "score_b": [0.9, 0.6, 0.7, 0.1],
+        "date": ["2024-01-05"] * 2 + ["2024-01-06"] * 2,
+    }
+    twice = pd.concat([pd.DataFrame(table), pd.DataFrame(table).assign(date="2024-02-05")])
+    shares = pb.read(twice, drop_missing=True).over("date", every="month").to_frame()
+    assert shares[["given[a]", "given[b]"]].to_numpy().tolist() == [[1 / 2, 3 / 4]] * 2

@@ -180,7 +180,12 @@ class Period:
     def given_share(self, label: Label) -> float:
         """The share of all items, with or without a truth, that were given a class."""
         given = sum(c.predicted[own.index(label)] for own, c in self._answers if label in own)
-        return float(divide(given, sum(_items(c).mean() for _, c in self._answers)))
+        # A partly known label has fewer items than the others.
+        items = (
+            _items(c)[own.index(label)] if label in own else _items(c).mean()
+            for own, c in self._answers
+        )
+        return float(divide(given, sum(items)))
 
     @property
     def reviewed_share(self) -> float:
