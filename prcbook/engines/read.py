@@ -310,7 +310,8 @@ def _coded(
         frame = formulas.with_both(frame, dtype)
     elif model.scores is not None and model.scores.ndim == 2:
         origins = np.argsort(np.argsort(model.scores[0]))
-        frame = frame.with_columns(**{f"s{k}": nw.col(f"s{at}") for k, at in enumerate(origins)})
+        moved = {f"s{k}": nw.col(f"s{at}") for k, at in enumerate(origins) if k != at}
+        frame = frame.with_columns(**moved) if moved else frame
     ones = {
         x: nw.lit(1.0, nw.Float64)
         for x in ("importance", "items")

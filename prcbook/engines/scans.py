@@ -143,10 +143,9 @@ class Scans:
             far = max(-self.scale.low, self.scale.high) > REACH
             scores = [nw.col(x).clip(-REACH, REACH) if far else nw.col(x) for x in shown]
             grains = formulas.total([(score * GRAIN).floor() for score in scores])
-            frame = frame.with_columns(grains=grains.cast(nw.Int64))
             sums["grains"] = nw.col("grains").sum().cast(nw.Int64)
             # The losses below clip the scores, so their extremes are set aside first.
-            frame = frame.with_columns(**formulas.row_extremes(shown))
+            frame = frame.with_columns(grains=grains.cast(nw.Int64), **formulas.row_extremes(shown))
             sums |= {"low": nw.col("low").min(), "high": nw.col("high").max()}
         if model.has_scores and model.is_probability:
             frame = formulas.with_losses(frame, model, self.scale.low < 0 or self.scale.high > 1)
