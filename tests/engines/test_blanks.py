@@ -21,7 +21,7 @@ def table(classes, scored, blank=0.3):
 )
 def test_the_same_figures_as_in_memory(lazily, classes, scored, blank):
     frame = table(classes, scored, blank)
-    both = pb.read(lazily(frame)), pb.read(frame)
+    both = pb.read(lazily(frame), pred="pred"), pb.read(frame, pred="pred")
     assert both[0].metric("coverage") == frame["pred"].notna().mean()
     views = [lambda ev: ev, lambda ev: ev.one_vs_rest("a"), lambda ev: ev.by("shop")[1]]
     views += [lambda ev: ev.at(pb.MinScore(0.45))] * scored
