@@ -13,6 +13,7 @@ from prcbook.core.policy.score_regions import zones
 from prcbook.display.blocks import Card, Cards, Cell, Heading, Lead, Table, Text, View
 from prcbook.display.html import to_html
 from prcbook.display.matrix import Matrix, matrix_table, pairs_table
+from prcbook.display.terms import Wording
 from prcbook.display.views.sentences import point_sentence
 from prcbook.explorers.intervals import queries_of
 from prcbook.explorers.state import State
@@ -44,8 +45,15 @@ def fallback(state: State) -> str:
         rest[1:1] = _by_class(shown)
     rest += _by_slice(state)
     picture = "" if _has_own_minimums(shown) else strip(shown)
-    worded = state.payload.figures.wording.view
+    worded = _wording(state).view
     return to_html(worded(opening)) + picture + to_html(worded(rest))
+
+
+def _wording(state: State) -> Wording:
+    """The explorer's terms, which leave the names of its slices alone too."""
+    payload, own = state.payload, state.payload.figures.wording
+    slices = [subset.name for subset in payload.slices]
+    return Wording(own.terms, [*own.keep, payload.slice_title], [*own.classes, *slices])
 
 
 def _has_own_minimums(decisions: Decisions) -> bool:

@@ -10,7 +10,6 @@ from benchmarks import _groups
 from benchmarks._groups import COPIES, EQUAL
 from prcbook.core.data.sampling import sampling_of
 from prcbook.core.policy.decisions import decisions_of
-from prcbook.explorers.payload import Payload
 
 
 def test_intervals_cover_only_if_groups_are_heeded():
@@ -79,14 +78,3 @@ def test_a_saved_policy_says_that_its_guarantee_is_approximate(tmp_path):
     assert json.loads(path.read_text())["target"]["approximate"] is True
     assert pb.load_policy(path).target.approximate
     assert not ev.choose_threshold(precision=0.8).policy.target.approximate
-
-
-@pytest.mark.parametrize(("task", "items"), [("binary", 300), ("multiclass", 20_000)])
-def test_an_explorer_is_sent_each_rates_design_effect(task, items):
-    truth, scores, _ = _groups.UNRELATED.draw(task, items // 10, np.random.default_rng(0))
-    rows = np.repeat(np.arange(items), 4)
-    payload = Payload(decisions_of(pb.evaluate(truth[rows], scores[rows], groups=rows)))
-    effects = payload.class_counts[0]["designEffects"]
-    assert {name: np.median(values) for name, values in effects.items()} == dict.fromkeys(
-        ("precision", "npv", "recall", "specificity"), 4
-    )

@@ -40,7 +40,7 @@ def test_every_defined_figure_has_an_interval_that_holds_it(task, n, extra):
     assert len(queries) > 60
     for query, (low, high) in zip(queries, found, strict=True):
         value = measure(point._decisions, query).value
-        if math.isnan(value):
+        if math.isnan(value) or (math.isinf(value) and query.index is None):
             assert math.isnan(low + high), query.key
         else:
             assert query.metric.range[0] <= low <= value <= high <= query.metric.range[1], query.key

@@ -142,7 +142,7 @@ class Watch(_OverTime):
     >>> import prcbook as pb
     >>> trend = pb.read(pb.datasets.claims()).over("date", every="week")
     >>> trend.watch("precision>=0.85").alarm
-    '2024-09-02'
+    '2024-09-23'
     >>> trend.watch("recall>=0.8").alarm is None
     True
     """

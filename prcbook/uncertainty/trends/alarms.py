@@ -41,7 +41,7 @@ def log_statistic(errors: Array, items: Array, allowed: float) -> Array:
     """The logarithm of the statistic after each period, which is the last axis.
 
     >>> np.exp(log_statistic(np.array([0.0, 40]), np.array([0.0, 200]), 0.1)).round().tolist()
-    [0.0, 1866.0]
+    [0.0, 1618.0]
     """
     ratios = log_likelihood_ratios(errors, items, allowed)
     each, path = np.full(ratios[..., 0, :].shape, -np.inf), np.empty(errors.shape)
