@@ -4,13 +4,20 @@ PYTHON ?= python3
 NEWEST_PYTHON ?= 3.15
 BIN := .venv/bin
 
-.PHONY: demo test test-oldest test-newest lint lab bench
+.PHONY: demo test test-quick test-oldest test-newest lint lab bench
 
 demo: .venv/.has-base
 	$(BIN)/prcbook demo
 
 test: .venv/.has-test
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+QUICK := prcbook tests/test_snapshots.py tests/_utils tests/api tests/gates tests/estimators \
+	tests/core/tally tests/core/data tests/core/metrics/test_against_sklearn.py \
+	tests/choosing/test_exact.py tests/reading/test_layouts.py
+
+test-quick: .venv/.has-test
+	$(BIN)/pytest -n auto --maxprocesses 4 $(QUICK) $(ARGS)
 
 test-oldest: PYTHON_TRIED = 3.11
 test-oldest: RESOLUTION = lowest-direct
