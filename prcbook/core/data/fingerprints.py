@@ -8,7 +8,7 @@ from hashlib import sha256
 
 import numpy as np
 
-from prcbook._utils.chunking import by_blocks
+from prcbook._utils.chunking import blocks, in_parallel
 from prcbook._utils.types import Array
 
 GRAIN = 2.0**20
@@ -28,9 +28,14 @@ def fingerprint_of(scores: Array | None, support: Array) -> str:
     if scores is None or not scores.size:
         return digest(support)
 
-    def grains(rows: slice) -> list[int]:
-        scaled = np.multiply(scores[rows].clip(-REACH, REACH), GRAIN, dtype=np.float64)
-        return [int(np.floor(scaled, out=scaled).sum())]
+    def summed(rows: slice) -> tuple[int, float, float]:
+        block = scores[rows]
+        low, high = block.min(), block.max()
+        if low < -REACH or high > REACH:
+            block = block.clip(-REACH, REACH)
+        scaled = np.multiply(block, GRAIN, dtype=np.float64)
+        return int(np.floor(scaled, out=scaled).sum()), low, high
 
-    total = by_blocks(grains, len(scores), scores[0].size).sum()
-    return digest(support, total, scores.min(), scores.max())
+    pieces = blocks(len(scores), scores[0].size, times=2)
+    grains, lows, highs = zip(*in_parallel(summed, pieces, scores.size), strict=True)
+    return digest(support, sum(grains), np.min(lows), np.max(highs))
