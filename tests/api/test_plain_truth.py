@@ -25,7 +25,7 @@ def test_the_coverage_plot_does_not_call_the_models_accuracy_chance():
 def test_a_guarantee_with_weights_does_not_advise_counts():
     ev = pb.evaluate([0, 1, 1], [0.1, 0.6, 0.9], sample_weight=[50, 1, 2])
     for choose in (ev.choose_threshold, ev.choose_band, ev.choose_min_score):
-        with pytest.raises(pb.InputError, match="random sample") as refusal:
+        with pytest.raises(pb.InputError, match="how the rows were sampled") as refusal:
             choose(precision=0.9, confidence_level=0.9)
         assert "count" not in str(refusal.value)
 

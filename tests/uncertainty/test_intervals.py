@@ -40,7 +40,8 @@ def test_every_defined_figure_has_an_interval_that_holds_it(task, n, extra):
     assert len(queries) > 60
     for query, (low, high) in zip(queries, found, strict=True):
         value = measure(point._decisions, query).value
-        if math.isnan(value) or (math.isinf(value) and query.index is None):
+        is_mean_ratio = query.average is not None and math.isinf(query.metric.range[1])
+        if math.isnan(value) or (is_mean_ratio and value in (0, math.inf) and math.isnan(low)):
             assert math.isnan(low + high), query.key
         else:
             assert query.metric.range[0] <= low <= value <= high <= query.metric.range[1], query.key

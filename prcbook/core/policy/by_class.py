@@ -1,16 +1,20 @@
 """A target's value for each class, such as its precision or its pool."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from prcbook._utils.errors import InputError, listing, quote
-from prcbook._utils.types import Label
-from prcbook.core.data.labels import spelled_like
+
+# `prcbook --help` reads the targets, and must not wait for NumPy.
+if TYPE_CHECKING:
+    from prcbook._utils.types import Label
 
 OTHERS = "*"
 
 
-class ByClass(Mapping[Label, Any]):
+class ByClass(Mapping["Label", Any]):
     """A read-only dict of the argument `name`. The key "*" stands for the classes not named.
 
     >>> ByClass({"cat": 0.99, "*": 0.9}, "precision", lambda x, _: x).in_order(["cat", "dog"])
@@ -18,6 +22,8 @@ class ByClass(Mapping[Label, Any]):
     """
 
     def __init__(self, given: Any, name: str, check: Callable[[Any, str], Any]) -> None:
+        from prcbook.core.data.labels import spelled_like
+
         if not hasattr(given, "items") or not len(given):
             raise InputError(f"`{name}=` is {quote(given)}. Give a dict with a key for each class.")
         self._name = name
@@ -64,4 +70,6 @@ class ByClass(Mapping[Label, Any]):
             raise InputError(f"`{self._name}=` names a {noun} twice. Name each once.")
 
     def _named(self, labels: Sequence[Label]) -> dict[Label, Any]:
+        from prcbook.core.data.labels import spelled_like
+
         return {spelled_like(key, labels): x for key, x in self.items() if key != OTHERS}

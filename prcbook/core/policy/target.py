@@ -1,14 +1,18 @@
 """What a policy was chosen to achieve, and the table of targets that can be asked for."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from prcbook._utils.errors import InputError, quote
-from prcbook._utils.types import Label
-from prcbook.core.data.labels import spelled_like, tidy
 from prcbook.core.policy.by_class import ByClass
+
+# `prcbook --help` reads the targets, and must not wait for NumPy.
+if TYPE_CHECKING:
+    from prcbook._utils.types import Label
 
 
 @dataclass(frozen=True)
@@ -144,7 +148,7 @@ class Target:
             found.setdefault(name, []).append(position)
         return found
 
-    def for_each(self, names: Sequence[Label]) -> list["Target"]:
+    def for_each(self, names: Sequence[Label]) -> list[Target]:
         """The target of each of these classes, labels or pools, with one level for each rate."""
         levels = {rate: own.in_order(names) for rate, own in self.by_class.items()}
         if not levels:
@@ -177,6 +181,8 @@ def check_share(value: object, name: str) -> float:
 
 
 def _check_pool(value: Any, name: str) -> Label:
+    from prcbook.core.data.labels import spelled_like, tidy
+
     if isinstance(value, Mapping | list | tuple | set) or tidy(value) in (None, ""):
         raise InputError(
             f"`{name}=` has {quote(value)} for a pool's name. Map each class to its pool, as in "
