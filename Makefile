@@ -13,8 +13,7 @@ test: .venv/.has-test
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 QUICK := prcbook tests/test_snapshots.py tests/_utils tests/api tests/gates tests/estimators \
-	tests/core/tally tests/core/data tests/core/metrics/test_against_sklearn.py \
-	tests/choosing/test_exact.py tests/reading/test_layouts.py
+	tests/core/tally tests/core/data tests/core/metrics/test_against_sklearn.py
 
 test-quick: .venv/.has-test
 	$(BIN)/pytest -n auto --maxprocesses 4 $(QUICK) $(ARGS)
